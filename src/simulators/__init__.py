@@ -1,0 +1,1 @@
+"""Deterministic test doubles for model APIs and coding-agent CLIs."""

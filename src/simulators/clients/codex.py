@@ -1,0 +1,162 @@
+"""Codex CLI."""
+
+import re
+from collections.abc import Sequence
+
+from simulators.clients.profile import Profile, call
+from simulators.conversation import Call, Image, JsonObject, Message, Output, Request, Result, Situation, Text, Tool
+
+COMPACTION_PROMPT = "You are performing a CONTEXT CHECKPOINT COMPACTION."
+SUMMARY_PREFIX = "Another language model started to solve this problem"
+
+_INJECTED = (
+    "<environment_context>",
+    "# AGENTS.md instructions",
+    "<user_instructions>",
+    "<user_shell_command>",
+    "<skill>",
+    "<subagent_notification>",
+    "<turn_aborted>",
+    "<image",
+    "</image>",
+    SUMMARY_PREFIX,
+)
+# The default model is offered one JavaScript tool that calls these, and direct calls still work.
+_UNDECLARED = (Tool("exec_command", {}), Tool("write_stdin", {}), Tool("apply_patch", {}, freeform=True))
+_HEADER = r"(?:(?:Chunk ID|Wall time|Process|Exit code|Original token count|Total output lines)[^\n]*\n)+Output:\n?"
+_READ_COMMAND = "cat -- "
+
+
+class Codex(Profile):
+    cli = "codex"
+    effectful_tools = frozenset({"exec_command", "write_stdin", "shell", "shell_command", "apply_patch", "exec"})
+
+    def sent(self, request: Request) -> bool:
+        return "x-codex-window-id" in request.headers or "x-codex-window-id" in _metadata(request)
+
+    def prompts(self, message: Message) -> list[str]:
+        texts = [block.text for block in message.blocks if isinstance(block, Text)]
+        said = [_without_hook_tag(text) for text in texts if not text.startswith(_INJECTED)]
+        only_pictures = all(isinstance(block, Image) for block in message.blocks)
+        return ["\n".join(said).strip()] if said or only_pictures else []
+
+    def output(self, result: Result, call: Call) -> Output:
+        header = re.match(_HEADER, result.text)
+        if not header:
+            # Whatever really ran has a header, so this is a refusal or an error.
+            ran_nothing = call.name in ("exec_command", "apply_patch") or result.text.startswith("unsupported")
+            return Output(result.text, result.text, ran_nothing or result.text.startswith("Tool call blocked"))
+        text = result.text[header.end() :]
+        exited = re.search(r"(?:exited with code|Exit code:) (-?\d{1,9})", header[0])
+        status = int(exited[1]) if exited else None
+        if call.name == "exec_command" and not str(call.args.get("cmd")).startswith(_READ_COMMAND):
+            text = text.rstrip("\n")
+        return Output(text, result.text, bool(status) or text.startswith("MCP tool call "), status)
+
+    def side(self, request: Request) -> str:
+        turn = request.headers.get("x-codex-turn-metadata") or str(_metadata(request).get("x-codex-turn-metadata"))
+        return (
+            "compaction" if '"request_kind":"compaction"' in turn or _ends_with_summary_prompt(request.messages) else ""
+        )
+
+    def without_side_prompt(self, messages: Sequence[Message]) -> Sequence[Message]:
+        """With the built-in provider, the request for a summary is an item and not a prompt."""
+        return messages[:-1] if _ends_with_summary_prompt(messages) else messages
+
+    def is_subagent(self, request: Request) -> bool:
+        return "x-openai-subagent" in request.headers or "x-openai-subagent" in _metadata(request)
+
+    def tools(self, request: Request) -> Sequence[Tool]:
+        """Of deferred tools, which all MCP tools are, only the namespaces are named."""
+        declared = {tool.name for tool in request.tools}
+        tools = [*request.tools, *(tool for tool in _UNDECLARED if tool.name not in declared)]
+        for message in request.messages:
+            for block in message.blocks if message.role == "system" else ():
+                if isinstance(block, Text) and block.text.startswith("<tools>"):
+                    tools += [Tool(f"{name}__*", {}) for name in re.findall(r"(?m)^- (mcp__[\w-]+)", block.text)]
+        return tools
+
+    def addressed(self, call: Call, tool: Tool | None) -> Call:
+        if call.name.startswith("mcp__") and not call.namespace:
+            server, _, name = call.name.removeprefix("mcp__").partition("__")
+            return call._replace(namespace=f"mcp__{server}", name=name)
+        call = super().addressed(call, tool)
+        return call._replace(namespace="") if call.namespace == "functions" else call
+
+    def portable(self, kind: str, args: JsonObject, situation: Situation, runs: bool) -> Call:
+        match kind:
+            case "shell":
+                return _shell(args["command"], args["escalate"])
+            case "read":
+                return _shell(_READ_COMMAND + _quote(args["path"]), args["escalate"])
+            case "write":
+                return _write(args["path"], args["content"], runs, args["escalate"])
+            case "edit":
+                old, new = _whole_lines(args["old"], args["new"], _last_read(args["path"], situation))
+                return _patch(f"*** Update File: {args['path']}\n@@\n{_marked('-', old)}{_marked('+', new)}")
+        return call(f"mcp__{args['server']}__{args['tool']}", args["args"])
+
+
+def _metadata(request: Request) -> JsonObject:
+    metadata = request.body.get("client_metadata")
+    return metadata if isinstance(metadata, dict) else {}
+
+
+def _ends_with_summary_prompt(messages: Sequence[Message]) -> bool:
+    return bool(messages) and messages[-1].role == "user" and messages[-1].text.startswith(COMPACTION_PROMPT)
+
+
+def _without_hook_tag(text: str) -> str:
+    if not text.startswith("<hook_prompt"):
+        return text
+    reason = text.partition(">")[2].removesuffix("</hook_prompt>")
+    for entity, character in (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&")):
+        reason = reason.replace(entity, character)
+    return reason
+
+
+def _quote(word: str) -> str:
+    import shlex
+
+    return shlex.quote(word)
+
+
+def _shell(command: str, escalate: bool) -> Call:
+    asking = {"sandbox_permissions": "require_escalated", "justification": "The scenario asks for approval."}
+    return call("exec_command", {"cmd": command, **(asking if escalate else {})})
+
+
+def _write(path: str, content: str, runs: bool, escalate: bool) -> Call:
+    # A patch ends every line that it writes. Where that would change a real file, only the shell will do.
+    if runs and content and (not content.endswith("\n") or "\r" in content):
+        folder = path.rpartition("/")[0]
+        prepare = f"mkdir -p -- {_quote(folder)} && " if folder else ""
+        return _shell(f"{prepare}printf %s {_quote(content)} > {_quote(path)}", escalate)
+    return _patch(f"*** Add File: {path}\n{_marked('+', content)}")
+
+
+def _patch(body: str) -> Call:
+    return Call("", "apply_patch", f"*** Begin Patch\n{body}*** End Patch\n", freeform=True)
+
+
+def _marked(sign: str, text: str) -> str:
+    return "".join(f"{sign}{line}\n" for line in text.removesuffix("\n").split("\n")) if text else ""
+
+
+def _last_read(path: str, situation: Situation) -> str:
+    """The file as this turn last saw it, if it did."""
+    reading = _READ_COMMAND + _quote(path)
+    pairs = zip(situation.calls, situation.results, strict=False)
+    return next((output.text for made, output in reversed(list(pairs)) if made.args.get("cmd") == reading), "")
+
+
+def _whole_lines(old: str, new: str, file: str) -> tuple[str, str]:
+    """A patch replaces whole lines, so widen the edit to the lines that hold it."""
+    before, found, after = file.partition(old) if old else (file, "", "")
+    if not found:
+        return old, new
+    start = before.rpartition("\n")[2]
+    end = (
+        "" if old.endswith("\n") and new[-1:] in ("\n", "") and (new or not start) else after.partition("\n")[0] + "\n"
+    )
+    return start + old + end, start + new + end

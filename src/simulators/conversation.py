@@ -1,0 +1,205 @@
+"""The vocabulary that every other part shares. Plain data: no I/O, no wire, no scenario.
+
+Records are named tuples because a fake CLI has no time to import dataclasses.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+Json = Any
+JsonObject = dict[str, Any]
+Role = Literal["system", "user", "assistant"]
+Stop = Literal["end", "tools", "length", "sequence", "refusal", "filter"]
+
+CHARACTERS_PER_TOKEN = 4
+
+# The fakes send this header, which promises that they honour DRY_MARK.
+FAKE_HEADER = "x-sim-fake"
+# In the id of a call that must not really run. It is in the id because that is what survives a proxy.
+DRY_MARK = "simdry"
+
+
+def compact_json(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def count_tokens(characters: int) -> int:
+    """The estimate behind all usage figures and token limits."""
+    return -(-characters // CHARACTERS_PER_TOKEN)
+
+
+class Text(NamedTuple):
+    text: str
+    chunks: Sequence[str] = ()
+    """How a reply streams the text. Empty means in one piece."""
+
+
+class Thought(NamedTuple):
+    text: str
+    chunks: Sequence[str] = ()
+    signature: str = ""
+
+
+class Image(NamedTuple):
+    media_type: str
+    source: str
+    """Base64 data, or a URL."""
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: str
+    """JSON text, which a model may get wrong; any text at all for a free-form tool."""
+    namespace: str = ""
+    freeform: bool = False
+    signature: str = ""
+
+    @property
+    def args(self) -> JsonObject:
+        """The arguments as an object; empty when they are not one."""
+        try:
+            value = json.loads(self.arguments)
+        except (ValueError, RecursionError):
+            return {}
+        return value if isinstance(value, dict) else {}
+
+
+class Result(NamedTuple):
+    call_id: str
+    text: str
+    is_error: bool = False
+    name: str = ""
+    images: Sequence[Image] = ()
+
+
+Block = Text | Thought | Image | Call | Result
+ReplyBlock = Text | Thought | Call
+
+
+def text_of(blocks: Sequence[Block], separator: str = "") -> str:
+    return separator.join([block.text for block in blocks if isinstance(block, Text)])
+
+
+class Message(NamedTuple):
+    role: Role
+    """Developer messages are `system`; tool results travel in `user` messages."""
+    blocks: Sequence[Block]
+
+    @property
+    def text(self) -> str:
+        return text_of(self.blocks, "\n")
+
+
+class Tool(NamedTuple):
+    name: str
+    schema: JsonObject
+    description: str = ""
+    namespace: str = ""
+    freeform: bool = False
+
+
+class Request(NamedTuple):
+    model: str
+    messages: Sequence[Message]
+    tools: Sequence[Tool] = ()
+    stream: bool = True
+    output_schema: JsonObject | None = None
+    """Set when the answer must be JSON; empty when any JSON will do."""
+    forced_tool: str = ""
+    max_tokens: int | None = None
+    stop_sequences: Sequence[str] = ()
+    wire: str = ""
+    body: Mapping[str, Json] = {}
+    """As received. In a request that is yet to be written: further top-level fields."""
+    headers: Mapping[str, str] = {}
+    """With names in lower case."""
+
+
+class Usage(NamedTuple):
+    """`input` leaves out the cached tokens; `output` includes `reasoning`."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+    @property
+    def total(self) -> int:
+        return self.prompt + self.output
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+class Reply(NamedTuple):
+    id: str
+    model: str
+    blocks: Sequence[ReplyBlock]
+    stop: Stop = "end"
+    usage: Usage = Usage()
+    created: int = 0
+    stop_sequence: str | None = None
+
+    @property
+    def text(self) -> str:
+        return text_of(self.blocks)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [block for block in self.blocks if isinstance(block, Call)]
+
+
+class Failure(NamedTuple):
+    """An API error, before any wire has put it in an envelope. Empty fields get the wire's usual value."""
+
+    status: int
+    message: str = ""
+    type: str = ""
+    code: str = ""
+    param: str = ""
+    retry_after: float | None = None
+    body: Json = None
+    headers: Mapping[str, str] = {}
+
+
+class Refused(Exception):
+    """A request that the provider does not accept."""
+
+    def __init__(self, message: str, *, status: int = 400, param: str = "", code: str = "") -> None:
+        super().__init__(message)
+        self.failure = Failure(status, message, code=code, param=param)
+
+
+class Output(NamedTuple):
+    """A tool result with the client's wrappers taken off."""
+
+    text: str
+    raw: str
+    failed: bool = False
+    exit: int | None = None
+
+
+class Situation(NamedTuple):
+    """Where a request stands in its conversation, as a scenario sees it."""
+
+    request: Request
+    user: str
+    turn: int
+    step: int
+    results: Sequence[Output]
+    """This turn's, in call order."""
+    all_results: Callable[[], Sequence[Output]]
+    calls: Sequence[Call]
+    """This turn's."""
+    tools: Sequence[Tool]
+    image: bool
+    cli: str
+    subagent: bool
+    side: str

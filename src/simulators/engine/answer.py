@@ -1,0 +1,59 @@
+"""What the engine decides for one request, and what it needs to know about the client."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from simulators.conversation import Call, Failure, JsonObject, Reply, Request, Situation, Tool
+
+
+class Client(Protocol):
+    """See `clients.profile.Profile`."""
+
+    effectful_tools: frozenset[str]
+    output_tool: str
+
+    def read(self, request: Request) -> Situation: ...
+    def side_answer(self, situation: Situation) -> str: ...
+    def portable(self, kind: str, args: JsonObject, situation: Situation, runs: bool) -> Call: ...
+    def addressed(self, call: Call, tool: Tool | None) -> Call: ...
+    def why_not_offered(self, name: str) -> str: ...
+
+
+class Miss(Exception):
+    """The scenario has no answer to this request."""
+
+
+class Fault(NamedTuple):
+    kind: str
+    failure: Failure
+    committed: bool = False
+    """The client gets a 200 first."""
+    after: int | None = None
+    """How many content chunks get through; None is all of them."""
+    seconds: float | None = None
+
+
+class Pace(NamedTuple):
+    first: float = 0
+    chunk: float = 0
+    jitter: float = 0
+
+
+class Hold(NamedTuple):
+    gate: str
+    after: int
+
+
+class Answer(NamedTuple):
+    situation: Situation
+    rule: str
+    reply: Reply
+    """It has no blocks when the fault comes before commit."""
+    fault: Fault | None = None
+    miss: str = ""
+    pace: Pace = Pace()
+    hold: Hold | None = None
+    returns: Sequence[JsonObject | None] = ()
+    """For each call, what a fake CLI is to report for it."""
+    seed: str = ""
+    """For jitter."""

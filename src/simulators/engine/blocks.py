@@ -1,0 +1,118 @@
+"""Turns a scripted reply's blocks into text, thoughts and the client's own calls."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from simulators.conversation import (
+    DRY_MARK,
+    FAKE_HEADER,
+    Call,
+    Json,
+    JsonObject,
+    ReplyBlock,
+    Situation,
+    Text,
+    Thought,
+    Tool,
+    compact_json,
+)
+from simulators.engine.answer import Client, Miss
+from simulators.engine.conditions import glob_matches
+from simulators.engine.templates import Renderer
+from simulators.seeded import digest
+
+if TYPE_CHECKING:
+    from simulators.engine.script import Calling, Speech, Structured
+
+_EFFECTFUL_KINDS = ("shell", "write", "edit")
+_JSON_CHUNK = 16
+
+
+def words(text: str) -> list[str]:
+    """Each word with the space before it, as models stream them."""
+    return re.findall(r"\s*\S+|\s+", text)
+
+
+class BlockWriter:
+    def __init__(self, situation: Situation, client: Client, renderer: Renderer, reply_id: str) -> None:
+        self._situation = situation
+        self._client = client
+        self._renderer = renderer
+        self._reply_id = reply_id
+        self._to_fake = FAKE_HEADER in situation.request.headers
+        self.blocks: list[ReplyBlock] = []
+        self.returns: list[JsonObject | None] = []
+
+    def add(self, block: Speech | Structured | Calling) -> None:
+        if block["kind"] == "say" or block["kind"] == "think":
+            self._speak(block)
+        elif block["kind"] == "json":
+            self._structure(block)
+        else:
+            self._call(block)
+
+    def _speak(self, block: Speech) -> None:
+        chunks = [self._renderer.text(chunk) for chunk in block["chunks"]]
+        if text := "".join(chunks):
+            kind = Text if block["kind"] == "say" else Thought
+            self.blocks.append(kind(text, words(text) if block["by_word"] else chunks))
+
+    def _structure(self, block: Structured) -> None:
+        request = self._situation.request
+        tool = None if request.output_schema else self._tool(request.forced_tool or self._client.output_tool)
+        schema = tool.schema if tool else request.output_schema
+        if block["value"] is None and schema is None:
+            raise Miss("`json: auto` needs a schema, and the request asks for no structured output")
+        text = compact_json(
+            self._invent(schema or {}) if block["value"] is None else self._renderer.render(block["value"])
+        )
+        if tool:
+            self._add_call(self._client.addressed(Call("", tool.name, text), tool))
+        else:
+            self.blocks.append(Text(text, [text[at : at + _JSON_CHUNK] for at in range(0, len(text), _JSON_CHUNK)]))
+
+    def _call(self, block: Calling) -> None:
+        call = self._named_call(block) if block["kind"] == "call" else self._portable_call(block)
+        effectful = block["kind"] in _EFFECTFUL_KINDS or (
+            block["kind"] == "call" and call.name in self._client.effectful_tools
+        )
+        if effectful and not block["execute"] and not self._to_fake:
+            receiver = f"the real {self._situation.cli}" if self._situation.cli else "this client"
+            raise Miss(f"{receiver} would really run `{call.name}`, and the scenario does not say `execute: true`")
+        tool = self._tool(call.name)
+        if tool is None and block["offered"]:
+            offered = ", ".join(tool.name for tool in self._situation.tools) or "none"
+            advice = self._client.why_not_offered(call.name) or "`offered: false` sends the call anyway."
+            raise Miss(f"it calls `{call.name}`, which the request does not offer (offered: {offered}). {advice}")
+        returns = self._renderer.render(block["returns"]) if block["returns"] and self._to_fake else None
+        dry = self._to_fake and (not block["execute"] if effectful else returns is not None)
+        self._add_call(self._client.addressed(call, tool), dry, returns)
+
+    def _named_call(self, block: Calling) -> Call:
+        name = self._renderer.text(block["name"])
+        if block["args"] is None:
+            tool = self._tool(name)
+            arguments = compact_json(self._invent(tool.schema if tool else {}))
+        else:
+            value = self._renderer.render(block["args"])
+            arguments = value if block["raw"] else compact_json(value)
+        return Call("", name, arguments, block["namespace"])
+
+    def _portable_call(self, block: Calling) -> Call:
+        args = self._renderer.render(block["args"] or [])
+        return self._client.portable(block["kind"], args, self._situation, block["execute"])
+
+    def _add_call(self, call: Call, dry: bool = False, returns: JsonObject | None = None) -> None:
+        token = digest(self._reply_id, len(self.returns))
+        self.blocks.append(call._replace(id=DRY_MARK + token[len(DRY_MARK) :] if dry else token))
+        self.returns.append(returns)
+
+    def _tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self._situation.tools if name and glob_matches(name, tool.name)), None)
+
+    def _invent(self, schema: JsonObject) -> Json:
+        from simulators.engine.invention import invent
+
+        return invent(schema, self._renderer.faker)

@@ -1,0 +1,127 @@
+"""Whether a `when` holds, and why not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, compact_json
+from simulators.engine.facts import Facts
+
+if TYPE_CHECKING:
+    from simulators.engine.script import When
+
+Groups = dict[str, str]
+_LONGEST_QUOTE = 200
+
+
+def glob_matches(name: str, glob: str) -> bool:
+    if not any(wildcard in glob for wildcard in "*?[") or name == glob:
+        return name == glob
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, glob)
+
+
+def _pattern(text: str | None, wanted: list[list[str]], groups: Groups) -> bool:
+    if text is None:
+        return False
+    for kind, value in wanted:
+        if kind == "regex":
+            if not (found := re.search(value, text, re.DOTALL)):
+                return False
+            groups.update({name: group for name, group in found.groupdict().items() if group is not None})
+        elif not (value == text if kind == "equals" else value in text):
+            return False
+    return True
+
+
+def _glob(name: str | None, wanted: str, groups: Groups) -> bool:
+    return name is not None and glob_matches(name, wanted)
+
+
+def _offers(names: list[str], wanted: list[str], groups: Groups) -> bool:
+    # A client may name a whole family of tools, so a glob can stand on either side.
+    return all(any(glob_matches(name, glob) or glob_matches(glob, name) for name in names) for glob in wanted)
+
+
+def _equal(got: Json, wanted: Json, groups: Groups) -> bool:
+    return bool(got == wanted) and isinstance(got, bool) == isinstance(wanted, bool)
+
+
+def _paths(document: Json, wanted: dict[str, Json], groups: Groups) -> bool:
+    return all(_equal(_pick(document, path), value, groups) for path, value in wanted.items())
+
+
+def _pick(value: Json, path: str) -> Json:
+    """What is absent reads as null."""
+    if isinstance(value, Mapping) and path in value:
+        return value[path]
+    for key in path.split("."):
+        if isinstance(value, list) and re.fullmatch(r"-?[0-9]+", key) and -len(value) <= int(key) < len(value):
+            value = value[int(key)]
+        else:
+            value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+_TESTS: dict[str, Callable[[Json, Json, Groups], bool]] = {
+    **dict.fromkeys(("user", "system", "result", "text"), _pattern),
+    **dict.fromkeys(("model", "wire", "cli", "side"), _glob),
+    **dict.fromkeys(("tool_error", "image", "subagent", "turn", "step"), _equal),
+    **dict.fromkeys(("body", "header"), _paths),
+    "offers": _offers,
+}
+
+
+def match(when: When, facts: Facts) -> Groups | None:
+    """The named groups when all conditions hold, and otherwise None."""
+    groups: Groups = {}
+    for key, wanted in when.items():
+        if key == "not":
+            holds = match(wanted, facts) is None
+        elif key == "any":
+            first = next((found for branch in wanted if (found := match(branch, facts)) is not None), None)
+            groups.update(first or {})
+            holds = first is not None
+        else:
+            holds = _TESTS[key](facts[key], wanted, groups)
+        if not holds:
+            return None
+    return groups
+
+
+def objections(when: When, facts: Facts) -> Iterator[str]:
+    """Each condition that fails, as field, got and wanted."""
+    for key, wanted in when.items():
+        if match({key: wanted}, facts) is not None:
+            continue
+        if key == "not":
+            holding = ", ".join(f"{name} {_wish(name, value)}" for name, value in wanted.items())
+            yield f"not: wanted this to fail, but it holds: {holding}"
+        elif key == "any":
+            yield f"any: none holds ({' | '.join(next(objections(branch, facts)) for branch in wanted)})"
+        elif key in ("body", "header"):
+            for path, value in wanted.items():
+                if not _paths(facts[key], {path: value}, {}):
+                    yield f"{key}.{path}: got {_quote(_pick(facts[key], path))}, wanted {_quote(value)}"
+        else:
+            yield f"{key}: got {'none' if facts[key] is None else _quote(facts[key])}, wanted {_wish(key, wanted)}"
+
+
+def _wish(key: str, wanted: Json) -> str:
+    if _TESTS.get(key) is not _pattern:
+        return _quote(wanted)
+    words = {"contains": "text containing", "equals": "exactly", "regex": "a match for"}
+    return " and ".join(
+        f"{words[kind]} /{v}/" if kind == "regex" else f"{words[kind]} {_quote(v)}" for kind, v in wanted
+    )
+
+
+def _quote(value: Json) -> str:
+    text = compact_json(value)
+    if len(text) <= _LONGEST_QUOTE:
+        return text
+    # Cut between words: half of a secret would slip past redaction.
+    return re.sub(r"[^\s,]*$", "", text[:_LONGEST_QUOTE]) + "..."

@@ -1,0 +1,77 @@
+"""The request's own limits on a reply, and the usage that a reply is billed for."""
+
+from collections.abc import Sequence
+
+from simulators.conversation import (
+    CHARACTERS_PER_TOKEN,
+    Block,
+    Call,
+    Image,
+    Reply,
+    ReplyBlock,
+    Request,
+    Text,
+    Thought,
+    Usage,
+    count_tokens,
+)
+
+_TOKENS_PER_MESSAGE = 3
+_TOKENS_PER_TOOL = 40
+_TOKENS_PER_IMAGE = 256
+
+
+def within_limits(reply: Reply, request: Request) -> Reply:
+    """The reply, cut at the first stop sequence or at the token limit, whichever comes first."""
+    room = None if request.max_tokens is None else request.max_tokens * CHARACTERS_PER_TOKEN
+    for index, block in enumerate(reply.blocks):
+        text = block.text if isinstance(block, Text) else ""
+        found = [
+            (text.index(sequence), sequence) for sequence in request.stop_sequences if sequence and sequence in text
+        ]
+        if found and (room is None or min(found)[0] <= room):
+            at, sequence = min(found)
+            return reply._replace(blocks=_cut(reply.blocks, index, at), stop="sequence", stop_sequence=sequence)
+        if room is not None:
+            if _length(block) > room:
+                return reply._replace(blocks=_cut(reply.blocks, index, room), stop="length")
+            room -= _length(block)
+    return reply
+
+
+def _cut(blocks: Sequence[ReplyBlock], index: int, length: int) -> list[ReplyBlock]:
+    block = blocks[index]
+    if length == 0:
+        return list(blocks[:index])
+    if isinstance(block, Call):
+        return [*blocks[:index], block._replace(arguments=block.arguments[:length])]
+    chunks, left = [], length
+    for chunk in block.chunks:
+        if left > 0:
+            chunks.append(chunk[:left])
+        left -= len(chunk)
+    return [*blocks[:index], block._replace(text=block.text[:length], chunks=chunks)]
+
+
+def _length(block: Block) -> int:
+    if isinstance(block, Image):
+        return _TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN
+    return len(block.arguments if isinstance(block, Call) else block.text)
+
+
+def input_tokens(request: Request) -> int:
+    characters = sum([_length(block) for message in request.messages for block in message.blocks])
+    characters += sum(len(tool.description) for tool in request.tools)
+    overhead = _TOKENS_PER_MESSAGE * len(request.messages) + _TOKENS_PER_TOOL * len(request.tools)
+    return max(1, count_tokens(characters) + overhead)
+
+
+def usage_of(reply: Reply, request: Request, scripted: dict[str, int]) -> Usage:
+    """The scenario's figures, and estimates for those that it leaves out."""
+    thinking = count_tokens(sum(_length(block) for block in reply.blocks if isinstance(block, Thought)))
+    output = count_tokens(sum(map(_length, reply.blocks))) or int(request.max_tokens != 0)
+    if "output" in scripted:
+        thinking = min(thinking, scripted["output"])
+    elif "reasoning" in scripted:
+        output += scripted["reasoning"] - thinking
+    return Usage(input_tokens(request), output, reasoning=thinking)._replace(**scripted)

@@ -1,0 +1,95 @@
+"""Jinja, set up as the scenario language defines it."""
+
+import json
+import random
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+
+from jinja2 import StrictUndefined, Undefined, pass_context
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from simulators.conversation import Json
+from simulators.engine.answer import Miss
+from simulators.engine.templates import as_shell_word, as_text
+
+# No template can spell this name.
+_DICE = "random numbers"
+
+
+class _Raw(str):
+    """Text that the author has asked not to be quoted."""
+
+
+def _plain(value: Json) -> Json:
+    """A value as JSON data. An undefined one raises, at any depth."""
+    if isinstance(value, Undefined):
+        return str(value)
+    if value is None or isinstance(value, bool | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(member) for key, member in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [_plain(item) for item in value]
+    if callable(value):
+        raise TypeError(f"{getattr(value, '__name__', 'it')} is a function: call it with ()")
+    return "".join(str(value))
+
+
+def _find_all(text: Json, regex: str) -> list[str]:
+    return [found[1 if found.re.groups else 0] for found in re.finditer(regex, as_text(_plain(text)), re.DOTALL)]
+
+
+def _find(text: Json, regex: str) -> str | Undefined:
+    found = _find_all(text, regex)
+    return found[-1] if found else StrictUndefined(f"find({regex!r}) found nothing")
+
+
+@pass_context
+def _seeded_choice(context: Context, items: Iterable[Json]) -> Json:
+    return context[_DICE].choice(list(items))
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def __init__(self, show: Callable[[Json], str]) -> None:
+        super().__init__(
+            undefined=StrictUndefined,
+            keep_trailing_newline=True,
+            finalize=show,
+            # Jinja cannot switch comments off, but nobody writes these.
+            comment_start_string="\0{#",
+            comment_end_string="#}\0",
+        )
+        del self.globals["lipsum"]
+        self.filters.update(
+            find=_find,
+            findall=_find_all,
+            fromjson=lambda text: json.loads(str(text)),
+            random=_seeded_choice,
+            raw=lambda value: _Raw(as_text(_plain(value))),
+        )
+
+    def getattr(self, obj: Json, attribute: str) -> Json:
+        if isinstance(obj, Mapping) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+TEXT = _Sandbox(lambda value: as_text(_plain(value)))
+SHELL = _Sandbox(lambda value: value if isinstance(value, _Raw) else as_shell_word(_plain(value)))
+
+
+@lru_cache(maxsize=4096)
+def _compiled(mode: str, source: str) -> Callable[[dict[str, Json]], Json]:
+    if mode == "expression":
+        return TEXT.compile_expression(source, undefined_to_none=False)
+    return (SHELL if mode == "shell" else TEXT).from_string(source).render
+
+
+def evaluate(mode: str, source: str, variables: dict[str, Json], seed: str) -> Json:
+    """`mode` is `text`, `shell` (expressions are quoted) or `expression` (the value keeps its type)."""
+    try:
+        return _plain(_compiled(mode, source)({**variables, _DICE: random.Random(seed + source)}))
+    except Exception as error:  # A template can raise anything, and each is the scenario's mistake.
+        raise Miss(f"a template failed: {error}") from error

@@ -1,0 +1,80 @@
+"""A compiled scenario: plain JSON data with every shorthand spelled out and every default filled in.
+
+This is a cache format and not a stored one, so it may change freely. Import it only for type checking.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+from simulators.conversation import Json, JsonObject, Stop
+
+Template = list[Json]
+"""A tag, then what `templates.render` needs for that tag."""
+When = dict[str, Json]
+"""Condition names and what they want. A pattern is a list of `[contains | equals | regex, text]`."""
+
+
+class Speech(TypedDict):
+    kind: Literal["say", "think"]
+    chunks: list[Template]
+    by_word: bool
+
+
+class Structured(TypedDict):
+    kind: Literal["json"]
+    value: Template | None
+    """None: made from the request's schema."""
+
+
+class Calling(TypedDict):
+    kind: Literal["call", "shell", "read", "write", "edit", "mcp"]
+    name: NotRequired[Template]
+    namespace: NotRequired[str]
+    args: Template | None
+    """None: made from the tool's schema."""
+    raw: bool
+    returns: Template | None
+    execute: bool
+    offered: bool
+
+
+class Failing(TypedDict):
+    kind: str
+    status: int
+    after: int | None
+    times: int | None
+    seconds: float | None
+    retry_after: float | None
+    details: Template
+    """Gives `message`, `type`, `code`, `body` and `headers`."""
+
+
+class ScriptedReply(TypedDict):
+    blocks: list[Speech | Structured | Calling]
+    stop: Stop | None
+    usage: dict[str, int]
+    pace: dict[str, float]
+    hold: JsonObject | None
+    fail: Failing | None
+    unexpected: Template | None
+
+
+class Rule(TypedDict):
+    name: str
+    when: When
+    side: bool
+    """It names a side request, and so is tried for them."""
+    times: int | None
+    every: int
+    mode: Literal["reply", "steps", "sequence"]
+    replies: list[ScriptedReply]
+
+
+class Script(TypedDict):
+    name: str
+    description: str
+    seed: int
+    clock: Literal["scripted", "real"]
+    rules: list[Rule]
+    examples: list[JsonObject]
+    provider: JsonObject
+    harness: JsonObject

@@ -1,0 +1,73 @@
+"""Renders compiled templates. Plain text and plain variables, which is most of them, need no Jinja."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, compact_json
+from simulators.engine.answer import Miss
+from simulators.engine.facts import VARIABLES, Facts
+
+if TYPE_CHECKING:
+    from faker import Faker
+
+    from simulators.engine.script import Template
+
+
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else compact_json(value)
+
+
+def as_shell_word(value: Json) -> str:
+    import shlex
+
+    return shlex.quote(as_text(value))
+
+
+class Renderer:
+    """Renders the templates of one reply. What it puts in is data, and is never rendered again."""
+
+    def __init__(self, facts: Facts, groups: dict[str, str], seed: str) -> None:
+        self._facts = facts
+        self._groups = groups
+        self._seed = seed
+        self._faker: Faker | None = None
+
+    @property
+    def faker(self) -> Faker:
+        if self._faker is None:
+            from simulators.engine.invention import seeded_faker
+
+            self._faker = seeded_faker(self._seed)
+        return self._faker
+
+    def lookup(self, name: str) -> Json:
+        """A variable's value; None when this request does not have it."""
+        if name == "fake":
+            return self.faker
+        return self._facts[name] if name in VARIABLES else self._groups.get(name)
+
+    def text(self, template: Template) -> str:
+        return as_text(self.render(template))
+
+    def render(self, template: Template) -> Json:
+        match template:
+            case ["constant", value]:
+                return value
+            case ["variable", name]:
+                if (value := self.lookup(name)) is None:
+                    raise Miss(f"a template failed: '{name}' is undefined")
+                return value
+            case ["join", parts]:
+                return "".join([self.text(part) for part in parts])
+            case ["word", part]:
+                return as_shell_word(self.render(part))
+            case ["object", members]:
+                return {key: self.render(member) for key, member in members.items()}
+            case ["array", items]:
+                return [self.render(item) for item in items]
+        from simulators.engine.sandbox import evaluate
+
+        mode, source, names = template
+        variables = {name: value for name in names if (value := self.lookup(name)) is not None}
+        return evaluate(mode, source, variables, self._seed)

@@ -1,0 +1,28 @@
+"""Where the package finds its bundled files and keeps its scratch files."""
+
+import os
+import stat
+
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+
+
+def bundled(name: str) -> str:
+    """`scenarios` or `fixtures`: inside the package when installed, at the top of a checkout."""
+    installed = os.path.join(_PACKAGE, "bundled", name)
+    return installed if os.path.isdir(installed) else os.path.join(os.path.dirname(os.path.dirname(_PACKAGE)), name)
+
+
+def scratch(name: str) -> str:
+    """A folder that only this account can use, and that does not depend on HOME."""
+    # /var/tmp comes first because the real codex will not set itself up under /tmp.
+    for parent in ("/var/tmp", os.environ.get("TMPDIR") or "/tmp"):
+        root = os.path.join(os.path.realpath(parent), f"agent-simulators-{os.getuid()}")
+        try:
+            os.makedirs(root, mode=0o700, exist_ok=True)
+            status = os.lstat(root)
+            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
+                os.makedirs(os.path.join(root, name), exist_ok=True)
+                return os.path.join(root, name)
+        except OSError:
+            continue
+    raise OSError("cannot make a private folder in /var/tmp or TMPDIR")

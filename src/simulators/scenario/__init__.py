@@ -1,0 +1,44 @@
+"""File -> checked -> compiled. The only package that knows YAML and the schema.
+
+Importing it is cheap: YAML, pydantic and Jinja load only when a scenario is not in the cache.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json
+from simulators.scenario import cache, library
+from simulators.scenario.errors import ScenarioError
+
+if TYPE_CHECKING:
+    from simulators.engine.script import Script
+
+__all__ = ["ScenarioError", "Source", "load", "load_text"]
+
+Source = str | os.PathLike[str] | Mapping[str, Json]
+"""A bundled name, a path, or the scenario itself."""
+
+
+def load(source: Source) -> Script:
+    if isinstance(source, Mapping):
+        from simulators.scenario.loader import Loader
+
+        return Loader().from_data(source)
+    path = library.locate(os.fspath(source))
+    if (script := cache.read(path)) is None:
+        from simulators.scenario.loader import Loader
+
+        loader = Loader()
+        script = loader.from_file(path)
+        cache.write(path, script, loader.sources)
+    return script
+
+
+def load_text(content: bytes, name: str) -> Script:
+    """A scenario that came over the network. It may include bundled scenarios, but cannot make us read files."""
+    from simulators.scenario.loader import Loader
+
+    return Loader(bundled_only=True).from_bytes(content, name)

@@ -1,0 +1,35 @@
+"""Finds scenarios: the bundled ones by name, and any other by path."""
+
+import os
+
+from simulators import folders
+from simulators.scenario.errors import ScenarioError, suggestion
+
+_EXTENSIONS = (".yaml", ".yml", ".json")
+
+
+def names() -> list[str]:
+    files = os.listdir(folders.bundled("scenarios"))
+    return sorted(file.removesuffix(".yaml") for file in files if file.endswith(".yaml"))
+
+
+def locate(reference: str, base: str = "", bundled_only: bool = False) -> str:
+    """The absolute path of a scenario. A bare name means the bundled one, whatever files lie around."""
+    looks_like_path = "/" in reference or reference.lower().endswith(_EXTENSIONS)
+    if not looks_like_path:
+        bundled = os.path.join(folders.bundled("scenarios"), f"{reference}.yaml")
+        if os.path.isfile(bundled):
+            return bundled
+    if bundled_only:
+        raise ScenarioError(
+            f"only bundled scenarios can be named here, and '{reference}' is none. {suggestion(reference, names())}"
+        )
+    path = os.path.abspath(os.path.join(base, os.path.expanduser(reference)))
+    if os.path.exists(path) and not os.path.isdir(path):
+        return path
+    if looks_like_path:
+        raise ScenarioError(
+            f"{path} is a folder, not a scenario file" if os.path.isdir(path) else f"there is no scenario file {path}"
+        )
+    nearby = [reference + extension for extension in _EXTENSIONS if os.path.isfile(path + extension)]
+    raise ScenarioError(f"there is no bundled scenario '{reference}'. {suggestion(reference, nearby or names())}")

@@ -1,0 +1,141 @@
+"""Reads, checks and compiles a scenario together with those that it includes."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from simulators.conversation import Json, JsonObject
+from simulators.engine.script import Rule, Script
+from simulators.scenario import library
+from simulators.scenario.compiler import Around, compile_rule
+from simulators.scenario.document import Document
+from simulators.scenario.errors import Mistake, ScenarioError
+from simulators.scenario.schema import VERSION, Scenario
+from simulators.scenario.values import kind_of, unknown_value
+
+_MOST_MISTAKES = 10
+_MOST_FILES = 1000
+_LARGEST_FILE = 32 * 2**20
+_SECTIONS = ("harness",)
+_EXPECTED = {
+    "list_type": "a list",
+    "dict_type": "a mapping",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+}
+
+
+class Loader:
+    def __init__(self, bundled_only: bool = False) -> None:
+        self.sources: dict[str, bytes] = {}
+        self._bundled_only = bundled_only
+        self._including: list[str] = []
+        self._files_read = 0
+        self._settings: dict[str, JsonObject] = {section: {} for section in _SECTIONS}
+
+    def from_file(self, path: str) -> Script:
+        self._including.append(os.path.realpath(path))
+        return self._script(self._read(path), _stem(path), os.path.dirname(path))
+
+    def from_bytes(self, content: bytes, name: str) -> Script:
+        return self._script(Document.parse(name, content), name, "")
+
+    def from_data(self, data: Mapping[str, Json]) -> Script:
+        return self._script(Document("<scenario>", dict(data)), "inline", "")
+
+    def _read(self, path: str) -> Document:
+        try:
+            with open(path, "rb") as file:
+                self.sources[path] = content = file.read(_LARGEST_FILE + 1)
+        except OSError as error:
+            raise ScenarioError(f"cannot read {path}: {error.strerror}") from None
+        self._files_read += 1
+        if len(content) > _LARGEST_FILE:
+            raise ScenarioError(f"{path} is larger than the limit of {_LARGEST_FILE >> 20} MB")
+        if self._files_read > _MOST_FILES:
+            raise ScenarioError(f"{path}: more than {_MOST_FILES} files are included")
+        return Document.parse(_shown(path), content)
+
+    def _script(self, document: Document, name: str, folder: str) -> Script:
+        scenario = _checked(document)
+        rules = self._rules(document, scenario, "", folder, ())
+        return {
+            "name": name,
+            "description": scenario.description,
+            "seed": scenario.seed,
+            "clock": scenario.clock,
+            "rules": rules,
+            "examples": [dict(example) for example in scenario.examples],
+            "provider": {},
+            "harness": self._settings["harness"],
+        }
+
+    def _rules(self, document: Document, scenario: Scenario, prefix: str, folder: str, around: Around) -> list[Rule]:
+        inside = (scenario, *around)
+        try:
+            rules = [
+                compile_rule(rule, prefix + (rule.name or f"#{index + 1}"), ("rules", index), inside)
+                for index, rule in enumerate(scenario.rules)
+            ]
+            for index, reference in enumerate(scenario.include):
+                rules += self._included(index, reference, folder, inside)
+            if scenario.has_last_rule():
+                rules.append(compile_rule(scenario, f"{prefix}default", (), around))
+        except Mistake as mistake:
+            raise ScenarioError(document.describe(mistake.path, str(mistake))) from None
+        for section, settings in self._settings.items():
+            settings |= getattr(scenario, section).compiled()
+        return rules
+
+    def _included(self, index: int, reference: str, folder: str, around: Around) -> list[Rule]:
+        try:
+            path = library.locate(reference, folder, self._bundled_only)
+        except ScenarioError as error:
+            raise Mistake(str(error), "include", index) from None
+        if os.path.realpath(path) in self._including:
+            raise Mistake(f"'{reference}' includes itself", "include", index)
+        self._including.append(os.path.realpath(path))
+        document = self._read(path)
+        rules = self._rules(document, _checked(document), f"{_stem(path)}/", os.path.dirname(path), around)
+        self._including.pop()
+        return rules
+
+
+def _checked(document: Document) -> Scenario:
+    version = document.data.get("version", VERSION) if isinstance(document.data, dict) else VERSION
+    if str(version) != str(VERSION):
+        problem = f"this release reads version {VERSION} of the format, and not {kind_of(version)}"
+        raise ScenarioError(document.describe(("version",), problem))
+    try:
+        return Scenario.model_validate(document.data)
+    except ValidationError as invalid:
+        lines = [_describe(document, error) for error in invalid.errors()[:_MOST_MISTAKES]]
+        raise ScenarioError("\n".join(lines)) from None
+    except RecursionError:
+        raise ScenarioError(f"{document.name}: it is nested too deeply, or holds itself") from None
+
+
+def _describe(document: Document, error: ErrorDetails) -> str:
+    path, context = error["loc"], error.get("ctx", {})
+    if isinstance(mistake := context.get("error"), Mistake):
+        return document.describe((*path, *mistake.path), str(mistake))
+    if error["type"] == "missing":
+        return document.describe(path, f"`{path[-1]}` is missing")
+    if error["type"] == "literal_error":
+        return document.describe(path, str(unknown_value(error["input"], re.findall("'(.*?)'", context["expected"]))))
+    if error["type"] == "too_short":
+        return document.describe(path, "the list is empty")
+    expected = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
+    return document.describe(path, f"expected {expected}, but found {kind_of(error['input'])}")
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _shown(path: str) -> str:
+    relative = os.path.relpath(path)
+    return path if relative.startswith("..") else relative

@@ -1,0 +1,219 @@
+"""The schema of a reply."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from simulators.conversation import Json
+from simulators.scenario.errors import Mistake
+from simulators.scenario.values import (
+    Count,
+    Data,
+    Delay,
+    Integer,
+    Positive,
+    Scalar,
+    Seconds,
+    Section,
+    Templated,
+    Text,
+    data,
+    listed,
+    short_for,
+)
+
+PORTABLE = ("shell", "read", "write", "edit", "mcp")
+CALLS = ("call", *PORTABLE)
+CONTENT = ("think", "say", "json", *CALLS)
+
+
+class Returns(Section):
+    output: Templated = Field("", description="What the tool gave.")
+    error: Data = Field(False, description="true, or the error's text.")
+    exit: Integer | None = Field(None, description="A command's exit status.")
+
+    def check(self) -> None:
+        if not isinstance(self.error, bool | str):
+            raise Mistake("expected true, false or the error's text", "error")
+
+
+_Returns = Annotated[Returns, BeforeValidator(short_for("output"), json_schema_input_type=Templated | Returns)]
+
+
+class CallOptions(Section):
+    returns: _Returns | None = Field(None, description="What a fake CLI reports that the tool gave.")
+    execute: bool | None = Field(None, description="Really run commands and change files.")
+    offered: bool | None = Field(None, description="false: call the tool even if the request does not offer it.")
+    escalate: bool | None = Field(None, description="Make codex ask for approval.")
+
+
+class Write(CallOptions):
+    path: Templated
+    content: Templated
+
+
+class Edit(CallOptions):
+    path: Templated
+    old: Templated
+    new: Templated
+
+
+class Mcp(CallOptions):
+    server: Templated
+    tool: Templated
+    args: dict[str, Data] = Field({}, description="The arguments.")
+
+
+class PortableCalls(CallOptions):
+    shell: Templated | None = Field(None, description="A command for the CLI's shell tool.")
+    read: Templated | None = Field(None, description="A file for the CLI to read.")
+    write: Write | None = Field(None, description="A file for the CLI to write.")
+    edit: Edit | None = Field(None, description="Text for the CLI to replace in a file.")
+    mcp: Mcp | None = Field(None, description="A tool of an MCP server.")
+
+
+class Call(PortableCalls):
+    name: Templated | None = Field(None, description="The tool.")
+    namespace: Text = Field("", description="The tool's namespace, on the Responses wire.")
+    args: Data = Field({}, description="The arguments, or `auto` to make them from the tool's schema.")
+    raw_args: Templated | None = Field(None, description="Any text, sent as the arguments.")
+
+    def check(self) -> None:
+        kinds = self.written("name", *PORTABLE)
+        if len(kinds) != 1:
+            raise Mistake(f"a call needs exactly one of: name, {', '.join(PORTABLE)}", *kinds[1:2])
+        given = self.written("args", "raw_args")
+        if len(given) > (kinds == ["name"]):
+            raise Mistake("a call takes `args` or `raw_args`, and only beside `name`", given[-1])
+        whole_expression = isinstance(self.args, str) and re.fullmatch(r"(?s)\{\{.*\}\}\s*", self.args)
+        if not (isinstance(self.args, dict) or self.args == "auto" or whole_expression):
+            raise Mistake("expected a mapping or `auto`. `raw_args` sends any text.", "args")
+
+
+def _chunks(value: Json) -> Json:
+    return {"chunks": listed(value), "by_word": not isinstance(value, list | tuple)}
+
+
+class Speech(Section):
+    chunks: list[Templated]
+    by_word: bool
+
+
+_Speech = Annotated[Speech, BeforeValidator(_chunks, json_schema_input_type=Templated | list[Templated])]
+_Call = Annotated[Call, BeforeValidator(short_for("name"), json_schema_input_type=str | Call)]
+
+
+class Content(PortableCalls):
+    say: _Speech | None = Field(None, description="Text: a string is streamed by word, a list gives the chunks.")
+    think: _Speech | None = Field(None, description="Reasoning.")
+    json_: Data = Field(None, alias="json", description="Structured output, or `auto` to fit the request's schema.")
+    call: Annotated[list[_Call], BeforeValidator(listed, json_schema_input_type=_Call | list[_Call])] = Field(
+        [], description="A tool call, or a list of parallel ones."
+    )
+
+
+class Block(Content):
+    def check(self) -> None:
+        if len(kinds := self.written(*CONTENT)) != 1:
+            raise Mistake(f"a block needs exactly one of: {', '.join(CONTENT)}", *kinds[1:2])
+
+
+class Usage(Section):
+    input: Count = Field(0, description="Without the cached tokens.")
+    output: Count = Field(0, description="With the reasoning tokens.")
+    cache_read: Count = 0
+    cache_write: Count = 0
+    reasoning: Count = 0
+
+    def check(self) -> None:
+        if self.written("output") and self.reasoning > self.output:
+            raise Mistake("`output` includes the reasoning tokens, so it cannot be the smaller", "reasoning")
+
+
+class Pace(Section):
+    first: Delay = Field(0, description="The wait before the first chunk.")
+    chunk: Delay = Field(0, description="The wait before each later chunk.")
+    jitter: float = Field(0, ge=0, le=1, description="How far a wait may stray, as a share of it.")
+
+
+class Hold(Section):
+    gate: Text
+    after: Count = Field(1, description="How many chunks come before the gate.")
+
+    def check(self) -> None:
+        if not re.fullmatch(r"\w[\w .:-]*", self.gate):
+            raise Mistake("a gate's name goes into a URL: use letters, digits, spaces and . : _ -", "gate")
+
+
+class Fail(Section):
+    kind: Literal["error", "truncate", "disconnect", "reset", "stall", "garbage"] = "error"
+    status: Annotated[int, Field(ge=400, le=599), BeforeValidator(data)] = 500
+    after: Count | None = Field(None, description="How many content chunks reach the client first.")
+    times: Positive | None = Field(None, description="Fail this many attempts, and then deliver the reply.")
+    message: Templated = ""
+    type: Templated = ""
+    code: Templated = ""
+    retry_after: Seconds | None = None
+    body: Data = Field(None, description="Sent in place of the wire's envelope.")
+    headers: dict[str, Templated] = Field({}, description="Added to the response.")
+    for_: Seconds | None = Field(None, alias="for", description="How long a stall lasts.")
+
+    def check(self) -> None:
+        for key in self.written("status", "message", "type", "code", "retry_after", "body", "headers", "for"):
+            if self.kind != (kind := "stall" if key == "for" else "error"):
+                raise Mistake(f"`{key}` goes only with `kind: {kind}`", key)
+        for name in self.headers:
+            if not re.fullmatch(r"[A-Za-z0-9_.-]+", name) or name.lower() in ("content-length", "transfer-encoding"):
+                raise Mistake("this header cannot be set", "headers", name)
+
+
+def _fail(value: Json) -> Json:
+    if isinstance(value, Mapping | list):
+        return value
+    return {"status": int(value)} if re.fullmatch("[0-9]{1,9}", str(value)) else {"kind": value}
+
+
+class Reply(Content):
+    blocks: list[Block] = Field([], description="Content in an order of your own.")
+    stop: Literal["end", "tools", "length", "refusal", "filter"] | None = None
+    usage: Usage | None = Field(None, description="Token counts; those left out are estimated.")
+    pace: Pace | None = None
+    hold: Annotated[Hold, BeforeValidator(short_for("gate"), json_schema_input_type=Scalar | Hold)] | None = Field(
+        None, description="A gate at which the reply waits until the test releases it."
+    )
+    fail: Annotated[Fail, BeforeValidator(_fail, json_schema_input_type=int | str | Fail)] | None = Field(
+        None, description="A status, a kind of fault, or the details."
+    )
+    unexpected: Templated | None = Field(None, description="Makes the request a miss, with this message.")
+
+    def answers(self) -> list[str]:
+        """The keys that make this a reply."""
+        return self.written(*CONTENT, "blocks", "stop", "fail", "unexpected")
+
+    def has_calls(self) -> bool:
+        return any(content.written(*CALLS) for content in (self, *self.blocks))
+
+    def check(self) -> None:
+        if not self.answers():
+            raise Mistake("there is no reply here: add `say`, `call`, `fail` or the like")
+        if self.blocks and (beside := self.written(*CONTENT)):
+            raise Mistake("with `blocks`, all content goes inside it", beside[0])
+        if self.unexpected is not None and len(self.answers()) > 1:
+            raise Mistake("`unexpected` is a miss, so it cannot stand beside a reply", "unexpected")
+        if self.returns and not self.has_calls():
+            raise Mistake("`returns` needs a call beside it", "returns")
+        if self.fail and self.fail.times and self.answers() == ["fail"]:
+            raise Mistake(
+                "after these failures there is no reply to deliver. Add one, or move `times` to the rule.",
+                "fail",
+                "times",
+            )
+
+    def ends_turn(self) -> bool:
+        """No client comes back for a further step. Structured output may be a call, and a cut reply is continued."""
+        if self.fail and not self.fail.times:
+            return not self.has_calls()
+        structured = any(content.written("json") for content in (self, *self.blocks))
+        return not (self.has_calls() or structured or self.stop in ("length", "refusal"))

@@ -1,0 +1,6 @@
+"""Each provider's format, to and from the shared vocabulary. No I/O and no scenario.
+
+A wire is a folder with the same files as every other: `request.py` reads and writes requests,
+`reply.py` writes and reads replies and errors, and `__init__.py` binds them into a `Wire`.
+Matching, pacing and faults live elsewhere.
+"""

@@ -1,0 +1,122 @@
+"""What a wire consists of."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from simulators.conversation import (
+    Call,
+    Failure,
+    Json,
+    JsonObject,
+    Reply,
+    ReplyBlock,
+    Request,
+    Stop,
+    Text,
+    Thought,
+    Usage,
+)
+
+
+class Frame(NamedTuple):
+    """One event of a stream. Text in `data` is sent as it is, and anything else as JSON."""
+
+    data: Json
+    event: str = ""
+    content: bool = False
+    """Carries a piece of the reply. These are the frames that `pace`, `hold` and `fail` count."""
+
+
+def pieces(block: ReplyBlock) -> Sequence[str]:
+    """A block as it is streamed. Arguments come in two halves, so that clients have to join them."""
+    if isinstance(block, Call):
+        middle = len(block.arguments) // 2
+        return [block.arguments[:middle], block.arguments[middle:]] if middle else [block.arguments]
+    return block.chunks or [block.text]
+
+
+class StreamFailed(Exception):
+    """An error event inside a stream."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+class Progress(NamedTuple):
+    block: ReplyBlock
+    done: bool
+    """True: the block is whole. False: it holds only the piece that has just arrived."""
+
+
+class Reader:
+    """Puts a reply together from the events of a stream, or from a whole response."""
+
+    def __init__(self) -> None:
+        self.id = ""
+        self.model = ""
+        self.usage = Usage()
+        self.stop: Stop | None = None
+        self.finished = False
+        self.blocks: list[ReplyBlock] = []
+        self._open: ReplyBlock | None = None
+        self._pieces: list[str] = []
+
+    def feed(self, event: JsonObject) -> Iterator[Progress]:
+        """Take one event; raises `StreamFailed` on an error."""
+        raise NotImplementedError
+
+    def reply(self) -> Reply:
+        """The reply so far, with the block that is still arriving."""
+        blocks = [*self.blocks, self._joined(self._open)] if self._open else self.blocks
+        return Reply(self.id, self.model, tuple(blocks), self.stop or "end", self.usage)
+
+    def _begin(self, block: ReplyBlock) -> Iterator[Progress]:
+        yield from self._end()
+        self._open, self._pieces = block, []
+
+    def _extend(self, piece: str) -> Iterator[Progress]:
+        if self._open and piece:
+            self._pieces.append(piece)
+            block = self._open._replace(arguments=piece) if isinstance(self._open, Call) else type(self._open)(piece)
+            yield Progress(block, done=False)
+
+    def _continue(self, kind: type[Text] | type[Thought], piece: str) -> Iterator[Progress]:
+        """For wires that do not announce blocks: a piece of another kind begins one."""
+        if piece and not isinstance(self._open, kind):
+            yield from self._begin(kind(""))
+        yield from self._extend(piece)
+
+    def _end(self, whole: ReplyBlock | None = None) -> Iterator[Progress]:
+        block = whole or (self._open and self._joined(self._open))
+        self._open = None
+        if block:
+            self.blocks.append(block)
+            yield Progress(block, done=True)
+
+    def _joined(self, block: ReplyBlock) -> ReplyBlock:
+        text = "".join(self._pieces)
+        return (
+            block._replace(arguments=text or block.arguments) if isinstance(block, Call) else block._replace(text=text)
+        )
+
+
+class Wire(NamedTuple):
+    name: str
+    # The provider's side.
+    read_request: Callable[[JsonObject], Request]
+    write_whole: Callable[[Request, Reply], JsonObject]
+    write_stream: Callable[[Request, Reply], Iterable[Frame]]
+    write_error: Callable[[Failure, str], JsonObject]
+    """Takes the request's id."""
+    write_stream_error: Callable[[Failure, Sequence[Frame]], Frame]
+    """Takes the frames that went before."""
+    opening_frames: int
+    """How many frames come before any block."""
+    request_id_header: str
+    retry_headers: Callable[[float], dict[str, str]]
+    """Tell a client how many seconds to wait."""
+    # The caller's side.
+    reader: Callable[[], Reader]
+    write_request: Callable[[Request], tuple[str, JsonObject]] | None = None
+    """Gives the path below the base URL, and the body. Only the wires that a fake CLI speaks have one."""
