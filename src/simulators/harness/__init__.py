@@ -1,0 +1,7 @@
+"""The fake CLIs: one agent loop, and for each CLI a folder with only its dialect.
+
+A fake starts hundreds of times in a suite, so nothing here imports aiohttp, asyncio, dataclasses or pathlib,
+and what only some runs need (subprocess, socket, threading, tomllib) is imported where it is used.
+"""
+
+NAMES = ("claude", "codex", "gemini")

@@ -1,0 +1,100 @@
+"""Runs hooks. Where they are configured, what they are sent and what their answers mean is up to each dialect."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, JsonObject, compact_json
+from simulators.harness import http, parallel, process
+from simulators.harness.cancel import Cancel
+
+if TYPE_CHECKING:
+    from simulators.harness.runtime import Runtime
+
+_CANNOT_START = 127
+
+
+class Hook:
+    """A dialect may subclass it to remember where a hook came from."""
+
+    def __init__(
+        self,
+        command: str,
+        timeout: float,
+        env: Mapping[str, str] | None = None,
+        http_headers: Mapping[str, str] | None = None,
+    ) -> None:
+        """`timeout` is in seconds. With `http_headers`, `command` is a URL to which the payload is posted."""
+        self.command = command
+        self.timeout = timeout
+        self.env = env or {}
+        self.http_headers = http_headers
+
+
+class HookRun:
+    def __init__(self, hook: Hook, finished: process.Finished, http_status: int | None = None) -> None:
+        """An HTTP hook has its body as stdout, and exits with 0 for a 2xx and otherwise 1."""
+        self.hook = hook
+        self.stdout, self.stderr, self.exit = finished
+        self.http_status = http_status
+
+    @property
+    def timed_out(self) -> bool:
+        return self.exit is None
+
+
+def json_object(text: str) -> JsonObject | None:
+    try:
+        value: Json = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def searches(regex: str, name: str) -> bool:
+    """A matcher as an unanchored regex. One that does not compile matches nothing."""
+    try:
+        return re.search(regex, name) is not None
+    except re.error:
+        return False
+
+
+def run_hooks(
+    runtime: Runtime,
+    event: str,
+    hooks: Sequence[Hook],
+    payload: JsonObject,
+    cwd: str,
+    env: Mapping[str, str],
+    cancel: Cancel,
+) -> list[HookRun]:
+    """All at once, with the results in the hooks' order. Each is recorded in the journal."""
+    text = compact_json(payload)
+
+    def run(hook: Hook) -> HookRun:
+        try:
+            if hook.http_headers is not None:
+                return _post(runtime, hook, text, cancel)
+            argv = [process.find_shell(env), "-c", hook.command]
+            return HookRun(hook, process.run(argv, cwd, {**env, **hook.env}, cancel, text + "\n", hook.timeout))
+        except TimeoutError:
+            return HookRun(hook, process.Finished("", "", None))
+        except (OSError, ValueError) as error:
+            return HookRun(hook, process.Finished("", str(error), _CANNOT_START if hook.http_headers is None else 1))
+
+    runs = [done for _, done in parallel.each(run, hooks)]
+    for done in runs:
+        answer = {"stdout": done.stdout, "stderr": done.stderr, "exit": done.exit, "timed_out": done.timed_out}
+        runtime.recorder.write("hook", {"event": event, "command": done.hook.command, "payload": payload, **answer})
+    return runs
+
+
+def _post(runtime: Runtime, hook: Hook, payload: str, cancel: Cancel) -> HookRun:
+    runtime.check_url(hook.command)
+    headers = {"content-type": "application/json", **(hook.http_headers or {})}
+    response = http.send("POST", hook.command, headers, payload.encode(errors="replace"), cancel, hook.timeout)
+    body = response.read().decode(errors="replace")
+    return HookRun(hook, process.Finished(body, "", int(not 200 <= response.status < 300)), response.status)

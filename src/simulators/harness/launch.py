@@ -1,0 +1,50 @@
+"""Where every fake CLI starts."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import NoReturn
+
+from simulators.harness import process
+from simulators.harness.cancel import Interrupted
+from simulators.harness.errors import Exit, Fatal
+from simulators.harness.runtime import Runtime
+
+_KILLED_BY = 128
+_SIGPIPE = 13
+
+
+def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
+    """`baked` holds a shim's variables, for an environment that has been emptied of them."""
+    env = dict(os.environ)
+    if baked and not env.get("SIM_SCENARIO") and env.get("SIM_SCOPE", "") != baked.get("SIM_SCOPE"):
+        env |= baked
+    try:
+        status = _run(cli, env)
+    except Fatal as error:
+        print(f"sim: {error}", file=sys.stderr, flush=True)
+        status = 1
+    except BrokenPipeError:
+        status = _KILLED_BY + _SIGPIPE
+    finally:
+        process.kill_all()
+    # Nothing is buffered, and an orderly shutdown of the interpreter would take a tenth of the run.
+    os._exit(status)
+
+
+def _run(cli: str, env: dict[str, str]) -> int:
+    dialect = __import__(f"simulators.harness.{cli}.main", fromlist=["main"])
+    runtime = Runtime(cli, sys.argv[1:], env, dialect.VERSION)
+    runtime.cancel.on_signals()
+    runtime.recorder.write("start", {"argv": runtime.argv, "cwd": runtime.cwd})
+    try:
+        runtime.console.reached("start")
+        status: int = dialect.main(runtime)
+    except Exit as stop:
+        runtime.console.err(f"{stop}\n" if str(stop) else "")
+        status = stop.status
+    except Interrupted:
+        status = _KILLED_BY + runtime.cancel.signal
+    runtime.recorder.write("exit", {"status": status})
+    runtime.console.reached("exit")
+    return status

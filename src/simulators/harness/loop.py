@@ -1,0 +1,156 @@
+"""The agent loop. It owns sequencing and cancellation, and never knows which CLI it is."""
+
+from _thread import allocate_lock
+from collections.abc import Sequence
+from itertools import count
+from typing import Generic
+
+from simulators.conversation import Message, Reply
+from simulators.harness import parallel
+from simulators.harness.cancel import Interrupted
+from simulators.harness.dialect import Dialect, Ending, Rejected, Returns, TurnOver, Use
+from simulators.harness.model import Exchange, ModelError
+
+
+class Agent(Generic[Use]):
+    """`run_turn` blocks its own thread, while `steer` and the runtime's `cancel` can come from any other."""
+
+    def __init__(self, dialect: Dialect[Use]) -> None:
+        self._dialect = dialect
+        self._runtime = dialect.runtime
+        self._cancel = dialect.runtime.cancel
+        self._lock = allocate_lock()
+        self._steering: list[Message] | None = None
+        self._exchange: Exchange | None = None
+        self._uses: list[Use] = []
+        self._unreported: list[Use] = []
+        self.unheard: list[Message] = []
+        """Steering that the last turn ended too early to take."""
+
+    def steer(self, message: Message) -> bool:
+        """Add a message to the running turn; False when there is none."""
+        with self._lock:
+            if self._steering is not None:
+                self._steering.append(message)
+            return self._steering is not None
+
+    def run_turn(self, prompt: Message) -> Ending:
+        self._steering, self._exchange, self._uses, self._unreported = [], None, [], []
+        try:
+            self._dialect.accept(prompt)
+            return self._take_steps()
+        except TurnOver as over:
+            return over.ending
+        except Interrupted:
+            self._dialect.on_interrupt(self._exchange, self._uses, self._unreported)
+            return Ending("interrupted")
+        finally:
+            with self._lock:
+                self.unheard, self._steering = self._steering or [], None
+
+    def _take_steps(self) -> Ending:
+        for _ in range(self._runtime.max_steps):
+            reply, returns = self._ask_model()
+            self._dialect.on_reply(reply)
+            self._runtime.console.reached("reply")
+            if reply.calls:
+                self._run_calls(reply, returns)
+            elif not self._dialect.on_stop(reply):
+                return Ending("completed")
+            self._take_steering()
+        return Ending(
+            "step_limit",
+            f"sim: the turn has not ended after {self._runtime.max_steps} steps. "
+            "If that is meant, raise `harness.max_steps` in the scenario, or SIM_MAX_STEPS.",
+        )
+
+    def _take_steering(self) -> None:
+        with self._lock:
+            messages, self._steering = self._steering or [], []
+        for message in messages:
+            self._dialect.accept_steering(message)
+
+    def _ask_model(self) -> tuple[Reply, list[Returns | None]]:
+        model = self._dialect.model
+        for attempt in count(1):
+            self._cancel.check()
+            request = self._dialect.request(attempt)
+            if isinstance(request, Reply):
+                return request, []
+            self._exchange = exchange = Exchange(model, request)
+            outcome = self._receive(exchange, attempt)
+            self._exchange = None
+            if isinstance(outcome, Reply):
+                return outcome, [Returns.of(scripted) if scripted else None for scripted in exchange.returns]
+            model.back_off(outcome, self._cancel)
+        raise AssertionError
+
+    def _receive(self, exchange: Exchange, attempt: int) -> Reply | float:
+        try:
+            for event in exchange.events(self._cancel):
+                self._dialect.on_event(event, exchange)
+        except ModelError as error:
+            if (outcome := self._dialect.on_failure(error, exchange, attempt)) is None:
+                raise TurnOver("failed", str(error), error) from None
+            return outcome
+        return exchange.reply
+
+    def _run_calls(self, reply: Reply, returns: Sequence[Returns | None]) -> None:
+        self._uses = uses = [self._dialect.use(call) for call in reply.calls]
+        self._unreported = list(uses)
+        scripted = dict(zip(uses, returns, strict=False))
+        for batch in self._dialect.batches(uses):
+            self._run_batch(batch, scripted)
+        self._uses = []
+        self._dialect.on_results(uses)
+
+    def _run_batch(self, batch: Sequence[Use], scripted: dict[Use, Returns | None]) -> None:
+        """Only the tools themselves run together. All else goes in call order, so that the output never varies."""
+        rejections = {use: rejection for use in batch if (rejection := self._admit(use))}
+
+        def perform(use: Use) -> None:
+            if use not in rejections and not use.dry:
+                use.run()
+
+        for use, _ in parallel.each(perform, batch, self._dialect.overtake_after):
+            if rejection := rejections.get(use):
+                use.output, use.is_error = str(rejection), True
+                use.reject(rejection)
+            else:
+                if use.dry or scripted.get(use):
+                    use.simulate(scripted.get(use) or Returns())
+                use.after()
+            self._unreported.remove(use)
+            self._record(use, rejection)
+            use.report()
+            self._runtime.console.reached("tool")
+
+    def _admit(self, use: Use) -> Rejected | None:
+        self._cancel.check()
+        try:
+            use.check()
+            use.before()
+            use.permit()
+        except Rejected as rejection:
+            return rejection
+        use.begin()
+        return None
+
+    def _record(self, use: Use, rejection: Rejected | None) -> None:
+        call = use.call
+        denied_by = rejection.denied_by if rejection else ""
+        self._runtime.recorder.write(
+            "tool",
+            {
+                "id": call.id,
+                "name": f"{call.namespace}__{call.name}" if call.namespace else call.name,
+                "args": {"input": call.arguments} if call.freeform and not use.args else use.args,
+                "denied": bool(denied_by),
+                "denied_by": denied_by,
+                "executed": not (rejection or use.dry),
+                "output": use.output,
+                "is_error": use.is_error,
+                "exit": use.exit,
+                "changed": use.changed,
+            },
+        )

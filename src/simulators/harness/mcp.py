@@ -1,0 +1,150 @@
+"""An MCP client, on stdio and on streamable HTTP.
+
+The `mcp` package is not used because it needs asyncio and pydantic, and cannot be cancelled from a signal.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from _thread import allocate_lock
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject, compact_json
+from simulators.harness import http
+from simulators.harness.cancel import Cancel
+from simulators.harness.hooks import json_object
+from simulators.harness.process import Process
+from simulators.wires import sse
+
+if TYPE_CHECKING:
+    from simulators.harness.runtime import Runtime
+
+_PROTOCOL = "2025-06-18"
+_METHOD_NOT_FOUND = -32601
+
+
+class McpError(Exception):
+    def __init__(self, message: str, code: int | None = None) -> None:
+        """`code` is set when the server answered with a JSON-RPC error."""
+        super().__init__(message)
+        self.code = code
+
+
+class McpClient:
+    def __init__(self) -> None:
+        self.tools: list[JsonObject] = []
+        self.info: JsonObject = {}
+        """The answer to `initialize`."""
+        self._ids = count()
+        self._lock = allocate_lock()
+
+    def start(self, client_name: str, version: str, cancel: Cancel, timeout: float) -> None:
+        client = {"name": client_name, "version": version}
+        hello = {"protocolVersion": _PROTOCOL, "capabilities": {}, "clientInfo": client}
+        self.info = self.request("initialize", hello, cancel, timeout)
+        self.request("notifications/initialized", {}, cancel, timeout)
+        page: JsonObject | None = {} if "tools" in self.info.get("capabilities", {}) else None
+        while page is not None:
+            listing = self.request("tools/list", page, cancel, timeout)
+            self.tools += listing.get("tools", [])
+            page = {"cursor": listing["nextCursor"]} if listing.get("nextCursor") else None
+
+    def call(self, tool: str, args: JsonObject, cancel: Cancel, timeout: float | None = None) -> JsonObject:
+        """The result, with `content` and perhaps `isError`."""
+        return self.request("tools/call", {"name": tool, "arguments": args}, cancel, timeout)
+
+    def request(self, method: str, params: JsonObject, cancel: Cancel, timeout: float | None) -> JsonObject:
+        number = None if method.startswith("notifications/") else next(self._ids)
+        message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if number is None else {"id": number})
+        try:
+            with self._lock:
+                incoming = self.exchange(message, cancel, timeout)
+                return {} if number is None else self._await(number, incoming, cancel, timeout)
+        except (OSError, ValueError) as error:
+            raise McpError(str(error)) from error
+
+    def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
+        """Send a message now; iterate for the messages that follow it."""
+        raise NotImplementedError
+
+    def _await(self, number: int, incoming: Iterator[str], cancel: Cancel, timeout: float | None) -> JsonObject:
+        for message in filter(None, map(json_object, incoming)):
+            if "method" in message and "id" in message:
+                unknown = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
+                answer = {"result": {}} if message["method"] == "ping" else unknown
+                self.exchange({"jsonrpc": "2.0", "id": message["id"], **answer}, cancel, timeout)
+            elif message.get("id") == number:
+                if isinstance(error := message.get("error"), dict):
+                    raise McpError(str(error.get("message")), error.get("code"))
+                return dict(message.get("result") or {})
+        raise McpError("Connection closed")
+
+
+class StdioClient(McpClient):
+    def __init__(self, process: Process) -> None:
+        super().__init__()
+        self._process = process
+
+    def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
+        self._process.write(compact_json(message) + "\n")
+        return self._lines(cancel, time.monotonic() + (timeout or float("inf")))
+
+    def _lines(self, cancel: Cancel, deadline: float) -> Iterator[str]:
+        unread = self._process.stdout
+        while True:
+            while (end := unread.find(b"\n")) >= 0:
+                line = unread[:end].decode(errors="replace")
+                del unread[: end + 1]
+                yield line
+            ended = self._process.has_ended
+            if not self._process.pump(0 if ended else 0.05, cancel) and ended:
+                return
+            if time.monotonic() > deadline:
+                raise TimeoutError("Request timed out")
+
+
+class HttpClient(McpClient):
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        super().__init__()
+        self._url = url
+        self._headers = {
+            "content-type": "application/json",
+            "accept": f"application/json, {sse.CONTENT_TYPE}",
+            **headers,
+        }
+
+    def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
+        agreed = {"mcp-protocol-version": self.info["protocolVersion"]} if "protocolVersion" in self.info else {}
+        response = http.send("POST", self._url, self._headers | agreed, json.dumps(message).encode(), cancel, timeout)
+        if session := response.headers.get("mcp-session-id"):
+            self._headers["mcp-session-id"] = session
+        if response.status >= 300:
+            raise McpError(f"HTTP {response.status}: {response.read().decode(errors='replace')}")
+        if response.headers.get("content-type", "").startswith(sse.CONTENT_TYPE):
+            return (data for _, data in sse.decode(response.body))
+        return iter([response.read().decode(errors="replace")])
+
+
+def connect(runtime: Runtime, config: JsonObject, cwd: str, env: Mapping[str, str], timeout: float = 30) -> McpClient:
+    """`config` has `url` and `headers`, or `command`, `args` and `env`. Raises `McpError`."""
+    client: McpClient
+    try:
+        if "url" in config:
+            runtime.check_url(config["url"])
+            client = HttpClient(config["url"], config.get("headers") or {})
+        else:
+            argv = [config["command"], *map(str, config.get("args") or ())]
+            variables = {name: str(value) for name, value in (config.get("env") or {}).items()}
+            client = StdioClient(Process(argv, cwd, {**env, **variables}, stdin=None))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise McpError(str(error)) from error
+    client.start(runtime.cli, runtime.version, runtime.cancel, timeout)
+    return client
+
+
+def text_of(result: JsonObject) -> str:
+    parts = result.get("content") or ()
+    return "\n".join(str(part.get("text")) for part in parts if isinstance(part, dict) and part.get("type") == "text")

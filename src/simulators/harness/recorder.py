@@ -1,0 +1,55 @@
+"""A fake's side of the journal. Records go to the scope in SIM_SCOPE, and to the file in SIM_JOURNAL."""
+
+import json
+from collections.abc import Mapping
+
+from simulators.conversation import JsonObject
+from simulators.harness import http
+from simulators.harness.cancel import Cancel
+from simulators.harness.errors import Fatal
+
+_TIMEOUT = 10
+
+
+class Recorder:
+    def __init__(self, cli: str, env: Mapping[str, str]) -> None:
+        self._cli = cli
+        self._env = env
+        self._scope = env.get("SIM_SCOPE", "")
+        self._file = env.get("SIM_JOURNAL", "")
+        self.is_on = bool(self._scope or self._file)
+        # Its own switch, which nothing sets: an interrupted turn is still recorded.
+        self._patient = Cancel()
+
+    def write(self, kind: str, fields: JsonObject) -> None:
+        if not self.is_on:
+            return
+        from simulators import journal, redaction
+
+        who = {"cli": self._cli, "run": self._env.get("SIM_RUN", "")}
+        entry = journal.record(kind, {**who, **fields}, redaction.secrets_in(self._env))
+        try:
+            if self._file:
+                journal.append(self._file, entry)
+        except OSError as error:
+            raise Fatal(f"cannot write the journal {self._file} (SIM_JOURNAL): {error.strerror}") from None
+        if self._scope:
+            self._ask("POST", "journal", json.dumps(entry).encode())
+
+    def settings(self) -> JsonObject:
+        """The `seed`, `clock` and `harness` of the scope's scenario."""
+        settings: JsonObject = json.loads(self._ask("GET", "settings", b"")) if self._scope else {}
+        return settings
+
+    def _ask(self, method: str, route: str, body: bytes) -> bytes:
+        try:
+            if not http.address(self._scope).is_loopback and not self._env.get("SIM_ALLOW_REMOTE"):
+                raise ValueError("it is not on loopback, and SIM_ALLOW_REMOTE is not set")
+            headers = {"content-type": "application/json"}
+            response = http.send(method, f"{self._scope}/{route}", headers, body, self._patient, _TIMEOUT)
+            content = response.read()
+            if response.status >= 300:
+                raise ValueError(content.decode(errors="replace"))
+        except (OSError, ValueError) as error:
+            raise Fatal(f"cannot reach the provider's scope {self._scope} (SIM_SCOPE): {error}") from None
+        return content

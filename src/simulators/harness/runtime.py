@@ -1,0 +1,121 @@
+"""What a dialect is given: the process's surroundings, and where its model comes from."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject
+from simulators.harness import files, http
+from simulators.harness.cancel import Cancel
+from simulators.harness.clock import Clock, Ids
+from simulators.harness.console import Console
+from simulators.harness.errors import Fatal
+from simulators.harness.home import Home
+from simulators.harness.model import Model, RemoteModel
+from simulators.harness.recorder import Recorder
+from simulators.wires.base import Wire
+
+if TYPE_CHECKING:
+    from simulators.engine.script import Script
+
+_DEFAULT_SCENARIO = "hello"
+_DEFAULT_MAX_STEPS = 1000
+
+
+class Runtime:
+    def __init__(self, cli: str, argv: list[str], env: Mapping[str, str], real_version: str) -> None:
+        self.cli = cli
+        self.argv = argv
+        self.env = dict(env)
+        self.cwd = os.getcwd()
+        self.home = Home(env)
+        self.console = Console()
+        self.recorder = Recorder(cli, env)
+        self.cancel = Cancel()
+        """Set by SIGINT and SIGTERM, and by a host that interrupts."""
+        self._script = _load(env["SIM_SCENARIO"]) if env.get("SIM_SCENARIO") else None
+        self._settings: Mapping[str, object] = self._script or self.recorder.settings()
+        harness = self._settings.get("harness")
+        self.harness: JsonObject = harness if isinstance(harness, dict) else {}
+        self.version: str = self.harness.get("version") or real_version
+        self.strict: bool = self.harness.get("strict", True)
+        self.max_steps = self._max_steps()
+        self._reported: set[str] = set()
+        self._begin(0)
+
+    def begin_run(self, config_dir: str) -> None:
+        """Call it before the first id or time that is kept: it sets this run apart from the others in its home."""
+        try:
+            self._begin(files.take_ticket(os.path.join(config_dir, ".sim-runs")))
+        except OSError as error:
+            raise Fatal(f"cannot write to {config_dir}: {error.strerror}") from None
+
+    def _begin(self, run: int) -> None:
+        self._run = run
+        self.clock = Clock(run, real=self._settings.get("clock") == "real")
+        self.ids = Ids(self.cli, self._settings.get("seed", 0), run)
+
+    def needs_credentials(self, base_url: str) -> bool:
+        """False when a scenario is played in this process. `base_url` is the one that was configured, if any."""
+        return bool(base_url) and self._script is None
+
+    def needs_trust(self, base_url: str) -> bool:
+        """False also under `sim run` and `Harness`: there every folder counts as trusted."""
+        return self.needs_credentials(base_url) and "SIM_SCOPE" not in self.env
+
+    def model(self, wire: Wire, base_url: str) -> Model:
+        """SIM_SCENARIO if there is one, or else the base URL if there is one, or else `hello`."""
+        if self.needs_credentials(base_url):
+            try:
+                self.check_url(base_url)
+            except ValueError as error:
+                raise Fatal(f"cannot use the base URL: {error}") from None
+            model = RemoteModel(wire, base_url)
+            model.is_ours = "SIM_SCOPE" in self.env
+            return model
+        from simulators.engine.player import Player
+        from simulators.harness.scripted import ScriptedModel
+
+        return ScriptedModel(wire, Player(self._script or _load(_DEFAULT_SCENARIO), self._run), self.recorder)
+
+    def check_url(self, url: str) -> None:
+        """Raises `ValueError` for a URL that a fake may not call."""
+        address = http.address(url)
+        if not address.is_loopback and not self.env.get("SIM_ALLOW_REMOTE"):
+            raise ValueError(f"{address.host} is not on loopback. Set SIM_ALLOW_REMOTE=1 to call it anyway.")
+
+    def not_modelled(self, what: str) -> None:
+        """Say, once, that the real CLI has something that this one lacks."""
+        if what not in self._reported:
+            self._reported.add(what)
+            self.console.err(f"sim: the fake {self.cli} does not model {what}\n")
+            self.recorder.write("unsupported", {"what": what})
+
+    def read_stdin(self, patience: float | None = None) -> str | None:
+        text = self.console.read_stdin(self.cancel, patience)
+        if text:
+            self.recorder.write("stdin", {"text": text})
+        return text
+
+    def _max_steps(self) -> int:
+        given = self.env.get("SIM_MAX_STEPS") or str(self.harness.get("max_steps", _DEFAULT_MAX_STEPS))
+        if not given.isdecimal() or int(given) < 1:
+            raise Fatal(f"SIM_MAX_STEPS must be a whole number above 0, and not '{given}'")
+        return int(given)
+
+
+def _load(reference: str) -> Script:
+    from simulators import scenario
+
+    try:
+        script = scenario.load(reference)
+    except scenario.ScenarioError as error:
+        raise Fatal(str(error)) from None
+    if any(reply["hold"] for rule in script["rules"] for reply in rule["replies"]):
+        raise Fatal(
+            f"scenario '{script['name']}' uses `hold`, and nothing can release a gate inside this process. "
+            "Play it through a provider: `sim run`, or the sim_harness fixture."
+        )
+    return script

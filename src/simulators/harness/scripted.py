@@ -1,0 +1,59 @@
+"""A scenario played in the fake's own process: the provider's path from request to bytes, without the socket."""
+
+from __future__ import annotations
+
+from _thread import allocate_lock
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from simulators import clients
+from simulators.conversation import JsonObject, Request
+from simulators.engine.player import Player
+from simulators.harness.cancel import Cancel
+from simulators.harness.http import Response
+from simulators.harness.model import Model
+from simulators.playback import Cut, Data, Head, Pause, Playback, Step
+from simulators.wires.base import Wire
+
+if TYPE_CHECKING:
+    from simulators.harness.recorder import Recorder
+
+
+class ScriptedModel(Model):
+    def __init__(self, wire: Wire, player: Player, recorder: Recorder) -> None:
+        super().__init__(wire, "http://scenario.invalid")
+        self.is_ours = True
+        self._player = player
+        self._recorder = recorder
+        self._lock = allocate_lock()
+
+    def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> Response:
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        received = self.wire.read_request(body)._replace(
+            model=request.model, stream=request.stream, wire=self.wire.name, headers=headers
+        )
+        with self._lock:
+            answer = self._player.answer(received, clients.recognise(received))
+        if self._recorder.is_on:
+            from simulators import journal
+
+            self._recorder.write("request", {**journal.summarise(answer), "path": path, "body": body})
+        steps = _carried_out(iter(Playback(self.wire, answer)), cancel)
+        head = next(steps)
+        assert isinstance(head, Head)
+        return Response(head.status, head.headers, (step.data for step in steps if isinstance(step, Data)))
+
+
+def _carried_out(steps: Iterator[Step], cancel: Cancel) -> Iterator[Step]:
+    for step in steps:
+        cancel.check()
+        if isinstance(step, Pause):
+            cancel.wait(step.seconds)
+        elif isinstance(step, Cut):
+            if step.kind == "stall":
+                cancel.wait(step.seconds)
+            if step.kind == "reset":
+                raise ConnectionResetError("Connection reset by peer")
+            raise ConnectionAbortedError("the connection closed before the answer was complete")
+        else:
+            yield step

@@ -1,0 +1,22 @@
+"""What `sim run` and `Harness` need from each CLI's `setup.py`, to point the fake and the real one at a provider."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+
+class Setup(Protocol):
+    HOOK_EVENTS: tuple[str, ...]
+
+    def configure(self, home: str, url: str, key: str, workspace: str) -> dict[str, str]:
+        """Write the CLI's configuration below `home`, and give the variables that make it use that.
+
+        With both, the CLI calls only the provider at `url`, trusts `workspace`, and neither updates itself nor
+        sends telemetry. HOME may stay the account's own.
+        """
+
+    def add_hook(self, home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
+        """Add a command hook that the CLI will run without asking. `timeout` is in seconds."""
+
+
+def of(cli: str) -> Setup:
+    return cast(Setup, import_module(f"simulators.harness.{cli}.setup"))
