@@ -1,0 +1,37 @@
+import os
+import re
+
+import pytest
+
+from simulators.harness import NAMES, shims
+
+from support.fakes import Fakes
+
+pytest_plugins = ["pytester"]
+
+
+def pytest_configure():
+    # No test may see the keys, models or proxies of whoever runs the suite.
+    for name in list(os.environ):
+        if re.match(r"(?i)(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AZURE|AWS|SIM_|(HTTPS?|ALL)_PROXY)", name):
+            del os.environ[name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shim_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shims")
+    shims.write(str(folder), NAMES, {})
+    return folder
+
+
+@pytest.fixture
+def fake(shim_folder, tmp_path):
+    return Fakes(shim_folder, tmp_path)
