@@ -19,6 +19,8 @@ _INJECTED = (
     "<turn_aborted>",
     "<image",
     "</image>",
+    "image content omitted because",
+    "Codex could not read the local image",
     SUMMARY_PREFIX,
 )
 # The default model is offered one JavaScript tool that calls these, and direct calls still work.
@@ -36,7 +38,7 @@ class Codex(Profile):
 
     def prompts(self, message: Message) -> list[str]:
         texts = [block.text for block in message.blocks if isinstance(block, Text)]
-        said = [_without_hook_tag(text) for text in texts if not text.startswith(_INJECTED)]
+        said = [_without_hook_tag(text) for text in texts if not is_injected(text)]
         only_pictures = all(isinstance(block, Image) for block in message.blocks)
         return ["\n".join(said).strip()] if said or only_pictures else []
 
@@ -94,7 +96,17 @@ class Codex(Profile):
             case "edit":
                 old, new = _whole_lines(args["old"], args["new"], _last_read(args["path"], situation))
                 return _patch(f"*** Update File: {args['path']}\n@@\n{_marked('-', old)}{_marked('+', new)}")
-        return call(f"mcp__{args['server']}__{args['tool']}", args["args"])
+        return call(callable_name(f"mcp__{args['server']}__{args['tool']}"), args["args"])
+
+
+def callable_name(name: str) -> str:
+    """An MCP server's or tool's name, as the model must write it."""
+    return re.sub(r"\W", "_", name, flags=re.ASCII)
+
+
+def is_injected(text: str) -> bool:
+    """Whether the CLI, and not its user, wrote this part of a user message."""
+    return text.startswith(_INJECTED)
 
 
 def _metadata(request: Request) -> JsonObject:

@@ -1,0 +1,253 @@
+"""A call's way through hooks and approvals, which is the same for every tool; and the tools that need little more."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, Json, JsonObject, compact_json
+from simulators.harness.codex import prompts, shapes, tools
+from simulators.harness.codex.host import Item
+from simulators.harness.codex.policy import Verdict
+from simulators.harness.dialect import Rejected, Returns, ToolUse
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.hooks import Answers
+    from simulators.harness.codex.session import Session
+
+
+class Use(ToolUse):
+    """By itself it stands for a tool that is unknown, or that is not modelled."""
+
+    shape: shapes.Shape = object
+    runs_beside_others = False
+    nobody_to_ask = "approval request failed"
+
+    def __init__(self, session: Session, call: Call) -> None:
+        super().__init__(call)
+        self.session = session
+        self.item: Item | None = None
+        """Set once the caller has been shown the call."""
+        self.names = [call.name]
+        """What hooks call the tool, and then the aliases that a matcher may use."""
+        self._replacement: str | None = None
+        self._late_context: Answers | None = None
+
+    # What each tool fills in.
+
+    def hook_input(self) -> JsonObject:
+        return self.args
+
+    def take_hook_input(self, new: JsonObject) -> None:
+        self._check_arguments(compact_json(new))
+        self.args = new
+
+    def hook_fields(self) -> JsonObject:
+        return {"tool_name": self.names[0], "tool_input": self.hook_input(), "tool_use_id": self.call.id}
+
+    def hook_response(self) -> Json:
+        """None: PostToolUse does not fire."""
+        return None if self.is_error else self.output
+
+    def blocked(self, reason: str) -> str:
+        return f"Tool call blocked by PreToolUse hook: {reason}. Tool: {self.names[0]}"
+
+    def verdict(self) -> Verdict | None:
+        """None for a tool that no policy governs."""
+        return None
+
+    def approval_input(self) -> JsonObject:
+        return self.hook_input()
+
+    def refused(self, reason: str) -> str:
+        return reason
+
+    def describe(self) -> Item | None:
+        return None
+
+    def outcome(self) -> JsonObject:
+        """The fields of its item that change when it ends."""
+        return {"status": "failed" if self.is_error else "completed"}
+
+    def content(self) -> Json:
+        """What the model is given for a call that ran."""
+        return self.output
+
+    # The loop's steps.
+
+    def check(self) -> None:
+        call = self.call
+        if self.dry:
+            return
+        if tools.is_real(call.name, call.namespace, self.session.config):
+            self.session.runtime.not_modelled(f"the tool {call.name}")
+        kind = "custom tool call" if call.freeform else "call"
+        raise Rejected(f"unsupported {kind}: {call.namespace}{call.name}")
+
+    def before(self) -> None:
+        answers = self.session.hooks.fire("PreToolUse", self.hook_fields(), self.names)
+        self.session.add_context(answers)
+        if answers.blocks:
+            raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
+        if changes := [answer.new_input for answer in answers if answer.new_input is not None]:
+            self.take_hook_input(changes[-1])
+
+    def permit(self) -> None:
+        verdict = self.verdict()
+        if verdict is None:
+            return
+        if verdict.action == "ask":
+            self._seek_approval()
+            return
+        self._record_approval(verdict.action == "allow", verdict.by)
+        if verdict.action == "refuse":
+            raise Rejected(verdict.why, verdict.by)
+
+    def begin(self) -> None:
+        if not self.item and (item := self.describe()):
+            self.item = item
+            self.session.host.item_started(item)
+
+    def run(self) -> None: ...
+
+    def simulate(self, returns: Returns) -> None:
+        self.output, self.is_error = returns.output, returns.is_error
+
+    def after(self) -> None:
+        self.complete_item()
+        if (response := self.hook_response()) is None:
+            return
+        answers = self.session.hooks.fire("PostToolUse", self.hook_fields() | {"tool_response": response}, self.names)
+        self._late_context = answers
+        if objections := answers.stops + answers.blocks:
+            reasons = (answer.reason or "PostToolUse hook stopped execution" for answer in objections)
+            self._replace_result("\n\n".join(reasons))
+
+    def reject(self, rejection: Rejected) -> None:
+        self.complete_item()
+        self._replace_result(str(rejection))
+
+    def report(self) -> None:
+        if self._late_context:
+            self.session.add_context(self._late_context)
+
+    def result(self) -> JsonObject:
+        kind = "custom_tool_call_output" if self.call.freeform else "function_call_output"
+        output = self.content() if self._replacement is None else self._replacement
+        return {"type": kind, "call_id": self.call.id, "output": output}
+
+    def parse_arguments(self) -> None:
+        if self.call.freeform:
+            raise Rejected("aborted")
+        self._check_arguments(self.call.arguments)
+
+    def complete_item(self) -> None:
+        if self.item:
+            self.item.fields |= self.outcome()
+            self.session.host.item_completed(self.item)
+
+    def _check_arguments(self, text: str) -> None:
+        try:
+            shapes.parse(text, self.shape)
+        except shapes.Misshapen as error:
+            raise Rejected(f"failed to parse function arguments: {error}") from None
+
+    def _replace_result(self, text: str) -> None:
+        self._replacement = text
+        self.session.host.log_error("codex_core::tools::router", f"error={text}")
+
+    def _seek_approval(self) -> None:
+        fields = {"tool_name": self.names[0], "tool_input": self.approval_input()}
+        answers = self.session.hooks.fire("PermissionRequest", fields, self.names)
+        if answers.blocks or any(answer.allows for answer in answers):
+            self._record_approval(not answers.blocks, "hook")
+            if answers.blocks:
+                raise Rejected(self.refused(answers.blocks[0].reason), "hook")
+            return
+        self.begin()
+        assert self.item
+        approved = self.session.host.approves(self.item)
+        self._record_approval(bool(approved), "nobody" if approved is None else "host")
+        if approved is None:
+            raise Rejected(self.refused(self.nobody_to_ask), "mode")
+        if not approved:
+            raise Rejected(self.refused("rejected by user"), "host")
+
+    def _record_approval(self, allowed: bool, by: str) -> None:
+        call = self.call
+        name = f"{call.namespace}__{call.name}" if call.namespace else call.name
+        self.session.runtime.recorder.write("approval", {"id": call.id, "name": name, "allowed": allowed, "by": by})
+
+
+class CommandTextUse(Use):
+    """Hooks see both a shell script and a patch as a `command`."""
+
+    command = ""
+
+    def hook_input(self) -> JsonObject:
+        return {"command": self.command}
+
+    def take_hook_input(self, new: JsonObject) -> None:
+        if not isinstance(new.get("command"), str):
+            raise Rejected("hook returned updatedInput without string field `command`")
+        self.command = new["command"]
+
+    def blocked(self, reason: str) -> str:
+        return f"Command blocked by PreToolUse hook: {reason}"
+
+
+class PlanUse(Use):
+    shape = tools.UPDATE_PLAN
+
+    def check(self) -> None:
+        self.parse_arguments()
+
+    def begin(self) -> None:
+        self.session.host.plan_updated(self.args["plan"], self.args.get("explanation") or "")
+
+    def run(self) -> None:
+        self.output = "Plan updated"
+
+
+class ImageUse(Use):
+    shape = tools.VIEW_IMAGE
+    _picture: tuple[str, str] | None = None
+
+    def check(self) -> None:
+        self.parse_arguments()
+
+    def run(self) -> None:
+        path = os.path.join(self.session.config.cwd, self.args["path"].replace("\0", ""))
+        try:
+            self._picture = prompts.read_image(path)
+            self.output = "" if self._picture else f"unable to process image at `{path}`"
+        except OSError as error:
+            self.output = f"unable to locate image at `{path}`: {shapes.os_error(error)}"
+        self.is_error = self._picture is None
+
+    def content(self) -> Json:
+        if self._picture is None or self.output:
+            return self.output
+        return [{"type": "input_image", "image_url": "data:{};base64,{}".format(*self._picture)}]
+
+
+def use(session: Session, call: Call) -> Use:
+    """Each tool's module is imported when it is first called."""
+    if call.namespace.startswith("mcp__"):
+        from simulators.harness.codex.servers import McpUse
+
+        return McpUse(session, call)
+    match call.name if call.namespace in ("", "functions") and tools.is_enabled(call.name, session.config) else "":
+        case "exec_command" | "write_stdin":
+            from simulators.harness.codex import shell
+
+            return shell.use(session, call)
+        case "apply_patch":
+            from simulators.harness.codex.editing import PatchUse
+
+            return PatchUse(session, call)
+        case "update_plan":
+            return PlanUse(session, call)
+        case "view_image":
+            return ImageUse(session, call)
+    return Use(session, call)

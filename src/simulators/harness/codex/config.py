@@ -1,0 +1,254 @@
+"""Settings. Weakest first: config.toml, a profile, a trusted project's `.codex/`, `-c`, a dedicated flag."""
+
+import os
+from collections.abc import Iterator
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import files
+from simulators.harness.argv import Arguments
+from simulators.harness.codex import models, shapes, toml
+from simulators.harness.codex.flags import BYPASS, SANDBOX_MODES
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+BUILT_IN_PROVIDER = "openai"
+_FLAGS_PATH = "/<session-flags>/config.toml"
+_NOT_FOR_PROJECTS = ("model_provider", "model_providers", "openai_base_url", "notify", "projects")
+_STRINGS = {"*": str}
+_WORDS = [str]
+_TOOL_APPROVAL = ("auto", "prompt", "writes", "approve")
+MCP_SERVER = {
+    **dict.fromkeys(("command", "url", "cwd", "bearer_token_env_var"), str),
+    **dict.fromkeys(("args", "enabled_tools", "disabled_tools"), _WORDS),
+    **dict.fromkeys(("env", "http_headers", "env_http_headers"), _STRINGS),
+    **dict.fromkeys(("enabled", "required"), bool),
+    **dict.fromkeys(("startup_timeout_sec", "tool_timeout_sec"), float),
+    "env_vars": [object],
+    "default_tools_approval_mode": _TOOL_APPROVAL,
+    "tools": {"*": {"approval_mode": _TOOL_APPROVAL}},
+}
+_SHAPE = {
+    **dict.fromkeys(("model", "model_provider", "openai_base_url", "developer_instructions"), str),
+    **dict.fromkeys(("model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), str),
+    **dict.fromkeys(("model_context_window", "model_auto_compact_token_limit", "project_doc_max_bytes"), int),
+    "model_instructions_file": str,
+    "project_doc_fallback_filenames": [str],
+    "approval_policy": ("untrusted", "on-failure", "on-request", "granular", "never"),
+    "sandbox_mode": SANDBOX_MODES,
+    "sandbox_workspace_write": {"writable_roots": [str], "exclude_slash_tmp": bool, "exclude_tmpdir_env_var": bool},
+    "shell_environment_policy": {
+        "inherit": ("core", "all", "none"),
+        "ignore_default_excludes": bool,
+        "exclude": [str],
+        "include_only": [str],
+        "set": _STRINGS,
+    },
+    "notify": [str],
+    "features": {"*": object},
+    "tools": {"update_plan": {"enabled": bool}},
+    "hooks": {"state": {"*": {"enabled": bool, "trusted_hash": str}}},
+    "projects": {"*": {"trust_level": ("trusted", "untrusted")}},
+    "plugins": {"*": {"enabled": bool}},
+    "marketplaces": {"*": {"source": str}},
+    "mcp_servers": {"*": MCP_SERVER},
+    "model_providers": {
+        "*": {
+            **dict.fromkeys(("name", "base_url", "env_key", "wire_api", "experimental_bearer_token"), str),
+            **dict.fromkeys(("request_max_retries", "stream_max_retries"), int),
+            **dict.fromkeys(("http_headers", "env_http_headers"), _STRINGS),
+        }
+    },
+}
+
+
+class Config:
+    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+        """Raises `Exit` for settings that the real CLI refuses."""
+        self._runtime = runtime
+        self.home = _find_home(runtime)
+        self.path = os.path.join(self.home, "config.toml")
+        self.cwd = _working_directory(arguments.last("--cd", runtime.cwd))
+        self.git_root = files.git_root(self.cwd)
+        self.trusts_all_hooks = "--dangerously-bypass-hook-trust" in arguments
+        self.uses_rules = "--ignore-rules" not in arguments
+        self.added_dirs = [os.path.normpath(os.path.join(self.cwd, path)) for path in arguments.all("--add-dir")]
+        self.layers = list(self._user_layers(arguments))
+        """Each file's path and its settings, weakest first. A folder may have hooks or rules and no file."""
+        self.layers.append((_FLAGS_PATH, _overrides(arguments, runtime.strict)))
+        self._merge()
+        self.is_trusted = self._decide_trust("--trust" in arguments)
+        if self.is_trusted and (project := list(self._project_layers())):
+            self.layers[-1:-1] = project
+            self._merge()
+        self.model = models.ModelInfo(self.get("model") or models.DEFAULT)
+        self.approval = "never" if self.get("approval_policy") == "never" else "on-request"
+        self.sandbox: str = self.get("sandbox_mode") or ("workspace-write" if self.is_trusted else "read-only")
+
+    def get(self, *path: str) -> Json:
+        """None when it is not set."""
+        value: Json = self._values
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def table(self, *path: str) -> JsonObject:
+        return self.get(*path) or {}
+
+    def was_overridden(self, key: str) -> bool:
+        return key in self.layers[-1][1]
+
+    def has_feature(self, name: str) -> bool:
+        """For the features that are on by default."""
+        return self.get("features", name) is not False
+
+    @property
+    def provider_name(self) -> str:
+        return self.get("model_provider") or BUILT_IN_PROVIDER
+
+    @property
+    def provider(self) -> JsonObject:
+        return self.table("model_providers", self.provider_name)
+
+    @property
+    def base_url(self) -> str:
+        """Empty when none is configured."""
+        if self.provider_name == BUILT_IN_PROVIDER:
+            return self.get("openai_base_url") or self._runtime.env.get("OPENAI_BASE_URL", "")
+        return str(self.provider.get("base_url", ""))
+
+    @property
+    def folders(self) -> list[str]:
+        """The folders that may hold `hooks.json` and `rules/`."""
+        return list(dict.fromkeys(os.path.dirname(path) for path, _ in self.layers[:-1]))
+
+    @property
+    def project_folders(self) -> list[str]:
+        """From the project's root down to the working directory."""
+        above = files.ancestors(self.cwd)
+        return above[above.index(self.git_root or self.cwd) :: -1]
+
+    def saved_key(self) -> str:
+        try:
+            return str(files.read_object(os.path.join(self.home, "auth.json")).get("OPENAI_API_KEY") or "")
+        except (OSError, ValueError):
+            return ""
+
+    def save(self, section: str, name: str, value: Json) -> None:
+        """Set an entry in the user's file; or, with None, remove it."""
+
+        def change(document: JsonObject) -> None:
+            table = document.setdefault(section, {})
+            table[name] = value
+            if value is None:
+                del table[name]
+            if not table:
+                del document[section]
+
+        try:
+            toml.update(self.path, change)
+        except (OSError, ValueError) as error:
+            raise Exit(1, f"Error: failed to write {self.path}: {error}") from None
+
+    def _user_layers(self, arguments: Arguments) -> Iterator[tuple[str, JsonObject]]:
+        yield self.path, {} if "--ignore-user-config" in arguments else _read(self.path)
+        if profile := arguments.last("--profile"):
+            path = os.path.join(self.home, f"{profile}.config.toml")
+            yield path, _read(path)
+
+    def _project_layers(self) -> Iterator[tuple[str, JsonObject]]:
+        for folder in (os.path.join(above, ".codex") for above in self.project_folders):
+            if not self._runtime.home.is_off_limits(folder) and folder != self.home and os.path.isdir(folder):
+                path = os.path.join(folder, "config.toml")
+                yield path, {key: value for key, value in _read(path).items() if key not in _NOT_FOR_PROJECTS}
+
+    def _decide_trust(self, asked: bool) -> bool:
+        root = self.git_root or self.cwd
+        level = self.get("projects", self.cwd, "trust_level") or self.get("projects", root, "trust_level")
+        if asked and not level:
+            self.save("projects", root, {"trust_level": "trusted"})
+            return True
+        return level == "trusted" or not self._runtime.needs_trust(self.base_url)
+
+    def _merge(self) -> None:
+        self._values: JsonObject = {}
+        for _, layer in self.layers:
+            self._values = files.merged(self._values, layer)
+        if isinstance(self.get("approval_policy"), dict):
+            self._runtime.not_modelled("a granular approval_policy")
+            del self._values["approval_policy"]
+        try:
+            _check(self._values)
+        except shapes.Misshapen as error:
+            raise Exit(1, f"Error loading config.toml: {error}\nin `{error.path}`") from None
+        if self.get("approval_policy") == "untrusted":
+            raise Exit(1, 'Error: approval_policy = "untrusted" is no longer supported; remove this setting')
+        if self.provider_name not in (BUILT_IN_PROVIDER, *self.table("model_providers")):
+            raise Exit(1, f"Error: Model provider `{self.provider_name}` not found")
+
+
+def _check(values: JsonObject) -> None:
+    shapes.check(values, _SHAPE)
+    for name, server in values.get("mcp_servers", {}).items():
+        if "command" not in server and "url" not in server:
+            raise shapes.Misshapen("invalid transport", ("mcp_servers", name))
+    for name, provider in values.get("model_providers", {}).items():
+        if (wire := provider.get("wire_api", "responses")) != "responses":
+            path = ("model_providers", name, "wire_api")
+            raise shapes.Misshapen(f'`wire_api = "{wire}"` is no longer supported.', path)
+
+
+def _find_home(runtime: Runtime) -> str:
+    named = runtime.env.get("CODEX_HOME", "")
+    if named and not runtime.home.is_off_limits(named) and not os.path.isdir(named):
+        problem = "is not a directory" if os.path.exists(named) else "does not exist"
+        raise Exit(1, f'Error finding codex home: CODEX_HOME points to "{named}", but that path {problem}')
+    folder = runtime.home.config_dir(".codex", named)
+    return os.path.realpath(folder) if named else folder
+
+
+def _working_directory(path: str) -> str:
+    try:
+        os.stat(os.path.join(path, "."))
+    except OSError as error:
+        raise Exit(1, f"Error: {shapes.os_error(error)}") from None
+    return os.path.abspath(path)
+
+
+def _read(path: str) -> JsonObject:
+    try:
+        text = files.read_optional(path)
+        return toml.loads(text) if text else {}
+    except (OSError, ValueError) as error:
+        raise Exit(1, f"Error loading config.toml:\n{path}: {error}") from None
+
+
+def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
+    pairs = [_override(text) for text in arguments.all("--config")]
+    for flag, state in (("--enable", True), ("--disable", False)):
+        for name in arguments.all(flag):
+            if strict:
+                from simulators.harness.codex import features
+
+                features.demand_known(name)
+            pairs.append((f"features.{name}", state))
+    for flag, key in (("--model", "model"), ("--sandbox", "sandbox_mode")):
+        pairs += [(key, value) for value in arguments.all(flag)]
+    if BYPASS in arguments:
+        pairs += [("approval_policy", "never"), ("sandbox_mode", "danger-full-access")]
+    layer: JsonObject = {}
+    for path, value in pairs:
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        layer = files.merged(layer, value)
+    return layer
+
+
+def _override(text: str) -> tuple[str, Json]:
+    path, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not path:
+        problem = "Empty key in override" if equals else "Invalid override (missing '=')"
+        raise Exit(1, f"Error parsing -c overrides: {problem}: {text}")
+    try:
+        return path, toml.loads(f"value = {value}")["value"]
+    except ValueError:
+        return path, value.strip("\"'")

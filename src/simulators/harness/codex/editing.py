@@ -1,0 +1,130 @@
+"""`apply_patch`, called as a tool or written as a shell command."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, Json, JsonObject
+from simulators.harness import files
+from simulators.harness.codex import patch, shapes
+from simulators.harness.codex.calls import CommandTextUse
+from simulators.harness.codex.host import Item
+from simulators.harness.codex.policy import Verdict
+from simulators.harness.dialect import Rejected, Returns
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.session import Session
+
+_LETTERS = {"add": "A", "update": "M", "delete": "D"}
+
+
+class PatchUse(CommandTextUse):
+    def __init__(self, session: Session, call: Call, heredoc: str | None = None, folder: str = "") -> None:
+        """`heredoc` is the patch inside an `exec_command` call, which hooks take for any other command."""
+        super().__init__(session, call)
+        self._heredoc = heredoc
+        self._cwd = os.path.join(session.config.cwd, folder)
+        self._changes: list[patch.Change] = []
+        self.command = call.arguments if heredoc is None else call.args["cmd"]
+        self.names = ["apply_patch", "Edit", "Write"] if heredoc is None else ["Bash"]
+
+    def check(self) -> None:
+        if self._heredoc is None and not self.call.freeform:
+            raise Rejected("aborted")
+        self._parse()
+
+    def hook_fields(self) -> JsonObject:
+        return super().hook_fields() | ({"tool_target_is_remote": False} if self._heredoc is None else {})
+
+    def take_hook_input(self, new: JsonObject) -> None:
+        super().take_hook_input(new)
+        if self._heredoc is not None:
+            self._heredoc = self.command.partition("\n")[2].rstrip().rpartition("\n")[0]
+        self._parse()
+
+    def verdict(self) -> Verdict:
+        if not self._changes:
+            raise Rejected("patch rejected: empty patch")
+        if not self.dry:
+            self._verify()
+        paths = [self._path(name) for change in self._changes for name in (change.path, change.moved_to) if name]
+        verdict = self.session.policy.for_patch(paths)
+        if verdict.action == "ask":
+            self.begin()
+        return verdict
+
+    def approval_input(self) -> JsonObject:
+        return {"command": self.command.strip()}
+
+    def describe(self) -> Item:
+        changes = [{"path": self._path(change.path), "kind": change.kind} for change in self._changes]
+        return Item(
+            "file_change", {"changes": sorted(changes, key=lambda c: c["path"].split("/")), "status": "in_progress"}
+        )
+
+    def run(self) -> None:
+        for change in self._changes:
+            target = self._path(change.moved_to or change.path)
+            try:
+                self._apply(change, target)
+            except OSError:
+                verb = "delete" if change.kind == "delete" else "write"
+                self.output, self.is_error, self.exit = f"Failed to {verb} file {target}\n", True, 1
+                return
+        lines = [
+            f"{_LETTERS[kind]} {c.moved_to or c.path}\n" for kind in _LETTERS for c in self._changes if c.kind == kind
+        ]
+        self.output, self.exit = "".join(["Success. Updated the following files:\n", *lines]), 0
+
+    def simulate(self, returns: Returns) -> None:
+        self.output, self.is_error, self.exit = returns
+
+    def hook_response(self) -> Json:
+        return None if self.is_error else self._framed()
+
+    def content(self) -> str:
+        return self._framed() if self._heredoc is None else f"Wall time: 0.0000 seconds\nOutput:\n{self._framed()}"
+
+    def _framed(self) -> str:
+        return f"Exit code: {self.exit}\nWall time: 0 seconds\nOutput:\n{self.output}"
+
+    def _path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._cwd, name))
+
+    def _parse(self) -> None:
+        try:
+            self._changes = patch.parse(self.command if self._heredoc is None else self._heredoc)
+        except patch.PatchError as error:
+            raise _unverified(error) from None
+        paths = [self._path(change.path) for change in self._changes]
+        if repeated := [path for index, path in enumerate(paths) if path in paths[:index]]:
+            raise _unverified(f"invalid patch: multiple operations target {repeated[0]}")
+        if any("\0" in change.path + change.moved_to for change in self._changes):
+            raise _unverified("invalid patch: a file name holds a NUL byte")
+
+    def _verify(self) -> None:
+        """Works out every file's new text first, so that a patch that does not apply changes nothing."""
+        for change in self._changes:
+            path = self._path(change.path)
+            try:
+                if change.kind != "add":
+                    change.text = patch.updated(files.read_text(path), change.chunks, path)
+            except OSError as error:
+                what = f"file to update {path}" if change.kind == "update" else path
+                raise _unverified(f"Failed to read {what}: {shapes.os_error(error)}") from None
+            except patch.PatchError as error:
+                raise _unverified(error) from None
+
+    def _apply(self, change: patch.Change, target: str) -> None:
+        source = self._path(change.path)
+        if change.kind != "delete":
+            files.write_text(target, change.text)
+            self.changed.append(target)
+        if change.kind == "delete" or source != target:
+            os.remove(source)
+            self.changed.append(source)
+
+
+def _unverified(problem: object) -> Rejected:
+    return Rejected(f"apply_patch verification failed: {problem}")

@@ -1,0 +1,118 @@
+"""What a failed request is called, and whether it is tried again."""
+
+from simulators.conversation import JsonObject
+from simulators.harness.model import ModelError
+from simulators.harness.runtime import Runtime
+
+CONTEXT_FULL = (
+    "Codex ran out of room in the model's context window. Start a new thread or clear earlier history before retrying."
+)
+_NO_QUOTA = "Quota exceeded. Check your plan and billing details."
+_AT_CAPACITY = "Selected model is at capacity. Please try a different model."
+_HIGH_DEMAND = "We\u2019re currently experiencing high demand, which may cause temporary errors."
+_DISCONNECTED = "stream disconnected before completion: "
+# By an error's code or type. None of these is retried.
+_FINAL = {
+    "context_length_exceeded": CONTEXT_FULL,
+    "insufficient_quota": _NO_QUOTA,
+    "usage_limit_reached": "You\u2019ve hit your usage limit. Try again later.",
+    "server_is_overloaded": _AT_CAPACITY,
+}
+_FIRST_WAIT = 0.2
+_FIRST_NETWORK_WAIT = 5
+_LONGEST_WAIT = 60
+
+
+class Problem:
+    def __init__(self, message: str, retryable: bool = True, wait: float | None = None) -> None:
+        self.message = message
+        self.retryable = retryable
+        self.wait = wait
+        self.is_offline = False
+
+
+def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
+    failure = error.failure
+    if final := _FINAL.get(failure.code) or _FINAL.get(failure.type):
+        return Problem(final, retryable=False)
+    if error.kind == "status":
+        return _refusal(error, url)
+    if error.kind == "stream":
+        if failure.code == "invalid_prompt":
+            return Problem(failure.message, retryable=False)
+        prefix = "rate limit exceeded: " if failure.code == "rate_limit_exceeded" else _DISCONNECTED
+        return Problem(prefix + failure.message)
+    if error.kind != "connection":
+        # A frame that does not parse is skipped, so all that shows is the missing end.
+        return Problem(f"{_DISCONNECTED}stream closed before response.completed")
+    if was_answered:
+        return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")
+    if isinstance(error.__cause__, ConnectionRefusedError):
+        problem = Problem("Connection failed: error sending request")
+        problem.is_offline = True
+        return problem
+    return Problem(f"{_DISCONNECTED}error sending request for url ({url})")
+
+
+def _refusal(error: ModelError, url: str) -> Problem:
+    failure = error.failure
+    request_id = failure.headers.get("x-request-id")
+    suffix = f", request id: {request_id}" if request_id else ""
+    match failure.status:
+        case 400:
+            return Problem(error.text, retryable=False)
+        case 429:
+            message = f"exceeded retry limit, last status: 429 Too Many Requests{suffix}"
+            return Problem(message, failure.retry_after is not None, failure.retry_after)
+        case 500:
+            return Problem(_HIGH_DEMAND, wait=failure.retry_after)
+    said = failure.message or error.text.strip() or "Unknown error"
+    message = f"unexpected status {failure.status} {_phrase(failure.status)}: {said}, url: {url}{suffix}"
+    return Problem(message, wait=failure.retry_after)
+
+
+def _phrase(status: int) -> str:
+    from http import HTTPStatus
+
+    phrases = {known.value: known.phrase for known in HTTPStatus} | {
+        413: "Payload Too Large",
+        422: "Unprocessable Entity",
+    }
+    return phrases.get(status, "<unknown status code>")
+
+
+class Retries:
+    """For one request. An inner loop repeats it silently, inside an outer one that says so."""
+
+    def __init__(self, runtime: Runtime, provider: JsonObject) -> None:
+        self.id = runtime.ids.uuid(runtime.clock.now())
+        self.attempt = 1
+        """Of the outer loop."""
+        self.repeats = 0
+        """Of the inner loop, within this attempt."""
+        self._ids = runtime.ids
+        self._most_repeats: int = provider.get("request_max_retries", 4)
+        self._most_retries: int = provider.get("stream_max_retries", 5)
+        self._retries = 0
+
+    def repeat(self, error: ModelError, was_answered: bool) -> float | None:
+        """The wait before a silent repeat, if one is due."""
+        is_transient = error.failure.status >= 500 if error.kind == "status" else not was_answered
+        if not is_transient or self.repeats >= self._most_repeats:
+            return None
+        self.repeats += 1
+        return error.failure.retry_after or self._backoff(self.repeats)
+
+    def retry(self, problem: Problem, awaits_network: bool) -> tuple[str, float] | None:
+        """The notice and the wait before another attempt, if one is due."""
+        self.attempt, self.repeats = self.attempt + 1, 0
+        if problem.is_offline and awaits_network:
+            return "Reconnecting... waiting for network", min(_FIRST_NETWORK_WAIT * (self.attempt - 1), _LONGEST_WAIT)
+        if not problem.retryable or self._retries >= self._most_retries:
+            return None
+        self._retries += 1
+        wait = self._backoff(self._retries) if problem.wait is None else problem.wait
+        return f"Reconnecting... {self._retries}/{self._most_retries}", wait
+
+    def _backoff(self, number: int) -> float:
+        return min(_FIRST_WAIT * 2.0 ** min(number - 1, 10), _LONGEST_WAIT) * (0.9 + 0.2 * self._ids.fraction())

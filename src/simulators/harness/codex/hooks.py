@@ -1,0 +1,193 @@
+"""Fires hooks, and says what their answers mean."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject, compact_json
+from simulators.harness.cancel import Cancel
+from simulators.harness.codex import shapes
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.hook_sources import Handler
+    from simulators.harness.codex.session import Session
+    from simulators.harness.hooks import HookRun
+
+_BLOCKING_EXIT = 2
+_CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
+_CANNOT_STOP = ("PreToolUse", "PermissionRequest")
+_ONLY_WATCH = ("SessionEnd", "Interrupt", "PreModelRequest", "PostModelRequest")
+_PRINT_CONTEXT = ("SessionStart", "UserPromptSubmit")
+_WITHOUT_TURN = ("SessionStart", "SessionEnd")
+_WITHOUT_MODE = ("SessionEnd", "PreCompact", "PostCompact", "PreModelRequest", "PostModelRequest")
+
+_UNIVERSAL: JsonObject = {"continue": bool, "stopReason": str, "suppressOutput": bool, "systemMessage": str}
+_DECISION: JsonObject = {"decision": ("block",), "reason": str}
+_CONTEXT: JsonObject = {"additionalContext": str}
+_SPECIFIC: dict[str, JsonObject] = {
+    "SessionStart": _CONTEXT,
+    "UserPromptSubmit": _CONTEXT,
+    "PostToolUse": _CONTEXT,
+    "PreToolUse": {
+        **_CONTEXT,
+        "permissionDecision": ("allow", "deny"),
+        "permissionDecisionReason": str,
+        "updatedInput": {"*": object},
+    },
+    "PermissionRequest": {"decision": {"behavior!": ("allow", "deny"), "message": str, "*": ()}},
+}
+
+
+class Answer:
+    """What one hook said. One that failed has said nothing."""
+
+    def __init__(self, status: str = "Completed", reason: str = "") -> None:
+        self.status = status
+        """`Completed`, `Blocked`, `Stopped` or `Failed`."""
+        self.reason = reason
+        self.context = ""
+        self.new_input: JsonObject | None = None
+        self.allows = False
+        self.run_id = ""
+
+
+class Answers(list[Answer]):
+    @property
+    def blocks(self) -> list[Answer]:
+        return [answer for answer in self if answer.status == "Blocked"]
+
+    @property
+    def stops(self) -> list[Answer]:
+        return [answer for answer in self if answer.status == "Stopped"]
+
+
+class Hooks:
+    def __init__(self, session: Session) -> None:
+        from simulators.harness.codex import hook_sources
+
+        self._session = session
+        self._handlers, self.warnings = hook_sources.find(session.config, session.plugins)
+
+    def fire(self, event: str, fields: JsonObject, names: Sequence[str] = (), cancel: Cancel | None = None) -> Answers:
+        """`names` are what a matcher may match."""
+        handlers = [handler for handler in self._handlers if handler.event == event and handler.matches(names)]
+        if not handlers:
+            return Answers()
+        from simulators.harness.hooks import run_hooks
+
+        session, runtime = self._session, self._session.runtime
+        shown = [handler for handler in handlers if not handler.is_async]
+        for _ in shown:
+            session.host.hook_started(event)
+        payload = self._envelope(event) | fields
+        hooks = [handler.hook for handler in handlers]
+        runs = run_hooks(runtime, event, hooks, payload, session.config.cwd, runtime.env, cancel or runtime.cancel)
+        answers = Answers()
+        for handler, run in zip(handlers, runs, strict=True):
+            if handler in shown:
+                answers.append(_answer(handler, run))
+                session.host.hook_finished(event, answers[-1].status)
+        return answers
+
+    def notify(self, inputs: Sequence[str]) -> None:
+        """The older `notify` setting. Its program is not waited for, and outlives this one."""
+        session = self._session
+        if not (command := session.config.get("notify")):
+            return
+        from subprocess import DEVNULL, Popen
+
+        payload = {
+            "type": "agent-turn-complete",
+            "thread-id": session.thread.id,
+            "turn-id": session.turn_id,
+            "cwd": session.config.cwd,
+            "client": "codex_exec",
+            "input-messages": inputs,
+            "last-assistant-message": session.last_message,
+        }
+        try:
+            Popen(
+                [*command, compact_json(payload)],
+                env=session.runtime.env,
+                stdin=DEVNULL,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+            )
+        except (OSError, ValueError):
+            return
+
+    def _envelope(self, event: str) -> JsonObject:
+        session, config = self._session, self._session.config
+        payload = {
+            "session_id": session.thread.id,
+            **({} if event in _WITHOUT_TURN else {"turn_id": session.turn_id}),
+            "transcript_path": session.thread.path,
+            "cwd": config.cwd,
+            "hook_event_name": event,
+        }
+        if event != "SessionEnd":
+            payload["model"] = config.model.name
+        if event not in _WITHOUT_MODE:
+            payload["permission_mode"] = "bypassPermissions" if config.approval == "never" else "default"
+        return payload
+
+
+def _answer(handler: Handler, run: HookRun) -> Answer:
+    answer = _read(handler.event, run)
+    answer.run_id = handler.run_id
+    return answer
+
+
+def _read(event: str, run: HookRun) -> Answer:
+    text = run.stdout.strip()
+    if run.exit == _BLOCKING_EXIT and event in _CAN_BLOCK:
+        return _block(run.stderr)
+    if run.exit != 0:
+        return Answer("Failed")
+    if not text or event in _ONLY_WATCH:
+        return Answer()
+    if text[0] not in "{[":
+        answer = Answer("Failed" if event == "Stop" else "Completed")
+        answer.context = text if event in _PRINT_CONTEXT else ""
+        return answer
+    try:
+        return _read_json(event, shapes.parse(text, _shape(event)))
+    except shapes.Misshapen:
+        return Answer("Failed")
+
+
+def _shape(event: str) -> JsonObject:
+    """No word is allowed under `*`, so an unknown key fails the hook."""
+    shape = {**_UNIVERSAL, **(_DECISION if event in _CAN_BLOCK and event != "PermissionRequest" else {}), "*": ()}
+    if event in _SPECIFIC:
+        shape["hookSpecificOutput"] = {"hookEventName!": str, **_SPECIFIC[event], "*": ()}
+    return shape
+
+
+def _read_json(event: str, said: JsonObject) -> Answer:
+    specific = said.get("hookSpecificOutput") or {}
+    stops = said.get("continue") is False
+    if event in _CANNOT_STOP and (stops or said.get("stopReason") is not None or said.get("suppressOutput")):
+        return Answer("Failed")
+    if stops:
+        answer = Answer("Stopped", said.get("reason") or said.get("stopReason") or "")
+    elif decision := specific.get("decision"):
+        denial = decision.get("message") or "PermissionRequest hook denied approval"
+        answer = Answer("Blocked", denial) if decision["behavior"] == "deny" else Answer()
+        answer.allows = decision["behavior"] == "allow"
+    elif specific.get("permissionDecision") == "deny":
+        answer = _block(specific.get("permissionDecisionReason"))
+    elif (specific.get("permissionDecision") == "allow") != (specific.get("updatedInput") is not None):
+        answer = Answer("Failed")
+    else:
+        answer = _block(said.get("reason")) if said.get("decision") else Answer()
+        answer.new_input = specific.get("updatedInput")
+    if answer.status != "Failed":
+        answer.context = specific.get("additionalContext") or ""
+    return answer
+
+
+def _block(reason: str | None) -> Answer:
+    """A block counts only with a reason."""
+    return Answer("Blocked", reason.strip()) if reason and reason.strip() else Answer("Failed")

@@ -1,0 +1,138 @@
+"""Where the fake `codex` starts: dispatch, and `exec`."""
+
+import os
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.codex import flags, prompts, shapes, transcript
+from simulators.harness.codex.config import Config
+from simulators.harness.codex.events import JsonPrinter, Printer, TextPrinter
+from simulators.harness.codex.flags import Invocation
+from simulators.harness.codex.session import Session
+from simulators.harness.codex.transcript import Thread
+from simulators.harness.errors import Exit
+from simulators.harness.loop import Agent
+from simulators.harness.runtime import Runtime
+
+VERSION = "0.177.3"
+
+
+def main(runtime: Runtime) -> int:
+    invocation = flags.parse(runtime.argv, runtime.strict)
+    if "--help" in invocation:
+        runtime.console.out(invocation.help())
+        return 0
+    if "--version" in invocation:
+        runtime.console.out(f"{'-'.join(['codex-cli', *invocation.path])} {runtime.version}\n")
+        return 0
+    if not invocation.path and not os.isatty(0):
+        raise Exit(1, "Error: stdin is not a terminal")
+    for name in invocation.unsupported():
+        runtime.not_modelled(name)
+    if invocation.name in ("exec", "exec resume", "exec fork"):
+        return _exec(runtime, invocation)
+    from simulators.harness.codex import commands
+
+    return commands.run(runtime, invocation)
+
+
+def _exec(runtime: Runtime, invocation: Invocation) -> int:
+    config = Config(runtime, invocation)
+    prompt = _prompt(runtime, invocation.name, _operands(invocation)[1])
+    schema = _read_schema(invocation.last("--output-schema"))
+    may_run = config.git_root or "--skip-git-repo-check" in invocation or flags.BYPASS in invocation
+    if not may_run and not config.is_trusted:
+        raise Exit(1, "Not inside a trusted directory and --skip-git-repo-check was not specified.")
+    _write_last_message(invocation, "")
+    runtime.begin_run(config.home)
+    printer = JsonPrinter(runtime) if "--json" in invocation else TextPrinter(runtime)
+    session = Session(runtime, config, _open_thread(runtime, config, invocation, prompt or ""), printer)
+    session.output_schema = schema
+    printer.thread_started(session, prompt)
+    status = 0 if prompt is None else _run_turn(session, printer, invocation, prompt)
+    session.close()
+    return status
+
+
+def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
+    session.warn()
+    images = [path for value in invocation.all("--image") for path in value.split(",")]
+    ending = Agent(session).run_turn(prompts.user_message(prompt, images))
+    session.finish_turn(ending)
+    if ending.reason == "completed":
+        _write_last_message(invocation, session.last_message or "")
+        printer.turn_completed(session)
+        return 0
+    if ending.reason == "interrupted":
+        printer.turn_interrupted(session)
+    else:
+        printer.turn_failed(session, ending.message)
+    return 1
+
+
+def _operands(invocation: Invocation) -> tuple[str | None, str | None]:
+    """The thread that is named, and the prompt."""
+    first, second, *_ = [*invocation.positionals, None, None]
+    if invocation.name == "exec" or ("--last" in invocation and second is None):
+        return None, first
+    return first, second
+
+
+def _prompt(runtime: Runtime, command: str, given: str | None) -> str | None:
+    """None: a fork that is to take no turn."""
+    if given is None and command == "exec fork":
+        return None
+    if given is None or given == "-":
+        if given is None and os.isatty(0):
+            raise Exit(1, "No prompt provided. Either specify one as an argument or pipe the prompt into stdin.")
+        if not (text := _stdin(runtime, "" if given else "Reading prompt from stdin...\n")):
+            raise Exit(1, "No prompt provided via stdin.")
+        return text
+    if command == "exec" and not os.isatty(0) and (text := _stdin(runtime, "Reading additional input from stdin...\n")):
+        return f"{given}\n\n<stdin>\n" + text.removesuffix("\n") + "\n</stdin>"
+    return given
+
+
+def _stdin(runtime: Runtime, notice: str) -> str:
+    """Empty when it is blank."""
+    runtime.console.err(notice)
+    text = (runtime.read_stdin() or "").removeprefix("\ufeff")
+    return text if text.strip() else ""
+
+
+def _read_schema(path: str) -> JsonObject | None:
+    if not path:
+        return None
+    try:
+        schema: JsonObject = shapes.parse(files.read_text(path))
+    except OSError as error:
+        raise Exit(1, f"Failed to read output schema file {path}: {shapes.os_error(error)}") from None
+    except shapes.Misshapen as error:
+        raise Exit(1, f"Output schema file {path} is not valid JSON: {error}") from None
+    return schema
+
+
+def _write_last_message(invocation: Invocation, text: str) -> None:
+    if path := invocation.last("--output-last-message"):
+        try:
+            with open(path, "w", encoding="utf-8", errors="replace", newline="") as file:
+                file.write(text)
+        except OSError as error:
+            raise Exit(1, f'Error: Failed to open last message file "{path}": {shapes.os_error(error)}') from None
+
+
+def _open_thread(runtime: Runtime, config: Config, invocation: Invocation, prompt: str) -> Thread:
+    reference, _ = _operands(invocation)
+    keep, forking = "--ephemeral" not in invocation, invocation.name == "exec fork"
+    saved = None
+    if "--last" in invocation:
+        saved = transcript.newest(config.home, None if "--all" in invocation else config.cwd)
+    elif reference and transcript.is_id(reference):
+        if not (saved := transcript.find(config.home, reference)):
+            method = f"thread/{invocation.path[-1]}"
+            raise Exit(1, f"Error: {method}: {method} failed: no rollout found for thread id {reference} (code -32600)")
+    elif forking:
+        raise Exit(1, f"Error: Session not found: {reference}")
+    if saved and not forking:
+        return Thread.resume(runtime, saved, keep)
+    return Thread.start(runtime, config, keep, invocation.last("--thread-source", "user"), prompt, saved or "")

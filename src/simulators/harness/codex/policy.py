@@ -1,0 +1,119 @@
+"""Whether a call may run, must be approved first, or is refused."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.codex.config import Config
+from simulators.harness.runtime import Runtime
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.rules import Rule
+
+_READ_ONLY_IN_ROOTS = (".git", ".codex", ".agents")
+_NO_ESCALATION = "approval policy is Never; reject command — "
+    "you cannot ask for escalated permissions if the approval policy is Never"
+
+
+class Verdict:
+    def __init__(
+        self, action: Literal["allow", "ask", "refuse"], by: Literal["rule", "mode", "sandbox"] = "mode", why: str = ""
+    ) -> None:
+        self.action = action
+        self.by = by
+        self.why = why
+
+
+class Policy:
+    def __init__(self, runtime: Runtime, config: Config) -> None:
+        self._env = runtime.env
+        self._config = config
+        self._rules: list[Rule] = []
+        folders = [os.path.join(folder, "rules") for folder in config.folders if config.uses_rules]
+        if folders := list(filter(os.path.isdir, folders)):
+            from simulators.harness.codex import rules
+
+            self._rules = rules.load(runtime, folders)
+
+    def for_command(self, script: str, shown: str, escalated: bool) -> Verdict:
+        """`shown` is the whole command line, for messages."""
+        from simulators.harness.codex import rules
+
+        if escalated and self._never_asks:
+            return Verdict("refuse", "mode", _NO_ESCALATION)
+        rule = rules.deciding(self._rules, script)
+        if rule and rule.decision == "forbidden":
+            return Verdict("refuse", "rule", f"`{shown}` rejected: {rule.reason}")
+        if rule and rule.decision == "prompt":
+            return self._ask("rule", "approval required by policy, but AskForApproval is set to Never")
+        if rule:
+            return Verdict("allow", "rule")
+        if rules.forces_removal(script):
+            return self._ask(
+                "rule", f"`{shown}` rejected: rm -f style commands are not permitted. Use a safer approach"
+            )
+        return Verdict("ask" if escalated and self._is_sandboxed else "allow")
+
+    def for_patch(self, paths: Iterable[str]) -> Verdict:
+        if not self._is_sandboxed:
+            return Verdict("allow")
+        if self._config.sandbox == "read-only":
+            problem = "writing is blocked by read-only sandbox"
+        elif all(map(self._is_writable, paths)):
+            return Verdict("allow", "sandbox")
+        else:
+            problem = "writing outside of the project"
+        return self._ask("sandbox", f"patch rejected: {problem}; rejected by user approval settings")
+
+    def for_mcp(self, server: JsonObject, tool: JsonObject) -> Verdict:
+        """From the server's settings, and the tool as the server lists it."""
+        own = server.get("tools", {}).get(tool["name"], {})
+        mode = own.get("approval_mode") or server.get("default_tools_approval_mode", "auto")
+        if mode == "approve":
+            return Verdict("allow", "rule")
+        if (self._never_asks and not self._is_sandboxed) or _is_harmless(tool.get("annotations"), mode):
+            return Verdict("allow")
+        return self._ask("mode", "MCP tool call requires approval, but approval policy is never")
+
+    def sandbox_summary(self) -> str:
+        if self._config.sandbox != "workspace-write":
+            return self._config.sandbox
+        network = " (network access enabled)" if self._config.get("sandbox_workspace_write", "network_access") else ""
+        return f"workspace-write [{', '.join(self._roots())}]{network}"
+
+    @property
+    def _never_asks(self) -> bool:
+        return self._config.approval == "never"
+
+    @property
+    def _is_sandboxed(self) -> bool:
+        return self._config.sandbox != "danger-full-access"
+
+    def _ask(self, by: Literal["rule", "mode", "sandbox"], otherwise: str) -> Verdict:
+        return Verdict("refuse", by, otherwise) if self._never_asks else Verdict("ask", by)
+
+    def _roots(self) -> dict[str, str]:
+        """The writable folders, by the names that the banner gives them."""
+        settings = self._config.table("sandbox_workspace_write")
+        roots = {"workdir": self._config.cwd}
+        if not settings.get("exclude_slash_tmp"):
+            roots["/tmp"] = "/tmp"
+        if not settings.get("exclude_tmpdir_env_var"):
+            roots["$TMPDIR"] = self._env.get("TMPDIR", "")
+        return roots | {path: path for path in (*settings.get("writable_roots", ()), *self._config.added_dirs)}
+
+    def _is_writable(self, path: str) -> bool:
+        roots = [root for root in self._roots().values() if root and files.is_inside(path, root)]
+        guarded = (os.path.join(root, name) for root in roots for name in _READ_ONLY_IN_ROOTS)
+        return bool(roots) and not any(files.is_inside(path, folder) for folder in guarded)
+
+
+def _is_harmless(hints: object, mode: str) -> bool:
+    if mode == "prompt" or not isinstance(hints, dict) or hints.get("destructiveHint"):
+        return False
+    is_contained = hints.get("destructiveHint") is False and hints.get("openWorldHint") is False
+    return bool(hints.get("readOnlyHint")) or (mode == "auto" and is_contained)

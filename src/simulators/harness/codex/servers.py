@@ -1,0 +1,144 @@
+"""MCP servers, and calls to their tools."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.clients.codex import callable_name
+from simulators.conversation import Call, Json, JsonObject, compact_json
+from simulators.harness import mcp
+from simulators.harness.codex.calls import Use
+from simulators.harness.codex.host import Item
+from simulators.harness.codex.policy import Verdict
+from simulators.harness.codex.shapes import os_error
+from simulators.harness.codex.shell import CORE_VARIABLES
+from simulators.harness.dialect import Rejected, Returns
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.session import Session
+
+_STARTUP_SECONDS = 30
+_CALL_SECONDS = 300
+_ANY_OBJECT = {"*": object}
+
+
+class Server:
+    def __init__(self, runtime: Runtime, name: str, settings: JsonObject, cwd: str) -> None:
+        """Raises `McpError`."""
+        self.name = name
+        self.settings = settings
+        env = runtime.env
+        passed = {key: env[key] for key in (*CORE_VARIABLES, *map(str, settings.get("env_vars", ()))) if key in env}
+        self.client = mcp.connect(
+            runtime,
+            settings | {"headers": _headers(settings, env)},
+            os.path.join(cwd, settings.get("cwd", "")),
+            passed,
+            settings.get("startup_timeout_sec", _STARTUP_SECONDS),
+        )
+        listed = [tool for tool in self.client.tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
+        self.tools = {callable_name(tool["name"]): tool for tool in listed if self._offers(tool["name"])}
+
+    def _offers(self, tool: str) -> bool:
+        return tool in self.settings.get("enabled_tools", [tool]) and tool not in self.settings.get(
+            "disabled_tools", ()
+        )
+
+
+def start(runtime: Runtime, configured: JsonObject, cwd: str) -> dict[str, Server]:
+    """By namespace. A server that does not start is left out in silence, unless it is `required`."""
+    servers, failures = {}, []
+    for name, settings in sorted(configured.items()):
+        try:
+            if settings.get("enabled", True):
+                servers[f"mcp__{callable_name(name)}"] = Server(runtime, name, settings, cwd)
+        except mcp.McpError as error:
+            cause = error.__cause__
+            if settings.get("required"):
+                failures.append(f"{name}: {os_error(cause) if isinstance(cause, OSError) and cause.errno else error}")
+    if failures:
+        raise Exit(
+            1,
+            "Error: thread/start: thread/start failed: error creating thread: Fatal error: Failed to initialize "
+            f"session: required MCP servers failed to initialize: {'; '.join(failures)} (code -32603)",
+        )
+    return servers
+
+
+class McpUse(Use):
+    shape = _ANY_OBJECT
+    nobody_to_ask = "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+
+    def __init__(self, session: Session, call: Call) -> None:
+        super().__init__(session, call)
+        self.names = [f"{call.namespace}__{call.name}"]
+        self._server = session.servers.get(call.namespace)
+        self._listed = self._server.tools.get(call.name) if self._server else None
+        self._tool = self._listed or {"name": call.name}
+        self._result: JsonObject | None = None
+
+    def check(self) -> None:
+        if self._listed is None:
+            super().check()
+        if self.call.arguments.strip():
+            self.parse_arguments()
+
+    def verdict(self) -> Verdict:
+        self.begin()
+        return self.session.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
+
+    def describe(self) -> Item:
+        server = self._server.name if self._server else self.call.namespace.removeprefix("mcp__")
+        fields = {"server": server, "tool": self._tool["name"], "arguments": self.args}
+        return Item("mcp_tool_call", {**fields, "result": None, "error": None, "status": "in_progress"})
+
+    def run(self) -> None:
+        assert self._server
+        timeout = self._server.settings.get("tool_timeout_sec", _CALL_SECONDS)
+        try:
+            self._result = self._server.client.call(self._tool["name"], self.args, self.session.runtime.cancel, timeout)
+        except mcp.McpError as error:
+            cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
+            where = f"{self._server.name}/{self._tool['name']}"
+            self.output = f"tool call error: tool call failed for `{where}`\n\nCaused by:\n    {cause}"
+            self.is_error = True
+            return
+        structured = self._result.get("structuredContent")
+        self.output = mcp.text_of(self._result) if structured is None else compact_json(structured)
+        self.is_error = bool(self._result.get("isError"))
+
+    def simulate(self, returns: Returns) -> None:
+        super().simulate(returns)
+        self._result = {"content": [{"type": "text", "text": returns.output}], "isError": returns.is_error}
+
+    def reject(self, rejection: Rejected) -> None:
+        """A refusal that comes after the call was shown is reported as the call's own error."""
+        if self.item:
+            self.complete_item()
+        else:
+            super().reject(rejection)
+
+    def outcome(self) -> JsonObject:
+        if self._result is None:
+            return {"error": {"message": self.output}, **super().outcome()}
+        result = {
+            "content": self._result.get("content") or [],
+            "structured_content": self._result.get("structuredContent"),
+        }
+        return {"result": result, **super().outcome()}
+
+    def hook_response(self) -> Json:
+        return None if self.is_error else self._result
+
+    def content(self) -> Json:
+        return [{"type": "input_text", "text": text} for text in ("Wall time: 0.0010 seconds\nOutput:", self.output)]
+
+
+def _headers(settings: JsonObject, env: dict[str, str]) -> dict[str, str]:
+    headers = {name: env[key] for name, key in settings.get("env_http_headers", {}).items() if env.get(key)}
+    if token := env.get(settings.get("bearer_token_env_var", "")):
+        headers["authorization"] = f"Bearer {token}"
+    return {**settings.get("http_headers", {}), **headers}

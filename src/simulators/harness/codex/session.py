@@ -1,0 +1,278 @@
+"""One conversation: the decisions that the loop leaves to Codex."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Request, Text, Thought, Usage
+from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.codex import prompts
+from simulators.harness.codex.config import Config
+from simulators.harness.codex.hooks import Answers, Hooks
+from simulators.harness.codex.host import Host, Item
+from simulators.harness.codex.models import ModelInfo
+from simulators.harness.codex.policy import Policy
+from simulators.harness.codex.sampling import Sampling
+from simulators.harness.codex.transcript import Thread
+from simulators.harness.dialect import Dialect, Ending, TurnOver
+from simulators.harness.model import Event, Exchange, ModelError
+from simulators.harness.runtime import Runtime
+from simulators.wires.responses import WIRE
+from simulators.wires.responses.request import write_items
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.calls import Use
+    from simulators.harness.codex.plugins import Plugin
+    from simulators.harness.codex.servers import Server
+    from simulators.harness.codex.shell import ShellUse
+
+_HOOK_TRUST_WARNING = (
+    "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may run without review for this invocation."
+)
+
+
+class Session(Dialect["Use"]):
+    overtake_after = 0.25
+
+    def __init__(self, runtime: Runtime, config: Config, thread: Thread, host: Host) -> None:
+        self.runtime = runtime
+        self.config = config
+        self.thread = thread
+        self.host = host
+        if thread.settings and not config.was_overridden("approval_policy"):
+            config.approval = "never" if thread.settings.get("approval_policy") == "never" else "on-request"
+        self.model = runtime.model(WIRE, config.base_url)
+        self.policy = Policy(runtime, config)
+        self.plugins = self._load_plugins()
+        self.servers = self._start_servers()
+        self.hooks = Hooks(self)
+        self.commands: dict[int, ShellUse] = {}
+        """Those that outlasted their call."""
+        self.output_schema: JsonObject | None = None
+        self.turn_id = ""
+        self.last_message: str | None = None
+        self._requests = prompts.Requests(self)
+        self._whole_window: int = config.get("model_context_window") or config.model.window
+        self.window = self._whole_window * 95 // 100
+        self._starts = [thread.origin]
+        """The sources for which SessionStart is still to fire."""
+        self._inputs: list[str] = []
+        self._sampling: Sampling | None = None
+        self._uncounted: Usage | None = None
+        self._broken_off: tuple[ModelError, Exchange] | None = None
+        self._stop_was_blocked = False
+
+    def warn(self) -> None:
+        """Tell the host what is amiss with the settings."""
+        name, before = self.config.model.name, self.thread.settings.get("model")
+        warnings = [_HOOK_TRUST_WARNING] * (2 if self.config.trusts_all_hooks else 0) + self.hooks.warnings
+        if before and before != name:
+            warnings.append(
+                f"This session was recorded with model `{before}` but is resuming with `{name}`. "
+                f"Consider switching back to `{before}` as it may affect Codex performance."
+            )
+        if not self.config.model.is_known:
+            warnings.append(
+                f"Model metadata for `{name}` not found. "
+                "Defaulting to fallback metadata; this can degrade performance and cause issues."
+            )
+        for warning in warnings:
+            self.host.warning(warning)
+
+    def accept(self, prompt: Message) -> None:
+        thread = self.thread
+        self.turn_id = self.runtime.ids.uuid(self.runtime.clock.now())
+        self.last_message, self._inputs, self._stop_was_blocked = None, [], False
+        self._sampling = self._broken_off = None
+        self.host.turn_started()
+        thread.note("task_started", turn_id=self.turn_id, model_context_window=self.window)
+        before = ModelInfo(thread.settings.get("model") or self.config.model.name)
+        if self._is_full or not self.config.model.can_read_history_of(before):
+            self._compact(before.name)
+        self._record_settings()
+        self._fire_session_starts()
+        self.accept_steering(prompt)
+
+    def accept_steering(self, message: Message) -> None:
+        text = next((block.text for block in reversed(message.blocks) if isinstance(block, Text)), "")
+        answers = self.hooks.fire("UserPromptSubmit", {"prompt": text})
+        if answers.stops or answers.blocks:
+            raise TurnOver("completed")
+        self._inputs.append(text)
+        self.thread.add(*write_items([message]))
+        self.add_context(answers)
+
+    def add_context(self, answers: Answers) -> None:
+        self.thread.add(*(prompts.message("developer", answer.context) for answer in answers if answer.context))
+
+    def request(self, attempt: int) -> Request:
+        if self._sampling is None:
+            if self._is_full:
+                self._compact(self.config.model.name)
+                self._fire_session_starts()
+            self._sampling = Sampling(self, "sampling")
+        request = self._requests.build("turn", self.thread.history, self.config.model.name)
+        self._sampling.attempting()
+        return request
+
+    def on_event(self, event: Event, exchange: Exchange) -> None:
+        kind = event.data.get("type")
+        if kind == "response.incomplete":
+            reason = (event.data["response"].get("incomplete_details") or {}).get("reason", "unknown")
+            raise ModelError("stream", Failure(0, f"Incomplete response returned, reason: {reason}"))
+        if kind != "response.output_item.done":
+            return
+        self.thread.add(event.data["item"])
+        for block in (progress.block for progress in event.progress if progress.done):
+            if isinstance(block, Text):
+                self.last_message = block.text
+                self.host.item_completed(Item("agent_message", {"text": block.text}))
+            elif isinstance(block, Thought) and block.text.strip():
+                self.host.item_completed(Item("reasoning", {"text": block.text}))
+
+    def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float | Reply:
+        """Calls that arrived whole are carried out before the failure is dealt with."""
+        assert self._sampling
+        arrived = exchange.reply._replace(blocks=exchange.reply.blocks[: exchange.finished_blocks])
+        if not arrived.calls:
+            return self._sampling.failed(error, exchange)
+        self._broken_off = error, exchange
+        return arrived
+
+    def on_reply(self, reply: Reply) -> None:
+        if self._sampling and not self._broken_off:
+            self._uncounted = reply.usage
+            self._sampling.succeeded(reply)
+            self._sampling = None
+
+    def use(self, call: Call) -> Use:
+        from simulators.harness.codex import calls
+
+        return calls.use(self, call)
+
+    def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
+        return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_beside_others or id(use))]
+
+    def on_results(self, uses: Sequence[Use]) -> None:
+        self.thread.add(*(use.result() for use in uses))
+        self._settle()
+        if self._sampling and self._broken_off:
+            failure, self._broken_off = self._broken_off, None
+            self.model.back_off(self._sampling.failed(*failure), self.runtime.cancel)
+
+    def on_stop(self, reply: Reply) -> bool:
+        self._settle()
+        fields = {"stop_hook_active": self._stop_was_blocked, "last_assistant_message": reply.text or None}
+        answers = self.hooks.fire("Stop", fields)
+        if answers.blocks and not answers.stops:
+            self._stop_was_blocked = True
+            self.thread.add(prompts.stop_feedback((answer.run_id, answer.reason) for answer in answers.blocks))
+            return True
+        if not answers.stops:
+            self.hooks.notify(self._inputs)
+        return False
+
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+        self.thread.add(*(use.result() for use in uses if use not in unreported))
+        self._answer_open_calls("aborted by user")
+        self._count()
+        self.thread.add(prompts.interruption())
+        self.hooks.fire("Interrupt", {}, cancel=Cancel())
+
+    def finish_turn(self, ending: Ending) -> None:
+        if ending.reason == "interrupted":
+            self.thread.note("turn_aborted", turn_id=self.turn_id, reason="interrupted")
+        else:
+            last = self.last_message if ending.reason == "completed" else None
+            self.thread.note("task_complete", turn_id=self.turn_id, last_agent_message=last)
+
+    def close(self) -> None:
+        self.thread.flush()
+        self.hooks.fire("SessionEnd", {"reason": "other"}, ["other"], Cancel())
+
+    @property
+    def _is_full(self) -> bool:
+        most = self._whole_window * 9 // 10
+        return self.thread.context_tokens >= min(self.config.get("model_auto_compact_token_limit") or most, most)
+
+    def _compact(self, model: str) -> None:
+        self._fire_compaction_hook("PreCompact")
+        reply = self._summarise(model)
+        self.thread.record(
+            "compacted", {"message": reply.text, "replacement_history": prompts.compacted(self, reply.text)}
+        )
+        self.thread.count(reply.usage, self.window, context_tokens=0)
+        self.host.compacted()
+        self._starts.append("compact")
+        self._fire_compaction_hook("PostCompact")
+
+    def _summarise(self, model: str) -> Reply:
+        sampling, cancel = Sampling(self, "compaction"), self.runtime.cancel
+        request = self._requests.build("compaction", [*self.thread.history, prompts.summary_request()], model)
+        while True:
+            sampling.attempting()
+            exchange = Exchange(self.model, request)
+            try:
+                sampling.succeeded(exchange.complete(cancel))
+                return exchange.reply
+            except ModelError as error:
+                self.model.back_off(sampling.failed(error, exchange), cancel)
+
+    def _fire_compaction_hook(self, event: str) -> None:
+        if self.hooks.fire(event, {"trigger": "auto"}, ["auto"]).stops:
+            raise Interrupted
+
+    def _fire_session_starts(self) -> None:
+        while self._starts:
+            source = self._starts.pop(0)
+            answers = self.hooks.fire("SessionStart", {"source": source}, [source])
+            self.add_context(answers)
+            if answers.stops:
+                raise TurnOver("completed")
+
+    def _record_settings(self) -> None:
+        config, thread = self.config, self.thread
+        settings = {"cwd": config.cwd, "approval_policy": config.approval, "sandbox_policy": {"type": config.sandbox}}
+        if not thread.history:
+            thread.add(*prompts.opening(self))
+        elif any(thread.settings.get(key) != value for key, value in settings.items()):
+            thread.add(*prompts.changed_settings(self.runtime, config))
+        self._answer_open_calls("aborted")
+        thread.record("turn_context", {"turn_id": self.turn_id, **settings, "model": config.model.name})
+
+    def _answer_open_calls(self, text: str) -> None:
+        """A provider refuses a history in which a call has no result, as an interrupt or a crash leaves it."""
+        history = self.thread.history
+        answered = {item.get("call_id") for item in history if item["type"].endswith("_output")}
+        calls = [item for item in history if item["type"] in ("function_call", "custom_tool_call")]
+        for call in (call for call in calls if call.get("call_id") not in answered):
+            self.thread.add({"type": f"{call['type']}_output", "call_id": call.get("call_id"), "output": text})
+
+    def _settle(self) -> None:
+        """Once a reply has been acted on: commands that have since exited are reported, and its usage counts."""
+        for command in list(self.commands.values()):
+            command.poll()
+            command.complete_item()
+        self._count()
+
+    def _count(self) -> None:
+        if self._uncounted is not None:
+            self.thread.count(self._uncounted, self.window)
+            self._uncounted = None
+
+    def _load_plugins(self) -> list[Plugin]:
+        if not self.config.get("plugins"):
+            return []
+        from simulators.harness.codex import plugins
+
+        return plugins.enabled(self.config)
+
+    def _start_servers(self) -> dict[str, Server]:
+        configured = {name: server for plugin in self.plugins for name, server in plugin.servers().items()}
+        if not (configured := configured | self.config.table("mcp_servers")):
+            return {}
+        from simulators.harness.codex import servers
+
+        return servers.start(self.runtime, configured, self.config.cwd)

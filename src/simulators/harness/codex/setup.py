@@ -1,0 +1,51 @@
+"""Points Codex, fake or real, at a provider."""
+
+import os
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.codex import toml, trust
+
+HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
+
+
+def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
+    base_url = f"{url.rstrip('/')}/v1"
+    settings = {
+        # A provider of its own spares the built-in one's attempt at a WebSocket.
+        "model_provider": "sim",
+        "openai_base_url": base_url,
+        "check_for_update_on_startup": False,
+        "analytics": {"enabled": False},
+        # With plugins on, the real CLI fetches the vendor's marketplace.
+        "features": {"plugins": False},
+        "model_providers": {"sim": {"name": "sim", "base_url": base_url, "env_key": "OPENAI_API_KEY"}},
+        "projects": {os.path.realpath(workspace): {"trust_level": "trusted"}},
+    }
+    folder = _folder(home)
+    files.write_text(os.path.join(folder, "config.toml"), toml.dumps(settings))
+    return {"CODEX_HOME": folder, "CODEX_API_KEY": key, "OPENAI_API_KEY": key}
+
+
+def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
+    """Codex skips a hook, silently, until the configuration holds its hash."""
+    folder = _folder(home)
+    path = os.path.join(folder, "hooks.json")
+    handler: JsonObject = {"type": "command", "command": command}
+    if timeout is not None:
+        handler["timeout"] = int(-(-timeout // 1))
+    state = {}
+
+    def add(document: JsonObject) -> None:
+        groups = document.setdefault("hooks", {}).setdefault(event, [])
+        state[trust.key(path, event, len(groups), 0)] = {"trusted_hash": trust.fingerprint(event, matcher, handler)}
+        groups.append(({} if matcher is None else {"matcher": matcher}) | {"hooks": [handler]})
+
+    files.update_object(path, add)
+    table = toml.dumps({"hooks": {"state": state}})
+    files.update_text(os.path.join(folder, "config.toml"), lambda text: f"{text}\n{table}")
+
+
+def _folder(home: str) -> str:
+    """With links resolved, as Codex has it when it names a hook."""
+    return os.path.realpath(os.path.join(home, ".codex"))

@@ -1,0 +1,85 @@
+"""Checks settings, tool arguments and hook answers, and words what is wrong as the real CLI's parser does.
+
+A shape is a type, a tuple of the allowed words, a list that holds its items' shape, or a dict of fields.
+In such a dict a name that ends in `!` is required, and `*` stands for every other name.
+"""
+
+import json
+
+from simulators.conversation import Json
+
+Shape = object
+
+_EXPECTED: dict[object, str] = {str: "a string", bool: "a boolean", int: "u64", float: "f64"}
+
+
+class Misshapen(ValueError):
+    def __init__(self, message: str, path: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.path = ".".join(path)
+
+
+def parse(text: str, shape: Shape = object) -> Json:
+    """JSON text of this shape. Raises `Misshapen`."""
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Misshapen(f"{_syntax_problem(error)} at line {error.lineno} column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise Misshapen("recursion limit exceeded") from None
+    try:
+        check(value, shape)
+    except Misshapen as error:
+        lines = text.rstrip().split("\n")
+        raise Misshapen(f"{error} at line {len(lines)} column {len(lines[-1])}") from None
+    return value
+
+
+def check(value: Json, shape: Shape, path: tuple[str, ...] = ()) -> None:
+    """Raises `Misshapen`. A field that is null counts as absent."""
+    if isinstance(shape, dict):
+        _demand(isinstance(value, dict), value, "a map", path)
+        for name, inner in value.items():
+            if inner is not None:
+                check(inner, shape.get(name) or shape.get(f"{name}!") or shape.get("*", object), (*path, name))
+        for name in shape:
+            if name.endswith("!") and value.get(name[:-1]) is None:
+                raise Misshapen(f"missing field `{name[:-1]}`", path)
+    elif isinstance(shape, list):
+        _demand(isinstance(value, list), value, "a sequence", path)
+        for item in value:
+            check(item, shape[0], path)
+    elif isinstance(shape, tuple):
+        _demand(isinstance(value, str), value, "a string", path)
+        if value not in shape:
+            words = ", ".join(f"`{word}`" for word in shape)
+            raise Misshapen(f"unknown variant `{value}`, expected one of {words}", path)
+    elif shape is not object:
+        fits = type(value) is shape or (shape is float and type(value) is int)
+        _demand(fits and (shape not in (int, float) or 0 <= value < 2**64), value, _EXPECTED[shape], path)
+
+
+def os_error(error: OSError) -> str:
+    return f"{error.strerror} (os error {error.errno})"
+
+
+def _demand(holds: bool, value: Json, expected: str, path: tuple[str, ...]) -> None:
+    if not holds:
+        raise Misshapen(f"invalid type: {_described(value)}, expected {expected}", path)
+
+
+def _described(value: Json) -> str:
+    if isinstance(value, str):
+        return f"string {json.dumps(value, ensure_ascii=False)}"
+    if isinstance(value, int | float):
+        kind = "boolean" if isinstance(value, bool) else "integer" if isinstance(value, int) else "floating point"
+        return f"{kind} `{json.dumps(value)}`"
+    return "null" if value is None else "sequence" if isinstance(value, list) else "map"
+
+
+def _syntax_problem(error: json.JSONDecodeError) -> str:
+    if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
+        return "EOF while parsing a value"
+    if error.msg.startswith("Expecting property name"):
+        return "key must be a string"
+    return "trailing characters" if error.msg == "Extra data" else "expected value"

@@ -1,0 +1,240 @@
+"""`exec_command` and `write_stdin`. No sandbox confines what they run."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, Json, JsonObject
+from simulators.harness import process
+from simulators.harness.codex import shapes, tools
+from simulators.harness.codex.calls import CommandTextUse, Use
+from simulators.harness.codex.host import Item
+from simulators.harness.codex.policy import Verdict
+from simulators.harness.dialect import Rejected, Returns
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.session import Session
+
+CORE_VARIABLES = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
+_PLAIN_TERMINAL = {
+    **dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER"), "cat"),
+    **dict.fromkeys(("LANG", "LC_CTYPE", "LC_ALL"), "C.UTF-8"),
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "COLORTERM": "",
+    "CODEX_CI": "1",
+}
+_PATCH_SCRIPT = r"(?s)\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['\"]?)(\w+)\2\n(.*)\n\3\s*"
+_KILLED_BY = 128
+
+
+def use(session: Session, call: Call) -> Use:
+    if call.name == "write_stdin":
+        return StdinUse(session, call)
+    script = call.args.get("cmd")
+    if isinstance(script, str) and (heredoc := re.fullmatch(_PATCH_SCRIPT, script)):
+        from simulators.harness.codex.editing import PatchUse
+
+        return PatchUse(session, call, heredoc[4], os.path.join(str(call.args.get("workdir") or ""), heredoc[1] or ""))
+    return ShellUse(session, call)
+
+
+class ShellUse(CommandTextUse):
+    shape = tools.EXEC_COMMAND
+    runs_beside_others = True
+
+    def __init__(self, session: Session, call: Call) -> None:
+        super().__init__(session, call)
+        self.names = ["Bash"]
+        self.process: process.Process | None = None
+        self.number = 1000 + int(session.runtime.ids.hex(8), 16) % 99_000
+        """By which the model refers to it while it runs."""
+        self._printed = ""
+        self._given = 0
+        self._began = 0
+
+    def check(self) -> None:
+        self.parse_arguments()
+        self.command = self.args["cmd"]
+
+    def take_hook_input(self, new: JsonObject) -> None:
+        super().take_hook_input(new)
+        self.args = self.args | {"cmd": self.command}
+
+    def verdict(self) -> Verdict:
+        escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
+        verdict = self.session.policy.for_command(self.command, join(self._argv()), escalated)
+        if verdict.by == "rule":
+            verdict.why = self.refused(verdict.why)
+        return verdict
+
+    def approval_input(self) -> JsonObject:
+        reason = self.args.get("justification")
+        return self.hook_input() | ({"description": reason} if reason else {})
+
+    def refused(self, reason: str) -> str:
+        inner = f"Rejected({json.dumps(reason, ensure_ascii=False)})"
+        return f"exec_command failed: CreateProcess {{ message: {json.dumps(inner, ensure_ascii=False)} }}"
+
+    def describe(self) -> Item:
+        self._began = self.session.runtime.clock.now()
+        fields = {"command": join(self._argv()), "aggregated_output": "", "exit_code": None, "status": "in_progress"}
+        return Item("command_execution", fields, self._cwd())
+
+    def run(self) -> None:
+        try:
+            stdin = None if self.args.get("tty") else ""
+            self.process = process.Process(self._argv(), self._cwd(), self._env(), stdin, merge_stderr=True)
+        except OSError as error:
+            self._printed = f"Failed to create unified exec process: {shapes.os_error(error)}"
+            self.output, self.is_error, self.exit = self.refused(self._printed), True, -1
+            return
+        self.output = self.collect(_seconds(self.args, usual=10_000, longest=30_000))
+
+    def collect(self, seconds: float) -> str:
+        """Wait for it to exit, and give what it has printed since the last time."""
+        self.poll(seconds)
+        fresh, self._given = self._printed[self._given :], len(self._printed)
+        return fresh
+
+    def poll(self, seconds: float = 0) -> None:
+        assert self.process
+        self._printed, _, status = self.process.wait(seconds, self.session.runtime.cancel)
+        self.exit = _KILLED_BY - status if status and status < 0 else status
+        self.is_error = bool(self.exit)
+
+    def simulate(self, returns: Returns) -> None:
+        self.output, self.is_error, self.exit = returns
+        self._printed = returns.output
+
+    def complete_item(self) -> None:
+        if self.process and self.exit is None:
+            self.session.commands[self.number] = self
+        elif self.item and self.item.fields["status"] == "in_progress":
+            self.item.duration_ms = self.session.runtime.clock.now() - self._began
+            super().complete_item()
+
+    def outcome(self) -> JsonObject:
+        return {"aggregated_output": self._printed, "exit_code": self.exit, **super().outcome()}
+
+    def hook_response(self) -> Json:
+        has_run = self.exit is not None and self.exit >= 0
+        return tools.truncated(self.output, self.args.get("max_output_tokens")) if has_run else None
+
+    def content(self) -> str:
+        return self.output if self.exit == -1 and not self.dry else self.framed(self.output, self.args)
+
+    def framed(self, output: str, args: JsonObject) -> str:
+        assert self.item
+        state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
+        chunk = self.session.runtime.ids.hex(6)
+        return tools.command_output(chunk, self.item.duration_ms, state, output, args.get("max_output_tokens"))
+
+    def _argv(self) -> list[str]:
+        shell = process.find_shell(self.session.runtime.env)
+        if name := os.path.basename(self.args.get("shell") or ""):
+            from shutil import which
+
+            shell = (name in ("sh", "zsh") and which(name, path="/usr/bin:/bin")) or shell
+        return [shell, "-c" if self.args.get("login") is False else "-lc", self.command]
+
+    def _cwd(self) -> str:
+        return os.path.normpath(os.path.join(self.session.config.cwd, self.args.get("workdir") or ""))
+
+    def _env(self) -> dict[str, str]:
+        session = self.session
+        return {
+            **_inherited(session.runtime.env, session.config.table("shell_environment_policy")),
+            **_PLAIN_TERMINAL,
+            **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), session.thread.id),
+            "CODEX_VERSION": session.runtime.version,
+            "CODEX_TOOL_CALL_ID": self.call.id,
+        }
+
+
+class StdinUse(Use):
+    shape = tools.WRITE_STDIN
+    _target: ShellUse | None = None
+
+    def check(self) -> None:
+        self.parse_arguments()
+        if self.dry:
+            return
+        self._target = self.session.commands.get(self.args["session_id"])
+        if self._target is None:
+            raise Rejected(f"write_stdin failed: Unknown process id {self.args['session_id']}")
+        if self.args.get("chars") and not self._target.args.get("tty"):
+            advice = "rerun exec_command with tty=true to keep stdin open"
+            raise Rejected(f"write_stdin failed: stdin is closed for this session; {advice}")
+
+    def before(self) -> None:
+        """Hooks know only of the command itself."""
+
+    def run(self) -> None:
+        assert self._target and self._target.process
+        text = self.args.get("chars") or ""
+        self._target.process.write(text)
+        self.output = self._target.collect(_seconds(self.args, usual=250 if text else 5000, longest=300_000))
+        self.is_error, self.exit = self._target.is_error, self._target.exit
+
+    def after(self) -> None:
+        if self._target and self._target.exit is not None:
+            del self.session.commands[self._target.number]
+            self._target.after()
+            self._target.report()
+
+    def simulate(self, returns: Returns) -> None:
+        self.output, self.is_error, self.exit = returns
+
+    def content(self) -> str:
+        if self._target:
+            return self._target.framed(self.output, self.args)
+        return tools.command_output(
+            self.session.runtime.ids.hex(6), 0, f"exited with code {self.exit}", self.output, None
+        )
+
+
+def join(words: Sequence[str]) -> str:
+    """Quoted as by Rust's `shlex`, which cuts a word into runs and picks the lightest quoting for each."""
+    return " ".join("".join(map(_quoted, _runs(word))) or "''" for word in words)
+
+
+def _runs(word: str) -> list[str]:
+    runs = []
+    while word:
+        in_single = re.match(r"\^?[^'^\\]*", word)
+        in_double = re.match(r"[^`$!^]*", word)
+        assert in_single and in_double
+        runs.append(max(in_single[0], in_double[0], key=len))
+        word = word[len(runs[-1]) :]
+    return runs
+
+
+def _quoted(run: str) -> str:
+    if re.fullmatch(r"[\w+\-./:@\]]+", run, re.ASCII):
+        return run
+    if "'" not in run and "\\" not in run:
+        return f"'{run}'"
+    return '"' + run.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _seconds(args: JsonObject, usual: int, longest: int) -> float:
+    given: int | None = args.get("yield_time_ms")
+    return min(max(usual if given is None else given, 250), longest) / 1000
+
+
+def _inherited(env: dict[str, str], policy: JsonObject) -> dict[str, str]:
+    def matches(name: str, globs: Sequence[str]) -> bool:
+        return any(fnmatchcase(name.upper(), glob.upper()) for glob in globs)
+
+    wanted = {"all": list(env), "core": CORE_VARIABLES, "none": ()}[policy.get("inherit", "all")]
+    secrets = ("*KEY*", "*SECRET*", "*TOKEN*") if policy.get("ignore_default_excludes") is False else ()
+    unwanted = (*secrets, *policy.get("exclude", ()))
+    kept = {name: env[name] for name in wanted if name in env and not matches(name, unwanted)} | policy.get("set", {})
+    only = policy.get("include_only")
+    return {name: value for name, value in kept.items() if not only or matches(name, only)}

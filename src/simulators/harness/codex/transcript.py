@@ -1,0 +1,180 @@
+"""Threads, and their rollout files in `sessions/YYYY/MM/DD/`. The history is kept as the wire's own items."""
+
+import os
+
+from simulators import seeded
+from simulators.conversation import Json, JsonObject, Usage
+from simulators.harness import files
+from simulators.harness.codex import shapes
+from simulators.harness.codex.config import Config
+from simulators.harness.errors import Fatal
+from simulators.harness.runtime import Runtime
+
+_USAGE_KEYS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
+_COUNTS = {"*": int}
+_ITEM = {"type!": str, "role": str, "call_id": str, "content": [{"text": str}]}
+# An entry that does not fit is passed over, like a torn line.
+_PAYLOADS = {
+    "response_item": _ITEM,
+    "compacted": {"replacement_history!": [_ITEM]},
+    "turn_context": {"model!": str, "cwd!": str, "sandbox_policy!": {"type!": str}},
+    "event_msg": {"info": {"total_token_usage!": _COUNTS, "last_token_usage!": _COUNTS}},
+}
+
+
+def usage_fields(usage: Usage, with_total: bool = False) -> JsonObject:
+    fields = dict(zip(_USAGE_KEYS, (usage.prompt, usage.cache_read, usage.cache_write, usage.output), strict=True))
+    return fields | {"reasoning_output_tokens": usage.reasoning} | ({"total_tokens": usage.total} if with_total else {})
+
+
+def originator(runtime: Runtime) -> str:
+    return runtime.env.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or "codex_exec"
+
+
+class Thread:
+    def __init__(self, runtime: Runtime, identifier: str, path: str | None, origin: str) -> None:
+        """Without a `path` nothing is written. `origin` is `startup`, `resume` or `fork`."""
+        self._runtime = runtime
+        self.id = identifier
+        self.path = path
+        self.origin = origin
+        self.history: list[JsonObject] = []
+        self.total = Usage()
+        self.context_tokens = 0
+        """How full the model's context was at the last reply."""
+        self.settings: JsonObject = {}
+        """The last turn's."""
+        self.compactions = 0
+        self._unwritten: list[tuple[str, JsonObject]] = []
+        self._lines = 0
+
+    @classmethod
+    def start(cls, runtime: Runtime, config: Config, keep: bool, label: str, prompt: str, parent: str = "") -> "Thread":
+        """With `parent`, a rollout's path, the new thread is a fork of that one."""
+        now = runtime.clock.now()
+        # Each home counts its runs from 0, so it takes more than that to keep two homes' threads apart.
+        identifier = seeded.uuid(runtime.ids.hex(16), config.provider_name, config.model.name, prompt, at_ms=now)
+        time = seeded.iso_time(now)
+        name = f"rollout-{time[:19].replace(':', '-')}-{identifier}.jsonl"
+        path = os.path.join(config.home, "sessions", *time[:10].split("-"), name)
+        thread = cls(runtime, identifier, path if keep else None, "fork" if parent else "startup")
+        meta = {
+            "session_id": identifier,
+            "id": identifier,
+            **({"forked_from_id": _id_of(parent)} if parent else {}),
+            "timestamp": time,
+            "cwd": config.cwd,
+            "originator": originator(runtime),
+            "cli_version": runtime.version,
+            "source": "exec",
+            "thread_source": label,
+            "model_provider": config.provider_name,
+        }
+        thread._unwritten.append(("session_meta", meta))
+        for kind, payload in _entries(files.read_lines(parent)) if parent else ():
+            thread._replay(kind, payload)
+            thread._unwritten.append((kind, payload))
+        return thread
+
+    @classmethod
+    def resume(cls, runtime: Runtime, path: str, keep: bool) -> "Thread":
+        thread = cls(runtime, _id_of(path), path if keep else None, "resume")
+        lines = files.read_lines(path)
+        thread._lines = len(lines)
+        for kind, payload in _entries(lines):
+            thread._replay(kind, payload)
+        return thread
+
+    def add(self, *items: JsonObject) -> None:
+        for item in items:
+            self.record("response_item", item)
+
+    def note(self, event: str, **fields: Json) -> None:
+        self.record("event_msg", {"type": event, **fields})
+
+    def count(self, usage: Usage, window: int, context_tokens: int | None = None) -> None:
+        """Add a reply's usage. `context_tokens` is for when the reply does not show how full the context is."""
+        last = usage_fields(usage, True) | ({} if context_tokens is None else {"total_tokens": context_tokens})
+        info = {
+            "total_token_usage": usage_fields(self.total.plus(usage), True),
+            "last_token_usage": last,
+            "last_usage_includes_reasoning": False,
+            "model_context_window": window,
+        }
+        self.note("token_count", info=info, rate_limits=None)
+
+    def record(self, kind: str, payload: JsonObject) -> None:
+        """It is on disk at once, since a hook may read the file at any moment."""
+        self._replay(kind, payload)
+        self._unwritten.append((kind, payload))
+        self.flush()
+
+    def flush(self) -> None:
+        entries, self._unwritten = self._unwritten, []
+        lines = [
+            {"timestamp": self._runtime.clock.iso(), "ordinal": ordinal, "type": kind, "payload": payload}
+            for ordinal, (kind, payload) in enumerate(entries, self._lines)
+        ]
+        self._lines += len(lines)
+        try:
+            if self.path:
+                files.append_lines(self.path, *lines)
+        except OSError as error:
+            raise Fatal(f"cannot write {self.path}: {error.strerror}") from None
+
+    def _replay(self, kind: str, payload: JsonObject) -> None:
+        if kind == "response_item":
+            self.history.append(payload)
+        elif kind == "compacted":
+            self.history = list(payload["replacement_history"])
+            self.compactions += 1
+        elif kind == "turn_context":
+            self.settings = payload
+        elif info := payload.get("info"):
+            total = info["total_token_usage"]
+            prompt, read, written, output = (total.get(key) or 0 for key in _USAGE_KEYS)
+            self.total = Usage(
+                prompt - read - written, output, read, written, total.get("reasoning_output_tokens") or 0
+            )
+            self.context_tokens = info["last_token_usage"].get("total_tokens") or 0
+
+
+def find(home: str, identifier: str) -> str | None:
+    return next((path for path in _rollouts(home) if _id_of(path) == identifier.lower()), None)
+
+
+def newest(home: str, cwd: str | None) -> str | None:
+    """The rollout that was written to last, among those whose last turn ran in `cwd`."""
+    for path in sorted(_rollouts(home), key=lambda path: (os.stat(path).st_mtime_ns, path), reverse=True):
+        places = [payload["cwd"] for kind, payload in _entries(files.read_lines(path)) if kind == "turn_context"]
+        if places and (cwd is None or os.path.realpath(places[-1]) == os.path.realpath(cwd)):
+            return path
+    return None
+
+
+def is_id(text: str) -> bool:
+    return [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12] and not text.lower().strip("0123456789abcdef-")
+
+
+def _rollouts(home: str) -> list[str]:
+    return [
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(os.path.join(home, "sessions"))
+        for name in names
+        if name.startswith("rollout-") and name.endswith(".jsonl")
+    ]
+
+
+def _id_of(path: str) -> str:
+    return path.removesuffix(".jsonl")[-36:]
+
+
+def _entries(lines: list[JsonObject]) -> list[tuple[str, JsonObject]]:
+    entries = []
+    for line in lines:
+        try:
+            shapes.check(line.get("payload"), _PAYLOADS[str(line.get("type"))])
+        except (KeyError, shapes.Misshapen):
+            continue
+        entries.append((line["type"], line["payload"]))
+    return entries
