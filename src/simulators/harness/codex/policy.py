@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from simulators.harness.codex.rules import Rule
 
 _READ_ONLY_IN_ROOTS = (".git", ".codex", ".agents")
-_NO_ESCALATION = "approval policy is Never; reject command — "
+_NO_ESCALATION = (
+    "approval policy is Never; reject command — "
     "you cannot ask for escalated permissions if the approval policy is Never"
+)
 
 
 class Verdict:
