@@ -1,0 +1,1 @@
+"""The fake `gemini`: what Gemini CLI accepts, decides, prints and stores."""

@@ -1,0 +1,194 @@
+"""A call's way through hooks and approval. Each tool's subclass adds its effect."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Literal
+
+from simulators.conversation import Call, JsonObject, Result, compact_json
+from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
+from simulators.harness.gemini import policy
+from simulators.harness.gemini.tools import Declaration, Outcome, schema_problem
+
+if TYPE_CHECKING:
+    from simulators.harness.gemini.chat import Chat
+
+
+class Refusal(Rejected):
+    def __init__(self, kind: str, message: str, denied_by: Literal["", "hook", "rule", "mode"] = "") -> None:
+        super().__init__(message, denied_by)
+        self.kind = kind
+
+
+class Invalid(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__("invalid_tool_params", message)
+
+
+class Use(ToolUse):
+    """As it stands, a call to a tool that is declared but not modelled."""
+
+    takes_turns = False
+    """It never runs at the same time as another call."""
+
+    def __init__(self, chat: Chat, call: Call, tool: Declaration) -> None:
+        super().__init__(call)
+        self.chat = chat
+        self.context = chat.context
+        self.runtime = chat.runtime
+        self.tool = tool
+        self.outcome = Outcome("")
+        self._hook_asks = False
+        self._allowed = False
+        self._started = self.runtime.clock.now()
+
+    @property
+    def runs_alongside(self) -> bool:
+        return not self.takes_turns and self.call.args.get("wait_for_previous") is not True
+
+    @property
+    def result(self) -> Result:
+        return Result(self.call.id, self.outcome.text, bool(self.outcome.error), self.call.name)
+
+    @property
+    def description(self) -> str:
+        return str(self.args.get("command") or self.args.get("file_path") or compact_json(self.args))
+
+    def validate(self) -> None:
+        """Raises `Invalid` for arguments that fit the schema and are still of no use."""
+
+    def perform(self) -> Outcome:
+        self.runtime.not_modelled(f"the tool {self.call.name}")
+        message = f"sim: the tool {self.call.name} is not modelled. Give the call `returns` in the scenario."
+        return Outcome(message, message, "execution_failed")
+
+    def scripted(self, returns: Returns) -> Outcome:
+        """The tool's usual shape around a scenario's output."""
+        return Outcome(returns.output, returns.output, "execution_failed" if returns.is_error else "")
+
+    def confirmation(self) -> JsonObject:
+        """What a person would be asked."""
+        return {"type": "info", "title": f"Confirm: {self.tool.title}", "prompt": self.description}
+
+    def hook_fields(self) -> JsonObject:
+        return {"tool_name": self.call.name, "tool_input": self.args}
+
+    def path(self, key: str) -> str:
+        """An argument as an absolute path. Raises `Invalid` when tools may not go there."""
+        given = self.args.get(key, "")
+        if "\0" in given:
+            raise Invalid("Invalid path: Path contains a null byte.")
+        path = os.path.normpath(os.path.join(self.runtime.cwd, given))
+        if problem := self.context.why_out_of_reach(path):
+            raise Invalid(problem)
+        return path
+
+    def check(self) -> None:
+        name = self.call.name
+        is_known = name in self.context.known_tools
+        if name not in self.chat.tools and (is_known or not self.dry):
+            if is_known:
+                self._record_approval(False, "mode")
+            message = f'Tool "{name}" not found.{_suggestion(name, list(self.chat.tools))}'
+            raise Refusal("tool_not_registered", message, "mode" if is_known else "")
+        self._check_arguments()
+
+    def before(self) -> None:
+        answer = self.context.hooks.fire("BeforeTool", self.hook_fields())
+        if answer.stops or answer.blocks:
+            self._record_approval(False, "hook")
+            if answer.stops:
+                raise Refusal("stop_execution", f"Agent execution stopped by hook: {answer.reason}", "hook")
+            raise Refusal("policy_violation", f"Tool execution blocked: {answer.reason}", "hook")
+        self._hook_asks = answer.asks
+        if isinstance(changed := answer.specific.get("tool_input"), dict):
+            self.args = changed
+            try:
+                self._check_arguments()
+            except Invalid as problem:
+                raise Invalid(f"Tool parameter modification by hook failed validation: {problem}") from None
+
+    def permit(self) -> None:
+        rule = self.context.policy.judge(self.tool, self.args, self.chat.agent)
+        by: Literal["mode", "rule"] = "mode" if rule.is_built_in else "rule"
+        if rule.decision == policy.ASK:
+            self._record_approval(False, "nobody")
+            needs = "requires user confirmation, which is not supported in non-interactive mode."
+            raise Refusal("unhandled_exception", f'Tool execution for "{self.tool.title}" {needs}', by)
+        if self._hook_asks:
+            self._ask_nobody()
+        self._allowed = rule.decision == policy.ALLOW
+        self._record_approval(self._allowed, by)
+        if not self._allowed:
+            raise Refusal("policy_violation", f"Tool execution denied by policy. {rule.message}".rstrip(), by)
+
+    def run(self) -> None:
+        try:
+            self.outcome = self.perform()
+        except (OSError, ValueError, Invalid) as error:
+            self.outcome = Outcome(str(error), f"Error: {error}", "execution_failed")
+        self.output = self.output or ("" if self.exit is not None else self.outcome.text)
+        self.is_error |= bool(self.outcome.error)
+
+    def simulate(self, returns: Returns) -> None:
+        self.outcome = self.scripted(returns)
+        self.output, self.is_error = returns.output, returns.is_error
+
+    def after(self) -> None:
+        outcome = self.outcome
+        response = {"llmContent": outcome.content, "returnDisplay": outcome.display}
+        if outcome.error:
+            response["error"] = {"message": outcome.message, "type": outcome.error}
+        answer = self.context.hooks.fire("AfterTool", {**self.hook_fields(), "tool_response": response})
+        if answer.stops:
+            notice = f"Agent execution stopped by hook: {answer.reason}"
+            self.outcome = Outcome(notice, notice, "stop_execution", answer.reason)
+        elif answer.blocks:
+            notice = f"Tool result blocked: {answer.reason}"
+            self.outcome = Outcome(notice, notice, "execution_failed", answer.reason)
+        elif answer.context:
+            outcome.content = f"{outcome.text}\n\n{answer.context}"
+
+    def reject(self, rejection: Rejected) -> None:
+        assert isinstance(rejection, Refusal)
+        self.outcome = Outcome(str(rejection), str(rejection), rejection.kind)
+
+    def report(self) -> None:
+        duration = self.runtime.clock.now() - self._started
+        self.context.stats.add_call(self.call.name, not self.outcome.error, self._allowed, duration)
+
+    def _check_arguments(self) -> None:
+        if problem := schema_problem(self.tool.tool.schema, self.args):
+            raise Invalid(problem)
+        if not self.dry:
+            self.validate()
+
+    def _ask_nobody(self) -> None:
+        """The real CLI waits for an answer that cannot come, and exits when it has nothing else to wait for."""
+        details = self.confirmation()
+        needs = {"exec": "execution", "edit": "editing", "mcp": "MCP", "info": "information"}[details["type"]]
+        message = f"Tool {details['title']} requires {needs}"
+        fields = {"notification_type": "ToolPermission", "message": message, "details": details}
+        self.context.hooks.fire("Notification", fields)
+        self._record_approval(False, "nobody")
+        raise TurnOver("abandoned")
+
+    def _record_approval(self, allowed: bool, by: str) -> None:
+        self.runtime.recorder.write(
+            "approval", {"id": self.call.id, "name": self.call.name, "allowed": allowed, "by": by}
+        )
+
+
+def _suggestion(name: str, known: list[str]) -> str:
+    nearest = ", ".join(f'"{other}"' for other in sorted(known, key=lambda other: _distance(name, other))[:3])
+    return nearest and f" Did you mean{' one of:' if len(known) > 1 else ''} {nearest}?"
+
+
+def _distance(one: str, other: str) -> int:
+    """Levenshtein's."""
+    row = list(range(len(other) + 1))
+    for index, letter in enumerate(one, 1):
+        above, row = row, [index]
+        for place, against in enumerate(other):
+            row.append(min(row[place] + 1, above[place + 1] + 1, above[place] + (letter != against)))
+    return row[-1]

@@ -1,0 +1,163 @@
+"""Settings: where they are found, how they merge, and which folders are trusted to have them."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import files
+from simulators.harness.argv import Arguments
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+Value = TypeVar("Value")
+
+BAD_INPUT = 42
+BAD_CONFIG = 52
+
+_LISTS_THAT_ADD_UP = {"hooks", "disabled", "exclude", "includeDirectories", "policyPaths", "adminPolicyPaths"}
+_STRING_OR_COMMENT = r'(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/'
+_VARIABLE = r"\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})"
+
+
+class Config:
+    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+        self.runtime = runtime
+        self.arguments = arguments
+        self.cwd = runtime.cwd
+        self.env = dict(runtime.env)
+        self.home = runtime.home.path(self.env.get("GEMINI_CLI_HOME", ""))
+        self.folder = os.path.join(self.home, ".gemini")
+        self.user_file = os.path.join(self.folder, "settings.json")
+
+        defaults = self._read(self.env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", ""))
+        system = self._read(self.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", ""))
+        user = self._read(self.user_file)
+        self.settings = _merged(defaults, user, system)
+        self.trusted = self._is_trusted()
+        self._read_dotenv()
+        self.project = self._read(self.project_path("settings.json"))
+        self.settings = expanded(_merged(defaults, user, self.project, system), self.env)
+        if "--skip-trust" in arguments:
+            # The real CLI, too, reads this flag only after it has passed over the project's settings.
+            self.trusted, self.env["GEMINI_CLI_TRUST_WORKSPACE"] = True, "true"
+
+    @property
+    def base_url(self) -> str:
+        return self.env.get("GOOGLE_GEMINI_BASE_URL", "")
+
+    def get(self, path: str, default: Value) -> Value:
+        return pick(self.settings, path, default)
+
+    def strings(self, path: str) -> list[str]:
+        return strings(self.settings, path)
+
+    def project_path(self, name: str) -> str:
+        """A place in the project's `.gemini`; empty when that may not be used, or is the user's."""
+        folder = os.path.join(self.cwd, ".gemini")
+        if not self.trusted or self.runtime.home.is_off_limits(folder) or self.cwd == os.path.realpath(self.home):
+            return ""
+        return os.path.join(folder, name)
+
+    def resolve(self, path: str) -> str:
+        """A path from a flag or a setting."""
+        return os.path.abspath(self.home + path[1:] if f"{path}/".startswith("~/") else path)
+
+    def _read(self, path: str) -> JsonObject:
+        return read_settings(path) if path and not self.runtime.home.is_off_limits(path) else {}
+
+    def _is_trusted(self) -> bool:
+        said = self.env.get("GEMINI_CLI_TRUST_WORKSPACE")
+        if said == "true" or not self.runtime.needs_trust(self.base_url):
+            return True
+        if said == "false":
+            return False
+        if not self.get("security.folderTrust.enabled", True):
+            return True
+        path = self.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(self.folder, "trustedFolders.json")
+        levels = [
+            level
+            for folder, level in sorted(self._read(path).items(), key=lambda rule: len(rule[0]))
+            if files.is_inside(self.cwd, os.path.dirname(folder) if level == "TRUST_PARENT" else folder)
+        ]
+        return bool(levels) and levels[-1] in ("TRUST_FOLDER", "TRUST_PARENT")
+
+    def _read_dotenv(self) -> None:
+        """The nearest `.env` fills in the variables that are not set."""
+        for folder in (*(files.ancestors(self.cwd) if self.trusted else ()), self.home):
+            for path in (os.path.join(folder, ".gemini", ".env"), os.path.join(folder, ".env")):
+                if self.runtime.home.is_off_limits(os.path.join(folder, ".gemini")) or not os.path.isfile(path):
+                    continue
+                if os.access(path, os.R_OK):
+                    self.env = _dotenv(files.read_optional(path) or "") | self.env
+                return
+
+
+def pick(document: Json, path: str, default: Value) -> Value:
+    """The value at a dotted path, or the default when it is missing or of another type."""
+    for key in path.split("."):
+        document = document.get(key) if isinstance(document, dict) else None
+    kinds = (int, float) if isinstance(default, float) else (type(default),)
+    value: Value = document if type(document) in kinds else default
+    return value
+
+
+def strings(document: Json, path: str) -> list[str]:
+    """A list of strings, for which a single one may stand."""
+    single = pick(document, path, "")
+    return [single] if single else [item for item in pick(document, path, list[Json]()) if isinstance(item, str)]
+
+
+def objects(document: Json, path: str) -> list[JsonObject]:
+    return [item for item in pick(document, path, list[Json]()) if isinstance(item, dict)]
+
+
+def section(document: Json, path: str) -> JsonObject:
+    return pick(document, path, JsonObject())
+
+
+def read_settings(path: str) -> JsonObject:
+    """A JSON object that may hold comments; empty when there is no file."""
+    try:
+        text = files.read_optional(path)
+        if text and ("//" in text or "/*" in text):
+            text = re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", text)
+        settings = {} if text is None else json.loads(text)
+        if not isinstance(settings, dict):
+            raise ValueError("Settings file is not a valid JSON object.")
+    except (ValueError, OSError, RecursionError) as error:
+        raise Exit(
+            BAD_CONFIG, f"Error in {path}: {error}\nPlease fix the configuration file(s) and try again."
+        ) from None
+    return settings
+
+
+def expanded(value: Json, variables: Mapping[str, str]) -> Json:
+    """With `$NAME`, `${NAME}` and `${NAME:-default}` replaced in every string. Unknown names stay."""
+    if isinstance(value, dict):
+        return {key: expanded(item, variables) for key, item in value.items()}
+    if isinstance(value, list):
+        return [expanded(item, variables) for item in value]
+    if isinstance(value, str) and "$" in value:
+        return re.sub(_VARIABLE, lambda m: variables.get(m[1] or m[2], m[0] if m[3] is None else m[3]), value)
+    return value
+
+
+def _merged(*layers: JsonObject, within: str = "") -> JsonObject:
+    result: JsonObject = {}
+    for layer in layers:
+        for key, value in layer.items():
+            under = result.get(key)
+            if isinstance(under, dict) and isinstance(value, dict) and within != "mcpServers":
+                value = _merged(under, value, within=key)
+            elif isinstance(under, list) and isinstance(value, list) and {key, within} & _LISTS_THAT_ADD_UP:
+                value = under + value
+            result[key] = value
+    return result
+
+
+def _dotenv(text: str) -> dict[str, str]:
+    lines = re.findall(r"""(?m)^\s*(?:export\s+)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))""", text)
+    return {name: double.replace("\\n", "\n") or single or bare.strip() for name, double, single, bare in lines}

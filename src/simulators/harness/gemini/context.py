@@ -1,0 +1,92 @@
+"""What a session shares with its tools and its subagents."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Reply, Request, Usage
+from simulators.harness import files
+from simulators.harness.gemini import auth, failures, flags, models, plugins
+from simulators.harness.gemini.config import Config, section
+from simulators.harness.gemini.hooks import Hooks
+from simulators.harness.gemini.policy import Policy
+from simulators.harness.gemini.stats import Stats
+from simulators.harness.gemini.tools import BUILT_IN, Declaration
+from simulators.harness.gemini.transcript import Transcript
+from simulators.harness.model import Exchange, Model, ModelError
+from simulators.wires.google import WIRE
+
+if TYPE_CHECKING:
+    from simulators.harness.gemini.servers import Server
+
+
+class Context:
+    def __init__(self, config: Config, project: str, transcript: Transcript, stats: Stats) -> None:
+        self.config = config
+        self.runtime = config.runtime
+        self.project = project
+        """The project's folder in the CLI's home, which tools may also use."""
+        self.transcript = transcript
+        self.stats = stats
+        self.model = connect(config)
+        self.requested_model = models.requested(config)
+        self.extensions = plugins.active(config)
+        self.policy = Policy(config, [extension.path for extension in self.extensions])
+        self.plans = os.path.join(project, transcript.session_id, "plans")
+        more = [*config.strings("context.includeDirectories"), *flags.listed(config.arguments, "--include-directories")]
+        self.workspace = [config.cwd, *map(config.resolve, more)]
+        tables = [section(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
+        common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
+        self.hooks = Hooks(config, tables, common, self.plans)
+        self.known_tools = {tool.name: tool for tool in BUILT_IN}
+        self.servers: dict[str, Server] = {}
+        self._start_servers()
+
+    def offered_tools(self) -> dict[str, Declaration]:
+        hidden = {name for extension in self.extensions for name in extension.excluded_tools}
+        if not self.requested_model.startswith("gemini-2"):
+            hidden.add("write_todos")
+        hidden.add("enter_plan_mode" if self.policy.mode == "plan" else "exit_plan_mode")
+        return {
+            name: tool for name, tool in self.known_tools.items() if name not in hidden and self.policy.offers(tool)
+        }
+
+    def why_out_of_reach(self, path: str) -> str:
+        """Empty for a path that tools may use."""
+        inside = any(files.is_inside(path, folder) for folder in (*self.workspace, self.project))
+        if inside and not self.runtime.home.is_off_limits(path):
+            return ""
+        return (
+            f'Path not in workspace: Attempted path "{path}" resolves outside the allowed workspace directories: '
+            f"{', '.join(self.workspace)} or the project temp directory: {self.project}"
+        )
+
+    def ask_aside(self, role: str, request: Request) -> Reply | None:
+        """A request outside the conversation. The run goes on without an answer if it fails."""
+        started = self.runtime.clock.now()
+        reply, problem = None, ""
+        try:
+            reply = ask_once(self.config, self.model, request)
+        except ModelError as error:
+            problem = failures.type_of(error)
+        usage = reply.usage if reply else Usage()
+        self.stats.add_request(request.model, role, self.runtime.clock.now() - started, usage, problem)
+        return reply
+
+    def _start_servers(self) -> None:
+        if section(self.config.settings, "mcpServers") or any(extension.servers for extension in self.extensions):
+            from simulators.harness.gemini import servers
+
+            self.servers = servers.start_all(self.config, self.extensions)
+            self.known_tools |= {tool.name: tool for server in self.servers.values() for tool in server.tools()}
+
+
+def connect(config: Config) -> Model:
+    return config.runtime.model(WIRE, config.base_url)
+
+
+def ask_once(config: Config, model: Model, request: Request) -> Reply:
+    """Without streaming or retries. Raises `ModelError`."""
+    request = request._replace(stream=False, headers=auth.headers(config, request.model))
+    return Exchange(model, request).complete(config.runtime.cancel)

@@ -1,0 +1,197 @@
+"""The tools that read, write and edit one file."""
+
+from __future__ import annotations
+
+import os
+from binascii import b2a_base64
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Image, JsonObject
+from simulators.harness import files
+from simulators.harness.dialect import Returns
+from simulators.harness.gemini.calls import Invalid, Use
+from simulators.harness.gemini.tools import Outcome
+
+if TYPE_CHECKING:
+    from simulators.harness.gemini.diffs import Change
+
+_MOST_LINES = 2000
+_LONGEST_LINE = 2000
+_IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
+
+
+def read_image(path: str) -> Image | None:
+    if (media_type := _IMAGE_TYPES.get(os.path.splitext(path)[1].lower())) is None:
+        return None
+    with open(path, "rb") as file:
+        return Image(media_type, b2a_base64(file.read(), newline=False).decode())
+
+
+def read_for_model(path: str) -> str | None:
+    """None for a binary file."""
+    with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
+        text = file.read()
+    return None if "\0" in text[:4096] else text
+
+
+class FileUse(Use):
+    def validate(self) -> None:
+        if not self.args["file_path"].strip():
+            raise Invalid("The 'file_path' parameter must be non-empty.")
+        self.path("file_path")
+
+
+class ReadFile(FileUse):
+    def validate(self) -> None:
+        super().validate()
+        for key in ("start_line", "end_line"):
+            if self.args.get(key, 1) < 1:
+                raise Invalid(f"params/{key} must be >= 1")
+        if self.args.get("start_line", 1) > self.args.get("end_line", float("inf")):
+            raise Invalid("start_line cannot be greater than end_line")
+
+    def perform(self) -> Outcome:
+        path = self.path("file_path")
+        name = os.path.relpath(path, self.runtime.cwd)
+        if os.path.isdir(path):
+            content = "Could not read file because the provided path is a directory, not a file."
+            message = f"Path is a directory, not a file: {path}"
+            return Outcome(content, "Path is a directory.", "target_is_directory", message)
+        if not os.path.isfile(path):
+            content = "Could not read file because no file was found at the specified path."
+            return Outcome(content, "File not found.", "file_not_found", f"File not found: {path}")
+        if image := read_image(path):
+            outcome = Outcome("Binary content provided (1 item(s)).", f"Read image file: {name}")
+            outcome.images = [image]
+            return outcome
+        if (text := read_for_model(path)) is None:
+            return Outcome(f"Cannot display content of binary file: {name}", f"Skipped binary file: {name}")
+        return self._excerpt(text.replace("\r\n", "\n").split("\n"), name)
+
+    def scripted(self, returns: Returns) -> Outcome:
+        return super().scripted(returns) if returns.is_error else Outcome(returns.output, "")
+
+    def _excerpt(self, lines: list[str], name: str) -> Outcome:
+        start = min(self.args.get("start_line", 1) - 1, len(lines))
+        end = min(self.args.get("end_line", start + _MOST_LINES), len(lines))
+        shown = [
+            f"{line[:_LONGEST_LINE]}... [truncated]" if line[_LONGEST_LINE:] else line for line in lines[start:end]
+        ]
+        self.output = "\n".join(shown)
+        if shown == lines:
+            return Outcome(self.output, "")
+        span = f"lines {start + 1}-{end} of {len(lines)}"
+        content = (
+            f"\nIMPORTANT: The file content has been truncated.\nStatus: Showing {span} total lines.\n"
+            f"Action: To read on, use start_line: {end + 1}.\n\n--- FILE CONTENT (truncated) ---\n{self.output}"
+        )
+        return Outcome(content, f"Read {span} from {name}")
+
+
+class Edit(FileUse):
+    takes_turns = True
+
+    def proposed(self, old: str) -> str:
+        raise NotImplementedError
+
+    def scripted(self, returns: Returns) -> Outcome:
+        if returns.is_error:
+            return super().scripted(returns)
+        return Outcome(returns.output, self._display(self._imagined(), "Current", "Proposed", is_new=False))
+
+    def confirmation(self) -> JsonObject:
+        path = self.args["file_path"]
+        change = self._imagined() if self.dry else self._planned(self.path("file_path"))
+        title = f"Confirm {'Write' if self.call.name == 'write_file' else 'Edit'}: {path}"
+        return {"type": "edit", "title": title, **change.fields("Current", "Proposed")}
+
+    def _planned(self, path: str) -> Change:
+        from simulators.harness.gemini.diffs import Change
+
+        old = files.read_text(path) if os.path.isfile(path) else ""
+        return Change(path, old, self.proposed(old))
+
+    def _imagined(self) -> Change:
+        """From the arguments alone, for a call that may not look at the file."""
+        from simulators.harness.gemini.diffs import Change
+
+        old = str(self.args.get("old_string", ""))
+        return Change(os.path.join(self.runtime.cwd, self.args["file_path"]), old, self.proposed(old))
+
+    def _apply(self, change: Change) -> None:
+        files.write_text(change.path, change.new)
+        self.changed.append(change.path)
+        self.context.stats.add_lines(len(change.added), len(change.removed))
+
+    def _display(self, change: Change, old_label: str, new_label: str, is_new: bool) -> JsonObject:
+        flags = {"isNewFile": is_new, "isBuildFile": False}
+        return {**change.fields(old_label, new_label), "diffStat": change.stat(), **flags}
+
+
+class WriteFile(Edit):
+    def validate(self) -> None:
+        super().validate()
+        if os.path.isdir(path := self.path("file_path")):
+            raise Invalid(f"Path is a directory, not a file: {path}")
+
+    def proposed(self, old: str) -> str:
+        return _with_line_endings_of(old, self.args["content"])
+
+    def perform(self) -> Outcome:
+        change = self._planned(self.path("file_path"))
+        is_new = not os.path.exists(change.path)
+        self._apply(change)
+        done = "created and wrote to new file" if is_new else "overwrote file"
+        content = f"Successfully {done}: {change.path}. Here is the updated code:\n{change.snippet()}"
+        return Outcome(content, self._display(change, "Original", "Written", is_new))
+
+
+class Replace(Edit):
+    def proposed(self, old: str) -> str:
+        wanted, new = (_with_line_endings_of(old, self.args[key]) for key in ("old_string", "new_string"))
+        return old.replace(wanted, new) if wanted else new
+
+    def perform(self) -> Outcome:
+        change = self._planned(self.path("file_path"))
+        is_new = not os.path.exists(change.path)
+        count = change.old.count(_with_line_endings_of(change.old, self.args["old_string"]))
+        if problem := self._problem(change.path, is_new, count):
+            kind, display, message = problem
+            return Outcome(message, f"Error: {display}", kind)
+        self._apply(change)
+        code = f"Here is the updated code:\n{change.snippet()}"
+        if is_new:
+            name = os.path.relpath(change.path, self.runtime.cwd)
+            return Outcome(f"Created new file: {change.path} with provided content. {code}", f"Created {name}")
+        content = f"Successfully modified file: {change.path} ({count} replacements). {code}"
+        return Outcome(content, self._display(change, "Current", "Proposed", is_new))
+
+    def _problem(self, path: str, is_new: bool, count: int) -> tuple[str, str, str] | None:
+        """The error's type, and its wording for the user and for the model."""
+        given, old = self.args["file_path"], self.args["old_string"]
+        if is_new:
+            advice = "File not found. Cannot apply edit. Use an empty old_string to create a new file."
+            return ("file_not_found", advice, f"File not found: {path}") if old else None
+        if not old:
+            display = "Failed to edit. Attempted to create a file that already exists."
+            return "attempt_to_create_existing_file", display, f"File already exists, cannot create: {path}"
+        if count == 0:
+            missing = "Could not find an exact match for"
+            return (
+                "edit_no_occurrence_found",
+                f"{missing} old_string in '{given}'.",
+                f"{missing} 'old_string' in '{given}'.",
+            )
+        if count > 1 and not self.args.get("allow_multiple"):
+            return (
+                "edit_expected_occurrence_mismatch",
+                f"Failed to edit, expected 1 occurrence but found {count}.",
+                f"Failed to edit, Expected 1 occurrence but found {count} for old_string in file: {given}. "
+                "If you intended to replace multiple occurrences, set 'allow_multiple' to true.",
+            )
+        same = "No changes to apply. The old_string and new_string are identical"
+        return ("edit_no_change", f"{same}.", f"{same} in file: {given}") if old == self.args["new_string"] else None
+
+
+def _with_line_endings_of(file: str, text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in file else text

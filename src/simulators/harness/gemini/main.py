@@ -1,0 +1,144 @@
+"""Where the fake `gemini` starts, and its one-shot run."""
+
+import os
+
+from simulators.conversation import Block, Message, Text
+from simulators.harness.argv import Arguments
+from simulators.harness.cancel import Interrupted
+from simulators.harness.dialect import Ending, TurnOver
+from simulators.harness.errors import Exit
+from simulators.harness.gemini import auth, events, failures, flags
+from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section
+from simulators.harness.gemini.context import Context
+from simulators.harness.gemini.session import Session
+from simulators.harness.gemini.stats import Stats
+from simulators.harness.gemini.transcript import Transcript, project_folder
+from simulators.harness.loop import Agent
+from simulators.harness.runtime import Runtime
+
+VERSION = "0.72.0"
+
+_UNTRUSTED = 55
+_STDIN_PATIENCE_SECONDS = 1
+_OTHER_MODES = ("--acp", "--experimental-acp", "--prompt-interactive", "--list-models")
+_LISTINGS = ("--list-extensions", "--list-sessions", "--delete-session")
+
+
+def main(runtime: Runtime) -> int:
+    arguments = flags.parse_main(runtime)
+    if "--help" in arguments or "--version" in arguments:
+        runtime.console.out(flags.help_text() if "--help" in arguments else f"{runtime.version}\n")
+        return 0
+    config = Config(runtime, arguments)
+    _check_flags(config)
+    if arguments.command or any(name in arguments for name in _LISTINGS):
+        from simulators.harness.gemini import commands
+
+        return commands.run(config)
+    return _run_once(config)
+
+
+def _check_flags(config: Config) -> None:
+    runtime, arguments = config.runtime, config.arguments
+    if runtime.strict and "--worktree" in arguments and not config.get("experimental.worktrees", False):
+        problem = "The --worktree flag is only available when experimental.worktrees is enabled in your settings."
+        raise flags.refusal(problem, flags.USAGE, flags.FLAGS)
+    if "--prompt-interactive" in arguments and not os.isatty(0):
+        raise Exit(BAD_INPUT, "Error: The --prompt-interactive flag cannot be used when input is piped from stdin.")
+    for name in arguments.unsupported():
+        runtime.not_modelled(name)
+    if any(name in arguments for name in _OTHER_MODES):
+        raise Exit(1)
+
+
+def _run_once(config: Config) -> int:
+    runtime = config.runtime
+    runtime.begin_run(config.folder)
+    project = project_folder(config)
+    transcript, earlier = _choose_session(config, project)
+    stats = Stats()
+    printer = events.printer(config, transcript.session_id, stats)
+    if problem := auth.problem(config):
+        return printer.refuse(failures.Stop("Error", problem, auth.NO_CREDENTIALS))
+    _check_trust(config)
+    session = Session(Context(config, project, transcript, stats), printer, earlier)
+    if not os.path.exists(transcript.path):
+        transcript.begin()
+        for message in (session.opening, *earlier):
+            transcript.add(message)
+    typed = _read_prompt(runtime, config.arguments)
+    prompt = "\n\n".join(filter(None, [session.start("resume" if earlier else "startup"), typed]))
+    if not prompt:
+        session.end()
+        advice = "Input can be provided by piping data into gemini or using the --prompt option."
+        raise Exit(BAD_INPUT, f"No input provided via stdin. {advice}")
+    return _report(session, printer, _take_turn(session, printer, prompt))
+
+
+def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Message]]:
+    """The transcript to write to, and the conversation so far."""
+    arguments, chosen_id = config.arguments, flags.session_id(config.arguments)
+    earlier: list[Message] = []
+    if chosen_id or "--resume" in arguments or "--session-file" in arguments:
+        from simulators.harness.gemini import saved
+
+        if chosen_id:
+            saved.check_unused(project, chosen_id)
+        elif "--session-file" in arguments:
+            earlier = saved.to_import(config, arguments.last("--session-file")).history()
+        elif resumed := saved.to_resume(config, project):
+            return Transcript(config, resumed.id, resumed.path), resumed.history()
+    return Transcript.new(config, project, chosen_id or config.runtime.ids.uuid()), earlier
+
+
+def _check_trust(config: Config) -> None:
+    if not config.trusted:
+        advice = "Use `--skip-trust`, or set `GEMINI_CLI_TRUST_WORKSPACE=true`."
+        raise Exit(_UNTRUSTED, f"Gemini CLI is not running in a trusted directory. {advice}")
+    table = section(config.project, "hooks")
+    hooks = [hook for event in table for group in objects(table, event) for hook in objects(group, "hooks")]
+    if hooks:
+        names = "".join(f"  - {pick(hook, 'name', '') or pick(hook, 'command', '')}\n" for hook in hooks)
+        heading = "WARNING: The following project-level hooks have been detected in this workspace:"
+        config.runtime.console.err(f"{heading}\n{names}")
+
+
+def _read_prompt(runtime: Runtime, arguments: Arguments) -> str:
+    given = arguments.last("--prompt") or " ".join(arguments.positionals)
+    if not given and os.isatty(0):
+        runtime.not_modelled("the interactive terminal")
+        raise Exit(1)
+    return "\n\n".join(filter(None, [runtime.read_stdin(_STDIN_PATIENCE_SECONDS), given]))
+
+
+def _take_turn(session: Session, printer: events.Printer, prompt: str) -> Ending:
+    printer.begin(session.context.requested_model)
+    blocks: list[Block] = [Text(prompt)]
+    if prompt.startswith("/") or "@" in prompt:
+        from simulators.harness.gemini import expansion
+
+        try:
+            blocks = expansion.expand(session.context, prompt)
+        except TurnOver as over:
+            return over.ending
+        except Interrupted:
+            return Ending("interrupted")
+    printer.prompt(prompt)
+    session.typed = prompt
+    return Agent(session).run_turn(Message("user", blocks))
+
+
+def _report(session: Session, printer: events.Printer, ending: Ending) -> int:
+    if ending.reason == "abandoned":
+        return 0
+    if stop := failures.stop_for(ending, session.runtime.cancel.signal):
+        status = printer.fail(stop)
+        # On other errors the real CLI exits without cleaning up.
+        if ending.reason == "interrupted" or (stop.from_api and isinstance(printer, events.TextPrinter)):
+            session.end()
+        return status
+    if ending.reason in ("stopped", "stopped_at_tool"):
+        printer.stopped(ending.message, by_tool=ending.reason == "stopped_at_tool")
+    printer.finish(ending.message if ending.reason == "invalid_reply" else "")
+    session.end()
+    return 0

@@ -1,0 +1,181 @@
+"""Approval modes and rules. Of the rules that match a call, the one with the highest priority decides."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from simulators.conversation import JsonObject
+from simulators.harness.errors import Exit
+from simulators.harness.gemini import flags
+from simulators.harness.gemini.config import BAD_CONFIG, Config, pick, section
+from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
+from simulators.harness.hooks import searches
+
+ALLOW, DENY, ASK = "allow", "deny", "ask_user"
+# The whole part of a priority says where the rule comes from.
+BUILT_IN_TIER, EXTENSION_TIER, USER_TIER, ADMIN_TIER = 1, 2, 4, 5
+
+_WORKING_MODES = ("default", "autoEdit", "yolo")
+_READ_ONLY = ("glob", "grep_search", "list_directory", "read_file", "google_web_search", "update_topic")
+
+
+class Rule:
+    def __init__(
+        self,
+        tools: Sequence[str],
+        decision: str,
+        priority: float,
+        modes: Sequence[str] = (),
+        *,
+        server: str = "",
+        subagent: str = "",
+        args_pattern: str = "",
+        command_pattern: str = "",
+        message: str = "",
+        allows_redirection: bool = False,
+    ) -> None:
+        self.tools = tools
+        self.decision = decision
+        self.priority = priority
+        self.modes = modes
+        self.server = server
+        self.subagent = subagent
+        self.args_pattern = args_pattern
+        self.command_pattern = command_pattern
+        self.message = message
+        self.allows_redirection = allows_redirection
+
+    @property
+    def is_narrow(self) -> bool:
+        """It covers only some calls of its tools."""
+        return bool(self.args_pattern or self.command_pattern)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.priority < EXTENSION_TIER
+
+    def covers(self, tool: Declaration, mode: str, subagent: str) -> bool:
+        if (self.modes and mode not in self.modes) or self.subagent not in ("", subagent):
+            return False
+        if self.server and not (tool.server and self.server in ("*", tool.server)):
+            return False
+        names = {"*", tool.name, *(("mcp_*", f"mcp_{tool.server}_*") if tool.server else ())}
+        return not names.isdisjoint(self.tools) or (bool(self.server) and tool.own_name in self.tools)
+
+    def accepts(self, args: JsonObject) -> bool:
+        if self.command_pattern:
+            return searches(f"^(?:{self.command_pattern})", pick(args, "command", ""))
+        return not self.args_pattern or searches(self.args_pattern, _canonical(args))
+
+
+_NO_RULE = Rule(["*"], DENY, 0)
+_NEEDS_A_PERSON = Rule(["*"], ASK, 0)
+_BUILT_IN = (
+    Rule(["*"], ALLOW, 1.998, ["yolo"], allows_redirection=True),
+    Rule(["enter_plan_mode"], DENY, 1.07, ["plan"], message="You are already in Plan Mode."),
+    Rule(["exit_plan_mode"], ALLOW, 1.07, ["plan"]),
+    Rule(
+        EDITS, ALLOW, 1.07, ["plan"], args_pattern=r'"file_path":"(\./|[^"]*/\.gemini/tmp/[^"]*)?(plans/)?[\w-]+\.md"'
+    ),
+    Rule(EDITS, DENY, 1.065, ["plan"], message="You are in Plan Mode and cannot modify source code."),
+    Rule([*_READ_ONLY, "enter_plan_mode", "complete_task"], ALLOW, 1.05),
+    Rule(["invoke_agent"], ALLOW, 1.05, _WORKING_MODES),
+    Rule(["invoke_agent"], ALLOW, 1.05, ["plan"], args_pattern='"agent_name":"(codebase_investigator|cli_help)"'),
+    Rule(["*"], DENY, 1.04, ["plan"], message="You are in Plan Mode with access to read-only tools."),
+    Rule([*EDITS, "web_fetch"], ALLOW, 1.015, ["autoEdit"]),
+)
+
+
+class Policy:
+    def __init__(self, config: Config, extension_folders: Sequence[str]) -> None:
+        self.mode = _mode(config)
+        rules = [*_BUILT_IN, *_from_files(config, extension_folders), *_from_settings(config)]
+        self._rules = sorted(rules, key=lambda rule: -rule.priority)
+
+    def offers(self, tool: Declaration) -> bool:
+        """A tool that no call could get past the rules is not declared at all."""
+        for rule in self._rules:
+            if rule.covers(tool, self.mode, "") and not (rule.is_narrow and rule.decision == DENY):
+                return rule.decision != DENY
+        return False
+
+    def judge(self, tool: Declaration, args: JsonObject, subagent: str = "") -> Rule:
+        """The rule that decides. A command line is as suspect as the worst of its commands."""
+        whole = self._first(tool, args, subagent)
+        if tool.name != SHELL or whole.decision == DENY:
+            return whole
+        from simulators.harness.gemini.command_line import CommandLine
+
+        line = CommandLine(pick(args, "command", ""))
+        rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
+        if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
+            return objection
+        if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
+            return _NEEDS_A_PERSON
+        return _NEEDS_A_PERSON if line.substitutes and (whole.is_narrow or self.mode != "yolo") else whole
+
+    def _first(self, tool: Declaration, args: JsonObject, subagent: str) -> Rule:
+        return next((r for r in self._rules if r.covers(tool, self.mode, subagent) and r.accepts(args)), _NO_RULE)
+
+
+def prefix_pattern(prefixes: Sequence[str]) -> str:
+    return "|".join(rf"{re.escape(prefix)}(?:\s|$)" for prefix in prefixes)
+
+
+def _mode(config: Config) -> str:
+    preferred = config.get("general.defaultApprovalMode", "")
+    mode = "yolo" if "--yolo" in config.arguments else config.arguments.last("--approval-mode")
+    mode = mode or (preferred if preferred in ("auto_edit", "plan") else "default")
+    if mode == "yolo":
+        if config.get("security.disableYoloMode", False) or config.get("admin.secureModeEnabled", False):
+            raise Exit(BAD_CONFIG, 'YOLO mode is disabled by the "disableYolo" setting.')
+        config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
+    return "autoEdit" if mode == "auto_edit" else mode
+
+
+def _from_settings(config: Config) -> Iterator[Rule]:
+    yield Rule(config.strings("tools.exclude"), DENY, 4.4)
+    yield Rule(config.strings("tools.confirmationRequired"), ASK, 4.35)
+    allowed = flags.listed(config.arguments, "--allowed-tools") or config.strings("tools.allowed")
+    yield from _allowing(allowed, 4.3, ())
+    if any(entry.startswith((f"{SHELL}(", "ShellTool(")) for entry in allowed):
+        # Naming some commands forbids the others, even in yolo mode.
+        yield Rule([SHELL], DENY, 4.29)
+    if "core" in section(config.settings, "tools"):
+        yield from _allowing(config.strings("tools.core"), 4.25, _WORKING_MODES)
+        yield Rule(["*"], DENY, 4.24, _WORKING_MODES)
+    servers = section(config.settings, "mcpServers")
+    trusted = [name for name, server in servers.items() if pick(server, "trust", False)]
+    named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
+    for server in (*trusted, *named, *(servers if config.get("mcp.autoAllowInHeadless", False) else ())):
+        yield Rule(["*"], ALLOW, 4.2 if server in trusted else 4.1, _WORKING_MODES, server=server)
+
+
+def _allowing(entries: Sequence[str], priority: float, modes: Sequence[str]) -> Iterator[Rule]:
+    """An entry is a tool's name, or `run_shell_command(PREFIX)`."""
+    for entry in entries:
+        name, _, prefix = entry.removesuffix(")").partition("(")
+        name = SHELL if name == "ShellTool" else name
+        pattern = prefix_pattern([prefix]) if prefix and name == SHELL else ""
+        yield Rule([name], ALLOW, priority, modes, command_pattern=pattern)
+
+
+def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Rule]:
+    user = flags.listed(config.arguments, "--policy") or config.strings("policyPaths")
+    admin = flags.listed(config.arguments, "--admin-policy") or config.strings("adminPolicyPaths")
+    tiers = {
+        EXTENSION_TIER: [os.path.join(folder, "policies") for folder in extension_folders],
+        USER_TIER: user or [os.path.join(config.folder, "policies")],
+        ADMIN_TIER: admin,
+    }
+    for tier, places in tiers.items():
+        for place in map(config.resolve, places):
+            if not config.runtime.home.is_off_limits(place) and os.path.exists(place):
+                from simulators.harness.gemini import policy_files
+
+                yield from policy_files.read(place, tier, config.runtime.console)
+
+
+def _canonical(args: JsonObject) -> str:
+    return json.dumps(args, sort_keys=True, ensure_ascii=False, separators=(",", ":"))

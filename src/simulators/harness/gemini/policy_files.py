@@ -1,0 +1,45 @@
+"""Rules from TOML policy files."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.console import Console
+from simulators.harness.gemini.config import objects, pick, strings
+from simulators.harness.gemini.policy import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
+
+_PRIORITIES = 1000
+
+
+def read(place: str, tier: int, console: Console) -> Iterator[Rule]:
+    """From a file, or from each one in a folder. A file with a mistake is reported and left out whole."""
+    paths = [os.path.join(place, name) for name in sorted(os.listdir(place))] if os.path.isdir(place) else [place]
+    for path in (path for path in paths if path.endswith(".toml")):
+        try:
+            entries = objects(tomllib.loads(files.read_optional(path) or ""), "rule")
+            rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") is not True]
+        except (ValueError, OSError) as error:
+            console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
+            continue
+        # An extension may only make the policy stricter.
+        yield from (rule for rule in rules if tier != EXTENSION_TIER or rule.decision != ALLOW)
+
+
+def _rule(entry: JsonObject, tier: int) -> Rule:
+    tools, priority = strings(entry, "toolName"), pick(entry, "priority", -1)
+    if not tools or entry.get("decision") not in (ALLOW, DENY, ASK) or priority not in range(_PRIORITIES):
+        raise ValueError("a rule needs a toolName, a decision (allow, deny or ask_user) and a priority from 0 to 999")
+    return Rule(
+        tools,
+        entry["decision"],
+        tier + priority / _PRIORITIES,
+        strings(entry, "modes"),
+        server=pick(entry, "mcpName", ""),
+        subagent=pick(entry, "subagent", ""),
+        args_pattern=pick(entry, "argsPattern", ""),
+        command_pattern=prefix_pattern(strings(entry, "commandPrefix")) or pick(entry, "commandRegex", ""),
+        message=pick(entry, "denyMessage", ""),
+        allows_redirection=pick(entry, "allowRedirection", False),
+    )

@@ -1,0 +1,80 @@
+"""What the model is sent besides the conversation."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from simulators.conversation import Block, Call, Message, Result, Text
+from simulators.harness import files
+from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.plugins import Extension
+
+SESSION_CONTEXT = "<session_context>\nThis is the Gemini CLI."
+INTERRUPTED = "[The previous response was interrupted before it completed.]"
+TOOLS_DONE = "[Tool execution completed.]"
+
+_SYSTEM = "You are Gemini CLI, a non-interactive agent for software work. Use the tools that you are given."
+# The API wants a signature on the first call of a reply, and takes this in place of a real one.
+_NO_SIGNATURE = "skip_thought_signature_validator"
+
+
+def system(config: Config) -> Message:
+    """With the user's own GEMINI.md. GEMINI_SYSTEM_MD names a file that replaces the rest."""
+    named = config.env.get("GEMINI_SYSTEM_MD", "")
+    path = config.project_path("system.md") if named.lower() in ("1", "true") else named and config.resolve(named)
+    memory = _memory(config, [os.path.join(config.folder, name) for name in _memory_names(config)])
+    own = (path and _read(config, path)) or _SYSTEM
+    return Message("system", [Text(f"{own}\n\n{_tagged('loaded_context', memory)}".rstrip())])
+
+
+def session_context(config: Config, extensions: Sequence[Extension]) -> Message:
+    """It names no date and no folder, so that token counts are the same wherever and whenever a test runs."""
+    top = files.git_root(config.cwd) or config.cwd
+    folders = [folder for folder in reversed(files.ancestors(config.cwd)) if len(folder) >= len(top)]
+    project = _memory(config, [os.path.join(folder, name) for folder in folders for name in _memory_names(config)])
+    extended = _memory(config, [path for extension in extensions for path in extension.context_files])
+    loaded = _tagged("loaded_context", _tagged("extension_context", extended) + _tagged("project_context", project))
+    return Message("user", [Text(f"{SESSION_CONTEXT}\n{loaded}</session_context>")])
+
+
+def extend(history: list[Message], message: Message) -> None:
+    """Add to a history in the form that the API wants: roles alternate, and a reply's first call is signed."""
+    blocks = list(message.blocks)
+    for index, block in enumerate(blocks):
+        if isinstance(block, Call):
+            blocks[index] = block._replace(signature=block.signature or _NO_SIGNATURE)
+            break
+    if history and history[-1].role == message.role:
+        blocks[:0] = history.pop().blocks
+    if blocks:
+        history.append(Message(message.role, blocks))
+
+
+def loose_ends(history: Sequence[Message]) -> list[Message]:
+    """What must come before a new prompt, when the last turn ended among its tools."""
+    last = history[-1].blocks if history else ()
+    unanswered: list[Block] = [Result(b.id, INTERRUPTED, True, b.name) for b in last if isinstance(b, Call)]
+    if not unanswered and not any(isinstance(block, Result) for block in last):
+        return []
+    return [*([Message("user", unanswered)] if unanswered else []), Message("assistant", [Text(INTERRUPTED)])]
+
+
+def _memory_names(config: Config) -> list[str]:
+    return list(dict.fromkeys([*config.strings("context.fileName"), "GEMINI.md"]))
+
+
+def _memory(config: Config, paths: Iterable[str]) -> str:
+    texts = {path: text for path in paths if (text := _read(config, path))}
+    return "".join(
+        f"--- Context from: {path} ---\n{text}\n--- End of Context from: {path} ---\n" for path, text in texts.items()
+    )
+
+
+def _read(config: Config, path: str) -> str:
+    try:
+        return "" if config.runtime.home.is_off_limits(path) else (files.read_optional(path) or "").strip()
+    except (OSError, ValueError):
+        return ""
+
+
+def _tagged(tag: str, text: str) -> str:
+    return text and f"<{tag}>\n{text}</{tag}>\n"

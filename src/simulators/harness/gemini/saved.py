@@ -1,0 +1,131 @@
+"""Reading saved sessions back: to resume, import, list or delete them."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text, Thought, compact_json
+from simulators.harness import files
+from simulators.harness.errors import Exit
+from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section
+from simulators.harness.gemini.prompts import SESSION_CONTEXT
+from simulators.wires.google.request import ProtoFields, read_parts
+
+NONE_FOUND = "No previous sessions found for this project."
+
+
+class Saved:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.header: JsonObject = {}
+        self._messages: dict[str, JsonObject] = {}
+        for record in _records(path):
+            self._take(record)
+        self.id = pick(self.header, "sessionId", "")
+
+    def history(self) -> list[Message]:
+        """Without the session context, which each run makes anew."""
+        messages = [
+            Message("user" if record["type"] == "user" else "assistant", _blocks(record))
+            for record in self._messages.values()
+            if record.get("type") in ("user", "gemini")
+        ]
+        return [message for message in messages if message.blocks and not message.text.startswith(SESSION_CONTEXT)]
+
+    @property
+    def first_prompt(self) -> str:
+        return " ".join(next((message.text for message in self.history() if message.role == "user"), "").split())
+
+    def _take(self, record: JsonObject) -> None:
+        if "$rewindTo" in record:
+            while record["$rewindTo"] in list(self._messages):
+                self._messages.popitem()
+        elif "$patch" in record:
+            self._patch(section(record, "$patch"))
+        elif isinstance(record.get("id"), str):
+            self._messages[record["id"]] = record
+        else:
+            self.header |= section(record, "$set") or record
+            if "messages" in self.header:
+                self._messages = {str(message.get("id")): message for message in objects(self.header, "messages")}
+                del self.header["messages"]
+
+    def _patch(self, patch: JsonObject) -> None:
+        for update in objects(patch, "updates"):
+            if (message := self._messages.get(str(update.get("id")))) and "content" in update:
+                message["content"] = update["content"]
+        for removed in pick(patch, "removeIds", list[str]()):
+            self._messages.pop(str(removed), None)
+
+
+def all_in(project: str) -> list[Saved]:
+    """Oldest first. A session in which nothing was said does not count."""
+    chats = os.path.join(project, "chats")
+    names = sorted(os.listdir(chats)) if os.path.isdir(chats) else []
+    found = [Saved(os.path.join(chats, name)) for name in names if name.startswith("session-")]
+    sessions = [saved for saved in found if saved.id and saved.history()]
+    return sorted(sessions, key=lambda saved: pick(saved.header, "startTime", ""))
+
+
+def find(sessions: list[Saved], reference: str) -> Saved | None:
+    """By its id, or its number in the list."""
+    return next((saved for number, saved in enumerate(sessions, 1) if reference in (saved.id, str(number))), None)
+
+
+def to_resume(config: Config, project: str) -> Saved | None:
+    reference = config.arguments.last("--resume").strip() or "latest"
+    sessions = all_in(project)
+    if reference == "latest":
+        config.runtime.console.err("" if sessions else f"[WARNING] {NONE_FOUND}\n")
+        return sessions[-1] if sessions else None
+    if saved := find(sessions, reference):
+        return saved
+    problem = (
+        f'Invalid session identifier "{reference}".\n'
+        f"  Searched for sessions in {os.path.join(project, 'chats')}.\n"
+        "  Use --list-sessions to see available sessions, "
+        "then use --resume {number}, --resume {uuid}, or --resume latest."
+    )
+    raise Exit(BAD_INPUT, f"Error resuming session: {problem if sessions else NONE_FOUND}")
+
+
+def to_import(config: Config, path: str) -> Saved:
+    if config.runtime.home.is_off_limits(path) or not (saved := Saved(path)).id:
+        raise Exit(BAD_INPUT, f"Error importing session from file: File not found or invalid format: {path}")
+    return saved
+
+
+def check_unused(project: str, session_id: str) -> None:
+    if any(saved.id == session_id for saved in all_in(project)):
+        advice = "Use --resume to resume it, or provide a different ID."
+        raise Exit(BAD_INPUT, f'Error starting session: Session ID "{session_id}" already exists. {advice}')
+
+
+def _records(path: str) -> list[JsonObject]:
+    """Older versions kept a session as one JSON document."""
+    try:
+        return [files.read_object(path)]
+    except json.JSONDecodeError:
+        return files.read_lines(path)
+    except (ValueError, OSError):
+        return []
+
+
+def _blocks(record: JsonObject) -> list[Block]:
+    if not isinstance(content := record.get("content"), list):
+        return [*([Text(content)] if content and isinstance(content, str) else []), *_calls(record)]
+    try:
+        return [_as_sent(block) for block in read_parts(ProtoFields({"parts": content})) if type(block) is not Thought]
+    except Refused:
+        return []
+
+
+def _calls(record: JsonObject) -> Iterator[Block]:
+    for call in objects(record, "toolCalls"):
+        yield _as_sent(Call(pick(call, "id", ""), pick(call, "name", ""), compact_json(section(call, "args"))))
+
+
+def _as_sent(block: Block) -> Block:
+    if isinstance(block, Result):
+        return block._replace(call_id=block.call_id.removeprefix(f"{block.name}__"))
+    return block._replace(id=block.id.removeprefix(f"{block.name}__")) if isinstance(block, Call) else block

@@ -1,0 +1,128 @@
+"""The tools that list and search the workspace."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from simulators.conversation import JsonObject
+from simulators.harness.gemini.calls import Invalid, Use
+from simulators.harness.gemini.config import strings
+from simulators.harness.gemini.file_tools import read_for_model
+from simulators.harness.gemini.tools import Outcome
+
+_GLOB_TOKENS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", "[": "[", "]": "]"}
+_DEFAULT_MOST_MATCHES = 100
+# For how many matches in all the model is also shown so many lines around each.
+_LINES_AROUND = {1: 50, 2: 15, 3: 15}
+
+
+class Search(Use):
+    def validate(self) -> None:
+        self.path("dir_path")
+
+    def files_below(self, top: str) -> Iterator[str]:
+        for folder, folders, names in os.walk(top):
+            folders[:] = sorted(name for name in folders if name not in (".git", "node_modules"))
+            folders[:] = [name for name in folders if not self.context.why_out_of_reach(os.path.join(folder, name))]
+            paths = [os.path.join(folder, name) for name in sorted(names)]
+            yield from (path for path in paths if os.path.isfile(path) and not self.context.why_out_of_reach(path))
+
+
+class ListDirectory(Search):
+    def perform(self) -> Outcome:
+        folder = self.path("dir_path")
+        if os.path.isfile(folder):
+            message = f"Error: Path is not a directory: {folder}"
+            return Outcome(message, "Error: Path is not a directory.", "path_is_not_a_directory")
+        if not os.path.isdir(folder):
+            message = f"Error listing directory: ENOENT: no such file or directory, stat '{folder}'"
+            return Outcome(message, "Error: Failed to list directory.", "ls_execution_error")
+        if not (names := os.listdir(folder)):
+            return Outcome(f"Directory {folder} is empty.", "Directory is empty.")
+        hidden = strings(self.args, "ignore")
+        kept = [name for name in names if name != ".git" and not any(matches_glob(glob, name) for glob in hidden)]
+        paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}
+        folders = [f"[DIR] {name}" for name, path in paths.items() if os.path.isdir(path)]
+        sizes = {name: os.path.getsize(path) for name, path in paths.items() if os.path.isfile(path)}
+        lines = [f"Directory listing for {folder}:", *folders, *(f"{name} ({n} bytes)" for name, n in sizes.items())]
+        summary = f"Found {len(folders) + len(sizes)} item(s)."
+        if ".git" in names:
+            lines, summary = [*lines, "\n(1 ignored)"], f"{summary} (1 ignored)"
+        return Outcome("\n".join(lines), {"summary": summary, "files": [*folders, *sizes]})
+
+
+class Glob(Search):
+    def perform(self) -> Outcome:
+        top, glob, exact = self.path("dir_path"), self.args["pattern"], self.args.get("case_sensitive", False)
+        found = [path for path in self.files_below(top) if matches_glob(glob, os.path.relpath(path, top), exact)]
+        if not found:
+            return Outcome(f'No files found matching pattern "{glob}" within {top}', "No files found")
+        heading = (
+            f'Found {len(found)} file(s) matching "{glob}" within {top}, sorted by modification time (newest first):'
+        )
+        newest_first = sorted(found, key=os.path.getmtime, reverse=True)
+        return Outcome("\n".join([heading, *newest_first]), f"Found {len(found)} matching file(s)")
+
+
+class Grep(Search):
+    def validate(self) -> None:
+        super().validate()
+        for pattern in (self.args["pattern"], self.args.get("exclude_pattern", "")):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise Invalid(f"Invalid regular expression pattern provided: {pattern}. Error: {error}") from None
+
+    def perform(self) -> Outcome:
+        matches = list(islice(self._matches(), self.args.get("total_max_matches", _DEFAULT_MOST_MATCHES)))
+        place = f'in path "{self.args["dir_path"]}"' if "dir_path" in self.args else "in the workspace directory"
+        only = f' (filter: "{self.args["include_pattern"]}")' if "include_pattern" in self.args else ""
+        query = f'for pattern "{self.args["pattern"]}" {place}{only}'
+        if not matches:
+            return Outcome(f"No matches found {query}.", {"summary": "No matches found", "matches": []})
+        names = {match["absolutePath"]: match["filePath"] for match in matches}
+        if self.args.get("names_only"):
+            content = "\n".join([f"Found {len(names)} files with matches {query}:", *sorted(names.values())])
+            return Outcome(content, {"summary": f"Found {len(names)} files", "matches": []})
+        summary = f"Found {len(matches)} {'match' if len(matches) == 1 else 'matches'}"
+        sections = [f"File: {name}\n{_excerpt(path, matches)}\n---" for path, name in names.items()]
+        return Outcome("\n".join([f"{summary} {query}:\n---", *sections]), {"summary": summary, "matches": matches})
+
+    def _matches(self) -> Iterator[JsonObject]:
+        top, glob = self.path("dir_path"), self.args.get("include_pattern", "**")
+        for path in self.files_below(top):
+            name = os.path.relpath(path, top)
+            if matches_glob(glob, name) or matches_glob(glob, os.path.basename(name)):
+                hits = ((number, line) for number, line in enumerate(_lines(path), 1) if self._is_hit(line))
+                for number, line in islice(hits, self.args.get("max_matches_per_file")):
+                    yield {"filePath": name, "absolutePath": path, "lineNumber": number, "line": line}
+
+    def _is_hit(self, line: str) -> bool:
+        unwanted = self.args.get("exclude_pattern")
+        return bool(re.search(self.args["pattern"], line, re.I)) and not (unwanted and re.search(unwanted, line, re.I))
+
+
+def matches_glob(glob: str, path: str, case_sensitive: bool = True) -> bool:
+    def translated(token: re.Match[str]) -> str:
+        if token[0] == "," and glob.rfind("{", 0, token.start()) > glob.rfind("}", 0, token.start()):
+            return "|"
+        return _GLOB_TOKENS.get(token[0], token[0] if token[0] == "-" else re.escape(token[0]))
+
+    try:
+        regex = re.sub(r"\*\*/?|.", translated, glob)
+        return re.fullmatch(regex, path, 0 if case_sensitive else re.I) is not None
+    except re.error:
+        return glob == path
+
+
+def _lines(path: str) -> list[str]:
+    return (read_for_model(path) or "").split("\n") if os.access(path, os.R_OK) else []
+
+
+def _excerpt(path: str, matches: list[JsonObject]) -> str:
+    hits = {match["lineNumber"] for match in matches if match["absolutePath"] == path}
+    reach = _LINES_AROUND.get(len(matches), 0)
+    shown = {number for hit in hits for number in range(hit - reach, hit + reach + 1)}
+    lines = enumerate(_lines(path), 1)
+    return "\n".join(f"L{n}{':' if n in hits else '-'} {line.rstrip()}" for n, line in lines if n in shown)

@@ -1,0 +1,133 @@
+"""The main conversation: its turns, the hooks around them, and the limits on them."""
+
+from collections.abc import Sequence
+
+from simulators.conversation import Message, Reply, Text, text_of
+from simulators.harness.cancel import Cancel
+from simulators.harness.dialect import TurnOver
+from simulators.harness.gemini import failures, models, prompts
+from simulators.harness.gemini.chat import NO_REPLY, Chat
+from simulators.harness.gemini.context import Context
+from simulators.harness.gemini.events import Listener
+from simulators.harness.model import ModelError
+
+_DEFAULT_COMPRESSION_THRESHOLD = 0.5
+
+
+class Session(Chat):
+    def __init__(self, context: Context, listener: Listener, earlier: Sequence[Message]) -> None:
+        super().__init__(context, listener, context.transcript, prompts.system(context.config))
+        self.opening = prompts.session_context(context.config, context.extensions)
+        self.typed = ""
+        """The prompt as it was typed, when the one that `accept` gets has been expanded."""
+        self._hooks = context.hooks
+        self._prompt = ""
+        self._unsent: Message | None = None
+        self._before_prompt: list[Message] = []
+        self._responses: list[str] = []
+        self._stop_hook_active = False
+        self._requests = 0
+        self._rounds = 0
+        self._prompt_tokens = 0
+        for message in (self.opening, *earlier):
+            prompts.extend(self.history, message)
+
+    def start(self, source: str) -> str:
+        """Gives the context that hooks want in front of the first prompt."""
+        answer = self._hooks.fire("SessionStart", {"source": source})
+        self.runtime.console.err(answer.message and f"{answer.message}\n")
+        return answer.context
+
+    def end(self) -> None:
+        # With a switch of its own, since this also follows an interrupt.
+        if "SessionEnd" in self._hooks:
+            self._hooks.fire("SessionEnd", {"reason": "exit"}, Cancel())
+
+    def accept(self, prompt: Message) -> None:
+        self._prompt, self._responses, self._stop_hook_active = text_of(prompt.blocks), [], False
+        self.model_name, self._rounds = "", 0
+        self._submit(prompt)
+
+    def prepare_step(self) -> Reply | None:
+        limit = self.context.config.get("model.maxSessionTurns", -1)
+        if self.answers_tools:
+            self._stop_hook_active = False
+        self._requests += 1
+        self._rounds += not self._stop_hook_active
+        if 0 <= limit < self._rounds:
+            raise TurnOver("turn_limit", failures.TURN_LIMIT)
+        if 0 < limit < self._requests:
+            self.listener.warning("Maximum session turns exceeded", "error")
+            return NO_REPLY
+        self._hooks.fire("PreCompress", {"trigger": "auto"})
+        self._compress_if_full()
+        if self._unsent:
+            self._add_prompt(self._unsent)
+        self.model_name = self.model_name or self._choose_model()
+        self.tools = self.context.offered_tools()
+        return None
+
+    def give_up(self, error: ModelError, connected: bool) -> TurnOver:
+        """A prompt that got no answer is taken back."""
+        if not self.answers_tools:
+            self.history = self._before_prompt
+            self.transcript.drop_last()
+        return super().give_up(error, connected)
+
+    def on_reply(self, reply: Reply) -> None:
+        super().on_reply(reply)
+        self._prompt_tokens = reply.usage.prompt or self._prompt_tokens
+        self._responses += filter(None, [" ".join(self.said)])
+
+    def on_stop(self, reply: Reply) -> bool:
+        response = "\n".join(self._responses) or "[no response text]"
+        fields = {"prompt": self._prompt, "prompt_response": response, "stop_hook_active": self._stop_hook_active}
+        answer = self._hooks.fire("AfterAgent", fields)
+        if answer.stops:
+            raise TurnOver("stopped", answer.notice)
+        if not answer.blocks:
+            return False
+        self.listener.warning(f"Agent execution blocked: {answer.notice}")
+        if answer.specific.get("clearContext") is True:
+            self._replace_history([])
+        self._stop_hook_active = True
+        self._submit(Message("user", [Text(answer.reason)]))
+        return True
+
+    def _submit(self, prompt: Message) -> None:
+        answer = self._hooks.fire("BeforeAgent", {"prompt": text_of(prompt.blocks)})
+        if answer.stops:
+            self._add_prompt(prompt)
+            raise TurnOver("stopped", answer.notice)
+        if answer.blocks:
+            self.listener.warning(f"Agent execution blocked: {answer.notice}")
+            raise TurnOver("blocked")
+        self._unsent = Message("user", [*prompt.blocks, Text(answer.context)]) if answer.context else prompt
+        self.answers_tools = False
+
+    def _add_prompt(self, prompt: Message) -> None:
+        for message in prompts.loose_ends(self.history):
+            self.remember(message)
+        self._before_prompt, self._unsent = list(self.history), None
+        self.remember(prompt, self.typed)
+
+    def _choose_model(self) -> str:
+        if self.context.requested_model not in models.ROUTES:
+            return models.resolve(self.context.requested_model)
+        from simulators.harness.gemini import asides
+
+        return asides.route(self.context, self.history)
+
+    def _compress_if_full(self) -> None:
+        threshold = self.context.config.get("model.compressionThreshold", _DEFAULT_COMPRESSION_THRESHOLD)
+        if self._prompt_tokens >= threshold * models.CONTEXT_WINDOW:
+            from simulators.harness.gemini import asides
+
+            if shorter := asides.compress(self.context, self.history, self.model_name):
+                self._replace_history(shorter)
+
+    def _replace_history(self, messages: Sequence[Message]) -> None:
+        self.history, self._prompt_tokens = [], 0
+        self.transcript.replace_all([self.opening, *messages])
+        for message in (self.opening, *messages):
+            prompts.extend(self.history, message)

@@ -1,0 +1,102 @@
+"""The shell tool."""
+
+import os
+
+from simulators import seeded
+from simulators.conversation import JsonObject
+from simulators.harness import files, process
+from simulators.harness.dialect import Returns
+from simulators.harness.gemini.calls import Invalid, Use
+from simulators.harness.gemini.command_line import CommandLine
+from simulators.harness.gemini.events import without_ansi
+from simulators.harness.gemini.tools import Outcome, shown_id, untrusted
+
+_ENV = {"GEMINI_CLI": "1", "TERM": "xterm-256color", "PAGER": "cat", "GIT_PAGER": "cat"}
+_DEFAULT_PATIENCE_SECONDS = 300.0
+_DEFAULT_BACKGROUND_DELAY_MS = 200
+_DEFAULT_LONGEST_OUTPUT = 40_000
+
+
+class Shell(Use):
+    @property
+    def _pid(self) -> int:
+        """A made-up one, so that runs can be compared."""
+        return 10_000 + int(seeded.fraction(self.call.id) * 20_000)
+
+    def validate(self) -> None:
+        if not self.args["command"].strip():
+            raise Invalid("Command cannot be empty.")
+        self.path("dir_path")
+
+    def confirmation(self) -> JsonObject:
+        command = self.args["command"]
+        programs = ", ".join(CommandLine(command).programs)
+        return {"type": "exec", "title": "Confirm Shell Command", "command": command, "rootCommand": programs}
+
+    def perform(self) -> Outcome:
+        env = self.context.config.env | _ENV
+        argv = [process.find_shell(env), "-c", self.args["command"]]
+        child = process.Process(argv, self.path("dir_path"), env, merge_stderr=True)
+        if self.args.get("is_background"):
+            finished = child.wait(self.args.get("delay_ms", _DEFAULT_BACKGROUND_DELAY_MS) / 1000, self.runtime.cancel)
+            if finished.exit is None:
+                content = f"Command is running in background. PID: {self._pid}. Initial output:\n{finished.stdout}"
+                return Outcome(content, f"Background process started with PID {self._pid}.")
+        else:
+            finished = self._wait_while_it_talks(child)
+        self.output = without_ansi(finished.stdout).strip()
+        if finished.exit is None:
+            child.kill()
+            return self._timed_out()
+        return self._ended(self.output, finished.exit)
+
+    def scripted(self, returns: Returns) -> Outcome:
+        return self._ended(returns.output, returns.exit)
+
+    def after(self) -> None:
+        super().after()
+        limit = self.context.config.get("tools.truncateToolOutputThreshold", _DEFAULT_LONGEST_OUTPUT)
+        if not self.dry and 0 < limit < len(self.outcome.content):
+            self.outcome.content = self._shortened(self.outcome.content, limit)
+
+    @property
+    def _patience(self) -> float:
+        return self.context.config.get("tools.shell.inactivityTimeout", _DEFAULT_PATIENCE_SECONDS)
+
+    def _wait_while_it_talks(self, child: process.Process) -> process.Finished:
+        while True:
+            heard = len(child.stdout)
+            finished = child.wait(self._patience if self._patience > 0 else None, self.runtime.cancel)
+            if finished.exit is not None or len(child.stdout) == heard:
+                return finished
+
+    def _ended(self, output: str, status: int) -> Outcome:
+        self.exit, self.is_error = status, status != 0
+        lines, display = [f"Output: {output or '(empty)'}"], output
+        if status > 0:
+            lines.append(f"Exit Code: {status}")
+            display = display or f"Command exited with code: {status}"
+        elif status < 0:
+            lines.append(f"Signal: {-status}")
+            display = display or f"Command terminated by signal: {-status}"
+        return Outcome(untrusted("\n".join([*lines, f"Process Group PGID: {self._pid}"])), display)
+
+    def _timed_out(self) -> Outcome:
+        self.is_error = True
+        minutes = f"{self._patience / 60:.1f} minutes"
+        notice = f"Command was automatically cancelled because it exceeded the timeout of {minutes} without output."
+        if not self.output:
+            return Outcome(untrusted(f"{notice} There was no output before it was cancelled."), notice)
+        content = untrusted(f"{notice} Below is the output before it was cancelled:\n{self.output}")
+        return Outcome(content, f"{notice}\n\nOutput before cancellation:\n{self.output}")
+
+    def _shortened(self, text: str, limit: int) -> str:
+        folder = os.path.join(self.context.project, "tool-outputs", f"session-{self.context.transcript.session_id}")
+        path = os.path.join(folder, shown_id(self.call).replace("/", "_") + ".txt")
+        files.write_text(path, text)
+        head = limit // 5
+        tail = limit - head
+        return (
+            f"Output too large. Showing first {head:,} and last {tail:,} characters. For full output see: {path}\n"
+            f"{text[:head]}\n\n... [{len(text) - limit:,} characters omitted] ...\n\n{text[-tail:]}"
+        )

@@ -1,0 +1,64 @@
+"""What a run has used, in the shapes of the json and stream-json formats."""
+
+from simulators.conversation import JsonObject, Usage
+
+_TOKENS = ("input", "prompt", "candidates", "total", "cached", "thoughts", "tool")
+_DECISIONS = ("accept", "reject", "modify", "auto_accept")
+_STREAM_NAMES = {
+    "total_tokens": "total",
+    "input_tokens": "prompt",
+    "output_tokens": "candidates",
+    "cached": "cached",
+    "input": "input",
+}
+
+
+class Stats:
+    def __init__(self) -> None:
+        self._models: JsonObject = {}
+        self._files = {"totalLinesAdded": 0, "totalLinesRemoved": 0}
+        self._tools: JsonObject = {
+            **dict.fromkeys(("totalCalls", "totalSuccess", "totalFail", "totalDurationMs"), 0),
+            "totalDecisions": dict.fromkeys(_DECISIONS, 0),
+            "byName": {},
+        }
+
+    def add_request(
+        self, model: str, role: str, latency: int, usage: Usage, error: str = "", total: int | None = None
+    ) -> None:
+        """`total` is the provider's own figure, which need not be the sum of the others."""
+        counts = {"totalRequests": 1, "totalErrors": int(bool(error)), "totalLatencyMs": latency}
+        answered = usage.output - usage.reasoning
+        used = (usage.input, usage.prompt, answered, total or usage.total, usage.cache_read, usage.reasoning, 0)
+        tokens = dict(zip(_TOKENS, used, strict=True))
+        api = {**counts, "errorsByType": {error: 1} if error else {}}
+        _add(self._models, {model: {"api": api, "tokens": tokens, "roles": {role: {**counts, "tokens": tokens}}}})
+
+    def add_call(self, name: str, succeeded: bool, allowed: bool, duration: int) -> None:
+        decisions = {**dict.fromkeys(_DECISIONS, 0), "accept": int(allowed)}
+        success, fail = int(succeeded), int(not succeeded)
+        own = {"count": 1, "success": success, "fail": fail, "durationMs": duration, "decisions": decisions}
+        totals = {"totalCalls": 1, "totalSuccess": success, "totalFail": fail, "totalDurationMs": duration}
+        _add(self._tools, {**totals, "totalDecisions": decisions, "byName": {name: own}})
+
+    def add_lines(self, added: int, removed: int) -> None:
+        _add(self._files, {"totalLinesAdded": added, "totalLinesRemoved": removed})
+
+    def in_full(self) -> JsonObject:
+        return {"models": self._models, "tools": self._tools, "files": self._files}
+
+    def in_brief(self, duration: int) -> JsonObject:
+        models = {
+            model: {name: entry["tokens"][key] for name, key in _STREAM_NAMES.items()}
+            for model, entry in self._models.items()
+        }
+        totals = {name: sum(tokens[name] for tokens in models.values()) for name in _STREAM_NAMES}
+        return {**totals, "duration_ms": duration, "tool_calls": self._tools["totalCalls"], "models": models}
+
+
+def _add(totals: JsonObject, more: JsonObject) -> None:
+    for key, value in more.items():
+        if isinstance(value, dict):
+            _add(totals.setdefault(key, {}), value)
+        else:
+            totals[key] = totals.get(key, 0) + value

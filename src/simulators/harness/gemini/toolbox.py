@@ -1,0 +1,56 @@
+"""Which class carries out each tool, and the tools that only keep notes."""
+
+from simulators.conversation import Call
+from simulators.harness.gemini.calls import Use
+from simulators.harness.gemini.chat import Chat
+from simulators.harness.gemini.config import objects
+from simulators.harness.gemini.file_tools import ReadFile, Replace, WriteFile
+from simulators.harness.gemini.search_tools import Glob, Grep, ListDirectory
+from simulators.harness.gemini.servers import McpUse
+from simulators.harness.gemini.shell import Shell
+from simulators.harness.gemini.subagents import CompleteTask, InvokeAgent
+from simulators.harness.gemini.tools import SHELL, Outcome, declare
+
+
+class UpdateTopic(Use):
+    takes_turns = True
+
+    def perform(self) -> Outcome:
+        title, summary, intent = (
+            self.args.get("title"),
+            self.args.get("summary") or "...",
+            self.args["strategic_intent"],
+        )
+        content, display = f"Strategic Intent: {intent}", f"> [!STRATEGY]\n> **Intent:** {intent}"
+        if title:
+            content = f'Current topic: "{title}"\nTopic summary: {summary}\n\n{content}'
+            display = f"## 📂 Topic: **{title}**\n\n**Summary:**\n{summary}\n\n{display}"
+        return Outcome(content, display)
+
+
+class WriteTodos(Use):
+    def perform(self) -> Outcome:
+        todos = objects(self.args, "todos")
+        lines = [f"{number}. [{todo.get('status')}] {todo.get('description')}" for number, todo in enumerate(todos, 1)]
+        listed = "\n".join(["Successfully updated the todo list. The current list is now:", *lines])
+        return Outcome(listed if todos else "Successfully cleared the todo list.", {"todos": todos})
+
+
+_USES: dict[str, type[Use]] = {
+    SHELL: Shell,
+    "read_file": ReadFile,
+    "write_file": WriteFile,
+    "replace": Replace,
+    "list_directory": ListDirectory,
+    "glob": Glob,
+    "grep_search": Grep,
+    "update_topic": UpdateTopic,
+    "write_todos": WriteTodos,
+    "invoke_agent": InvokeAgent,
+    "complete_task": CompleteTask,
+}
+
+
+def use(chat: Chat, call: Call) -> Use:
+    tool = chat.tools.get(call.name) or declare(call.name, call.name, "", "")
+    return (McpUse if tool.server else _USES.get(call.name, Use))(chat, call, tool)

@@ -1,0 +1,129 @@
+"""The tools as the model is told of them, and the shape of what they give back."""
+
+from collections.abc import Sequence
+
+from simulators.conversation import Call, Image, Json, JsonObject, Tool
+
+SHELL = "run_shell_command"
+EDITS = ("write_file", "replace")
+
+_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+}
+
+
+class Declaration:
+    def __init__(self, tool: Tool, title: str, server: str = "", own_name: str = "") -> None:
+        """`title` is the name that people see. An MCP tool has a `server`, and its `own_name` there."""
+        self.tool = tool
+        self.name = tool.name
+        self.title = title
+        self.server = server
+        self.own_name = own_name
+
+
+class Outcome:
+    def __init__(self, content: Json, display: Json = None, error: str = "", message: str = "") -> None:
+        """The model gets `content`, or after an `error` the `message`. `display` is for the user."""
+        self.content = content
+        self.display = display
+        self.error = error
+        self.message = message or (content if error else "")
+        self.images: Sequence[Image] = ()
+
+    @property
+    def status(self) -> str:
+        return "error" if self.error else "success"
+
+    @property
+    def stops_the_run(self) -> bool:
+        return self.error == "stop_execution"
+
+    @property
+    def text(self) -> str:
+        if self.error:
+            return self.message
+        return self.content if isinstance(self.content, str) else "\n".join(part["text"] for part in self.content)
+
+
+def declare(name: str, title: str, description: str, required: str, optional: str = "") -> Declaration:
+    """Parameters are words such as `path` and `count:integer`."""
+    fields = [word.partition(":") for word in f"{required} {optional}".split()]
+    properties: JsonObject = {
+        key: {"type": kind or "string", **({"items": {"type": "string"}} if kind == "array" else {})}
+        for key, _, kind in fields
+    }
+    schema = {"type": "object", "properties": properties, "required": list(properties)[: len(required.split())]}
+    return Declaration(Tool(name, schema, description), title)
+
+
+BUILT_IN = (
+    declare("update_topic", "Update Topic Context", "Say what the work is now.", "strategic_intent", "title summary"),
+    declare("list_directory", "ReadFolder", "List a folder.", "dir_path", "ignore:array file_filtering_options:object"),
+    declare("read_file", "ReadFile", "Read a file.", "file_path", "start_line:integer end_line:integer"),
+    declare(
+        "grep_search",
+        "SearchText",
+        "Search files for a regular expression.",
+        "pattern",
+        "dir_path include_pattern exclude_pattern names_only:boolean max_matches_per_file:integer "
+        "total_max_matches:integer",
+    ),
+    declare(
+        "glob",
+        "FindFiles",
+        "Find files by name.",
+        "pattern",
+        "dir_path case_sensitive:boolean respect_git_ignore:boolean respect_gemini_ignore:boolean",
+    ),
+    declare(
+        "replace",
+        "Edit",
+        "Replace text in a file.",
+        "file_path instruction old_string new_string",
+        "allow_multiple:boolean",
+    ),
+    declare("write_file", "WriteFile", "Write a file.", "file_path content"),
+    declare("web_fetch", "WebFetch", "Fetch the pages that a prompt names.", "prompt"),
+    declare(SHELL, "Shell", "Run a command.", "command", "description dir_path is_background:boolean delay_ms:integer"),
+    declare("list_background_processes", "List Background Processes", "List commands that are still running.", ""),
+    declare(
+        "read_background_output",
+        "Read Background Output",
+        "Read what one of them has printed.",
+        "pid:integer",
+        "lines:integer delay_ms:integer",
+    ),
+    declare("google_web_search", "GoogleSearch", "Search the web.", "query"),
+    declare("write_todos", "WriteTodos", "Keep a list of tasks.", "todos:array"),
+    declare("enter_plan_mode", "Enter Plan Mode", "Stop changing things, and plan.", "", "reason"),
+    declare("exit_plan_mode", "Exit Plan Mode", "Present the plan.", "plan_filename"),
+    declare("invoke_agent", "Invoke Subagent", "Hand a task to a subagent.", "agent_name prompt"),
+    declare("activate_skill", "Activate Skill", "Load a skill.", "name"),
+)
+
+
+def shown_id(call: Call) -> str:
+    """The caller and the transcript see the tool's name in front of the id; the model never does."""
+    return f"{call.name}__{call.id}"
+
+
+def untrusted(text: str) -> str:
+    return f"<untrusted_context>\n{text}\n</untrusted_context>"
+
+
+def schema_problem(schema: JsonObject, args: JsonObject) -> str:
+    """The first thing wrong at the top level of the arguments, in the words of Ajv."""
+    for name in schema.get("required") or ():
+        if name not in args:
+            return f"params must have required property '{name}'"
+    for name, field in (schema.get("properties") or {}).items():
+        kind = str(field.get("type")) if isinstance(field, dict) else ""
+        if name in args and kind in _TYPES and type(args[name]) not in _TYPES[kind]:
+            return f"params/{name} must be {kind}"
+    return ""
