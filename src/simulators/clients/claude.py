@@ -9,6 +9,8 @@ from simulators.conversation import Call, JsonObject, Message, Output, Request, 
 BILLING_LINE = "x-anthropic-billing-header:"
 SUBAGENT_MARK = "cc_is_subagent=true"
 COMPACTION_PROMPT = "CRITICAL: Respond with TEXT ONLY."
+STOP_FEEDBACK = "Stop hook feedback:\n"
+HAND_BACK = "[Subagent hand-back]"
 STEERING_PREFIX = "The user sent a new message while you were working:\n"
 
 _INJECTED = (
@@ -60,6 +62,8 @@ class Claude(Profile):
                 text, status = text[exited.end() :], int(exited[1])
         elif text == f"({call.name} completed with no output)":
             text = ""
+        elif call.name in ("Agent", "Task") and HAND_BACK in text:
+            text = "\n".join(re.findall(r"(?m)^  (.*)", text.partition(HAND_BACK)[2]))
         elif call.name == "Read":
             text = "" if text.startswith("<system-reminder>") else re.sub(r"(?m)^ *\d+\t", "", text)
         return Output(text.rstrip("\n") if call.name == "Bash" else text, result.text, result.is_error, status)

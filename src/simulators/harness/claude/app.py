@@ -1,0 +1,97 @@
+"""What all the conversations of one process share."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject, Usage, compact_json
+from simulators.harness.claude import flags, models, plugins, prompts, servers, tools, transcript
+from simulators.harness.claude.config import Config
+from simulators.harness.claude.definitions import Definitions
+from simulators.harness.claude.events import Events
+from simulators.harness.claude.hooks import Hooks
+from simulators.harness.claude.models import Ledger
+from simulators.harness.claude.transcript import Transcript
+from simulators.harness.runtime import Runtime
+from simulators.wires.anthropic import WIRE
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.tasks import Task
+
+_SIGINT = 2
+
+
+class App:
+    def __init__(self, runtime: Runtime, config: Config) -> None:
+        self.runtime = runtime
+        self.config = config
+        self.model = runtime.model(WIRE, config.base_url)
+        self.events = Events(runtime, config.arguments)
+        self.plugins = plugins.enabled(config)
+        self.definitions = Definitions(config, self.plugins)
+        self.servers = servers.configured(config, self.plugins)
+        self.hooks = Hooks(self)
+        self.memory = prompts.memory_files(config)
+        self.mode = config.mode
+        self.rules = config.rules()
+        self.output_schema = tools.output_schema(config)
+        self.mcp_tools: dict[str, tuple[servers.Server, JsonObject]] = {}
+        self.cwd = config.cwd
+        """Where the shell stands."""
+        self.granted: list[str] = []
+        """Allow rules that last until the turn ends."""
+        self.denials: list[JsonObject] = []
+        self.seen_files: set[str] = set()
+        self.tasks: list[Task] = []
+        """Those in the background that the model has yet to hear the end of."""
+        self.begin_session(config.arguments.last("--session-id") or runtime.ids.uuid())
+
+    def begin_session(self, session_id: str) -> None:
+        self.session_id = self.events.session_id = session_id
+        self.transcript = Transcript(self.runtime, self.config, session_id)
+        self.prompt_id = ""
+        self.ledger = Ledger()
+        self.recent = Ledger()
+        """Since the last result."""
+
+    def connect(self) -> None:
+        for server in self.servers:
+            server.connect(self.runtime, self.child_env() | {"CLAUDE_PROJECT_DIR": self.config.cwd})
+            self.mcp_tools |= {name: (server, tool) for name, tool in server.tools().items()}
+
+    @property
+    def is_terminated(self) -> bool:
+        """A signal other than SIGINT has come, after which nothing more is printed."""
+        return self.runtime.cancel.signal not in (0, _SIGINT)
+
+    def charge(self, model: str, usage: Usage) -> None:
+        self.ledger.add(model, usage)
+        self.recent.add(model, usage)
+
+    def effort(self, model: str) -> str:
+        given = (self.config.arguments.last("--effort"), self.config.settings.get("effortLevel"))
+        return next(
+            (str(level) for level in given if level in flags.EFFORTS), "medium" if models.family(model) else "high"
+        )
+
+    def request_fields(self, model: str) -> JsonObject:
+        user = {"device_id": "0" * 64, "account_uuid": "", "session_id": self.session_id}
+        return {
+            "metadata": {"user_id": compact_json(user)},
+            "thinking": {"type": "adaptive"},
+            "output_config": {"effort": self.effort(model)},
+        }
+
+    def child_env(self) -> dict[str, str]:
+        return self.config.env | {
+            "CLAUDECODE": "1",
+            "CLAUDE_CODE_ENTRYPOINT": prompts.entrypoint(self.config),
+            "CLAUDE_CODE_SESSION_ID": self.session_id,
+        }
+
+    def task_output_path(self, task_id: str) -> str:
+        """Not in /tmp unless asked, where runs in different homes would share ids."""
+        root = self.config.env.get("CLAUDE_CODE_TMPDIR") or os.path.join(self.config.dir, "tmp")
+        project = transcript.slug(self.config.cwd)
+        return os.path.join(root, f"claude-{os.getuid()}", project, self.session_id, "tasks", f"{task_id}.output")

@@ -1,0 +1,197 @@
+"""A call's way through checks, hooks and approvals to its result. Each tool's subclass adds the effect."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Literal
+
+from simulators.conversation import Call, Json, JsonObject
+from simulators.harness.claude import approvals, loose, prompts, tools
+from simulators.harness.dialect import Rejected, Returns, ToolUse
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.dialogue import Dialogue
+    from simulators.harness.claude.verdict import Verdict
+
+_JSON_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "boolean": (bool,),
+    "integer": (int,),
+    "number": (int, float),
+}
+
+
+class Invalid(Rejected):
+    """A call that is stopped before any hook sees it."""
+
+    def __init__(self, problem: str, lead: str = "Error: ", denied_by: Literal["", "rule"] = "") -> None:
+        """`lead` goes before the problem in `tool_use_result`."""
+        super().__init__(f"<tool_use_error>{problem}</tool_use_error>", denied_by)
+        self.detail = lead + problem
+
+
+class Use(ToolUse):
+    """As it stands, a tool that the fake does not model: it can be simulated, but not run."""
+
+    is_read_only = False
+
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(call)
+        self.dialogue = dialogue
+        self.app = dialogue.app
+        self.name = tools.canonical(call.name)
+        self.content: Json = ""
+        """What the model is told."""
+        self.detail: Json = None
+        """What the caller and the hooks are told."""
+        self.meta: JsonObject = {}
+        self.halts = False
+        """A hook wants the turn to end after this call."""
+        self._verdict: Verdict | None = None
+        self._started = 0
+        self._is_denied = False
+        self.take_input(call.args)
+
+    def take_input(self, args: JsonObject) -> None:
+        self.args = args
+
+    def check(self) -> None:
+        if self.name not in self.dialogue.tool_names and (why := self._why_absent()) is not None:
+            self.meta["call_ended"] = "target_unavailable"
+            raise Invalid(f"Error: No such tool available: {self.call.name}{why}", lead="")
+        self.check_input()
+        self.validate()
+
+    def check_input(self) -> None:
+        if self.name in tools.MODELLED and (problems := _input_problems(tools.MODELLED[self.name].schema, self.args)):
+            self.meta["input_invalid"] = True
+            issues = "\n".join(problems)
+            raise Invalid(f"InputValidationError: {self.name} failed due to the following issue:\n{issues}", lead="")
+
+    def validate(self) -> None:
+        """The tool's own check of input that fits its schema."""
+
+    def before(self) -> None:
+        self._verdict = verdict = self.fire("PreToolUse", tool_use_id=self.call.id)
+        if verdict.has_timed_out:
+            self.app.events.inform(
+                "A hook didn't answer in time, so it didn't check this action.",
+                "warning",
+                tag="hook_no_verdict",
+                hook_no_verdict={"hook_event": "PreToolUse", "tool_use_id": self.call.id, "timed_out": True},
+            )
+        if not verdict.blocks:
+            self.change_input(verdict.specific.get("updatedInput"))
+
+    def change_input(self, args: Json) -> None:
+        if isinstance(args, dict) and args != self.args:
+            self.meta["input_changed"] = True
+            self.take_input(args)
+            self.check_input()
+
+    def permit(self) -> None:
+        assert self._verdict
+        approvals.settle(self, self._verdict)
+
+    def begin(self) -> None:
+        self._started = self.app.runtime.clock.now()
+
+    def run(self) -> None:
+        self.app.runtime.not_modelled(f"the {self.name} tool")
+        self.fail(f"The fake claude cannot run {self.name}. Give the call `returns` in the scenario.")
+
+    def simulate(self, returns: Returns) -> None:
+        if returns.is_error:
+            self.fail(returns.output)
+        else:
+            self.pretend(returns.output)
+
+    def pretend(self, output: str) -> None:
+        """Succeed with this output, in the tool's usual shape."""
+        self.succeed(output, output)
+
+    def succeed(self, content: Json, detail: Json, output: str | None = None) -> None:
+        """`output` is for the journal, where that differs from `content`."""
+        self.content = content or f"({self.name} completed with no output)"
+        self.detail, self.output, self.is_error = detail, content if output is None else output, False
+
+    def fail(self, message: str) -> None:
+        self.content, self.detail, self.output, self.is_error = message, f"Error: {message}", message, True
+
+    def after(self) -> None:
+        timing = {"tool_use_id": self.call.id, "duration_ms": self.app.runtime.clock.now() - self._started}
+        if self.is_error:
+            verdict = self.fire("PostToolUseFailure", error=self.content, is_interrupt=False, **timing)
+        else:
+            verdict = self.fire("PostToolUse", tool_response=self.detail, **timing)
+        self.dialogue.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
+        self._verdict = verdict
+
+    def reject(self, rejection: Rejected) -> None:
+        self.fail(str(rejection))
+        if isinstance(rejection, Invalid):
+            self.detail = rejection.detail
+        if rejection.denied_by:
+            self._is_denied = True
+            denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
+            self.app.denials.append(denial)
+
+    def abort(self) -> None:
+        """The turn was interrupted before this call had a result."""
+        self.fail(prompts.REJECTED)
+        self.detail, self.meta = "User rejected tool use", {"non_execution_kind": "user-rejected"}
+        self.report()
+
+    def report(self) -> None:
+        dialogue = self.dialogue
+        flag = {"is_error": self.is_error} if self.is_error or self.name == "Bash" else {}
+        block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
+        source = next(e for e in dialogue.incoming.entries if e["message"]["content"][0].get("id") == self.call.id)
+        entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source["uuid"])
+        shown: JsonObject = {"tool_use_result": self.detail} if dialogue.is_main or self.is_error else {}
+        shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
+        dialogue.turn.calls.append((self._is_denied, self.is_read_only))
+        dialogue.show(entry, **shown)
+
+    def follow_up(self) -> None:
+        """What has to wait until every call of the reply has its result."""
+
+    def summary(self) -> JsonObject:
+        """The call as PostToolBatch lists it."""
+        return {
+            "tool_name": self.name,
+            "tool_input": self.args,
+            "tool_use_id": self.call.id,
+            "tool_response": self.content,
+        }
+
+    def fire(self, event: str, **fields: Json) -> Verdict:
+        if self.name in self.app.mcp_tools:
+            server = self.app.mcp_tools[self.name][0]
+            fields["mcp_server"] = {"name": server.name, "source": server.source}
+        verdict = self.dialogue.fire(event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name)
+        verdict.announce(self.app.events)
+        self.halts |= verdict.halt is not None
+        return verdict
+
+    def _why_absent(self) -> str | None:
+        """What follows the name of a tool that is not offered; None when a scenario stands in for it."""
+        name = self.name
+        if name in tools.offered(self.app):
+            return f". {name} is not among the tools available here. Continue with the tools you have."
+        if name in tools.BUILT_IN or name in self.app.mcp_tools:
+            return f". {name} is disabled for this session, in subagents as well as here."
+        return None if self.dry else ""
+
+
+def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
+    problems = [f"The required parameter `{key}` is missing" for key in schema["required"] if key not in args]
+    for key, value in args.items():
+        wanted = loose.mapping(schema, "properties", key).get("type")
+        if wanted is None:
+            problems.append(f"An unexpected parameter `{key}` was provided")
+        elif type(value) not in _JSON_TYPES[wanted]:
+            problems.append(f"The parameter `{key}` type is expected as `{wanted}` but provided as {json.dumps(value)}")
+        elif key == "file_path" and "\0" in value:
+            problems.append("The parameter `file_path` contains null bytes")
+    return problems

@@ -1,0 +1,143 @@
+"""Settings: where they are found, how they merge, and what the flags make of them."""
+
+import json
+import os
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.argv import Arguments
+from simulators.harness.claude import loose
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+SCOPES = ("user", "project", "local")
+_TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
+
+
+class Config:
+    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+        self._runtime = runtime
+        self.arguments = arguments
+        self.cwd = runtime.cwd
+        named = runtime.env.get("CLAUDE_CONFIG_DIR", "")
+        self.dir = runtime.home.config_dir(".claude", named)
+        is_named = bool(named) and self.dir == os.path.abspath(named)
+        self.state_path = os.path.join(self.dir if is_named else runtime.home.path(), ".claude.json")
+        self.state = loose.document(self.state_path)
+        self.bare = "--bare" in arguments
+        self.warnings: list[str] = []
+        self.scopes = self._scopes()
+        self._layers = {scope: self._read(self.settings_path(scope)) for scope in self.scopes}
+        self._layers["flag"] = self._flag_settings()
+        self.settings: JsonObject = {}
+        for layer in self._layers.values():
+            self.settings = files.merged(self.settings, layer, add_lists=True)
+        added = self.settings.get("env", {}).items()
+        self.env = runtime.env | {name: v if isinstance(v, str) else json.dumps(v) for name, v in added}
+        self.base_url = self.env.get("ANTHROPIC_BASE_URL", "")
+
+    def settings_path(self, scope: str) -> str:
+        folder = self.dir if scope == "user" else os.path.join(self.cwd, ".claude")
+        return os.path.join(folder, "settings.local.json" if scope == "local" else "settings.json")
+
+    def may_use(self, path: str) -> bool:
+        return not self._runtime.home.is_off_limits(path)
+
+    def folders(self) -> dict[str, str]:
+        """Where commands, skills and agents are kept, by scope, the weakest first."""
+        known = {"user": self.dir, "project": os.path.join(self.cwd, ".claude")}
+        return {scope: folder for scope, folder in known.items() if scope in self.scopes and self.may_use(folder)}
+
+    @property
+    def is_trusted(self) -> bool:
+        return not self._runtime.needs_trust(self.base_url) or any(
+            loose.mapping(self.state, "projects", folder).get("hasTrustDialogAccepted")
+            for folder in files.ancestors(self.cwd)
+        )
+
+    @property
+    def mode(self) -> str:
+        if "--dangerously-skip-permissions" in self.arguments:
+            return "bypassPermissions"
+        mode = self.arguments.last("--permission-mode") or loose.text(self._permissions().get("defaultMode"))
+        return mode if mode in ("acceptEdits", "auto", "bypassPermissions", "dontAsk", "plan") else "default"
+
+    @property
+    def added_folders(self) -> list[str]:
+        given = self.arguments.all("--add-dir") + loose.strings(self._permissions().get("additionalDirectories"))
+        return [self.absolute(folder) for folder in given]
+
+    def rules(self) -> dict[str, list[str]]:
+        """By `allow`, `ask` and `deny`. A project cannot allow itself anything until it is trusted."""
+        rules = {kind: loose.strings(self._permissions().get(kind)) for kind in ("allow", "ask", "deny")}
+        own = loose.strings(loose.mapping(self._layers, "project", "permissions").get("allow"))
+        if own and not self.is_trusted:
+            for rule in own:
+                rules["allow"].remove(rule)
+            self.warnings.append(
+                f"Ignoring {len(own)} permissions.allow {'entry' if len(own) == 1 else 'entries'} from "
+                ".claude/settings.json: this workspace has not been trusted."
+            )
+        rules["allow"] += loose.names(self.arguments.all("--allowedTools"))
+        rules["deny"] += loose.names(self.arguments.all("--disallowedTools"))
+        return rules
+
+    def absolute(self, path: str, base: str = "") -> str:
+        if path == "~" or path.startswith("~/"):
+            path = self._runtime.home.path() + path[1:]
+        return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def number(self, variable: str, default: int) -> int:
+        return int(loose.number(self.env.get(variable), default))
+
+    def prompt(self, flag: str) -> str:
+        """The text of a system prompt flag, or of its `-file` form."""
+        if not (given := self.arguments.last(f"{flag}-file")):
+            return self.arguments.last(flag)
+        if (text := files.read_optional(path := self.absolute(given))) is None:
+            raise Exit(1, f"Error: {flag[2:].replace('-', ' ').capitalize()} file not found: {path}")
+        return text
+
+    def _permissions(self) -> JsonObject:
+        return loose.mapping(self.settings, "permissions")
+
+    def _scopes(self) -> list[str]:
+        chosen = loose.names(self.arguments.last("--setting-sources", ",".join(SCOPES)))
+        for scope in chosen:
+            if scope not in SCOPES and self._runtime.strict:
+                problem = f"Invalid setting source: {scope}. Valid options are: {', '.join(SCOPES)}"
+                raise Exit(1, f"Error processing --setting-sources: {problem}")
+        return [scope for scope in SCOPES if scope in chosen]
+
+    def _flag_settings(self) -> JsonObject:
+        given = self.arguments.last("--settings").strip()
+        if given.startswith("{") and given.endswith("}"):
+            try:
+                return self._checked(json.loads(given), "--settings")
+            except (ValueError, RecursionError):
+                raise Exit(1, "Error: Invalid JSON provided to --settings") from None
+        path = self.absolute(given)
+        if given and self.may_use(path) and not os.path.exists(path):
+            raise Exit(1, f"Error: Settings file not found: {path}")
+        return self._read(path) if given else {}
+
+    def _read(self, path: str) -> JsonObject:
+        try:
+            return self._checked(files.read_object(path), path) if self.may_use(path) else {}
+        except (OSError, ValueError, RecursionError):
+            self.warnings.append(f"These settings did not load:\n  {path}: Invalid or malformed JSON")
+            return {}
+
+    def _checked(self, settings: JsonObject, source: str) -> JsonObject:
+        for key, kind in _TYPES.items():
+            if not isinstance(settings.get(key, kind()), kind):
+                del settings[key]
+                wanted = "an object" if kind is dict else "a string"
+                self.warnings.append(
+                    f'These settings entries were skipped:\n  {source} ({key}): "{key}" must be {wanted}'
+                )
+        rules = settings.get("permissions", {})
+        for key in [key for key in ("allow", "ask", "deny") if not isinstance(rules.get(key, []), list)]:
+            del rules[key]
+            self.warnings.append(f"These settings entries were skipped:\n  {source} (permissions.{key}): not a list")
+        return settings

@@ -1,0 +1,93 @@
+"""Slash commands, skills and agents: Markdown files with a few fields at the top."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.claude import loose
+from simulators.harness.claude.config import Config
+from simulators.harness.claude.plugins import Plugin
+from simulators.harness.errors import Exit
+
+_READ_ONLY = {"disallowedTools": "Agent Edit Write NotebookEdit"}
+_BUILT_IN_AGENTS: dict[str, JsonObject] = {
+    "claude": {},
+    "Explore": _READ_ONLY,
+    "general-purpose": {},
+    "Plan": _READ_ONLY,
+    "statusline-setup": {"tools": "Read Edit"},
+}
+
+
+class Definition:
+    def __init__(self, fields: JsonObject, body: str, source: str = "", env: dict[str, str] | None = None) -> None:
+        self.fields = fields
+        self.body = body
+        self.source = source
+        self.env = env or {}
+        """The variables that its body can name."""
+
+
+class Definitions:
+    def __init__(self, config: Config, plugins: list[Plugin]) -> None:
+        self._config = config
+        self._plugins = plugins
+        has_commands = "--disable-slash-commands" not in config.arguments
+        self.skills = dict(self._load("skills")) if has_commands else {}
+        self.commands = dict(self._load("commands")) | self.skills if has_commands else {}
+        self.agents = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
+        self.agents |= dict(self._load("agents")) | _flag_agents(config)
+
+    def _load(self, kind: str) -> Iterator[tuple[str, Definition]]:
+        for scope, folder in self._config.folders().items():
+            yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
+        for plugin in self._plugins:
+            for path in plugin.paths(kind, kind):
+                for name, definition in _read_all(kind, path, "plugin", plugin.env):
+                    yield f"{plugin.name}:{name}", definition
+
+
+def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterator[tuple[str, Definition]]:
+    below = [os.path.join(folder, name) for folder, _, names in os.walk(place, followlinks=True) for name in names]
+    for path in sorted(below) or [place]:
+        if not path.endswith("/SKILL.md" if kind == "skills" else ".md") or not os.access(path, os.R_OK):
+            continue
+        fields, body = _split(files.read_optional(path) or "")
+        if kind == "skills":
+            folder = os.path.dirname(path)
+            body = f"Base directory for this skill: {folder}\n\n{body}"
+            yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
+        else:
+            stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
+            name = loose.text(fields.get("name")) if kind == "agents" else ""
+            yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
+
+
+def _split(text: str) -> tuple[JsonObject, str]:
+    """Front matter is read without a YAML library, which takes longer to import than a whole run."""
+    head, closed, body = text.replace("\r\n", "\n").removeprefix("---").partition("\n---")
+    if not text.startswith("---") or not closed:
+        return {}, text
+    values: dict[str, list[str]] = {}
+    key = ""
+    for line in head.splitlines():
+        if line.lstrip().startswith("- "):
+            values.setdefault(key, []).append(line.lstrip()[2:])
+        elif ":" in line and not line[0].isspace():
+            key, _, value = line.partition(":")
+            values[key] = value.strip(" []").split(",") if value.lstrip().startswith("[") else [value]
+    fields = {key: ",".join(filter(None, (item.strip(" \"'") for item in items))) for key, items in values.items()}
+    return fields, body.partition("\n")[2].lstrip("\n")
+
+
+def _flag_agents(config: Config) -> dict[str, Definition]:
+    given = config.arguments.last("--agents") or "{}"
+    text = given if given.lstrip().startswith("{") else files.read_optional(config.absolute(given))
+    try:
+        agents = loose.mapping(json.loads(text or given))
+    except (ValueError, RecursionError) as error:
+        raise Exit(1, f"Error: Invalid --agents configuration:\ninvalid JSON: {error}") from None
+    fields = {name: loose.mapping(agent) for name, agent in agents.items()}
+    return {name: Definition(agent, loose.text(agent.get("prompt")), "flagSettings") for name, agent in fields.items()}

@@ -1,0 +1,264 @@
+"""What the main conversation and a subagent's have in common: asking the model, and going on from its reply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NoReturn
+
+from simulators.conversation import (
+    Call,
+    Json,
+    JsonObject,
+    Message,
+    Reply,
+    ReplyBlock,
+    Request,
+    Text,
+    Usage,
+    count_tokens,
+)
+from simulators.harness.claude import models, prompts, tools
+from simulators.harness.claude.app import App
+from simulators.harness.claude.replies import Incoming
+from simulators.harness.claude.transcript import Transcript
+from simulators.harness.claude.turn import Turn
+from simulators.harness.dialect import Dialect, TurnOver
+from simulators.harness.model import Event, Exchange, ModelError
+from simulators.wires.anthropic.reply import STOP_REASONS
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.calls import Use
+    from simulators.harness.claude.failures import ApiFailure, Attempts
+    from simulators.harness.claude.verdict import Verdict
+
+_CUT_OFFS_CONTINUED = 3
+_STOP_BLOCK_CAP = 8
+
+
+class Dialogue(Dialect["Use"]):
+    is_main = True
+    overtake_after = 0.5
+
+    def __init__(self, app: App, transcript: Transcript, model_name: str, system: str, tool_names: list[str]) -> None:
+        self.app = app
+        self.runtime = app.runtime
+        self.model = app.model
+        self.transcript = transcript
+        self.model_name = model_name
+        self.tool_names = tool_names
+        self.deferred = tools.deferred(tool_names)
+        self.identity: JsonObject = {}
+        """How hooks can tell which agent this is."""
+        self.max_turns = 0
+        self.context_tokens = 0
+        self.notes: list[str] = []
+        """Context from hooks, waiting for the next request."""
+        self.turn = Turn(self.runtime.clock.now())
+        self.incoming = Incoming(self)
+        self._system = prompts.system(app.config, self.runtime.version, system, self.deferred, not self.is_main)
+        self._attempts: Attempts | None = None
+
+    def show(self, entry: JsonObject, **fields: Json) -> None:
+        self.app.events.message(entry, **fields)
+
+    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
+        self.show(entry, **fields)
+
+    def add_user(self, content: Json, **fields: Json) -> JsonObject:
+        self.turn.user_messages += 1
+        self.turn.text = ""
+        return self.transcript.add_user(content, **fields)
+
+    def nudge(self, text: str, **fields: Json) -> None:
+        """Say something to the model in the user's place."""
+        entry = self.add_user(text, isMeta=True)
+        if self.is_main:
+            message = {"role": "user", "content": [{"type": "text", "text": text}]}
+            self.show({**entry, "message": message}, isSynthetic=True, **fields)
+
+    def model_fields(self) -> JsonObject:
+        return {
+            "effort": {"level": self.app.effort(self.model_name)},
+            "model": self.model_name,
+            "context_window": {"context_window_size": models.CONTEXT_WINDOW},
+        }
+
+    def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
+        """Run the hooks of something that happens inside a turn."""
+        context = {"permission_mode": self.app.mode, **self.identity, **self.model_fields()}
+        verdict = self.app.hooks.fire(event, context | fields, subject)
+        self.notes += verdict.notes
+        return verdict
+
+    @property
+    def max_tokens(self) -> int:
+        return self.app.config.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 0) or models.max_output(self.model_name)
+
+    def compose(self, messages: Sequence[Message], stream: bool = True) -> Request:
+        app = self.app
+        return Request(
+            self.model_name,
+            [self._system, *prompts.memory(app.memory), *messages],
+            [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred],
+            stream,
+            max_tokens=self.max_tokens,
+            body=app.request_fields(self.model_name),
+            headers=prompts.headers(app.config, self.runtime.version, app.session_id),
+        )
+
+    def request(self, attempt: int) -> Request:
+        if attempt == 1:
+            self._attempts = None
+        if self.notes:
+            self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
+            self.notes = []
+        self.incoming = Incoming(self)
+        return self.compose(self.transcript.history, self._attempts is None or self._attempts.streams)
+
+    def on_event(self, event: Event, exchange: Exchange) -> None:
+        self.incoming.take(event, exchange)
+
+    def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
+        from simulators.harness.claude import failures
+
+        self.incoming.abandon()
+        self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
+        if error.kind != "stream":
+            self._charge_unfinished(exchange.reply)
+        self._attempts = self._attempts or failures.Attempts(self)
+        if (delay := self._attempts.next_delay(error, had_begun=bool(self.incoming.id))) is None:
+            self.fail(failures.explain(error, self.model_name))
+        return delay
+
+    def fail(self, failure: ApiFailure) -> NoReturn:
+        self.turn.failure = failure
+        message = failure.message(self.runtime.ids.uuid())
+        entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
+        self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
+        raise TurnOver("failed", failure.text)
+
+    def on_reply(self, reply: Reply) -> None:
+        turn = self.turn
+        self.incoming.keep(reply)
+        self.app.charge(self.model_name, reply.usage)
+        self.context_tokens = reply.usage.total
+        turn.api_ms += self.incoming.elapsed
+        if turn.is_first("reply"):
+            turn.first_reply = self.runtime.clock.now()
+        turn.usage = turn.usage.plus(reply.usage)
+        turn.stop_reason = STOP_REASONS[reply.stop]
+        turn.text = reply.blocks[-1].text if reply.blocks and isinstance(reply.blocks[-1], Text) else ""
+
+    def use(self, call: Call) -> Use:
+        from simulators.harness.claude import toolbox
+
+        return toolbox.use_of(self, call)
+
+    def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
+        """Neighbours that only read run together."""
+        return [list(batch) for _, batch in groupby(uses, lambda use: use.is_read_only or use)]
+
+    def on_results(self, uses: Sequence[Use]) -> None:
+        self.turn.stop_blocks = 0
+        verdict = self.fire("PostToolBatch", {"tool_calls": [use.summary() for use in uses]})
+        verdict.announce(self.app.events)
+        for use in uses:
+            use.follow_up()
+        if verdict.halt is not None or verdict.blocks or any(use.halts for use in uses):
+            raise TurnOver("hook_stopped")
+        self.after_results(uses)
+        self._next_round()
+
+    def after_results(self, uses: Sequence[Use]) -> None:
+        """The last chance to end the turn before the model sees the results."""
+
+    def on_stop(self, reply: Reply) -> bool:
+        if reply.stop == "length":
+            self._continue_cut_off()
+        elif reply.stop == "refusal":
+            self._continue_refused(reply)
+        else:
+            return self.is_sent_back(reply.text)
+        return True
+
+    def fire_stop(self, fields: JsonObject) -> Verdict:
+        return self.fire("Stop", fields)
+
+    def is_sent_back(self, last_text: str) -> bool:
+        """Run the Stop hooks, and say whether they want more."""
+        turn, events = self.turn, self.app.events
+        fields: JsonObject = {"stop_hook_active": turn.has_had("stop block")}
+        fields |= {"last_assistant_message": last_text.strip()} if last_text.strip() else {}
+        running = [task.describe() for task in self.app.tasks if not task.status]
+        verdict = self.fire_stop(fields | {"background_tasks": running, "session_crons": []})
+        for reason in verdict.blocks:
+            feedback = prompts.stop_feedback(reason)
+            self.nudge(feedback, hook_feedback={"event": "Stop", "text_at": len(feedback) - len(reason)})
+        verdict.announce(events)
+        if (verdict.blocks or verdict.has_failed) and self.is_main and turn.is_first("stop problem"):
+            text = "stop hook problem · ctrl+o to see"
+            events.system("notification", key="stop-hook-error", text=text, priority="immediate")
+        if verdict.halt is not None:
+            raise TurnOver("stop_hook_prevented")
+        if not verdict.blocks:
+            return False
+        turn.is_first("stop block")
+        turn.stop_blocks += 1
+        self._next_round()
+        return not self._overrules_stop_hooks()
+
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+        self.app.events.is_muted = self.app.is_terminated
+        if exchange:
+            self.incoming.keep_aborted(exchange)
+            self._charge_unfinished(exchange.reply)
+        for use in unreported:
+            use.abort()
+        if uses:
+            self.turn.aborted = "aborted_tools"
+        marker = prompts.INTERRUPTED_TOOL if uses else prompts.INTERRUPTED
+        entry = self.add_user([{"type": "text", "text": marker}])
+        if self.is_main:
+            self.show(entry)
+
+    def _charge_unfinished(self, reply: Reply) -> None:
+        if reply.id:
+            self.app.charge(self.model_name, Usage(reply.usage.input, count_tokens(len(reply.text))))
+
+    def _next_round(self) -> None:
+        self.turn.rounds += 1
+        if 0 < self.max_turns <= self.turn.rounds:
+            self.turn.user_messages = self.max_turns + 1
+            raise TurnOver("max_turns", f"Reached maximum number of turns ({self.max_turns})")
+
+    def _overrules_stop_hooks(self) -> bool:
+        if not 0 < self.app.config.number("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", _STOP_BLOCK_CAP) < self.turn.stop_blocks:
+            return False
+        text = (
+            f"A hook blocked the turn from ending {self.turn.stop_blocks} consecutive times, and is overruled. "
+            "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP raises the limit."
+        )
+        if self.is_main:
+            self.app.events.inform(text, "warning")
+            self.app.events.system(
+                "notification", key="stop-hook-block-cap", text=text, priority="high", color="warning"
+            )
+        return True
+
+    def _continue_cut_off(self) -> None:
+        from simulators.harness.claude import failures
+
+        self.turn.cut_offs += 1
+        if self.turn.cut_offs > _CUT_OFFS_CONTINUED:
+            self.fail(failures.cut_off(self.max_tokens))
+        self.nudge(prompts.CUT_OFF)
+
+    def _continue_refused(self, reply: Reply) -> None:
+        from simulators.harness.claude import failures
+
+        if not self.turn.is_first("refusal"):
+            self.fail(failures.refused(self.model_name, reply.id))
+        title = models.title(self.model_name)
+        self.app.events.inform(f"{title}'s safeguards stopped the response above · continuing once with that noted")
+        self.nudge(prompts.REFUSED, refused_message_id=reply.id, refusal_retry=True)

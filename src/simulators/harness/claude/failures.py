@@ -1,0 +1,213 @@
+"""Requests that fail: when they are tried again, and what the caller is told when they are not."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, JsonObject, Usage
+from simulators.harness.claude import loose, models
+from simulators.harness.model import ModelError
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.dialogue import Dialogue
+
+_RETRIED = (401, 408, 409, 429)
+_OVERLOADED = 529
+_OVERLOADS_BEFORE_FALLBACK = 3
+# The real CLI answers a 400 by sending the request again with fewer and fewer features.
+_SILENT_RESENDS = 3
+_FIRST_DELAY, _LONGEST_DELAY, _JITTER = 0.5, 32, 0.25
+_NULL_USAGE = ("output_tokens_details", "service_tier", "inference_geo", "iterations", "speed")
+
+
+class ApiFailure:
+    """The end of a turn, which is reported as a message that no model wrote."""
+
+    def __init__(self, text: str, category: str, reason: str = "api_error", **fields: Json) -> None:
+        self.text = text
+        self.category = category
+        self.reason = reason
+        self.fields = fields
+        self.stop_reason = "stop_sequence"
+
+    def message(self, message_id: str) -> JsonObject:
+        return {
+            "id": message_id,
+            "type": "message",
+            "role": "assistant",
+            "model": "<synthetic>",
+            "content": [{"type": "text", "text": self.text}],
+            "stop_reason": self.stop_reason,
+            "stop_sequence": "",
+            "usage": models.api_usage(Usage()) | dict.fromkeys(_NULL_USAGE),
+            **dict.fromkeys(("diagnostics", "container", "stop_details", "context_management")),
+        }
+
+    def result_fields(self) -> JsonObject:
+        return {
+            "is_error": True,
+            "stop_reason": self.stop_reason,
+            "terminal_reason": self.reason,
+            "result": self.text,
+            "api_error_status": None,
+            **{
+                key: self.fields[key]
+                for key in ("api_error_status", "api_error_type", "api_error")
+                if key in self.fields
+            },
+        }
+
+
+def no_credential() -> ApiFailure:
+    return ApiFailure("Not logged in · Please run /login", "authentication_failed", api_error="no_credential")
+
+
+def cut_off(limit: int) -> ApiFailure:
+    text = (
+        f"API Error: Claude's response exceeded the {limit} output token maximum. "
+        "To configure this behavior, set the CLAUDE_CODE_MAX_OUTPUT_TOKENS environment variable."
+    )
+    return ApiFailure(text, "max_output_tokens", api_error="max_output_tokens")
+
+
+def refused(model: str, message_id: str) -> ApiFailure:
+    text = f"API Error: {models.title(model)}'s safeguards flagged this message.\n\nMessage ID: {message_id}"
+    failure = ApiFailure(text, "invalid_request", refused_message_id=message_id)
+    failure.stop_reason = "refusal"
+    return failure
+
+
+def is_too_long(error: ModelError) -> bool:
+    return "prompt is too long" in str(error).lower()
+
+
+def _is_unpaid(error: ModelError) -> bool:
+    return "credit balance is too low" in str(error).lower()
+
+
+def explain(error: ModelError, model: str) -> ApiFailure:
+    status, said = error.failure.status, str(error)
+    if error.kind != "status":
+        return _broken(error)
+    known: JsonObject = {"api_error_status": status} | (
+        {"api_error_type": error.failure.type} if error.failure.type else {}
+    )
+    quoted: JsonObject = {**known, "api_error_params": {"server_message": said}}
+    if is_too_long(error):
+        known["api_error_params"] = {"context_full": "single_exchange"}
+        return ApiFailure("Prompt is too long", "invalid_request", "prompt_too_long", **known)
+    if _is_unpaid(error):
+        return ApiFailure("Credit balance is too low", "billing_error", **known)
+    match status:
+        case 401 if "x-api-key" in said.lower():
+            return ApiFailure("Invalid API key · Fix external API key", "authentication_failed", **known)
+        case 401:
+            return ApiFailure(f"Failed to authenticate. API Error: 401 {said}", "authentication_failed", **quoted)
+        case 403:
+            return ApiFailure(
+                f"API Error: 403 {said}", "authentication_failed", api_error="request_forbidden", **quoted
+            )
+        case 404:
+            text = (
+                f"There's an issue with the selected model ({model}). It may not exist or you may not have access "
+                "to it. Run --model to pick a different model."
+            )
+            return ApiFailure(text, "model_not_found", **known)
+        case 429:
+            return ApiFailure(f"API Error: Request rejected (429) · {said}", "rate_limit", **quoted)
+        case _ if status >= 500:
+            return ApiFailure(f"API Error: {status} {said.removesuffix('.')}.", "server_error", **quoted)
+    return ApiFailure(f"API Error: {status} {said}", "unknown", **quoted)
+
+
+def _broken(error: ModelError) -> ApiFailure:
+    if error.kind != "connection":
+        return ApiFailure(f"API Error: the API returned an empty or malformed response ({error})", "unknown")
+    if "refused" in str(error):
+        code, text = "ECONNREFUSED", "Connection refused — a firewall or proxy may be blocking it"
+    else:
+        code, text = "ECONNRESET", "Connection dropped"
+    params = {"connection": "network", "connection_code": code}
+    return ApiFailure(
+        f"API Error: {text} ({code})", "server_error", api_error="connection_failed", api_error_params=params
+    )
+
+
+class Attempts:
+    """The failed attempts at one model call."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._app = dialogue.app
+        self._limit = self._app.config.number("CLAUDE_CODE_MAX_RETRIES", 10)
+        self._reset()
+
+    def _reset(self) -> None:
+        self.streams = True
+        self._retries = self._resends = self._overloads = 0
+
+    def next_delay(self, error: ModelError, had_begun: bool) -> float | None:
+        """The seconds until the next attempt; None when there is to be none."""
+        status = error.failure.status if error.kind == "status" else None
+        if self.streams and (error.kind in ("stream", "garbage") or status == 404):
+            self.streams = False
+            return 0
+        self._overloads = self._overloads + 1 if status == _OVERLOADED else 0
+        if self._overloads >= _OVERLOADS_BEFORE_FALLBACK and self._fall_back("overloaded", error):
+            return 0
+        if status is not None and status < 500 and status not in _RETRIED:
+            return self._after_refusal(status, error)
+        if self._retries < self._limit and error.failure.headers.get("x-should-retry") != "false":
+            return self._announce(status, error)
+        if self.streams and had_begun:
+            self.streams = False
+            return 0
+        return None
+
+    def _after_refusal(self, status: int, error: ModelError) -> float | None:
+        if is_too_long(error) or _is_unpaid(error) or status not in (400, 403, 404):
+            return None
+        if status == 400 and self._resends < _SILENT_RESENDS:
+            self._resends += 1
+            return 0
+        return 0 if self._fall_back("model_not_found" if status == 404 else "last_resort", error) else None
+
+    def _announce(self, status: int | None, error: ModelError) -> float:
+        backoff = min(_FIRST_DELAY * 2 ** min(self._retries, 10), _LONGEST_DELAY)
+        delay: float = (error.failure.retry_after or backoff) * (1 + _JITTER * self._app.runtime.ids.fraction())
+        self._retries += 1
+        categories = {None: "unknown", 401: "authentication_failed", 429: "rate_limit", _OVERLOADED: "overloaded"}
+        self._app.events.system(
+            "api_retry",
+            attempt=self._retries,
+            max_retries=self._limit,
+            retry_delay_ms=round(delay * 1000),
+            error_status=status,
+            error=categories.get(status, "server_error"),
+        )
+        return delay
+
+    def _fall_back(self, trigger: str, error: ModelError) -> bool:
+        original, config = self._dialogue.model_name, self._app.config
+        chain = [models.resolve(name, config.env) for name in loose.names(config.arguments.last("--fallback-model"))]
+        spares = chain[len(chain) - chain[::-1].index(original) :] if original in chain else chain
+        if not chain and trigger != "overloaded" and original in models.LAST_RESORTS:
+            spares = [models.LAST_RESORTS[original]]
+        if not spares:
+            return False
+        old = models.title(original)
+        why = {
+            "overloaded": f"due to high demand for {old}",
+            "model_not_found": f"because {old} is not available",
+            "last_resort": f"because {old} returned an error that could not be retried ({error.failure.status} {error})",
+        }
+        self._app.events.system(
+            "model_fallback",
+            trigger=trigger,
+            original_model=original,
+            fallback_model=spares[0],
+            content=f"Switched to {models.title(spares[0])} {why[trigger]}",
+        )
+        self._dialogue.model_name = spares[0]
+        self._reset()
+        return True

@@ -1,0 +1,199 @@
+"""Read, Write and Edit."""
+
+import errno
+import os
+from binascii import b2a_base64
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.claude import approvals, loose, rules
+from simulators.harness.claude.calls import Invalid, Use
+
+_CURRENT = " (file state is current in your context — no need to Read it back)"
+_IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
+_CONTEXT_LINES = 3
+
+
+class _Refusal(Exception):
+    """The tool cannot do what was asked. The model is told why."""
+
+
+class _FileUse(Use):
+    def take_input(self, args: JsonObject) -> None:
+        """Hooks and rules see the whole path, while results name it as the model did."""
+        self.given = loose.text(args.get("file_path"))
+        self.path = self.app.config.absolute(self.given, self.app.cwd)
+        self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
+
+    def validate(self) -> None:
+        if rules.touches(self.app, self.app.rules["deny"], self.name, self.args):
+            approvals.record(self, False, "rule")
+            raise Invalid("File is in a directory that is denied by your permission settings.", denied_by="rule")
+
+    def run(self) -> None:
+        try:
+            self.perform()
+        except _Refusal as refusal:
+            self.fail(str(refusal))
+        except OSError as error:
+            problem = "illegal operation on a directory" if error.errno == errno.EISDIR else str(error.strerror).lower()
+            verb = "read" if error.errno == errno.EISDIR else "open"
+            self.fail(f"{errno.errorcode.get(error.errno or 0, 'EIO')}: {problem}, {verb} '{self.path}'")
+
+    def perform(self) -> None:
+        raise NotImplementedError
+
+    def existing(self) -> str | None:
+        if not self.app.config.may_use(self.path):
+            raise _Refusal(f"The fake claude stays out of the account's own CLI folders: {self.path}")
+        try:
+            return files.read_text(self.path)
+        except FileNotFoundError:
+            return None
+
+    def missing(self) -> _Refusal:
+        return _Refusal(f"File does not exist. Note: your current working directory is {self.app.cwd}.")
+
+    def write(self, text: str) -> None:
+        files.write_text(self.path, text)
+        self.changed.append(self.path)
+
+
+class ReadUse(_FileUse):
+    is_read_only = True
+
+    def perform(self) -> None:
+        if (text := self.existing()) is None:
+            raise self.missing()
+        self.app.seen_files.add(self.path)
+        data = text.encode(errors="surrogateescape")
+        if media_type := _IMAGES.get(os.path.splitext(self.path)[1].lower()):
+            encoded = b2a_base64(data, newline=False).decode()
+            image = {"type": "image", "source": {"type": "base64", "data": encoded, "media_type": media_type}}
+            detail = {"type": "image", "file": {"base64": encoded, "type": media_type, "originalSize": len(data)}}
+            self.succeed([image], detail, "")
+        else:
+            text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            self._give(text, max(self.args.get("offset", 1), 1), self.args.get("limit"))
+
+    def pretend(self, output: str) -> None:
+        self._give(output, 1, None)
+
+    def _give(self, text: str, start: int, limit: int | None) -> None:
+        lines = text.split("\n")
+        chosen = lines[start - 1 :][:limit]
+        content = "\n".join(f"{number}\t{line}" for number, line in enumerate(chosen, start))
+        if not text or not chosen:
+            short = f"is shorter than the provided offset ({start}). The file has {len(lines)} lines."
+            content = f"<system-reminder>Warning: the file exists but {short if text else 'the contents are empty.'}</system-reminder>"
+        shown = "\n".join(chosen)
+        sizes = {"numLines": len(chosen), "startLine": start, "totalLines": len(lines)}
+        self.succeed(content, {"type": "text", "file": {"filePath": self.given, "content": shown, **sizes}}, shown)
+
+
+class WriteUse(_FileUse):
+    def perform(self) -> None:
+        original = self.existing()
+        self.write(self.args["content"])
+        self.app.seen_files.add(self.path)
+        self._give(original)
+
+    def pretend(self, output: str) -> None:
+        self._give(None, output)
+
+    def _give(self, original: str | None, output: str = "") -> None:
+        kind, content = "create" if original is None else "update", self.args["content"]
+        said = f"File created successfully at: {self.given}" if original is None else _updated(self.given)
+        detail = {
+            "type": kind,
+            "filePath": self.given,
+            "content": content,
+            "structuredPatch": [] if original is None else _patch(original, content),
+            "originalFile": original,
+            "userModified": False,
+        }
+        self.meta["write_kind"] = kind
+        self.succeed(output or said + _CURRENT, detail)
+
+
+class EditUse(_FileUse):
+    def take_input(self, args: JsonObject) -> None:
+        super().take_input({**args, "replace_all": args.get("replace_all", False)})
+
+    def validate(self) -> None:
+        super().validate()
+        try:
+            if not self.dry:
+                self._edited(self.existing())
+        except _Refusal as refusal:
+            self.meta["file_refusal"] = {}
+            raise Invalid(str(refusal)) from None
+        except OSError as error:
+            raise Invalid(f"{error.strerror}: {self.path}") from None
+
+    def perform(self) -> None:
+        original = self.existing()
+        edited = self._edited(original)
+        self.write(edited.replace("\n", "\r\n") if "\r\n" in (original or "") else edited)
+        if original is None:
+            self.app.seen_files.add(self.path)
+        self._give((original or "").replace("\r\n", "\n"), edited)
+
+    def pretend(self, output: str) -> None:
+        self._give(self.args["old_string"], self.args["new_string"], output)
+
+    def _edited(self, original: str | None) -> str:
+        old, new = (str(self.args[key]).replace("\r\n", "\n") for key in ("old_string", "new_string"))
+        if old == new:
+            raise _Refusal("No changes to make: old_string and new_string are exactly the same.")
+        if not old:
+            if (original or "").strip():
+                raise _Refusal("Cannot create new file - file already exists.")
+            return new
+        if original is None:
+            raise self.missing()
+        text = original.replace("\r\n", "\n")
+        if (count := text.count(old)) == 0:
+            raise _Refusal(f"String to replace not found in file.\nString: {old}")
+        if count > 1 and not self.args["replace_all"]:
+            raise _Refusal(f"Found {count} matches of the string to replace, but replace_all is false.\nString: {old}")
+        return text.replace(old, new)
+
+    def _give(self, original: str, edited: str, output: str = "") -> None:
+        everywhere = f"The file {self.given} has been updated. All occurrences were successfully replaced."
+        said = everywhere if self.args["replace_all"] else _updated(self.given)
+        detail = {
+            "filePath": self.given,
+            "oldString": self.args["old_string"],
+            "newString": self.args["new_string"],
+            "originalFile": original,
+            "structuredPatch": _patch(original, edited),
+            "userModified": False,
+            "replaceAll": self.args["replace_all"],
+        }
+        self.succeed(output or said + (_CURRENT if self.path in self.app.seen_files else ""), detail)
+
+
+def _updated(path: str) -> str:
+    return f"The file {path} has been updated successfully."
+
+
+def _patch(before: str, after: str) -> list[JsonObject]:
+    from difflib import SequenceMatcher
+
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    hunks = []
+    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_CONTEXT_LINES):
+        lines: list[str] = []
+        for tag, old_from, old_to, new_from, new_to in group:
+            lines += _marked(" " if tag == "equal" else "-", old[old_from:old_to])
+            lines += [] if tag == "equal" else _marked("+", new[new_from:new_to])
+        (_, old_from, _, new_from, _), (_, _, old_to, _, new_to) = group[0], group[-1]
+        old_range = {"oldStart": old_from + 1, "oldLines": old_to - old_from}
+        hunks.append({**old_range, "newStart": new_from + 1, "newLines": new_to - new_from, "lines": lines})
+    return hunks
+
+
+def _marked(mark: str, lines: list[str]) -> list[str]:
+    unended = ["\\ No newline at end of file"] if lines and not lines[-1].endswith("\n") else []
+    return [mark + line.removesuffix("\n") for line in lines] + unended

@@ -1,0 +1,170 @@
+"""The command line, and its refusals in the real CLI's words."""
+
+from collections.abc import Collection, Sequence
+
+from simulators.harness import argv
+from simulators.harness.argv import Arguments, Flag, UsageError
+from simulators.harness.claude import loose
+from simulators.harness.errors import Exit
+
+MODES = ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan", "default")
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+HELP = Flag("-h --help", "Show this help")
+
+FLAGS = (
+    Flag("-p --print", "Answer and exit; implied without a terminal"),
+    Flag("--output-format FORMAT", "What stdout carries", choices=("text", "json", "stream-json")),
+    Flag("--input-format FORMAT", "What stdin carries", choices=("text", "stream-json")),
+    Flag("--verbose", "Print every event, and not only the result"),
+    Flag("--include-partial-messages", "Also print the API's stream events"),
+    Flag("--include-hook-events", "Also print the start and the answer of every hook"),
+    Flag("--forward-subagent-text", "Also print what subagents say and think"),
+    Flag("--replay-user-messages", "Echo streamed user messages"),
+    Flag("--json-schema SCHEMA", "Ask for an answer that fits this JSON Schema"),
+    Flag("--model MODEL", "A model's name or alias"),
+    Flag("--fallback-model MODEL", "Models to try when the first is overloaded or fails"),
+    Flag("--effort LEVEL", "The effort to request"),
+    Flag("--betas BETAS...", "Values for the anthropic-beta header"),
+    Flag("--max-turns TURNS", "The most model calls in a turn", hidden=True),
+    Flag("--max-budget-usd AMOUNT", "Stop when the reported cost reaches this"),
+    Flag("--system-prompt PROMPT", "Replace the system prompt"),
+    Flag("--system-prompt-file FILE", "The same, from a file", hidden=True),
+    Flag("--append-system-prompt PROMPT", "Add to the system prompt"),
+    Flag("--append-system-prompt-file FILE", "The same, from a file", hidden=True),
+    Flag("--permission-mode MODE", "How calls are approved", choices=MODES),
+    Flag("--dangerously-skip-permissions", "Allow every call that no rule denies"),
+    Flag("--permission-prompt-tool TOOL", "An MCP tool that answers permission prompts", hidden=True),
+    Flag("--permission-prompts TARGET", "Whether that tool is asked", choices=("host", "none")),
+    Flag("--allowedTools --allowed-tools TOOLS...", "Rules that allow calls"),
+    Flag("--disallowedTools --disallowed-tools TOOLS...", "Rules that deny calls"),
+    Flag("--tools TOOLS...", "The built-in tools to offer"),
+    Flag("--add-dir DIRECTORIES...", "More folders that count as the workspace"),
+    Flag("--settings FILE-OR-JSON", "Settings that beat all others"),
+    Flag("--setting-sources SOURCES", "Which of user, project and local to load"),
+    Flag("--mcp-config CONFIGS...", "MCP servers, as files or JSON"),
+    Flag("--strict-mcp-config", "Use no other MCP servers"),
+    Flag("--plugin-dir PATH", "Load a plugin from a folder"),
+    Flag("--agents JSON-OR-FILE", "Define subagents"),
+    Flag("--agent AGENT", "Run the session as this agent"),
+    Flag("--disable-slash-commands", "Load no commands or skills"),
+    Flag("--bare", "Load no hooks, installed plugins or CLAUDE.md"),
+    Flag("--init", "Run Setup hooks first", hidden=True),
+    Flag("--init-only", "Run Setup and SessionStart hooks, then exit", hidden=True),
+    Flag("--maintenance", "Run Setup hooks first, for maintenance", hidden=True),
+    Flag("-c --continue", "Go on with this folder's latest session"),
+    Flag("-r --resume [VALUE]", "Go on with a session, by id or name"),
+    Flag("--fork-session", "Go on in a copy of that session"),
+    Flag("--session-id UUID", "The id of the new session"),
+    Flag("-n --name NAME", "A name to resume the session by"),
+    Flag("--no-session-persistence", "Write no transcript"),
+    Flag("-v --version", "Show the version"),
+    HELP,
+    Flag("--allow-account-switch", "There are no accounts", "ignored"),
+    Flag("--allow-dangerously-skip-permissions", "The mode never changes in a run", "ignored"),
+    Flag("--ax-screen-reader", "There is no screen", "ignored"),
+    Flag("--no-chrome", "There is no browser", "ignored"),
+    Flag("-d --debug [FILTER]", "There is no debug log", "ignored"),
+    Flag("--debug-file PATH", "There is no debug log", "ignored"),
+    Flag("--debug-to-stderr", "There is no debug log", "ignored", hidden=True),
+    Flag("--exclude-dynamic-system-prompt-sections", "The system prompt is short anyway", "ignored"),
+    Flag("--system-prompt-snapshot ON|OFF", "The system prompt is not stored", "ignored", ("on", "off")),
+    Flag("--ide", "There is no editor", "ignored"),
+    Flag("--remote-control-session-name-prefix PREFIX", "There is no remote control", "ignored"),
+    Flag("--thinking MODE", "The scenario decides what is thought", "ignored", hidden=True),
+    Flag("--thinking-display DISPLAY", "The scenario decides what is thought", "ignored", hidden=True),
+    Flag("--max-thinking-tokens TOKENS", "The scenario decides what is thought", "ignored", hidden=True),
+    Flag("--task-budget TOKENS", "The scenario decides how long a task takes", "ignored", hidden=True),
+    Flag("--autocompact AUTO|TOKENS", "The context size that compacts", "unsupported"),
+    Flag("--bg --background", "Run detached", "unsupported"),
+    Flag("--brief", "Offer a tool that messages the user", "unsupported"),
+    Flag("--chrome", "Drive a browser", "unsupported"),
+    Flag("--cloud [DESCRIPTION]", "Run in the cloud", "unsupported"),
+    Flag("--desktop", "Open the desktop app", "unsupported"),
+    Flag("--environment ENVIRONMENT_ID", "Run in a cloud environment", "unsupported"),
+    Flag("--file SPECS...", "Download files first", "unsupported"),
+    Flag("--from-pr [VALUE]", "Resume a pull request's session", "unsupported"),
+    Flag("--plugin-url URL", "Download a plugin", "unsupported"),
+    Flag("--prompt-suggestions [VALUE]", "Predict the next prompt", "unsupported"),
+    Flag("--remote-control [NAME]", "Be driven from elsewhere", "unsupported"),
+    Flag("--restricted", "Run with fewer tools and settings", "unsupported"),
+    Flag("--resume-session-at MESSAGE", "Resume from an earlier message", "unsupported", hidden=True),
+    Flag("--safe-mode", "Run without customisations", "unsupported"),
+    Flag("--teleport [SESSION]", "Resume a cloud session", "unsupported"),
+    Flag("--tmux", "Run inside tmux", "unsupported"),
+    Flag("-w --worktree [NAME]", "Run in a new git worktree", "unsupported"),
+)
+
+COMMANDS = {
+    "auth": "Show the authentication status",
+    "mcp": "Add, list and remove MCP servers",
+    "plugin": "Manage plugins from local marketplaces",
+    "plugins": "The same",
+}
+OTHER_COMMANDS = (
+    *("accept-program", "agents", "attach", "auto-mode", "doctor", "gateway", "import", "install", "kill", "logs"),
+    *("purge", "remote-control", "respawn", "rm", "setup-token", "stop", "ultrareview", "update", "upgrade"),
+)
+
+
+def parse(words: Sequence[str], flags: Sequence[Flag], strict: bool, commands: Collection[str] = ()) -> Arguments:
+    try:
+        return argv.parse(words, flags, commands, strict, greedy=True)
+    except UsageError as error:
+        raise Exit(1, f"error: {_wording(error, flags)}") from None
+
+
+def _wording(error: UsageError, flags: Sequence[Flag]) -> str:
+    if error.flag is None or error.problem == "unwanted":
+        from difflib import get_close_matches
+
+        word = f"{error.flag.name}={error.word}" if error.flag else error.word
+        near = get_close_matches(word, [name for flag in flags for name in flag.names], 1, 0.8)
+        return f"unknown option '{word}'" + (f"\n(Did you mean {near[0]}?)" if near else "")
+    option = f"option '{', '.join(error.flag.names)} <{error.flag.value.lower()}>'"
+    if error.problem == "missing":
+        return f"{option} argument missing"
+    listed = ", ".join(choice for choice in error.flag.choices if choice != "default")
+    return f"{option} argument '{error.word}' is invalid. Allowed choices are {listed}."
+
+
+def refusal(arguments: Arguments) -> str:
+    """What is wrong with these values, or with these flags together; empty when nothing is."""
+    streams_in = arguments.last("--input-format") == "stream-json"
+    streams_out = arguments.last("--output-format") == "stream-json"
+    resumes = "--resume" in arguments or "--continue" in arguments
+    turns, budget = arguments.last("--max-turns", "1"), arguments.last("--max-budget-usd", "1")
+    if loose.number(turns.removeprefix("-"), -1) < 0:
+        return f"error: option '--max-turns <turns>' argument '{turns}' is invalid. must be a number"
+    if not loose.number(budget):
+        return (
+            f"error: option '--max-budget-usd <amount>' argument '{budget}' is invalid. "
+            "--max-budget-usd must be a number greater than 0"
+        )
+    if "--session-id" in arguments and resumes and "--fork-session" not in arguments:
+        return "Error: --session-id with --continue or --resume also needs --fork-session."
+    if "--session-id" in arguments and not is_uuid(arguments.last("--session-id")):
+        return "Error: Invalid session ID. Must be a valid UUID."
+    if streams_in and not streams_out:
+        return "Error: --input-format=stream-json requires output-format=stream-json."
+    if "--replay-user-messages" in arguments and not streams_in:
+        return "Error: --replay-user-messages requires both --input-format=stream-json and --output-format=stream-json."
+    for name in ("--include-partial-messages", "--forward-subagent-text"):
+        if name in arguments and not streams_out:
+            return f"Error: {name} requires --print and --output-format=stream-json."
+    if streams_out and "--verbose" not in arguments:
+        return "Error: When using --print, --output-format=stream-json requires --verbose"
+    return ""
+
+
+def missing_prompt(arguments: Arguments) -> str:
+    for flag, values in arguments.given:
+        if flag.name == "--allowedTools" and len(values) > 1 and " " in values[-1].partition("(")[0]:
+            return (
+                f'"{values[-1]}" was read as a value of --allowedTools, not as a prompt'
+                " · put a prompt before --allowedTools, or after -- on its own"
+            )
+    return "Error: Input must be provided either through stdin or as a prompt argument when using --print"
+
+
+def is_uuid(text: str) -> bool:
+    return [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12] and set(text.lower()) <= set("0123456789abcdef-")

@@ -1,0 +1,90 @@
+"""What the CLI knows about models, and its account of what they have used."""
+
+from collections.abc import Mapping
+
+from simulators.conversation import JsonObject, Usage
+from simulators.harness.claude import loose
+
+DEFAULT = "claude-opus-5-6"
+LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
+_ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+# Dollars for a million input tokens. Output costs five times as much.
+_PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
+_COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
+CONTEXT_WINDOW = 1_000_000
+
+
+def resolve(name: str, env: Mapping[str, str]) -> str:
+    alias = "opus" if name in ("", "default") else name.lower()
+    return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or _ALIASES[alias]) if alias in _ALIASES else name
+
+
+def family(model: str) -> str:
+    """Empty for a model that the CLI does not recognise."""
+    return next((name for name in _ALIASES if model.startswith(f"claude-{name}-")), "")
+
+
+def title(model: str) -> str:
+    """`Opus 5.6` for `claude-opus-5-6`."""
+    return f"{family(model).title()} {'.'.join(model.split('-')[2:4])}" if family(model) else model
+
+
+def max_output(model: str) -> int:
+    return 128_000 if family(model) else 32_000
+
+
+def cost(model: str, usage: Usage) -> float:
+    weighted = usage.input + 5 * usage.output + usage.cache_read / 10 + 1.25 * usage.cache_write
+    return round(weighted * _PRICES[family(model) or "opus"] / 1e6, 10)
+
+
+def api_usage(usage: Usage) -> JsonObject:
+    return {
+        "input_tokens": usage.input,
+        "cache_creation_input_tokens": usage.cache_write,
+        "cache_read_input_tokens": usage.cache_read,
+        "output_tokens": usage.output,
+        "output_tokens_details": {"thinking_tokens": usage.reasoning},
+        "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
+        "service_tier": "standard",
+        "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
+        "inference_geo": "",
+        "iterations": [],
+        "speed": "standard",
+        "fallback_credit": None,
+    }
+
+
+class Ledger:
+    """Usage by model."""
+
+    def __init__(self, report: JsonObject | None = None) -> None:
+        """Starts from an earlier `report`, if there is one."""
+        self._used = {
+            model: Usage(*(int(loose.number(loose.mapping(counts).get(key))) for key in _COUNTS))
+            for model, counts in (report or {}).items()
+        }
+
+    def add(self, model: str, usage: Usage) -> None:
+        self._used[model] = self._used.get(model, Usage()).plus(usage)
+
+    @property
+    def cost(self) -> float:
+        return round(sum(cost(model, usage) for model, usage in self._used.items()), 10)
+
+    def report(self) -> JsonObject:
+        return {
+            model: {
+                **dict(zip(_COUNTS, usage, strict=True)),
+                "webSearchRequests": 0,
+                "costUSD": cost(model, usage),
+                "contextWindow": CONTEXT_WINDOW,
+                "maxOutputTokens": max_output(model),
+                "cacheCreationEphemeral5mInputTokens": 0,
+                "cacheCreationEphemeral1hInputTokens": 0,
+                "canonicalModel": model,
+                "provider": "firstParty",
+                "costBasis": "list" if family(model) else "unknown",
+            }
+            for model, usage in self._used.items()
+        }

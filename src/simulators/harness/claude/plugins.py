@@ -1,0 +1,75 @@
+"""Plugins: which are switched on, and what each brings."""
+
+import os
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness.claude import loose
+from simulators.harness.claude.config import Config
+
+
+class Plugin:
+    def __init__(self, config: Config, root: str, name: str = "", market: str = "inline") -> None:
+        self.root = root
+        self.manifest = loose.document(os.path.join(root, ".claude-plugin", "plugin.json"))
+        self.name = name or loose.text(self.manifest.get("name")) or os.path.basename(root)
+        self.version = loose.text(self.manifest.get("version"))
+        self.id = f"{self.name}@{market}"
+        self.is_installed = market != "inline"
+        data = os.path.join(config.dir, "plugins", "data", f"{self.name}-{market}")
+        self.env = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data}
+
+    def describe(self) -> JsonObject:
+        version = {"version": self.version} if self.version else {}
+        return {"name": self.name, "path": self.root, "source": self.id, **version}
+
+    def paths(self, kind: str, usual: str) -> list[str]:
+        """The usual place of a kind of part, and those that the manifest names."""
+        named = [usual, *loose.strings(self.manifest.get(kind))]
+        return list(dict.fromkeys(os.path.normpath(os.path.join(self.root, path)) for path in named))
+
+    def tables(self, kind: str, usual: str) -> list[JsonObject]:
+        """Its `hooks` or `mcpServers`, from files and from the manifest itself."""
+        documents = [*map(loose.document, self.paths(kind, usual)), loose.mapping(self.manifest, kind)]
+        return [loose.mapping(document.get(kind, document)) for document in documents]
+
+
+def installed_path(config: Config) -> str:
+    return os.path.join(config.dir, "plugins", "installed_plugins.json")
+
+
+def markets_path(config: Config) -> str:
+    return os.path.join(config.dir, "plugins", "known_marketplaces.json")
+
+
+def markets(config: Config) -> dict[str, str]:
+    """The folder of each marketplace."""
+    known = loose.document(markets_path(config))
+    return {name: loose.text(loose.mapping(market).get("installLocation")) for name, market in known.items()}
+
+
+def catalogue(folder: str) -> JsonObject:
+    return loose.document(os.path.join(folder, ".claude-plugin", "marketplace.json"))
+
+
+def listing(config: Config, plugin_id: str) -> JsonObject:
+    """What a plugin's marketplace says about it."""
+    name, _, market = plugin_id.partition("@")
+    offered: Json = catalogue(folder).get("plugins") if (folder := markets(config).get(market)) else []
+    return next((entry for entry in loose.objects(offered) if entry.get("name") == name), {})
+
+
+def find(config: Config, plugin_id: str) -> Plugin | None:
+    """A plugin of a local marketplace runs from its source folder."""
+    name, _, market = plugin_id.partition("@")
+    if not (source := loose.text(listing(config, plugin_id).get("source"))):
+        return None
+    root = os.path.normpath(os.path.join(markets(config)[market], source))
+    return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None
+
+
+def enabled(config: Config) -> list[Plugin]:
+    folders = [config.absolute(folder) for folder in config.arguments.all("--plugin-dir")]
+    inline = [Plugin(config, folder) for folder in folders if config.may_use(folder) and os.path.isdir(folder)]
+    switches = {} if config.bare else config.settings.get("enabledPlugins", {})
+    found = (find(config, plugin_id) for plugin_id, is_on in switches.items() if is_on)
+    return inline + [plugin for plugin in found if plugin and all(plugin.name != other.name for other in inline)]

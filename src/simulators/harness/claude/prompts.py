@@ -1,0 +1,117 @@
+"""What the model is sent: headers, system text, memory files, and the wrappers around injected text."""
+
+import os
+
+from simulators.clients.claude import BILLING_LINE, STOP_FEEDBACK, SUBAGENT_MARK
+from simulators.conversation import Call, JsonObject, Message, Refused, Result, Text
+from simulators.harness import files
+from simulators.harness.claude import loose
+from simulators.harness.claude.config import Config
+from simulators.wires.anthropic.request import read_blocks
+from simulators.wires.fields import Fields
+
+SYSTEM = "You are a coding agent. Use the tools that you are offered to do what the user asks."
+INTERRUPTED = "[Request interrupted by user]"
+INTERRUPTED_TOOL = "[Request interrupted by user for tool use]"
+REJECTED = "The user doesn't want to proceed with this tool use. It was stopped; wait for the user to say what is next."
+CUT_OFF = "Output token limit hit. Go on from where the reply was cut off."
+REFUSED = "Your response above was stopped by a safety classifier. Do not repeat it."
+OUTPUT_NUDGE = (
+    "[structured-output-enforce] You MUST call the StructuredOutput tool to complete this request. Call this tool now."
+)
+_MEMORY_FILES = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
+
+
+def entrypoint(config: Config) -> str:
+    given = config.env.get("CLAUDE_CODE_ENTRYPOINT", "cli")
+    return "sdk-cli" if given == "cli" else given
+
+
+def credential(config: Config) -> dict[str, str]:
+    """The headers that authenticate; none when there is nothing to authenticate with."""
+    key = config.env.get("ANTHROPIC_API_KEY")
+    token = config.env.get("ANTHROPIC_AUTH_TOKEN") or ("" if key else config.env.get("CLAUDE_CODE_OAUTH_TOKEN"))
+    return ({"x-api-key": key} if key else {}) | ({"authorization": f"Bearer {token}"} if token else {})
+
+
+def headers(config: Config, version: str, session_id: str) -> dict[str, str]:
+    custom = (line.partition(":") for line in config.env.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines())
+    return {
+        "accept": "application/json",
+        "anthropic-version": "2023-06-01",
+        "anthropic-beta": ",".join(["claude-code-20250219", *config.arguments.all("--betas")]),
+        "user-agent": f"claude-cli/{version} (external, {entrypoint(config)})",
+        "x-app": "cli",
+        "x-claude-code-session-id": session_id,
+        **credential(config),
+        **{name.strip().lower(): value.strip() for name, colon, value in custom if colon},
+    }
+
+
+def system(config: Config, version: str, text: str, deferred: list[str], is_subagent: bool) -> Message:
+    billing = f"{BILLING_LINE} cc_version={version}; cc_entrypoint={entrypoint(config)};"
+    parts = [f"{billing} {SUBAGENT_MARK};" if is_subagent else billing, text, f"Working directory: {config.cwd}"]
+    if deferred:
+        parts.append("\n".join(["These deferred tools can be loaded with ToolSearch:", *deferred]))
+    return Message("system", [Text(part) for part in parts if part])
+
+
+def memory_files(config: Config) -> list[tuple[str, str, str]]:
+    """The path, scope and text of each CLAUDE.md, the most general first."""
+    places = {os.path.join(config.dir, "CLAUDE.md"): "user"}
+    for folder in reversed(files.ancestors(config.cwd)):
+        for name, scope in _MEMORY_FILES.items():
+            places.setdefault(os.path.join(folder, name), scope)
+    return [
+        (path, scope, files.read_optional(path) or "")
+        for path, scope in places.items()
+        if scope in config.scopes and not config.bare and _is_readable(config, path)
+    ]
+
+
+def _is_readable(config: Config, path: str) -> bool:
+    return config.may_use(path) and os.access(path, os.R_OK)
+
+
+def memory(found: list[tuple[str, str, str]]) -> list[Message]:
+    text = "\n\n".join(f"Contents of {path}:\n\n{content.strip()}" for path, _, content in found)
+    return [Message("user", [Text(reminder(text))])] if found else []
+
+
+def reminder(text: str) -> str:
+    return f"<system-reminder>\n{text}\n</system-reminder>"
+
+
+def stop_feedback(reason: str) -> str:
+    return STOP_FEEDBACK + reason
+
+
+def message_of(entry: JsonObject) -> Message | None:
+    """A transcript's entry as the model gets it, if it does."""
+    kind, message = entry.get("type"), loose.mapping(entry, "message")
+    if kind == "attachment" and loose.mapping(entry, kind).get("type") == "hook_additional_context":
+        return Message("system", [Text(text) for text in loose.strings(entry[kind].get("content"))])
+    if kind not in ("user", "assistant") or entry.get("isApiErrorMessage"):
+        return None
+    if entry.get("isMeta") and isinstance(message.get("content"), str):
+        return Message("user", [Text(reminder(message["content"]))])
+    try:
+        blocks = read_blocks(Fields(message), "content")
+    except Refused:
+        return None
+    return Message(kind, [block for block in blocks if not isinstance(block, Text) or block.text])
+
+
+def with_every_result(history: list[Message]) -> list[Message]:
+    """A process that was killed leaves calls without results, which the API would refuse."""
+    answered = {block.call_id for message in history for block in message.blocks if isinstance(block, Result)}
+    mended: list[Message] = []
+    missing: list[Result] = []
+    for message in [*history, Message("user", [])]:
+        if missing and message.role != "assistant":
+            mended.append(Message("user", missing))
+            missing = []
+        calls = [block for block in message.blocks if isinstance(block, Call)]
+        missing += [Result(call.id, INTERRUPTED_TOOL, is_error=True) for call in calls if call.id not in answered]
+        mended.append(message)
+    return mended[:-1]

@@ -1,0 +1,100 @@
+"""One reply on its way in: an entry for each block, shown at once and kept when the reply is whole."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, count_tokens
+from simulators.harness.claude import loose, models
+from simulators.harness.model import Event, Exchange
+from simulators.wires.anthropic.reply import STOP_REASONS
+from simulators.wires.anthropic.request import write_block
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.dialogue import Dialogue
+
+_THINKING = {"thinking_display": "updates"}
+
+
+class Incoming:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._app = dialogue.app
+        self._events = dialogue.app.events
+        self._asked = self._app.runtime.clock.now()
+        self._head: JsonObject = {}
+        self._open_block: int | None = None
+        self._thought_tokens = 0
+        self.entries: list[JsonObject] = []
+
+    @property
+    def id(self) -> str:
+        return loose.text(self._head.get("id"))
+
+    @property
+    def elapsed(self) -> int:
+        return self._app.runtime.clock.now() - self._asked
+
+    def take(self, event: Event, exchange: Exchange) -> None:
+        kind = event.data.get("type")
+        if kind == "message_start":
+            self._head = event.data["message"]
+            self._dialogue.turn.message_ids.append(self.id)
+        elif kind == "message":
+            self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage)}
+        elif kind in ("content_block_start", "content_block_stop"):
+            self._open_block = event.data.get("index") if kind == "content_block_start" else None
+        for block, is_done in event.progress:
+            if is_done:
+                self._show(block)
+            elif isinstance(block, Thought) and self._dialogue.is_main:
+                more = count_tokens(len(block.text))
+                self._thought_tokens += more
+                counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
+                self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
+        if self._events.is_partial and self._dialogue.is_main and kind not in ("message", "ping"):
+            self._events.partial(event.data, self.id, **self._remarks(event.data))
+
+    def keep(self, reply: Reply) -> None:
+        """The transcript has the final usage and stop reason, which the events could not know."""
+        final = {"stop_reason": STOP_REASONS[reply.stop], "usage": models.api_usage(reply.usage)}
+        for entry in self.entries:
+            self._dialogue.transcript.keep({**entry, "message": entry["message"] | final})
+
+    def keep_aborted(self, exchange: Exchange) -> None:
+        """Text that had arrived stays in the conversation. Calls do not, because they will never have results."""
+        for block in exchange.reply.blocks[exchange.finished_blocks :]:
+            if isinstance(block, Text) and block.text:
+                self._show(block, aborted=True)
+        for entry in self.entries:
+            if entry["message"]["content"][0]["type"] == "text":
+                self._dialogue.transcript.keep(entry)
+
+    def abandon(self) -> None:
+        """Close a broken stream for those who are drawing it."""
+        if self.id and self._dialogue.is_main:
+            if self._open_block is not None:
+                self._events.partial({"type": "content_block_stop", "index": self._open_block}, self.id)
+            dropped = {"api_message_id": self.id, "from_block_index": 0}
+            self._events.partial({"type": "message_stop"}, self.id, abandoned_blocks=dropped)
+
+    def _remarks(self, event: JsonObject) -> JsonObject:
+        if event.get("type") == "message_start":
+            return {"ttft_ms": self.elapsed, **_THINKING}
+        kind = (loose.mapping(event, "content_block") or loose.mapping(event, "delta")).get("type")
+        return _THINKING if kind in ("thinking", "thinking_delta") else {}
+
+    def _show(self, block: ReplyBlock, **fields: object) -> None:
+        content = write_block(block)
+        if isinstance(block, Thought):
+            fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
+        elif isinstance(block, Call) and block.name == "Edit" and block.args:
+            content["input"] = {"replace_all": False, **block.args}
+        elif isinstance(block, Call) and block.name in self._app.mcp_tools:
+            server, tool = self._app.mcp_tools[block.name]
+            title = loose.text(tool.get("title")) or str(tool.get("name")).replace("_", " ").title()
+            names = {"display_name": title, "server_display_name": server.name, "tool_name": tool.get("name")}
+            fields["tool_use_meta"] = [{"id": block.id, **names}]
+        message = {**self._head, "content": [content], "context_management": None}
+        self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
+        self._dialogue.show_block(entry, block, fields)

@@ -1,0 +1,59 @@
+"""Permission rules, such as `Bash(git *)` and `Edit(src/**)`, and the calls that they cover."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude import loose, shell_syntax, tools
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
+
+_SUBJECTS = {"Agent": "subagent_type", "Skill": "skill"}
+_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def patterns(rules: Iterable[str], tool: str) -> list[str]:
+    """What stands in the brackets of a tool's rules; `*` for a rule that covers all its calls."""
+    found = []
+    for rule in rules:
+        name, _, pattern = rule.partition("(")
+        # An Edit rule with a path covers every tool that changes files.
+        if tools.is_named(tool, name) or (pattern and name == "Edit" and tool == "Write"):
+            found.append(pattern.removesuffix(")") or "*")
+    return found
+
+
+def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool:
+    """Whether any rule covers the call, or one part of a compound command."""
+    found = patterns(rules, tool)
+    if not found or "*" in found:
+        return bool(found)
+    if tool == "Bash":
+        command = loose.text(args.get("command")).strip()
+        texts = [command, *(text for part in shell_syntax.split(command) for text in (part.text, " ".join(part.words)))]
+        return any(covers_command(pattern, text) for pattern in found for text in texts)
+    if path := loose.text(args.get("file_path")):
+        return any(_covers_path(app, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
+    if tool == "WebFetch":
+        return f"domain:{''.join(loose.text(args.get('url')).split('/')[2:3])}" in found
+    return any(covers_command(pattern, loose.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
+
+
+def covers_command(pattern: str, command: str) -> bool:
+    """`x *` and `x:*` both cover `x` with any arguments, or with none."""
+    stem, tail = (pattern[:-2], "(?: .*)?") if pattern.endswith((":*", " *")) else (pattern, "")
+    return re.fullmatch(".*".join(map(re.escape, stem.split("*"))) + tail, command, re.DOTALL) is not None
+
+
+def _covers_path(app: App, pattern: str, path: str) -> bool:
+    """As in .gitignore. `//` begins at the root of the disk, and `/` at the root of the project."""
+    if "/" not in pattern.rstrip("/"):
+        pattern = f"**/{pattern}"
+    whole = app.config.absolute(pattern.removeprefix("/"))
+    regex = "".join(_GLOB_PARTS.get(part) or re.escape(part) for part in re.split(r"(\*\*/|\*\*|\*|\?)", whole))
+    return re.fullmatch(f"{regex}(?:/.*)?", path) is not None

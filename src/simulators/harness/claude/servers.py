@@ -1,0 +1,105 @@
+"""MCP servers: where they are configured, and the tools that they offer."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import files
+from simulators.harness.claude import loose
+from simulators.harness.claude.config import Config
+from simulators.harness.claude.plugins import Plugin
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+if TYPE_CHECKING:
+    from simulators.harness.mcp import McpClient
+
+
+class Server:
+    def __init__(self, name: str, source: str, config: Json, env: Mapping[str, str] | None = None) -> None:
+        self.name = name
+        self.source = source
+        self.config = loose.mapping(config)
+        self._env = env or {}
+        self.client: McpClient | None = None
+
+    def connect(self, runtime: Runtime, env: Mapping[str, str]) -> None:
+        """A server that cannot be reached is left without a client."""
+        from simulators.harness import mcp
+
+        if self.config.get("type") in ("sse", "ws", "sdk"):
+            runtime.not_modelled(f"MCP servers of type {self.config['type']}")
+            return
+        env = {**env, **self._env}
+        timeout = loose.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
+        try:
+            self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout)
+        except mcp.McpError:
+            self.client = None
+
+    def describe(self) -> JsonObject:
+        return {"name": self.name, "status": "connected" if self.client else "failed", "source": self.source}
+
+    def tools(self) -> dict[str, JsonObject]:
+        """By the names that the model calls them."""
+        listed = loose.objects(self.client.tools if self.client else [])
+        return {re.sub(r"[^\w-]", "_", f"mcp__{self.name}__{tool.get('name')}"): tool for tool in listed}
+
+
+def configured(config: Config, plugins: list[Plugin]) -> list[Server]:
+    """Of two servers with one name, the one that is nearer to this run wins."""
+    servers = [] if "--strict-mcp-config" in config.arguments or config.bare else _saved(config, plugins)
+    for given in config.arguments.all("--mcp-config"):
+        servers += [Server(name, "dynamic", server) for name, server in _from_flag(config, given).items()]
+    return list({server.name: server for server in servers}.values())
+
+
+def saved_tables(config: Config) -> dict[str, JsonObject]:
+    """The servers that each scope has, by name."""
+    return {
+        "user": loose.mapping(config.state, "mcpServers"),
+        "project": loose.mapping(loose.document(os.path.join(config.cwd, ".mcp.json")), "mcpServers"),
+        "local": loose.mapping(config.state, "projects", config.cwd, "mcpServers"),
+    }
+
+
+def _saved(config: Config, plugins: list[Plugin]) -> list[Server]:
+    tables = saved_tables(config)
+    for name in loose.strings(config.settings.get("disabledMcpjsonServers")):
+        tables["project"].pop(name, None)
+    brought = [
+        Server(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
+        for plugin in plugins
+        for table in plugin.tables("mcpServers", ".mcp.json")
+        for name, server in table.items()
+    ]
+    return brought + [Server(name, scope, server) for scope in config.scopes for name, server in tables[scope].items()]
+
+
+def _from_flag(config: Config, given: str) -> JsonObject:
+    text = given if given.lstrip().startswith("{") else files.read_optional(config.absolute(given))
+    try:
+        if text is None:
+            raise ValueError(f"MCP config file not found: {config.absolute(given)}")
+        if not isinstance(servers := loose.mapping(json.loads(text)).get("mcpServers"), dict):
+            raise ValueError("mcpServers: Invalid input: expected record")
+    except (ValueError, RecursionError) as error:
+        problem = "MCP config is not a valid JSON" if isinstance(error, json.JSONDecodeError) else error
+        raise Exit(1, f"Error: Invalid MCP configuration:\n{problem}") from None
+    return servers
+
+
+def _filled(value: Json, env: Mapping[str, str]) -> Json:
+    """With `${NAME}` and `${NAME:-default}` replaced, at every depth."""
+    if isinstance(value, dict):
+        return {key: _filled(item, env) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, env) for item in value]
+    if isinstance(value, str):
+        return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", lambda m: env.get(m[1], m[0] if m[2] is None else m[2]), value)
+    return value

@@ -1,0 +1,242 @@
+"""The main conversation: prompts come in, and each ends in a result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, JsonObject, Message, Reply, Request, Text, compact_json
+from simulators.harness.claude import loose, models, prompts, tools, transcript, turn
+from simulators.harness.claude.app import App
+from simulators.harness.claude.definitions import Definition
+from simulators.harness.claude.dialogue import Dialogue
+from simulators.harness.claude.models import Ledger
+from simulators.harness.claude.turn import Turn
+from simulators.harness.dialect import TurnOver
+from simulators.harness.errors import Exit
+from simulators.harness.loop import Agent
+from simulators.harness.model import Event, Exchange, ModelError
+from simulators.wires.anthropic.request import write_block
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.calls import Use
+    from simulators.harness.claude.verdict import Verdict
+
+_LOCAL_COMMANDS = ("compact", "clear")
+_OUTPUT_ATTEMPTS = 5
+
+
+class Session(Dialogue):
+    def __init__(self, app: App) -> None:
+        config, arguments = app.config, app.config.arguments
+        agent_name = arguments.last("--agent") or config.settings.get("agent", "")
+        agent = _main_agent(app, agent_name)
+        named = arguments.last("--model") or config.env.get("ANTHROPIC_MODEL") or config.settings.get("model", "")
+        if "--model" not in arguments and agent.fields.get("model", "inherit") != "inherit":
+            named = loose.text(agent.fields["model"])
+        system = [
+            config.prompt("--system-prompt") or agent.body or prompts.SYSTEM,
+            config.prompt("--append-system-prompt"),
+        ]
+        self._chosen_model = models.resolve(named, config.env)
+        tool_names = tools.narrowed(tools.offered(app), agent)
+        super().__init__(app, app.transcript, self._chosen_model, "\n\n".join(filter(None, system)), tool_names)
+        self.identity = {"agent_type": agent_name} if agent_name else {}
+        self.max_turns = int(loose.number(arguments.last("--max-turns")))
+        self.loop = Agent(self)
+        self.has_failed = False
+        """Whether the last result was an error."""
+        self.unannounced: list[Verdict] = []
+        """Hooks whose words for the user wait for `init`."""
+        self._results = 0
+        self._echo: JsonObject | None = None
+
+    def run(self, prompt: Message, origin: JsonObject | None = None) -> None:
+        """One turn, up to its result. `origin` says who began it, when the user did not."""
+        app = self.app
+        self.turn, self.model_name = Turn(self.runtime.clock.now()), self._chosen_model
+        self.turn.extra = {"origin": origin} if origin else {}
+        app.prompt_id, app.denials, app.granted = self.runtime.ids.uuid(), [], []
+        ending = self.loop.run_turn(prompt)
+        if failure := self.turn.failure:
+            fields = {**self.model_fields(), "error": failure.category, "last_assistant_message": failure.text}
+            app.hooks.fire("StopFailure", fields, failure.category)
+        result = self.turn.result(app, ending) | {"result_index": self._results}
+        self._results += 1
+        self.has_failed = result["is_error"]
+        self.transcript.remark("cost-state", totalCostUSD=app.ledger.cost, modelUsage=result["modelUsage"])
+        app.events.result(result, turn.plain_text(result, self._budget), app.recent.report())
+        app.recent = Ledger()
+
+    def accept(self, prompt: Message) -> None:
+        app, text = self.app, prompt.text
+        self.transcript.remark("queue-operation", operation="enqueue", timestamp=self.runtime.clock.iso(), content=text)
+        name, *rest = text[1:].split(None, 1) if text[:1] == "/" and text[1:].strip() else [""]
+        arguments = "".join(rest).strip()
+        if name in _LOCAL_COMMANDS and name in self._command_names():
+            from simulators.harness.claude import local
+
+            local.run(self, name, arguments)
+        verdicts = [self._submit("UserPromptSubmit", {"prompt": text})]
+        if (command := app.definitions.commands.get(name)) and not verdicts[0].blocks:
+            about = {"command_name": name, "command_args": arguments, "command_source": command.source}
+            verdicts.append(
+                self._submit("UserPromptExpansion", {"expansion_type": "slash_command", **about, "prompt": text}, name)
+            )
+        self.announce()
+        for verdict in verdicts:
+            self._obey(verdict, text)
+        if command:
+            self._expand(name, command, arguments)
+        else:
+            entry = self.transcript.add_user(_content(prompt), promptId=app.prompt_id, permissionMode=app.mode)
+            self._echo = entry if "--replay-user-messages" in app.config.arguments else None
+
+    def announce(self) -> None:
+        """The `init` event, which opens every turn."""
+        app, config = self.app, self.app.config
+        has_key = "x-api-key" in prompts.credential(config) or not self.runtime.needs_credentials(config.base_url)
+        app.events.system(
+            "init",
+            cwd=app.cwd,
+            tools=[tools.public(name) for name in self.tool_names],
+            mcp_servers=[server.describe() for server in app.servers],
+            model=self.model_name,
+            permissionMode=app.mode,
+            slash_commands=self._command_names(),
+            terminal_slash_commands=[],
+            apiKeySource="ANTHROPIC_API_KEY" if has_key else "none",
+            claude_code_version=self.runtime.version,
+            output_style=loose.text(config.settings.get("outputStyle")) or "default",
+            agents=list(app.definitions.agents),
+            skills=list(app.definitions.skills),
+            plugins=[plugin.describe() for plugin in app.plugins],
+            capabilities=[],
+            analytics_disabled=True,
+            product_feedback_disabled=True,
+            served_by_anthropic=False,
+            sandbox_enabled=False,
+            memory_paths={"auto": os.path.join(transcript.project_folder(config), "memory", "")},
+            original_cwd=config.cwd,
+            additional_directories=config.added_folders,
+            **turn.FAST_MODE,
+            per_turn_effort_active=bool(models.family(self.model_name)),
+            ultrathink_available=False,
+            ultrathink_typed_raises=False,
+            view_mode="default",
+        )
+        while self.unannounced:
+            self.unannounced.pop(0).announce(app.events)
+
+    def request(self, attempt: int) -> Request:
+        config = self.app.config
+        if self.runtime.needs_credentials(config.base_url) and not prompts.credential(config):
+            from simulators.harness.claude import failures
+
+            self.fail(failures.no_credential())
+        if attempt == 1 and self.app.events.is_partial:
+            self.app.events.system("status", status="requesting")
+        return super().request(attempt)
+
+    def on_event(self, event: Event, exchange: Exchange) -> None:
+        self._replay()
+        super().on_event(event, exchange)
+
+    def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
+        self._replay()
+        return super().on_failure(error, exchange, attempt)
+
+    def on_reply(self, reply: Reply) -> None:
+        super().on_reply(reply)
+        if reply.text:
+            ids = {"turn_id": self.runtime.ids.uuid(), "message_id": self.runtime.ids.uuid()}
+            self.app.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": reply.text})
+        if 0 < loose.number(self._budget) <= self.app.ledger.cost:
+            raise TurnOver("budget_exhausted", f"Reached maximum budget (${self._budget})")
+
+    def after_results(self, uses: Sequence[Use]) -> None:
+        for use in (use for use in uses if use.name == tools.OUTPUT_TOOL):
+            if not use.is_error:
+                self.turn.text = compact_json(use.args)
+                self.turn.extra["structured_output"] = use.args
+                raise TurnOver("completed")
+            self.turn.bad_outputs += 1
+        if self.turn.bad_outputs >= (
+            limit := self.app.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", _OUTPUT_ATTEMPTS) or 1
+        ):
+            message = f"Failed to provide valid structured output after {limit} attempts"
+            raise TurnOver("structured_output_retry_exhausted", message)
+
+    def is_sent_back(self, last_text: str) -> bool:
+        if tools.OUTPUT_TOOL in self.tool_names and self.turn.is_first("output nudge"):
+            self.nudge(prompts.OUTPUT_NUDGE)
+            return True
+        return super().is_sent_back(last_text)
+
+    @property
+    def _budget(self) -> str:
+        return self.app.config.arguments.last("--max-budget-usd")
+
+    def _command_names(self) -> list[str]:
+        is_off = "--disable-slash-commands" in self.app.config.arguments
+        return [] if is_off else [*self.app.definitions.commands, *_LOCAL_COMMANDS]
+
+    def _replay(self) -> None:
+        if self._echo:
+            self.show(self._echo, isReplay=True)
+            self._echo = None
+
+    def _submit(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
+        verdict = self.app.hooks.fire(event, {"permission_mode": self.app.mode, **self.identity, **fields}, subject)
+        self.unannounced.append(verdict)
+        return verdict
+
+    def _obey(self, verdict: Verdict, prompt: str) -> None:
+        """End the turn here if a hook will not have the prompt."""
+        if verdict.blocks:
+            kind, reason = "blocked", verdict.blocks[0]
+            text = f"{verdict.event} operation blocked by hook:\n{reason}\n\nOriginal prompt: {prompt}"
+        elif verdict.halt is not None:
+            kind, reason = "stopped", verdict.halt
+            text = f"Operation stopped by hook: {reason}".removesuffix(": ")
+            self.transcript.add_user(prompt)
+        else:
+            self.notes += verdict.notes
+            return
+        ending = self.turn.extra["prompt_ending"] = {"kind": f"{kind}_by_hook"}
+        self.app.events.inform(
+            text,
+            "warning",
+            prevent_continuation=True,
+            prompt_submit_outcome={**ending, "prompt_kept": kind == "stopped", "reason": reason},
+            prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
+        )
+        raise TurnOver("local", text)
+
+    def _expand(self, name: str, command: Definition, arguments: str) -> None:
+        from simulators.harness.claude import slash
+
+        self.transcript.add_user(slash.invocation(name, arguments))
+        try:
+            text = slash.expand(self.app, command, arguments)
+        except slash.ExpansionFailed as failure:
+            self.show(
+                self.transcript.add_user(f"<local-command-stderr>{failure}</local-command-stderr>"), isReplay=True
+            )
+            raise TurnOver("local") from None
+        self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
+        if model := loose.text(command.fields.get("model")):
+            self.model_name = models.resolve(model, self.app.config.env)
+
+
+def _main_agent(app: App, name: str) -> Definition:
+    agents = app.definitions.agents
+    if name and name not in agents:
+        raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
+    return agents[name or "claude"]
+
+
+def _content(prompt: Message) -> Json:
+    is_plain = len(prompt.blocks) == 1 and isinstance(prompt.blocks[0], Text)
+    return prompt.text if is_plain else [write_block(block) for block in prompt.blocks]

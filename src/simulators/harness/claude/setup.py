@@ -1,0 +1,58 @@
+"""Points a claude, fake or real, at a provider."""
+
+import os
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+
+HOOK_EVENTS: tuple[str, ...] = (
+    "Setup",
+    "SessionStart",
+    "InstructionsLoaded",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "CwdChanged",
+    "MessageDisplay",
+    "SubagentStart",
+    "SubagentStop",
+    "PreCompact",
+    "PostCompact",
+    "Stop",
+    "StopFailure",
+    "SessionEnd",
+)
+
+# The real CLI remembers an approved key by this many of its last characters.
+_KEY_TAIL = 20
+
+
+def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
+    folder = os.path.join(home, ".claude")
+    state = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [key[-_KEY_TAIL:]], "rejected": []},
+        "projects": {os.path.realpath(workspace): {"hasTrustDialogAccepted": True}},
+    }
+    files.update_object(os.path.join(folder, ".claude.json"), lambda old: old.update(files.merged(old, state)))
+    return {
+        "CLAUDE_CONFIG_DIR": folder,
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": key,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+        "DISABLE_TELEMETRY": "1",
+    }
+
+
+def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
+    hook: JsonObject = {"type": "command", "command": command} | ({} if timeout is None else {"timeout": timeout})
+    group: JsonObject = {"hooks": [hook]} if matcher is None else {"matcher": matcher, "hooks": [hook]}
+    files.update_object(
+        os.path.join(home, ".claude", "settings.json"),
+        lambda settings: settings.setdefault("hooks", {}).setdefault(event, []).append(group),
+    )

@@ -1,0 +1,145 @@
+"""The Bash tool."""
+
+import os
+import shlex
+
+from simulators import seeded
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.claude import loose, policy, shell_policy, shell_syntax
+from simulators.harness.claude.calls import Use
+from simulators.harness.claude.tasks import Command
+from simulators.harness.dialect import Returns
+from simulators.harness.process import Process, find_shell
+
+_TIMEOUT_MS = 120_000
+_LONGEST_OUTPUT = 30_000
+_PREVIEW = 2000
+_SILENT = {
+    "cd",
+    "chgrp",
+    "chmod",
+    "chown",
+    "cp",
+    "export",
+    "ln",
+    "mkdir",
+    "mv",
+    "rm",
+    "rmdir",
+    "touch",
+    "unset",
+    "wait",
+}
+_NO_MATCH = {"returnCodeInterpretation": "No matches found", "exitMeaning": "no_match"}
+# For these programs status 1 is an answer, and no failure.
+_ANSWERS = {
+    "grep": _NO_MATCH,
+    "rg": _NO_MATCH,
+    "diff": {"returnCodeInterpretation": "Files differ"},
+    "test": {"returnCodeInterpretation": "Condition is false"},
+    "[": {"returnCodeInterpretation": "Condition is false"},
+}
+
+
+class BashUse(Use):
+    _task: Command | None = None
+    _new_cwd = ""
+
+    def take_input(self, args: JsonObject) -> None:
+        self.args = args
+        self._command = loose.text(args.get("command"))
+        parts = shell_syntax.split(self._command)
+        self._programs = [part.words[0] for part in parts if part.words]
+        self.is_read_only = "cd" not in self._programs and all(map(shell_policy.only_reads, parts))
+
+    def run(self) -> None:
+        app, config = self.app, self.app.config
+        is_detached = self.args.get("run_in_background")
+        argv = [find_shell(config.env), "-c", self._script(is_detached)]
+        cwd = app.cwd if os.path.isdir(app.cwd) else config.cwd
+        try:
+            child = Process(argv, cwd, app.child_env() | {"GIT_EDITOR": "true"})
+        except OSError as error:
+            self.fail(f"Failed to start the shell: {error.strerror}")
+            return
+        timeout = loose.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", _TIMEOUT_MS)
+        finished = None if is_detached else child.wait(timeout / 1000, app.runtime.cancel)
+        if finished is None or finished.exit is None:
+            self._detach(child)
+        else:
+            self._new_cwd = finished.stderr.partition("\n")[0]
+            self._give(finished.stdout, finished.exit if finished.exit >= 0 else 128 - finished.exit)
+
+    def simulate(self, returns: Returns) -> None:
+        self._give(returns.output, returns.exit or int(returns.is_error))
+
+    def after(self) -> None:
+        app, old = self.app, self.app.cwd
+        if self._task:
+            self._task.start(is_background=True)
+        if self._new_cwd != old and os.path.isdir(self._new_cwd) and self.dialogue.is_main:
+            if policy.in_workspace(app, self._new_cwd):
+                app.cwd = app.transcript.cwd = self._new_cwd
+                app.hooks.fire("CwdChanged", {"old_cwd": old, "new_cwd": app.cwd})
+            elif not self.is_error:
+                app.cwd = app.transcript.cwd = app.config.cwd
+                notice = f"\nShell cwd was reset to {app.cwd}"
+                self.succeed((self.output + notice).lstrip("\n"), {**self.detail, "stderr": notice}, self.output)
+        super().after()
+
+    @property
+    def _id(self) -> str:
+        """From the call and not from `runtime.ids`, because calls that run together would race for those."""
+        return "b" + seeded.digest(self.app.session_id, self.call.id, size=4)
+
+    def _script(self, is_detached: object) -> str:
+        """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
+        lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.app.hooks.env_files()]
+        if is_detached:
+            files.write_text(path := self.app.task_output_path(self._id), "")
+            lines.append(f"exec >>{shlex.quote(path)}")
+        return "; ".join([*lines, f"{{ eval {shlex.quote(self._command)}; }} 2>&1 && pwd -P >&2"])
+
+    def _detach(self, child: Process) -> None:
+        self._task = task = Command(
+            self.app, self._id, self.call.id, self.args.get("description") or self._command, child
+        )
+        task.save_output()
+        said = f"Command running in background with ID: {task.id}. Output is being written to: {task.output_path}."
+        self.succeed(said, self._detail("", backgroundTaskId=task.id, backgroundOutputPath=task.output_path))
+
+    def _give(self, output: str, status: int) -> None:
+        answer = _ANSWERS.get(self._programs[-1], {}) if status == 1 and self._programs else {}
+        text = output.rstrip()
+        self.exit = status
+        if status and not answer:
+            self.fail(f"Exit code {status}\n{text}".rstrip())
+        elif len(text) > self.app.config.number("BASH_MAX_OUTPUT_LENGTH", _LONGEST_OUTPUT):
+            self._give_preview(output)
+        else:
+            # Blank lines go from the start, but the first line keeps its indentation.
+            text = text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+            self.succeed(text, self._detail(text, **answer))
+        self.output = text
+
+    def _give_preview(self, output: str) -> None:
+        path, size = os.path.join(self.app.transcript.folder, "tool-results", f"{self._id}.txt"), len(output.encode())
+        files.write_text(path, output)
+        preview = output[:_PREVIEW].rpartition("\n")[0] or output[:_PREVIEW]
+        said = (
+            f"<persisted-output>\nOutput too large ({size / 1024:.1f}KB). Full output saved to: {path}\n\n"
+            f"Preview (first 2KB):\n{preview}\n...\n</persisted-output>"
+        )
+        self.succeed(said, self._detail(output[:_LONGEST_OUTPUT], persistedOutputPath=path, persistedOutputSize=size))
+
+    def _detail(self, stdout: str, **fields: object) -> JsonObject:
+        is_silent = bool(self._programs) and _SILENT.issuperset(self._programs)
+        return {
+            "stdout": stdout,
+            "stderr": "",
+            "interrupted": False,
+            "isImage": False,
+            "noOutputExpected": is_silent,
+            **fields,
+        }

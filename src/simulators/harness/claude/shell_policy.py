@@ -1,0 +1,118 @@
+"""Which shell commands run without asking."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.harness.claude import policy, rules, shell_syntax
+from simulators.harness.claude.policy import Decision
+from simulators.harness.claude.shell_syntax import Part
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
+
+# What each program does with the files that it names, as the refusal words it.
+_FILE_READERS = {
+    "cat": "concatenate files from",
+    "cd": "change directories to",
+    "cut": "extract columns from files in",
+    "diff": "compare files from",
+    "file": "examine file types in",
+    "find": "search files in",
+    "grep": "search for patterns in files from",
+    "head": "read the beginning of files from",
+    "ls": "list files in",
+    "rg": "search for patterns in files from",
+    "sort": "sort contents of files from",
+    "stat": "read file stats from",
+    "tail": "read the end of files from",
+    "wc": "count lines/words/bytes in files from",
+}
+_HARMLESS = {
+    *("[", "basename", "date", "dirname", "echo", "false", "id", "printf", "pwd", "realpath", "seq", "sleep"),
+    *("test", "tr", "true", "uname", "uniq", "which", "whoami"),
+}
+_GIT_READERS = {"blame", "diff", "log", "ls-files", "rev-parse", "show", "status"}
+_ACTING_OPTIONS = {"find": ("-delete", "-exec", "-ok", "-fprint"), "sort": ("-o", "--output"), "git": ("--output",)}
+_FILE_CHANGERS = {"cp", "mkdir", "mv", "rm", "rmdir", "touch"}
+_NEEDS_APPROVAL = "This command requires approval"
+
+
+def only_reads(part: Part) -> bool:
+    return not part.writes and _is_reader(part)
+
+
+def denial(command: str) -> Decision:
+    kind = "subcommandResults" if len(shell_syntax.split(command)) > 1 else "rule"
+    return Decision("deny", kind, f"Permission to use Bash with command {command} has been denied.")
+
+
+def decide(app: App, command: str) -> Decision:
+    """Every part of a compound command must be allowed."""
+    allowed = rules.patterns(app.rules["allow"] + app.granted, "Bash")
+    if "*" in allowed or command.strip() in allowed:
+        return Decision("allow", "rule")
+    parts = shell_syntax.split(command)
+    if any(part.is_opaque for part in parts):
+        reason = "A nested command in this command can't be checked before it runs"
+        return Decision("ask", "other", reason, reason)
+    asking = [(part, decision) for part in parts if (decision := _objection(app, part, allowed))]
+    if not asking:
+        return Decision("allow", "subcommandResults")
+    decision = asking[0][1]
+    if len(parts) > 1 and (len(asking) > 1 or decision.kind):
+        needs = "parts require" if len(asking) > 1 else "part requires"
+        listed = ", ".join(part.text for part, _ in asking)
+        message = f"This Bash command contains multiple operations. The following {needs} approval: {listed}"
+        decision = Decision("ask", "subcommandResults", message)
+    decision.suggestions = [policy.allow_rules([{"toolName": "Bash", "ruleContent": part.text} for part, _ in asking])]
+    return decision
+
+
+def _is_reader(part: Part) -> bool:
+    program, *arguments = part.words or ["true"]
+    if part.is_opaque or part.sets_variables or any(a.startswith(_ACTING_OPTIONS.get(program, ())) for a in arguments):
+        return False
+    return (
+        program in _HARMLESS
+        or program in _FILE_READERS
+        or (program == "git" and "".join(arguments[:1]) in _GIT_READERS)
+    )
+
+
+def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
+    for target in part.writes:
+        if objection := _to_changing(app, "Output redirection to", target):
+            return objection
+    if any(rules.covers_command(pattern, part.text) for pattern in allowed):
+        return None
+    program, *arguments = part.words or ["true"]
+    paths = [word for word in arguments if not word.startswith("-")]
+    if program in _FILE_CHANGERS:
+        return next(filter(None, (_to_changing(app, f"{program} in", path) for path in paths)), None)
+    if not _is_reader(part):
+        return Decision("ask", "other", _NEEDS_APPROVAL, _NEEDS_APPROVAL)
+    for path in paths[program in ("grep", "rg") :] if program in _FILE_READERS else ():
+        if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)) and whole != "/dev/null":
+            limit = f"may only {_FILE_READERS[program]} the allowed working directories for this session"
+            return Decision(
+                "ask", "", f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."
+            )
+    return None
+
+
+def _to_changing(app: App, action: str, given: str) -> Decision | None:
+    path = app.config.absolute(given, app.cwd)
+    is_inside = "$" not in given and policy.in_workspace(app, path)
+    is_granted = (is_inside and app.mode == "acceptEdits") or policy.is_allowed(app, "Edit", {"file_path": path})
+    is_denied = rules.touches(app, app.rules["deny"], "Edit", {"file_path": path})
+    if is_granted and not is_denied and not policy.is_protected(app, path):
+        return None
+    where = (
+        f"The path is {'inside' if is_inside else 'outside'} the working directories for this session ({_folders(app)})"
+    )
+    return Decision("ask", "", f"{action} '{path}' needs approval. {where}. Allowing runs the command as written.")
+
+
+def _folders(app: App) -> str:
+    return ", ".join(f"'{folder}'" for folder in [app.config.cwd, *app.config.added_folders])

@@ -1,0 +1,70 @@
+"""Takes a command line apart, just far enough to judge it."""
+
+import re
+import shlex
+
+_WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\(\([^()]*\)\)|[^\s'"\\;&|<>()])+"""
+_TOKEN = (
+    rf"(?s)#[^\n]*|(?P<redirect>\d*(?:&>>?|>>|>[&|]?|<<<|<<-?|<&?))|(?P<end>[;&|\n()]+)|(?P<word>{_WORD})|(?P<stray>\S)"
+)
+_HEREDOC = r"""(?s)(<<-?\s*(['"]?)(\w+)\2[^\n]*)\n(.*?\n)??\t*\3(?=\n|$)"""
+_KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", "nohup")
+
+
+class Part:
+    """One simple command."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        """Unquoted, without redirections, and from the program's name on."""
+        self.text = ""
+        """The same words as they were written."""
+        self.writes: list[str] = []
+        """The files that its output is sent to."""
+        self.is_opaque = False
+        """It holds another command, or does not parse."""
+        self.sets_variables = False
+
+    def add(self, word: str) -> None:
+        if not self.words and re.match(r"\w+=", word):
+            self.sets_variables = True
+        elif self.words or word not in _KEYWORDS:
+            self.words.append(_unquoted(word))
+            self.text = f"{self.text} {word}".lstrip()
+
+
+def split(command: str) -> list[Part]:
+    parts, redirect = [Part()], ""
+    for token in re.finditer(_TOKEN, re.sub(_HEREDOC, _without_body, command).replace("\\\n", "")):
+        part, word = parts[-1], token["word"]
+        if token["end"]:
+            part.is_opaque |= "(" in token["end"]
+            parts.append(Part())
+        elif token["stray"]:
+            part.is_opaque = True
+        elif word:
+            part.is_opaque |= _nests(re.sub(r"""("(?:\\.|[^"\\])*")|'[^']*'|\\.""", r"\1", word))
+            if not redirect:
+                part.add(word)
+            elif (
+                ">" in redirect and word != "/dev/null" and not (redirect.endswith("&") and word.strip("-").isdecimal())
+            ):
+                part.writes.append(_unquoted(word))
+        redirect = token["redirect"] or ""
+    return [part for part in parts if part.words or part.writes or part.is_opaque]
+
+
+def _nests(text: str) -> bool:
+    return re.search(r"`|\$\((?!\()", text) is not None
+
+
+def _without_body(heredoc: re.Match[str]) -> str:
+    """The body is data, unless the shell will run commands in it."""
+    return heredoc[0] if not heredoc[2] and _nests(heredoc[4] or "") else heredoc[1]
+
+
+def _unquoted(word: str) -> str:
+    try:
+        return "".join(shlex.split(word))
+    except ValueError:
+        return word

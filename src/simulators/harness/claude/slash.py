@@ -1,0 +1,62 @@
+"""Turns a slash command or a skill, with its arguments, into a prompt."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from simulators.harness import process
+from simulators.harness.claude import loose, policy
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
+    from simulators.harness.claude.definitions import Definition
+
+_ARGUMENT = r"\$ARGUMENTS\[(\d+)\]|\$(\d+)(?!\w)|\$ARGUMENTS"
+_INLINE_COMMAND = r"(?s)```!\s*(.*?)\s*```|(?<!\S)!`([^`]+)`"
+
+
+class ExpansionFailed(Exception):
+    """An inline shell command was not allowed, or failed."""
+
+
+def invocation(name: str, arguments: str) -> str:
+    """How the transcript records that a command was typed."""
+    tail = f"\n<command-args>{arguments}</command-args>" if arguments else ""
+    return f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>{tail}"
+
+
+def expand(app: App, command: Definition, arguments: str) -> str:
+    """The command's `allowed-tools` hold from here until the turn ends."""
+    app.granted += loose.names(command.fields.get("allowed-tools"))
+    text = _with_arguments(command.body, arguments)
+    for name, value in {**command.env, "CLAUDE_SESSION_ID": app.session_id}.items():
+        text = text.replace(f"${{{name}}}", value)
+    return re.sub(_INLINE_COMMAND, lambda found: _output(app, found[1] or found[2] or "", found[0]), text)
+
+
+def _with_arguments(body: str, arguments: str) -> str:
+    try:
+        words = shlex.split(arguments)
+    except ValueError:
+        words = arguments.split()
+
+    def value(found: re.Match[str]) -> str:
+        if (position := found[1] or found[2]) is None:
+            return arguments
+        return words[int(position)] if int(position) < len(words) else found[0]
+
+    text, count = re.subn(_ARGUMENT, value, body)
+    return f"{text}\n\nARGUMENTS: {arguments}" if arguments and not count else text
+
+
+def _output(app: App, command: str, pattern: str) -> str:
+    decision = policy.decide(app, "Bash", {"command": command})
+    if decision.behavior != "allow":
+        raise ExpansionFailed(f'Shell command permission check failed for pattern "{pattern}": {decision.message}')
+    argv = [process.find_shell(app.config.env), "-c", command]
+    finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, merge_stderr=True)
+    if finished.exit:
+        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}')
+    return finished.stdout.strip()

@@ -1,0 +1,102 @@
+"""Work with events of its own: subagents, and shell commands in the background."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Json, JsonObject, Message, Text
+from simulators.harness import files
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
+    from simulators.harness.claude.session import Session
+    from simulators.harness.process import Process
+
+# How long a command may go on after the turn's result, before it is stopped.
+_GRACE_SECONDS = 5
+
+
+class Task:
+    def __init__(self, app: App, task_id: str, call_id: str, description: str, **kind: str) -> None:
+        """`kind` is its `task_type`, and a subagent's `subagent_type`."""
+        self.app = app
+        self.id = task_id
+        self.call_id = call_id
+        self.description = description
+        self.output_path = app.task_output_path(task_id)
+        self.status = ""
+        """Empty while it runs."""
+        self.summary = ""
+        self.run_id = ""
+        self._kind = kind
+        self._started = 0
+
+    def start(self, is_background: bool, **fields: Json) -> None:
+        ids = self.app.runtime.ids
+        self.run_id, self._started = f"{ids.hex(9)}-{ids.hex(8)}", self.app.runtime.clock.now()
+        if is_background:
+            self.app.tasks.append(self)
+            self._list_running()
+        self.tell("task_started", description=self.description, is_backgrounded=is_background, **self._kind, **fields)
+
+    def tell(self, subtype: str, **fields: Json) -> None:
+        self.app.events.system(subtype, task_id=self.id, run_id=self.run_id, tool_use_id=self.call_id, **fields)
+
+    def finish(self, status: str, summary: str, **fields: Json) -> None:
+        self.status, self.summary = status, summary
+        patch = {"status": status, "end_time": self.app.runtime.clock.now()}
+        self.app.events.system("task_updated", task_id=self.id, run_id=self.run_id, patch=patch)
+        self.tell("task_notification", status=status, output_file=self.output_path, summary=summary, **fields)
+        if self in self.app.tasks:
+            self._list_running()
+
+    def settle(self) -> None:
+        """Bring it to an end, now that the turn is over."""
+
+    def describe(self) -> JsonObject:
+        """As Stop hooks see it."""
+        kind = "subagent" if "subagent_type" in self._kind else "shell"
+        return {"id": self.id, "type": kind, "status": "running", "description": self.description}
+
+    def _list_running(self) -> None:
+        running = [
+            {"task_id": t.id, "run_id": t.run_id, **t._kind, "description": t.description, "start_time": t._started}
+            for t in self.app.tasks
+            if not t.status
+        ]
+        self.app.events.system("background_tasks_changed", tasks=running)
+
+
+class Command(Task):
+    def __init__(self, app: App, task_id: str, call_id: str, description: str, child: Process) -> None:
+        super().__init__(app, task_id, call_id, description, task_type="local_bash")
+        self._child = child
+
+    def save_output(self) -> None:
+        """Only a command that began in the foreground writes to its pipe, and not to the file."""
+        if self._child.stdout or files.read_optional(self.output_path) is None:
+            files.write_text(self.output_path, self._child.stdout.decode(errors="replace"))
+
+    def settle(self) -> None:
+        status = self._child.wait(_GRACE_SECONDS, self.app.runtime.cancel).exit
+        self.save_output()
+        subject = f'Background command "{self.description}"'
+        if status is None:
+            self._child.kill()
+            self.finish("stopped", f"{subject} was stopped")
+        elif status:
+            self.finish("failed", f"{subject} failed with exit code {status}")
+        else:
+            self.finish("completed", f"{subject} completed (exit code 0)")
+
+
+def report_back(session: Session) -> None:
+    """The oldest background task ends, and the model hears of it in a turn of its own."""
+    task = session.app.tasks[0]
+    task.settle()
+    session.app.tasks.remove(task)
+    if task.status != "stopped":
+        facts = {"task-id": task.id, "output-file": task.output_path, "status": task.status, "summary": task.summary}
+        lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
+        origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
+        session.run(Message("user", [Text(f"<task-notification>\n{lines}</task-notification>")]), origin)

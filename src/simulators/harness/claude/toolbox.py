@@ -1,0 +1,122 @@
+"""Which class carries out each tool, and the tools that are too small for a file of their own."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, Json, compact_json
+from simulators.harness.claude import loose, tools
+from simulators.harness.claude.calls import Invalid, Use
+from simulators.harness.claude.file_tools import EditUse, ReadUse, WriteUse
+from simulators.harness.claude.shell import BashUse
+from simulators.harness.claude.subagents import AgentUse
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.dialogue import Dialogue
+
+
+class McpUse(Use):
+    def run(self) -> None:
+        from simulators.harness import mcp
+
+        server, tool = self.app.mcp_tools[self.name]
+        assert server.client
+        timeout = self.app.config.number("MCP_TOOL_TIMEOUT", 0) / 1000 or None
+        try:
+            result = server.client.call(str(tool.get("name")), self.args, self.app.runtime.cancel, timeout)
+        except mcp.McpError as error:
+            self.fail(f"MCP error {error.code}: {error}" if error.code else str(error))
+            return
+        if result.get("isError"):
+            self.fail(mcp.text_of(result) or "Unknown error")
+        elif "structuredContent" in result:
+            text = compact_json(result["structuredContent"])
+            self.succeed(text, {"content": text, "structuredContent": result["structuredContent"]})
+        else:
+            blocks = [_block(part) for part in loose.objects(result.get("content"))]
+            self.succeed(blocks, blocks, mcp.text_of(result))
+
+    def pretend(self, output: str) -> None:
+        blocks = [{"type": "text", "text": output}] if output else []
+        self.succeed(blocks, blocks, output)
+
+
+def _block(part: Json) -> Json:
+    """A part of an MCP result, as the Messages API has it."""
+    if part.get("type") == "image":
+        return {
+            "type": "image",
+            "source": {"type": "base64", "media_type": part.get("mimeType"), "data": part.get("data")},
+        }
+    return {"type": "text", "text": loose.text(part.get("text")) if part.get("type") == "text" else compact_json(part)}
+
+
+class OutputUse(Use):
+    def run(self) -> None:
+        from simulators.harness.claude import schemas
+
+        if problems := schemas.mismatches(self.app.output_schema or {}, self.args):
+            self.fail(f"Output does not match required schema: {', '.join(problems)}")
+        else:
+            self.pretend("Structured output provided successfully")
+
+
+class SkillUse(Use):
+    _instructions = ""
+
+    def validate(self) -> None:
+        if not self.dry and self._skill not in self.app.definitions.commands:
+            raise Invalid(f"Unknown skill: {self._skill}")
+
+    def run(self) -> None:
+        from simulators.harness.claude import slash
+
+        try:
+            self._instructions = slash.expand(
+                self.app, self.app.definitions.commands[self._skill], self.args.get("args", "")
+            )
+        except (KeyError, slash.ExpansionFailed) as failure:
+            self.fail(str(failure))
+        else:
+            self.pretend(f"Launching skill: {self._skill}")
+
+    def pretend(self, output: str) -> None:
+        self.succeed(output, {"success": True, "commandName": self._skill})
+
+    def follow_up(self) -> None:
+        if self._instructions:
+            self.dialogue.nudge(self._instructions)
+
+    @property
+    def _skill(self) -> str:
+        return str(self.args["skill"]).removeprefix("/")
+
+
+class SearchUse(Use):
+    def run(self) -> None:
+        query, known = self.args["query"], tools.deferred(self.dialogue.tool_names)
+        if query.startswith("select:"):
+            found = [name for name in loose.names(query.removeprefix("select:")) if name in known]
+        else:
+            found = [name for name in known if any(word in name.lower() for word in query.lower().split())]
+        self.dialogue.deferred = [name for name in self.dialogue.deferred if name not in found]
+        references = [{"type": "tool_reference", "tool_name": name} for name in found]
+        detail = {"matches": found, "query": query, "total_deferred_tools": len(known)}
+        self.succeed(references or "No matching deferred tools found", detail, "\n".join(found))
+
+
+_USES: dict[str, type[Use]] = {
+    "Agent": AgentUse,
+    "Bash": BashUse,
+    "Edit": EditUse,
+    "Read": ReadUse,
+    "Skill": SkillUse,
+    "ToolSearch": SearchUse,
+    "Write": WriteUse,
+    tools.OUTPUT_TOOL: OutputUse,
+}
+
+
+def use_of(dialogue: Dialogue, call: Call) -> Use:
+    kind = McpUse if call.name.startswith("mcp__") else _USES.get(tools.canonical(call.name), Use)
+    return kind(dialogue, call)

@@ -1,0 +1,141 @@
+"""The tools that are offered, and their declarations. `calls.py` says which class carries out each."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject, Tool
+from simulators.harness.claude import loose
+from simulators.harness.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
+    from simulators.harness.claude.config import Config
+    from simulators.harness.claude.definitions import Definition
+
+OUTPUT_TOOL = "StructuredOutput"
+
+
+def _declare(name: str, description: str, required: dict[str, str], /, **optional: str) -> Tool:
+    properties = {key: {"type": kind} for key, kind in (required | optional).items()}
+    schema = {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+    return Tool(name, schema, description)
+
+
+MODELLED = {
+    tool.name: tool
+    for tool in (
+        _declare(
+            "Agent",
+            "Gives a task to a subagent.",
+            {"description": "string", "prompt": "string"},
+            subagent_type="string",
+            model="string",
+            effort="string",
+            run_in_background="boolean",
+            isolation="string",
+        ),
+        _declare(
+            "Bash",
+            "Runs a shell command.",
+            {"command": "string"},
+            timeout="number",
+            description="string",
+            run_in_background="boolean",
+            dangerouslyDisableSandbox="boolean",
+        ),
+        _declare(
+            "Edit",
+            "Replaces text in a file.",
+            {"file_path": "string", "old_string": "string", "new_string": "string"},
+            replace_all="boolean",
+        ),
+        _declare(
+            "Read",
+            "Reads a file.",
+            {"file_path": "string"},
+            offset="integer",
+            limit="integer",
+            pages="string",
+            allow_large="boolean",
+        ),
+        _declare("Skill", "Loads a skill's instructions.", {"skill": "string"}, args="string"),
+        _declare("ToolSearch", "Loads tools that are only named.", {"query": "string"}, max_results="number"),
+        _declare("Write", "Writes a whole file.", {"file_path": "string", "content": "string"}),
+    )
+}
+_DECLARED = ("ListAgents", "ReportFindings", "ScheduleWakeup", "Workflow")
+_DEFERRED = (
+    *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
+    *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
+)
+ON_REQUEST = ("Glob", "Grep")
+BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
+
+
+def canonical(name: str) -> str:
+    return "Agent" if name == "Task" else name
+
+
+def public(name: str) -> str:
+    """A tool's name in `init` and in the result."""
+    return "Task" if name == "Agent" else name
+
+
+def is_named(name: str, rule: str) -> bool:
+    """Whether a rule without brackets covers a tool. An MCP server's name covers all of its tools."""
+    if rule.endswith("*"):
+        return name.startswith(rule[:-1])
+    return name == canonical(rule) or (rule.startswith("mcp__") and name.startswith(f"{rule}__"))
+
+
+def offered(app: App) -> list[str]:
+    arguments = app.config.arguments
+    chosen = [canonical(name) for name in loose.names(arguments.all("--tools"))]
+    asked_for = chosen + loose.names(arguments.all("--allowedTools"))
+    names = [*BUILT_IN, *(name for name in ON_REQUEST if name in asked_for)]
+    if "--tools" in arguments and "default" not in chosen:
+        names = [name for name in names if name in chosen]
+    names += [OUTPUT_TOOL] if app.output_schema is not None else []
+    withheld = [*app.rules["deny"], arguments.last("--permission-prompt-tool")]
+    return [name for name in [*sorted(names), *app.mcp_tools] if not any(is_named(name, rule) for rule in withheld)]
+
+
+def narrowed(names: list[str], agent: Definition) -> list[str]:
+    """The tools that an agent's definition leaves it."""
+    kept = [rule.partition("(")[0] for rule in loose.names(agent.fields.get("tools", "*"))]
+    dropped = loose.names(agent.fields.get("disallowedTools"))
+    return [
+        name
+        for name in names
+        if any(is_named(name, rule) for rule in kept) and not any(is_named(name, rule) for rule in dropped)
+    ]
+
+
+def deferred(names: list[str]) -> list[str]:
+    """Those that the model is only told the names of, until it searches for them."""
+    return [name for name in names if name in _DEFERRED or name.startswith("mcp__")] if "ToolSearch" in names else []
+
+
+def declaration(app: App, name: str) -> Tool:
+    if name in app.mcp_tools:
+        tool = app.mcp_tools[name][1]
+        return Tool(name, loose.mapping(tool, "inputSchema"), loose.text(tool.get("description")))
+    if name == OUTPUT_TOOL:
+        return Tool(name, app.output_schema or {}, "Gives the final answer as structured data.")
+    return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")
+
+
+def output_schema(config: Config) -> JsonObject | None:
+    if not (given := config.arguments.last("--json-schema")):
+        return None
+    from simulators.harness.claude import schemas
+
+    try:
+        schema: JsonObject = json.loads(given)
+    except (ValueError, RecursionError) as error:
+        raise Exit(1, f"Error: --json-schema is not valid JSON: {error}") from None
+    if flaw := schemas.flaw(schema):
+        raise Exit(1, f"Error: --json-schema is not a valid JSON Schema: {flaw}")
+    return schema

@@ -1,0 +1,108 @@
+"""Sessions on disk: one file of JSON lines each, under `projects/`."""
+
+import os
+
+from simulators import seeded
+from simulators.conversation import Json, JsonObject, Message
+from simulators.harness import files
+from simulators.harness.claude import loose, prompts
+from simulators.harness.claude.config import Config
+from simulators.harness.runtime import Runtime
+
+_LONGEST_SLUG = 200
+
+
+def slug(folder: str) -> str:
+    name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in folder)
+    return name if len(name) <= _LONGEST_SLUG else f"{name[:_LONGEST_SLUG]}-{seeded.digest(folder, size=3)}"
+
+
+def project_folder(config: Config) -> str:
+    return os.path.join(config.dir, "projects", slug(config.cwd))
+
+
+def path_of(config: Config, session_id: str) -> str:
+    return os.path.join(project_folder(config), f"{session_id}.jsonl")
+
+
+def saved_ids(config: Config) -> list[str]:
+    """This folder's sessions, the one that was written to last first."""
+    try:
+        found = [entry for entry in os.scandir(project_folder(config)) if entry.name.endswith(".jsonl")]
+        found.sort(key=lambda entry: (entry.stat().st_mtime_ns, entry.name), reverse=True)
+    except OSError:
+        return []
+    return [entry.name.removesuffix(".jsonl") for entry in found]
+
+
+def last_of(entries: list[JsonObject], kind: str) -> JsonObject:
+    return next((entry for entry in reversed(entries) if entry.get("type") == kind), {})
+
+
+def _branch(folder: str) -> str:
+    root = files.git_root(folder)
+    head = (files.read_optional(os.path.join(root, ".git", "HEAD")) or "") if root else ""
+    return head.partition("refs/heads/")[2].strip() or "HEAD"
+
+
+class Transcript:
+    """The history is made from the entries, so that a resumed conversation is sent just as a live one is."""
+
+    def __init__(self, runtime: Runtime, config: Config, session_id: str, agent_id: str = "") -> None:
+        self._runtime = runtime
+        self._is_saved = "--no-session-persistence" not in config.arguments
+        self.session_id = session_id
+        self.folder = os.path.join(project_folder(config), session_id)
+        self.path = (
+            os.path.join(self.folder, "subagents", f"agent-{agent_id}.jsonl") if agent_id else f"{self.folder}.jsonl"
+        )
+        self._common = {
+            "isSidechain": bool(agent_id),
+            **({"agentId": agent_id} if agent_id else {}),
+            "userType": "external",
+            "entrypoint": prompts.entrypoint(config),
+            "sessionId": session_id,
+            "version": runtime.version,
+            "gitBranch": _branch(config.cwd),
+        }
+        self.cwd = config.cwd
+        self.last_uuid: str | None = None
+        self.history: list[Message] = []
+
+    def draft(self, kind: str, **fields: Json) -> JsonObject:
+        """An entry that can be shown before it is kept."""
+        return {"type": kind, **fields, "uuid": self._runtime.ids.uuid(), "timestamp": self._runtime.clock.iso()}
+
+    def keep(self, entry: JsonObject) -> JsonObject:
+        self._write({"parentUuid": self.last_uuid, **entry, "cwd": self.cwd, **self._common})
+        self._take(entry)
+        return entry
+
+    def add(self, kind: str, **fields: Json) -> JsonObject:
+        return self.keep(self.draft(kind, **fields))
+
+    def add_user(self, content: Json, **fields: Json) -> JsonObject:
+        return self.add("user", message={"role": "user", "content": content}, **fields)
+
+    def remark(self, kind: str, **fields: Json) -> None:
+        """A line that is no part of the conversation."""
+        self._write({"type": kind, **fields, "sessionId": self.session_id})
+
+    def restore(self, entries: list[JsonObject], copy: bool) -> None:
+        if copy:
+            self._write(*({**entry, "sessionId": self.session_id} for entry in entries))
+        for entry in entries:
+            if "parentUuid" in entry and not entry.get("isSidechain"):
+                self._take(entry)
+        self.history = prompts.with_every_result(self.history)
+
+    def _take(self, entry: JsonObject) -> None:
+        self.last_uuid = loose.text(entry.get("uuid")) or self.last_uuid
+        if entry.get("subtype") == "compact_boundary":
+            self.history = []
+        elif message := prompts.message_of(entry):
+            self.history.append(message)
+
+    def _write(self, *entries: JsonObject) -> None:
+        if self._is_saved:
+            files.append_lines(self.path, *entries)

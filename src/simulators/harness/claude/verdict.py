@@ -1,0 +1,115 @@
+"""What the answers of one event's hooks mean, taken together."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude import loose
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.events import Events
+    from simulators.harness.claude.plugins import Plugin
+    from simulators.harness.hooks import HookRun
+
+_BLOCKING_EXIT = 2
+_HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
+_PERMISSIONS = ("", "allow", "ask", "deny")
+_FIELD_TYPES = {
+    "continue": bool,
+    "suppressOutput": bool,
+    "stopReason": str,
+    "reason": str,
+    "systemMessage": str,
+    "hookSpecificOutput": dict,
+}
+
+
+class Verdict:
+    def __init__(self, event: str, name: str) -> None:
+        self.event = event
+        self.name = name
+        self.blocks: list[str] = []
+        """The reason of each hook that blocks."""
+        self.halt: str | None = None
+        """The reason, perhaps empty, of a hook that said `continue: false`."""
+        self.notes: list[str] = []
+        """Context for the model."""
+        self.permission = ""
+        self.permission_reason = ""
+        self.specific: JsonObject = {}
+        """The `hookSpecificOutput` of all the hooks."""
+        self.has_failed = False
+        self.has_timed_out = False
+        self.runs: list[HookRun] = []
+        self._notices: list[str] = []
+
+    def announce(self, events: Events) -> None:
+        """Show what the hooks had to say to the user."""
+        for notice in self._notices:
+            events.inform(f"{self.name} says: {notice}")
+
+    def take(self, run: HookRun, plugin: Plugin | None) -> JsonObject:
+        """Add one hook's answer. Returns the fields of its `hook_response` event."""
+        self.runs.append(run)
+        response = {"output": run.stdout + run.stderr, "stdout": run.stdout, "stderr": run.stderr}
+        if run.timed_out:
+            self.has_timed_out = True
+            return {**response, "exit_code": 1, "outcome": "cancelled"}
+        answer = _parsed(run.stdout) if run.http_status is None or run.exit == 0 else None
+        problem = self._problem(answer) if answer is not None else ""
+        earlier = len(self.blocks)
+        if answer is not None and not problem:
+            self._obey(answer)
+        elif run.exit == 0 and not problem and run.stdout.strip() and self.event in _HEARD_AS_TEXT:
+            self.notes.append(f"{self.name} hook success: {run.stdout.strip()}")
+        if run.exit == _BLOCKING_EXIT and len(self.blocks) == earlier:
+            origin = f"\nThis hook comes from the {plugin.id} plugin." if plugin and plugin.is_installed else ""
+            self.blocks.append(f"[{run.hook.command}]: {run.stderr or 'No stderr output'}{origin}")
+        self.has_failed |= bool(problem) or (bool(run.exit) and answer is None)
+        if problem:
+            response["stderr"] = f"Hook JSON output validation failed — {problem}"
+        outcome = "error" if problem or run.exit else "success"
+        return {**response, "exit_code": run.http_status or run.exit, "outcome": outcome}
+
+    def _problem(self, answer: JsonObject) -> str:
+        for key, kind in _FIELD_TYPES.items():
+            if not isinstance(answer.get(key, kind()), kind):
+                return f"{key} has the wrong type"
+        if answer.get("decision", "block") not in ("approve", "block"):
+            return 'decision must be "approve" or "block"'
+        specific = answer.get("hookSpecificOutput", {"hookEventName": self.event})
+        if specific.get("hookEventName") != self.event:
+            return f'hookSpecificOutput.hookEventName must be "{self.event}"'
+        if specific.get("permissionDecision", "allow") not in (*_PERMISSIONS[1:], "defer"):
+            return 'permissionDecision must be "allow", "ask", "deny" or "defer"'
+        return "" if isinstance(specific.get("updatedInput", {}), dict) else "updatedInput must be an object"
+
+    def _obey(self, answer: JsonObject) -> None:
+        specific = answer.get("hookSpecificOutput", {})
+        # One hook's denial of a permission request stands, whatever the others say.
+        if loose.mapping(self.specific, "decision").get("behavior") != "deny":
+            self.specific |= specific
+        if answer.get("continue") is False:
+            self.halt = answer.get("stopReason", "")
+        if answer.get("systemMessage"):
+            self._notices.append(answer["systemMessage"])
+        if context := loose.text(specific.get("additionalContext")):
+            self.notes.append(f"{self.name} hook additional context: {context}")
+        permission = {"approve": "allow", "block": "deny"}.get(answer.get("decision", ""), "")
+        reason = answer.get("reason", "")
+        if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
+            permission = specific["permissionDecision"]
+            reason = loose.text(specific.get("permissionDecisionReason")) or reason
+        if permission == "deny":
+            self.blocks.append(reason or "Blocked by hook")
+        if _PERMISSIONS.index(permission) > _PERMISSIONS.index(self.permission):
+            self.permission, self.permission_reason = permission, reason
+
+
+def _parsed(stdout: str) -> JsonObject | None:
+    try:
+        return loose.mapping(json.loads(stdout)) if stdout.lstrip().startswith("{") else None
+    except (ValueError, RecursionError):
+        return None
