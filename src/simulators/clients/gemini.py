@@ -1,5 +1,6 @@
 """Gemini CLI."""
 
+import json
 import re
 
 from simulators.clients.profile import Profile, call
@@ -10,8 +11,22 @@ TITLE_PROMPT = "Summarize the user's primary intent"
 SUMMARY_TAG = "<state_snapshot>"
 ATTACHMENTS = "\n--- Content from referenced files ---"
 
-_INJECTED = ("<session_context>", SUMMARY_TAG, "System: ")
-_SHELL_TRAILER = r"(?:\n(?:Error: |Exit Code: |Signal: |Background PIDs: |Process Group PGID: )[^\n]*)+\Z"
+TOOLS_DONE = "[Tool execution completed.]"
+REWRITTEN = "[System] Tool input parameters were modified by a hook before execution."
+
+_INJECTED = (
+    "<session_context>",
+    SUMMARY_TAG,
+    "System: Potential loop detected",
+    "[System: You previously",
+    "You have stopped calling tools without finishing",
+    "You have exceeded the maximum number of turns",
+)
+_SHELL_TRAILER = (
+    r"(?:\nExit Code: (-?\d{1,9}))?(?:\nSignal: (\w+))?(?:\nBackground PIDs: .*)?\nProcess Group PGID: \d+\Z"
+)
+_EXCERPT = "\n--- FILE CONTENT (truncated) ---\n"
+_KILLED_BY = 128
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False}
 
 
@@ -31,20 +46,26 @@ class Gemini(Profile):
         for text in (block.text for block in message.blocks if isinstance(block, Text)):
             if text.startswith(ATTACHMENTS):
                 break
-            if not text.startswith(_INJECTED) and (bare := _without_hook_context(text).strip()):
+            if not text.lstrip().startswith(_INJECTED) and (bare := _without_hook_context(text).strip()):
                 said.append(bare)
         return ["\n".join(said)] if said else []
 
+    def read(self, request: Request) -> Situation:
+        """To ask again after an empty reply, the CLI makes up a model message. That is no step of the script."""
+        if len(request.messages) < 2 or request.messages[-2].text != TOOLS_DONE:
+            return super().read(request)
+        return super().read(request._replace(messages=request.messages[:-2]))._replace(request=request)
+
     def output(self, result: Result, call: Call) -> Output:
-        text, status = _without_hook_context(result.text), None
-        if text.startswith("<untrusted_context>\n"):
-            text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+        text, status = _unwrapped(_without_hook_context(result.text.removesuffix(f"\n\n{REWRITTEN}"))), None
         if call.name == "run_shell_command" and text.startswith("Output: "):
-            if trailer := re.search(_SHELL_TRAILER, text):
-                text = text[: trailer.start()]
-                exited = re.search(r"Exit Code: (-?\d{1,9})", trailer[0])
-                status = int(exited[1]) if exited else None
-            text = "" if text == "Output: (empty)" else text.removeprefix("Output: ").rstrip("\n")
+            text, status = _shell_output(text)
+        elif call.name == "read_file" and text.startswith("\nIMPORTANT: The file content has been truncated."):
+            text = text.partition(_EXCERPT)[2]
+        elif call.name == "invoke_agent" and text.startswith("Subagent '"):
+            text = text.partition("\nResult:\n")[2] or text
+        elif result.is_error and text.startswith("MCP tool '"):
+            text = _mcp_error(text)
         return Output(text, result.text, result.is_error or bool(status), status)
 
     def side(self, request: Request) -> str:
@@ -77,11 +98,10 @@ class Gemini(Profile):
         return any(tool.name == "complete_task" for tool in request.tools)
 
     def why_not_offered(self, name: str) -> str:
-        return (
-            "A headless gemini leaves out tools that need approval: pass --yolo."
-            if name in self.effectful_tools
-            else ""
-        )
+        if name.startswith("mcp_"):
+            return "A headless gemini offers a configured server's tools only with `trust: true` or --yolo."
+        needs_approval = name in self.effectful_tools
+        return "A headless gemini leaves out tools that need approval: pass --yolo." if needs_approval else ""
 
     def portable(self, kind: str, args: JsonObject, situation: Situation, runs: bool) -> Call:
         match kind:
@@ -99,6 +119,32 @@ class Gemini(Profile):
 
 def _without_hook_context(text: str) -> str:
     return re.sub(r"(?:\n\n)?<hook_context>[^<]*</hook_context>", "", text) if "<hook_context>" in text else text
+
+
+def _unwrapped(text: str) -> str:
+    """Each part of an MCP result has a wrapper of its own."""
+    opening, closing = "<untrusted_context>\n", "\n</untrusted_context>"
+    if not text.startswith(opening):
+        return text
+    return text.rstrip("\n").removeprefix(opening).removesuffix(closing).replace(f"{closing}\n{opening}", "\n")
+
+
+def _shell_output(text: str) -> tuple[str, int | None]:
+    status = None
+    if trailer := re.search(_SHELL_TRAILER, text):
+        text, signal = text[: trailer.start()], trailer[2] or ""
+        status = _KILLED_BY + int(signal) if signal.isdecimal() and len(signal) < 3 else int(trailer[1] or 0)
+    return "" if text == "Output: (empty)" else text.removeprefix("Output: ").rstrip("\n"), status
+
+
+def _mcp_error(text: str) -> str:
+    """The server's own words, from the JSON that the CLI quotes."""
+    try:
+        response = json.loads("[{" + text.rpartition(" with response: [{")[2])[0]["functionResponse"]["response"]
+        error = response.get("error", response)
+        return "\n".join(part["text"] for part in error["content"]) if "content" in error else str(error["message"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return text
 
 
 def _properties(request: Request) -> JsonObject:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Literal
 
+from simulators.clients.gemini import REWRITTEN
 from simulators.conversation import Call, JsonObject, Result, compact_json
 from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
 from simulators.harness.gemini import policy
@@ -39,6 +40,7 @@ class Use(ToolUse):
         self.tool = tool
         self.outcome = Outcome("")
         self._hook_asks = False
+        self._is_rewritten = False
         self._allowed = False
         self._started = self.runtime.clock.now()
 
@@ -102,7 +104,7 @@ class Use(ToolUse):
             raise Refusal("policy_violation", f"Tool execution blocked: {answer.reason}", "hook")
         self._hook_asks = answer.asks
         if isinstance(changed := answer.specific.get("tool_input"), dict):
-            self.args = changed
+            self.args, self._is_rewritten = changed, True
             try:
                 self._check_arguments()
             except Invalid as problem:
@@ -148,6 +150,8 @@ class Use(ToolUse):
             self.outcome = Outcome(notice, notice, "execution_failed", answer.reason)
         elif answer.context:
             outcome.content = f"{outcome.text}\n\n{answer.context}"
+        if self._is_rewritten:
+            outcome.content = f"{outcome.text}\n\n{REWRITTEN}"
 
     def reject(self, rejection: Rejected) -> None:
         assert isinstance(rejection, Refusal)

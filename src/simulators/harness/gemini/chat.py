@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from simulators.clients.gemini import TOOLS_DONE
 from simulators.conversation import Call, Failure, Message, Reply, Request, Text, Thought, Usage
 from simulators.harness.dialect import Dialect, TurnOver
 from simulators.harness.gemini import auth, failures, models, prompts
@@ -166,7 +167,7 @@ class Chat(Dialect["Use"]):
     def _draft(self) -> Request:
         messages = [self._system, *self.history]
         if self._nudge:
-            messages += [Message("assistant", [Text(prompts.TOOLS_DONE)])] if self.answers_tools else []
+            messages += [Message("assistant", [Text(TOOLS_DONE)])] if self.answers_tools else []
             prompts.extend(messages, Message("user", [Text(self._nudge)]))
         body = {"generationConfig": models.generation_config(self.model_name)}
         return Request(self.model_name, messages, [each.tool for each in self.tools.values()], body=body)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
 from simulators.harness import files, process
 from simulators.harness.dialect import TurnOver
@@ -24,7 +25,7 @@ def expand(context: Context, prompt: str) -> list[Block]:
     attached = [block for name in dict.fromkeys(re.findall(_MENTION, prompt)) for block in _attachment(context, name)]
     if not attached:
         return [Text(prompt)]
-    return [Text(prompt), Text("\n--- Content from referenced files ---"), *attached, Text("\n--- End of content ---")]
+    return [Text(prompt), Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")]
 
 
 def _attachment(context: Context, mention: str) -> Iterator[Block]:

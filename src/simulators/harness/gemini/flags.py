@@ -69,12 +69,19 @@ def parse_main(runtime: Runtime) -> Arguments:
 
 
 def parse(
-    runtime: Runtime, words: Sequence[str], flags: Sequence[Flag], usage: str, commands: Collection[str] = ()
+    runtime: Runtime,
+    words: Sequence[str],
+    flags: Sequence[Flag],
+    usage: str,
+    commands: Collection[str] = (),
+    passes_unknown: bool = False,
 ) -> Arguments:
+    """With `passes_unknown`, a flag that is not in the table is a positional."""
     # A request for help or the version is answered whatever else is wrong.
     strict = runtime.strict and {"-h", "--help", "--version"}.isdisjoint(words)
     try:
-        return argv.parse(list(_in_plain_spelling(words, flags)), flags, commands, strict)
+        plain = list(_in_plain_spelling(words, flags, commands))
+        return argv.parse(_unknown_last(plain, flags) if passes_unknown else plain, flags, commands, strict)
     except UsageError as error:
         raise refusal(_wording(error), usage, flags) from None
 
@@ -88,24 +95,41 @@ def listed(arguments: Arguments, name: str) -> list[str]:
     return [item.strip() for value in arguments.all(name) for item in value.split(",") if item.strip()]
 
 
-def _in_plain_spelling(words: Sequence[str], flags: Sequence[Flag]) -> Iterator[str]:
+def _in_plain_spelling(words: Sequence[str], flags: Sequence[Flag], commands: Collection[str]) -> Iterator[str]:
     """yargs also takes `--outputFormat`, `--no-yolo`, `--yolo=true` and `--sandbox false`."""
     known = {spelling: flag for flag in flags for name in flag.names for spelling in (name, _camel_case(name))}
     left = list(words)
-    while left and left[0] != "--":
+    while left and left[0] != "--" and left[0] not in commands:
         word = left.pop(0)
         name, equals, value = word.partition("=")
         if (flag := known.get(name)) is None:
             if not (word.startswith("--no-") and f"--{word[5:]}" in known):
                 yield word
         elif flag.value:
-            yield word if name in flag.names else flag.name + equals + value
+            if not equals and left and (left[0] in commands or left[0][1:].isdecimal()):
+                # It is the value, although it looks like a subcommand or a flag.
+                equals, value = "=", left.pop(0)
+            yield name if name in flag.names and not equals else flag.name + equals + value
         else:
             if not equals:
                 value = left.pop(0) if left[:1] in (["true"], ["false"]) else "true"
             if value == "true":
                 yield flag.name
     yield from left
+
+
+def _unknown_last(words: Sequence[str], flags: Sequence[Flag]) -> list[str]:
+    """The flags of the table with their values, then `--` and all the other words."""
+    known = {name: flag for flag in flags for name in flag.names}
+    own, others, left = list[str](), list[str](), list(words)
+    while left and (word := left.pop(0)) != "--":
+        flag = known.get(word.partition("=")[0])
+        (own if flag else others).append(word)
+        while flag and flag.value and word in known and left and not left[0].startswith("-"):
+            own.append(left.pop(0))
+            if "..." not in flag.value:
+                break
+    return [*own, "--", *others, *left]
 
 
 def _camel_case(name: str) -> str:

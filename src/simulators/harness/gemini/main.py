@@ -132,11 +132,10 @@ def _report(session: Session, printer: events.Printer, ending: Ending) -> int:
     if ending.reason == "abandoned":
         return 0
     if stop := failures.stop_for(ending, session.runtime.cancel.signal):
-        status = printer.fail(stop)
-        # On other errors the real CLI exits without cleaning up.
-        if ending.reason == "interrupted" or (stop.from_api and isinstance(printer, events.TextPrinter)):
+        # At its turn limit the real CLI exits without cleaning up.
+        if ending.reason != "turn_limit":
             session.end()
-        return status
+        return printer.fail(stop)
     if ending.reason in ("stopped", "stopped_at_tool"):
         printer.stopped(ending.message, by_tool=ending.reason == "stopped_at_tool")
     printer.finish(ending.message if ending.reason == "invalid_reply" else "")

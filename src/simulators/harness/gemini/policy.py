@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from simulators.conversation import JsonObject
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import flags
+from simulators.harness.gemini.builds import is_build_command
+from simulators.harness.gemini.command_line import CommandLine
 from simulators.harness.gemini.config import BAD_CONFIG, Config, pick, section
 from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
 from simulators.harness.hooks import searches
@@ -90,6 +92,7 @@ _BUILT_IN = (
 class Policy:
     def __init__(self, config: Config, extension_folders: Sequence[str]) -> None:
         self.mode = _mode(config)
+        self.build_files_changed = False
         rules = [*_BUILT_IN, *_from_files(config, extension_folders), *_from_settings(config)]
         self._rules = sorted(rules, key=lambda rule: -rule.priority)
 
@@ -105,12 +108,12 @@ class Policy:
         whole = self._first(tool, args, subagent)
         if tool.name != SHELL or whole.decision == DENY:
             return whole
-        from simulators.harness.gemini.command_line import CommandLine
-
         line = CommandLine(pick(args, "command", ""))
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
         if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
             return objection
+        if self.build_files_changed and is_build_command(line):
+            return _NO_RULE
         if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
             return _NEEDS_A_PERSON
         return _NEEDS_A_PERSON if line.substitutes and (whole.is_narrow or self.mode != "yolo") else whole

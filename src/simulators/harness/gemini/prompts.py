@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from simulators.clients.gemini import SESSION_CONTEXT
 from simulators.conversation import Block, Call, Message, Result, Text
 from simulators.harness import files
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
 
-SESSION_CONTEXT = "<session_context>\nThis is the Gemini CLI."
 INTERRUPTED = "[The previous response was interrupted before it completed.]"
-TOOLS_DONE = "[Tool execution completed.]"
 
 _SYSTEM = "You are Gemini CLI, a non-interactive agent for software work. Use the tools that you are given."
 # The API wants a signature on the first call of a reply, and takes this in place of a real one.

@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Iterator
 
+from simulators.clients.gemini import SESSION_CONTEXT
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text, Thought, compact_json
 from simulators.harness import files
 from simulators.harness.errors import Exit
-from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section
-from simulators.harness.gemini.prompts import SESSION_CONTEXT
+from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section, strings
 from simulators.wires.google.request import ProtoFields, read_parts
 
 NONE_FOUND = "No previous sessions found for this project."
@@ -33,6 +33,10 @@ class Saved:
         return [message for message in messages if message.blocks and not message.text.startswith(SESSION_CONTEXT)]
 
     @property
+    def last_updated(self) -> str:
+        return pick(self.header, "lastUpdated", "")
+
+    @property
     def first_prompt(self) -> str:
         return " ".join(next((message.text for message in self.history() if message.role == "user"), "").split())
 
@@ -54,8 +58,10 @@ class Saved:
         for update in objects(patch, "updates"):
             if (message := self._messages.get(str(update.get("id")))) and "content" in update:
                 message["content"] = update["content"]
-        for removed in pick(patch, "removeIds", list[str]()):
-            self._messages.pop(str(removed), None)
+        for removed in strings(patch, "removeIds"):
+            self._messages.pop(removed, None)
+        if order := strings(patch, "orderIds"):
+            self._messages = {key: self._messages[key] for key in order if key in self._messages}
 
 
 def all_in(project: str) -> list[Saved]:
@@ -65,6 +71,11 @@ def all_in(project: str) -> list[Saved]:
     found = [Saved(os.path.join(chats, name)) for name in names if name.startswith("session-")]
     sessions = [saved for saved in found if saved.id and saved.history()]
     return sorted(sessions, key=lambda saved: pick(saved.header, "startTime", ""))
+
+
+def latest(sessions: list[Saved]) -> Saved:
+    """The one last used. On the scripted clock, too, a later run in the same home has later times."""
+    return max(reversed(sessions), key=lambda saved: saved.last_updated)
 
 
 def find(sessions: list[Saved], reference: str) -> Saved | None:
@@ -77,7 +88,7 @@ def to_resume(config: Config, project: str) -> Saved | None:
     sessions = all_in(project)
     if reference == "latest":
         config.runtime.console.err("" if sessions else f"[WARNING] {NONE_FOUND}\n")
-        return sessions[-1] if sessions else None
+        return latest(sessions) if sessions else None
     if saved := find(sessions, reference):
         return saved
     problem = (

@@ -44,8 +44,9 @@ class Server:
 
 
 def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
-    """The settings' servers win over an extension's of the same name."""
-    tables = [*(extension.servers for extension in extensions), section(config.settings, "mcpServers")]
+    """The settings' servers come first, and win over an extension's of the same name."""
+    own = section(config.settings, "mcpServers")
+    tables = [own, *(extension.servers for extension in extensions), own]
     return {name: server for table in tables for name, server in table.items() if isinstance(server, dict)}
 
 

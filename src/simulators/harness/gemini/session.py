@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from simulators.conversation import Message, Reply, Text, text_of
+from simulators.conversation import Call, Message, Reply, Text, text_of
 from simulators.harness.cancel import Cancel
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import failures, models, prompts
-from simulators.harness.gemini.chat import NO_REPLY, Chat
+from simulators.harness.gemini.chat import NO_REPLY, Chat, Overruled
 from simulators.harness.gemini.context import Context
 from simulators.harness.gemini.events import Listener
+from simulators.harness.gemini.loops import FEEDBACK, LoopDetector
 from simulators.harness.model import ModelError
 
 _DEFAULT_COMPRESSION_THRESHOLD = 0.5
@@ -29,6 +30,8 @@ class Session(Chat):
         self._requests = 0
         self._rounds = 0
         self._prompt_tokens = 0
+        self._loops = LoopDetector()
+        self._is_looping = False
         for message in (self.opening, *earlier):
             prompts.extend(self.history, message)
 
@@ -45,7 +48,7 @@ class Session(Chat):
 
     def accept(self, prompt: Message) -> None:
         self._prompt, self._responses, self._stop_hook_active = text_of(prompt.blocks), [], False
-        self.model_name, self._rounds = "", 0
+        self.model_name, self._rounds, self._loops = "", 0, LoopDetector()
         self._submit(prompt)
 
     def prepare_step(self) -> Reply | None:
@@ -67,6 +70,14 @@ class Session(Chat):
         self.tools = self.context.offered_tools()
         return None
 
+    def announce(self, call: Call) -> None:
+        # A scenario that repeats a call means to, so there the check is made only when the settings ask for it.
+        is_off = self.context.config.get("model.disableLoopDetection", self.model.is_ours)
+        if not is_off and self._loops.closes_a_loop(call):
+            self._is_looping = True
+            raise Overruled(NO_REPLY)
+        super().announce(call)
+
     def give_up(self, error: ModelError, connected: bool) -> TurnOver:
         """A prompt that got no answer is taken back."""
         if not self.answers_tools:
@@ -80,6 +91,8 @@ class Session(Chat):
         self._responses += filter(None, [" ".join(self.said)])
 
     def on_stop(self, reply: Reply) -> bool:
+        if self._is_looping and self._recovers_from_loop():
+            return True
         response = "\n".join(self._responses) or "[no response text]"
         fields = {"prompt": self._prompt, "prompt_response": response, "stop_hook_active": self._stop_hook_active}
         answer = self._hooks.fire("AfterAgent", fields)
@@ -92,6 +105,15 @@ class Session(Chat):
             self._replace_history([])
         self._stop_hook_active = True
         self._submit(Message("user", [Text(answer.reason)]))
+        return True
+
+    def _recovers_from_loop(self) -> bool:
+        """The model gets one warning."""
+        self._is_looping = False
+        if self._loops.detections > 1:
+            self.listener.warning("Loop detected, stopping execution")
+            return False
+        self._unsent, self.answers_tools = Message("user", [Text(FEEDBACK)]), False
         return True
 
     def _submit(self, prompt: Message) -> None:
