@@ -110,8 +110,10 @@ class Request(NamedTuple):
     forced_tool: str = ""
     max_tokens: int | None = None
     stop_sequences: Sequence[str] = ()
+    cache_marks: Sequence[tuple[int, int]] | None = None
+    """Where the prompt may be cached up to: a message, and how many of its blocks. None: anywhere, unasked."""
     wire: str = ""
-    body: Mapping[str, Json] = {}
+    body: JsonObject = {}  # noqa: RUF012 - nothing changes a request
     """As received. In a request that is yet to be written: further top-level fields."""
     headers: Mapping[str, str] = {}
     """With names in lower case."""
@@ -175,6 +177,12 @@ class Refused(Exception):
     def __init__(self, message: str, *, status: int = 400, param: str = "", code: str = "") -> None:
         super().__init__(message)
         self.failure = Failure(status, message, code=code, param=param)
+
+    @classmethod
+    def because(cls, failure: Failure) -> "Refused":
+        refused = cls(failure.message)
+        refused.failure = failure
+        return refused
 
 
 class Output(NamedTuple):

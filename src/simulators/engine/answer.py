@@ -1,6 +1,6 @@
 """What the engine decides for one request, and what it needs to know about the client."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from simulators.conversation import Call, Failure, JsonObject, Reply, Request, Situation, Tool
@@ -55,5 +55,7 @@ class Answer(NamedTuple):
     hold: Hold | None = None
     returns: Sequence[JsonObject | None] = ()
     """For each call, what a fake CLI is to report for it."""
+    quirks: Mapping[str, float] = {}
+    """Their names, each with its interval in seconds if it takes one."""
     seed: str = ""
     """For jitter."""

@@ -16,7 +16,8 @@ from simulators.conversation import (
     count_tokens,
 )
 
-_TOKENS_PER_MESSAGE = 3
+_TOKENS_PER_REQUEST = 3
+_TOKENS_PER_BLOCK = 3
 _TOKENS_PER_TOOL = 40
 _TOKENS_PER_IMAGE = 256
 
@@ -59,11 +60,17 @@ def _length(block: Block) -> int:
     return len(block.arguments if isinstance(block, Call) else block.text)
 
 
+def tool_tokens(request: Request) -> int:
+    return sum([count_tokens(len(tool.description)) + _TOKENS_PER_TOOL for tool in request.tools])
+
+
+def block_tokens(block: Block) -> int:
+    return count_tokens(_length(block)) + _TOKENS_PER_BLOCK
+
+
 def input_tokens(request: Request) -> int:
-    characters = sum([_length(block) for message in request.messages for block in message.blocks])
-    characters += sum(len(tool.description) for tool in request.tools)
-    overhead = _TOKENS_PER_MESSAGE * len(request.messages) + _TOKENS_PER_TOOL * len(request.tools)
-    return max(1, count_tokens(characters) + overhead)
+    blocks = sum([block_tokens(block) for message in request.messages for block in message.blocks])
+    return tool_tokens(request) + blocks + _TOKENS_PER_REQUEST
 
 
 def usage_of(reply: Reply, request: Request, scripted: dict[str, int]) -> Usage:

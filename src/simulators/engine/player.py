@@ -10,6 +10,7 @@ from simulators.conversation import Failure, Reply, Request, Situation, Text
 from simulators.engine import limits
 from simulators.engine.answer import Answer, Client, Fault, Hold, Miss, Pace
 from simulators.engine.blocks import BlockWriter
+from simulators.engine.caching import PromptCache
 from simulators.engine.choice import Choice, Chooser
 from simulators.engine.facts import Facts
 from simulators.engine.templates import Renderer
@@ -23,6 +24,7 @@ class Player:
     def __init__(self, script: Script, run: int = 0) -> None:
         """`run` keeps apart the ids of players that share a home, but not their counters."""
         self.script = script
+        self.cache = PromptCache()
         self._run = run
         self._chooser = Chooser(script["rules"])
         self._occurrences = Counter[str]()
@@ -75,12 +77,16 @@ class Player:
             reply._replace(stop=scripted["stop"] or ("tools" if reply.calls else "end")), request
         )
         self._chooser.remember(reply.calls)
+        usage = limits.usage_of(reply, request, scripted["usage"])
+        if (fault is None or fault.committed) and not scripted["usage"].keys() & {"input", "cache_read", "cache_write"}:
+            usage = self.cache.charge(request, usage)
         return answer._replace(
-            reply=reply._replace(usage=limits.usage_of(reply, request, scripted["usage"])),
+            reply=reply._replace(usage=usage),
             fault=fault,
             pace=Pace(**scripted["pace"]),
             hold=Hold(**scripted["hold"]) if scripted["hold"] else None,
             returns=writer.returns,
+            quirks=scripted["quirks"],
         )
 
 

@@ -53,6 +53,7 @@ class ScriptedReply(TypedDict):
     stop: Stop | None
     usage: dict[str, int]
     pace: dict[str, float]
+    quirks: dict[str, float]
     hold: JsonObject | None
     fail: Failing | None
     unexpected: Template | None

@@ -33,7 +33,9 @@ def load(source: Source) -> Script:
 
         loader = Loader()
         script = loader.from_file(path)
-        cache.write(path, script, loader.sources)
+        # A key does not belong in a cache.
+        if not script["provider"].get("upstream"):
+            cache.write(path, script, loader.sources)
     return script
 
 

@@ -58,6 +58,7 @@ class _ReplyCompiler:
             "stop": reply.stop,
             "usage": reply.usage.model_dump(exclude_unset=True) if reply.usage else {},
             "pace": dict(pace) if pace else {},
+            "quirks": _inherited("quirks", (reply, *around)) or {},
             "hold": dict(reply.hold) if reply.hold else None,
             "fail": self._fail(reply.fail, (*path, "fail")) if reply.fail else None,
             "unexpected": None

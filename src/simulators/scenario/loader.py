@@ -19,7 +19,7 @@ from simulators.scenario.values import kind_of, unknown_value
 _MOST_MISTAKES = 10
 _MOST_FILES = 1000
 _LARGEST_FILE = 32 * 2**20
-_SECTIONS = ("harness",)
+_SECTIONS = ("provider", "harness")
 _EXPECTED = {
     "list_type": "a list",
     "dict_type": "a mapping",
@@ -61,6 +61,9 @@ class Loader:
 
     def _script(self, document: Document, name: str, folder: str) -> Script:
         scenario = _checked(document)
+        if self._bundled_only and scenario.provider.upstream and scenario.provider.upstream.api_key_env:
+            problem = "a scenario that comes over the network cannot read the server's environment"
+            raise ScenarioError(document.describe(("provider", "upstream", "api_key_env"), problem))
         rules = self._rules(document, scenario, "", folder, ())
         return {
             "name": name,
@@ -69,7 +72,7 @@ class Loader:
             "clock": scenario.clock,
             "rules": rules,
             "examples": [dict(example) for example in scenario.examples],
-            "provider": {},
+            "provider": self._settings["provider"],
             "harness": self._settings["harness"],
         }
 

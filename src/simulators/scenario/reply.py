@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from simulators.conversation import Json
+from simulators.playback.quirks import QUIRKS
 from simulators.scenario.errors import Mistake
 from simulators.scenario.values import (
     Count,
@@ -22,6 +23,7 @@ from simulators.scenario.values import (
     data,
     listed,
     short_for,
+    unknown_value,
 )
 
 PORTABLE = ("shell", "read", "write", "edit", "mcp")
@@ -175,17 +177,38 @@ def _fail(value: Json) -> Json:
     return {"status": int(value)} if re.fullmatch("[0-9]{1,9}", str(value)) else {"kind": value}
 
 
+FailOrShorthand = Annotated[Fail, BeforeValidator(_fail, json_schema_input_type=int | str | Fail)]
+
+
+def _quirks(value: Json) -> Json:
+    """Names, of which `pings` may be a mapping to its interval."""
+    named: dict[str, Json] = {}
+    for item in listed(value):
+        named |= item if isinstance(item, Mapping) else {str(item): 0}
+    for name, seconds in named.items():
+        if name not in QUIRKS:
+            raise unknown_value(name, QUIRKS)
+        if seconds and name != "pings":
+            raise Mistake("only `pings` takes a value", name)
+    return named
+
+
+_QuirkName = Annotated[str, Field(json_schema_extra={"enum": list(QUIRKS)})]
+_Quirk = _QuirkName | dict[Literal["pings"], Delay]
+
+
 class Reply(Content):
     blocks: list[Block] = Field([], description="Content in an order of your own.")
     stop: Literal["end", "tools", "length", "refusal", "filter"] | None = None
     usage: Usage | None = Field(None, description="Token counts; those left out are estimated.")
     pace: Pace | None = None
+    quirks: Annotated[dict[str, Delay], BeforeValidator(_quirks, json_schema_input_type=_Quirk | list[_Quirk])] = Field(
+        {}, description="Awkward or broken framings."
+    )
     hold: Annotated[Hold, BeforeValidator(short_for("gate"), json_schema_input_type=Scalar | Hold)] | None = Field(
         None, description="A gate at which the reply waits until the test releases it."
     )
-    fail: Annotated[Fail, BeforeValidator(_fail, json_schema_input_type=int | str | Fail)] | None = Field(
-        None, description="A status, a kind of fault, or the details."
-    )
+    fail: FailOrShorthand | None = Field(None, description="A status, a kind of fault, or the details.")
     unexpected: Templated | None = Field(None, description="Makes the request a miss, with this message.")
 
     def answers(self) -> list[str]:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from simulators.conversation import Json, JsonObject
 from simulators.scenario.errors import Mistake
 from simulators.scenario.harness import HarnessSettings
+from simulators.scenario.provider import ProviderSettings
 from simulators.scenario.reply import Reply
 from simulators.scenario.values import Integer, Positive, Section, Text, Texts, listed
 from simulators.scenario.when import When
@@ -71,13 +72,14 @@ class Scenario(Replies):
     include: Texts = Field([], description="Other scenarios, by name or relative path.")
     rules: list[Rule] = Field([], description="Tried in order; the first that applies answers.")
     examples: list[Example] = Field([], description="Tried by `sim check`.")
+    provider: ProviderSettings = Field(default_factory=lambda: ProviderSettings.model_validate({}))
     harness: HarnessSettings = Field(default_factory=lambda: HarnessSettings.model_validate({}))
 
     def has_last_rule(self) -> bool:
         return bool(self.answers() or self.written("steps", "sequence", "returns", "usage", "hold"))
 
     def check(self) -> None:
-        if self.has_last_rule() or not self.written("rules", "include", "harness"):
+        if self.has_last_rule() or not self.written("rules", "include", "provider", "harness"):
             super().check()
 
 

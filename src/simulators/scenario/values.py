@@ -14,6 +14,8 @@ from simulators.scenario.errors import Mistake, suggestion
 
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 _JSON_NUMBER = r"-?(?:0|[1-9][0-9]{0,999})(\.[0-9]+)?([eE][+-]?[0-9]+)?"
+_BYTES = {None: 1, "K": 2**10, "M": 2**20}
+_LARGEST_SIZE = 2**28
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
@@ -115,6 +117,15 @@ def _delay(value: Json) -> float:
     return seconds
 
 
+def _size(value: Json) -> int:
+    found = re.fullmatch(r"([0-9]{1,9}) ?(?:([KM])i?B)?", str(value))
+    if not found or not 0 < (size := int(found[1]) * _BYTES[found[2]]) <= _LARGEST_SIZE:
+        raise Mistake(
+            f"expected a size such as 4096, 64KB or 2MB, up to {_LARGEST_SIZE >> 20}MB, but found {kind_of(value)}"
+        )
+    return size
+
+
 def listed(value: Json) -> Json:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -138,3 +149,4 @@ Count = Annotated[int, Field(ge=0), BeforeValidator(_whole_number)]
 Positive = Annotated[int, Field(ge=1), BeforeValidator(_whole_number)]
 Seconds = Annotated[float, PlainValidator(_seconds, json_schema_input_type=str | float)]
 Delay = Annotated[float, PlainValidator(_delay, json_schema_input_type=str | float)]
+Size = Annotated[int, PlainValidator(_size, json_schema_input_type=str | int)]

@@ -17,6 +17,8 @@ from simulators.conversation import (
     Usage,
 )
 
+GARBAGE = b'{"type": "garbage", <not JSON'
+
 
 class Frame(NamedTuple):
     """One event of a stream. Text in `data` is sent as it is, and anything else as JSON."""
@@ -101,8 +103,22 @@ class Reader:
         )
 
 
+class Framing(NamedTuple):
+    content_type: str
+    encode: Callable[[str, bytes], bytes]
+    """Takes a frame's event and its data."""
+    decode: Callable[[Iterable[bytes]], Iterator[tuple[str, str]]]
+    garbage: Callable[[str], bytes]
+    """A frame of this event that does not parse."""
+
+
 class Wire(NamedTuple):
     name: str
+    codec: str
+    """The format of its bodies, which the cloud hosts borrow: anthropic, chat, responses, google or converse."""
+    host: str
+    """Who checks the key and limits the rate: anthropic, openai, azure, google, vertex or bedrock."""
+    framing: Framing
     # The provider's side.
     read_request: Callable[[JsonObject], Request]
     write_whole: Callable[[Request, Reply], JsonObject]
@@ -114,8 +130,7 @@ class Wire(NamedTuple):
     opening_frames: int
     """How many frames come before any block."""
     request_id_header: str
-    retry_headers: Callable[[float], dict[str, str]]
-    """Tell a client how many seconds to wait."""
+    error_headers: Callable[[Failure], dict[str, str]]
     # The caller's side.
     reader: Callable[[], Reader]
     write_request: Callable[[Request], tuple[str, JsonObject]] | None = None

@@ -23,8 +23,10 @@ def message_of(failure: Failure) -> str:
     return failure.message or _MESSAGES.get(failure.status, f"Error {failure.status}")
 
 
-def retry_after(seconds: float) -> dict[str, str]:
+def retry_headers(failure: Failure) -> dict[str, str]:
     """The standard header has only whole seconds, so the SDKs look at the other one first."""
+    if (seconds := failure.retry_after) is None:
+        return {}
     return {"retry-after": str(-int(-seconds // 1)), "retry-after-ms": str(round(seconds * 1000))}
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from simulators.wires.base import GARBAGE, Framing
+
 CONTENT_TYPE = "text/event-stream"
 
 
@@ -37,3 +39,6 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
             yield b"".join([*unfinished, end]).decode(errors="replace")
             unfinished = []
         unfinished.append(rest)
+
+
+FRAMING = Framing(CONTENT_TYPE, encode, decode, garbage=lambda event: encode(event, GARBAGE))

@@ -85,7 +85,7 @@ def _content(block: ReplyBlock) -> JsonObject:
     if isinstance(block, Thought):
         block = block._replace(signature=sign(block.text))
     elif isinstance(block, Call):
-        block = block._replace(id=f"toolu_{block.id}")
+        block = block._replace(id=block.id and f"toolu_{block.id}")
     return write_block(block)
 
 

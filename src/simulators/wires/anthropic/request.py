@@ -23,12 +23,26 @@ _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "
 def read(body: JsonObject) -> Request:
     fields = Fields(body)
     model = fields.need("model", str)
-    system = read_blocks(fields, "system")
-    messages = [Message("system", system)] if system else []
+    marks = [(0, 0) for tool in fields.children("tools") if tool.raw("cache_control")]
+    messages: list[Message] = []
+
+    def add(role: Role, holder: Fields, key: str) -> None:
+        blocks: list[Block] = []
+        for part in holder.parts(key):
+            if block := read_block(part):
+                blocks.append(block)
+            if part.raw("cache_control"):
+                marks.append((len(messages), len(blocks)))
+        messages.append(Message(role, blocks))
+
+    if fields.raw("system") not in (None, "", []):
+        add("system", fields, "system")
     for message in fields.children("messages", required=True):
         if message.raw("content") is None:
             raise message.refuse("content", "Field required")
-        messages.append(Message(message.choice("role", _ROLES), read_blocks(message, "content")))
+        add(message.choice("role", _ROLES), message, "content")
+    if fields.raw("cache_control"):
+        marks.append((len(messages), 0))
     tools = [_read_tool(tool) for tool in fields.children("tools")]
     choice = fields.child("tool_choice")
     only_tool = tools[0].name if choice.raw("type") == "any" and len(tools) == 1 else ""
@@ -43,6 +57,7 @@ def read(body: JsonObject) -> Request:
         forced_tool=choice.text("name") or only_tool,
         max_tokens=fields.limit("max_tokens"),
         stop_sequences=fields.strings("stop_sequences"),
+        cache_marks=marks,
         body=body,
     )
 

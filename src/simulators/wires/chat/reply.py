@@ -76,7 +76,7 @@ def _call_keys(call: Call) -> tuple[str, str]:
 
 def _call(call: Call, arguments: str) -> JsonObject:
     kind, key = _call_keys(call)
-    return {"id": f"call_{call.id}", "type": kind, kind: {"name": call.name, key: arguments}}
+    return {"id": call.id and f"call_{call.id}", "type": kind, kind: {"name": call.name, key: arguments}}
 
 
 def _usage(usage: Usage) -> JsonObject:

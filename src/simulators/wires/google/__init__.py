@@ -1,10 +1,14 @@
 """Google's generateContent API."""
 
+from simulators.wires import sse
 from simulators.wires.base import Wire
 from simulators.wires.google import reply, request
 
 WIRE = Wire(
     name="google",
+    codec="google",
+    host="google",
+    framing=sse.FRAMING,
     read_request=request.read,
     write_whole=reply.write_whole,
     write_stream=reply.write_stream,
@@ -12,7 +16,7 @@ WIRE = Wire(
     write_stream_error=reply.write_stream_error,
     opening_frames=0,
     request_id_header="",
-    retry_headers=lambda seconds: {},  # The wait is in the body.
+    error_headers=lambda failure: {},  # The wait is in the body.
     write_request=request.write,
     reader=reply.ContentReader,
 )

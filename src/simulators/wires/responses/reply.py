@@ -1,5 +1,6 @@
 """Responses replies, written and read."""
 
+import re
 from binascii import b2a_base64
 from collections.abc import Iterator, Sequence
 
@@ -24,6 +25,7 @@ from simulators.wires.signatures import sign
 
 _INCOMPLETE_REASONS: dict[Stop, str] = {"length": "max_output_tokens", "filter": "content_filter"}
 _STOPS = {reason: stop for stop, reason in _INCOMPLETE_REASONS.items()}
+_PAIRED, _UNPAIRED = "a1", "a0"
 # The fields that a response repeats from its request, with their defaults.
 _ECHOED: JsonObject = {
     "instructions": None,
@@ -63,17 +65,24 @@ def _output(request: Request, reply: Reply) -> list[JsonObject]:
 
 
 def _item(reply: Reply, index: int, block: ReplyBlock) -> JsonObject:
-    suffix = f"{reply.id}{index:02x}"
+    follows_reasoning = index > 0 and isinstance(reply.blocks[index - 1], Thought) and not isinstance(block, Thought)
+    suffix = f"{reply.id}{index:03x}{_PAIRED if follows_reasoning else _UNPAIRED}"
     status = "incomplete" if reply.stop in _INCOMPLETE_REASONS and index == len(reply.blocks) - 1 else "completed"
     if isinstance(block, Thought):
         return {"id": f"rs_{suffix}", **write_reasoning(block._replace(signature=sign(block.text)))}
     if isinstance(block, Call):
-        call = write_call(block._replace(id=f"call_{block.id}"))
+        call = write_call(block._replace(id=block.id and f"call_{block.id}"))
         return {"id": f"ctc_{suffix}", **call} if block.freeform else {"id": f"fc_{suffix}", **call, "status": status}
     part: JsonObject = {"type": "output_text", "text": block.text, "annotations": [], "logprobs": []}
     if reply.stop == "refusal":
         part = {"type": "refusal", "refusal": block.text}
     return {"id": f"msg_{suffix}", "type": "message", "role": "assistant", "status": status, "content": [part]}
+
+
+def reasoning_before(item_id: str) -> str:
+    """The id of the reasoning that one of our items followed, which the item's own id tells."""
+    found = re.fullmatch(f"[a-z]+_([0-9a-f]{{24}})([0-9a-f]{{3}}){_PAIRED}", item_id)
+    return f"rs_{found[1]}{int(found[2], 16) - 1:03x}{_UNPAIRED}" if found else ""
 
 
 def _usage(usage: Usage) -> JsonObject:

@@ -1,53 +1,23 @@
-"""An answer as the steps that deliver it: bytes, pauses, gates, and the way the connection ends.
+"""Lays out the steps for one answer."""
 
-Pace, gates and faults are written once here, for every wire. It does no I/O itself: the provider carries
-the steps out on a socket and a fake CLI in its own process, which is why the two behave alike.
-"""
+from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from simulators.conversation import Failure, Json
 from simulators.engine.answer import Answer, Fault
+from simulators.playback.steps import Cut, Data, Gate, Head, Pause, Step
 from simulators.seeded import fraction
-from simulators.wires import sse
-from simulators.wires.base import Frame, Wire, pieces
+from simulators.wires.base import GARBAGE, Frame, Wire, pieces
+
+if TYPE_CHECKING:
+    from simulators.playback.quirks.base import Quirk
 
 _JSON = "application/json"
-_GARBAGE = '{"type": "garbage", <not JSON'
-
-
-class Head(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    length: int | None = None
-    """None: the body is chunked."""
-
-
-class Data(NamedTuple):
-    data: bytes
-    chunks: int = 0
-    """How many content chunks it holds."""
-
-
-class Pause(NamedTuple):
-    seconds: float
-
-
-class Gate(NamedTuple):
-    name: str
-
-
-class Cut(NamedTuple):
-    """The last step of a response that does not end cleanly: `disconnect`, `reset` or `stall`."""
-
-    kind: str
-    seconds: float | None = None
-
-
-Step = Head | Data | Pause | Gate | Cut
-Dump = Callable[[Json], bytes]
+# Frames that nothing separates share a write, up to this many, so that a slow reader holds the rest back.
+_FRAMES_PER_WRITE = 256
 
 
 def dump_json(value: Json) -> bytes:
@@ -59,17 +29,10 @@ def refusal(wire: Wire, failure: Failure, request_id: str) -> list[Step]:
     """An HTTP error in the wire's envelope."""
     body = wire.write_error(failure, request_id) if failure.body is None else failure.body
     data = body.encode(errors="replace") if isinstance(body, str) else dump_json(body)
-    kind = (
-        _JSON
-        if not isinstance(body, str) or body.lstrip()[:1] in ("{", "[")
-        else "text/html"
-        if "<" in body
-        else "text/plain"
-    )
-    headers = _headers(wire, kind, request_id)
-    if failure.retry_after is not None:
-        headers |= wire.retry_headers(failure.retry_after)
-    headers |= {name.lower(): " ".join(value.splitlines()) for name, value in failure.headers.items()}
+    kind = {b"{": _JSON, b"[": _JSON, b"<": "text/html"}.get(data.lstrip()[:1], "text/plain")
+    headers = _headers(wire, kind, request_id) | wire.error_headers(failure)
+    for name, value in failure.headers.items():
+        headers[name.lower()] = "".join(character if character.isprintable() else " " for character in value)
     return [Head(failure.status, headers, len(data)), Data(data)]
 
 
@@ -78,52 +41,68 @@ def _headers(wire: Wire, content_type: str, request_id: str) -> dict[str, str]:
 
 
 class Playback:
-    def __init__(self, wire: Wire, answer: Answer, dump: Dump = dump_json) -> None:
+    def __init__(self, wire: Wire, answer: Answer, dump: Callable[[Json], bytes] = dump_json) -> None:
         self._wire = wire
         self._answer = answer
         self._request = answer.situation.request
         self._request_id = f"req_{answer.reply.id}"
         self._dump = dump
+        self._reply = answer.reply
+        self._quirks: Sequence[Quirk] = ()
+        if answer.quirks:
+            from simulators.playback import quirks
+
+            self._quirks = quirks.for_wire(wire, answer.quirks)
+        for quirk in self._quirks:
+            self._reply = quirk.reply(self._reply)
 
     def __iter__(self) -> Iterator[Step]:
         fault = self._answer.fault
-        if self._request.stream and (fault is None or fault.committed):
-            return self._streamed(fault)
-        return self._at_once(fault)
+        streams = self._request.stream and (fault is None or fault.committed)
+        steps = self._streamed(fault) if streams else self._at_once(fault)
+        for quirk in self._quirks:
+            steps = quirk.steps(steps)
+        return steps
 
     def _at_once(self, fault: Fault | None) -> Iterator[Step]:
         """A response that is not streamed, or that fails before commit: all waiting comes before the headers."""
-        answer = self._answer
-        chunks = sum(len(pieces(block)) for block in answer.reply.blocks)
-        if any(answer.pace):
+        chunks = sum(len(pieces(block)) for block in self._reply.blocks)
+        if any(self._answer.pace):
             yield Pause(sum(map(self._delay, range(max(chunks, 1)))))
-        if answer.hold:
-            yield Gate(answer.hold.gate)
+        if self._answer.hold:
+            yield Gate(self._answer.hold.gate)
         if fault and fault.kind == "error":
             yield from refusal(self._wire, fault.failure, self._request_id)
         elif fault and fault.kind in ("disconnect", "reset", "stall") and not fault.committed:
             yield Cut(fault.kind, fault.seconds)
         elif fault and self._request.stream:
             yield self._stream_head()
-            yield from self._ending(fault, [], None)
+            yield from self._ending(fault, self._frames(), 0)
         else:
             yield from self._whole(fault, chunks)
 
     def _whole(self, fault: Fault | None, chunks: int) -> Iterator[Step]:
-        body = self._dump(self._with_returns(self._wire.write_whole(self._request, self._answer.reply)))
-        part = body
+        document = self._wire.write_whole(self._request, self._reply)
+        for quirk in self._quirks:
+            quirk.whole(document)
+        part = body = self._dump(self._with_returns(document))
         if fault:
             part = body[: len(body) // 2] if fault.committed and fault.after != 0 else b""
-            part += _GARBAGE.encode() if fault.kind == "garbage" else b""
+            part += GARBAGE if fault.kind == "garbage" else b""
         ends_cleanly = fault is None or fault.kind in ("truncate", "garbage")
         yield Head(200, _headers(self._wire, _JSON, self._request_id), len(part if ends_cleanly else body))
         yield Data(part, 0 if fault else chunks)
         if fault and not ends_cleanly:
             yield Cut(fault.kind, fault.seconds)
 
+    def _frames(self) -> list[Frame]:
+        frames = list(self._wire.write_stream(self._request, self._reply))
+        for quirk in self._quirks:
+            frames = list(quirk.frames(frames))
+        return [frames[0]._replace(data=self._with_returns(frames[0].data)), *frames[1:]]
+
     def _streamed(self, fault: Fault | None) -> Iterator[Step]:
-        frames = list(self._wire.write_stream(self._request, self._answer.reply))
-        frames[0] = frames[0]._replace(data=self._with_returns(frames[0].data))
+        frames = self._frames()
         end = self._place_after(frames, fault.after) if fault else len(frames)
         waits: dict[int, list[Step]] = {}
         if any(self._answer.pace):
@@ -133,39 +112,40 @@ class Playback:
             waits.setdefault(min(self._place_after(frames, hold.after), end), []).insert(0, Gate(hold.gate))
         yield self._stream_head()
         start = 0
-        for place in sorted({*waits, end}):
+        for place in sorted({*waits, *range(0, end, _FRAMES_PER_WRITE), end}):
             if place > start:
                 yield self._data(frames[start:place])
             yield from waits.get(place, ())
             start = place
         if fault:
-            yield from self._ending(fault, frames[:end], frames[end])
+            yield from self._ending(fault, frames, end)
 
     def _place_after(self, frames: Sequence[Frame], chunks: int | None) -> int:
         """Where a stream stands after so many content chunks; never past the point where it begins to close."""
         places = [place for place, frame in enumerate(frames) if frame.content]
-        if not places:
-            return self._wire.opening_frames
-        return places[0] if chunks == 0 else places[:chunks][-1] + 1
+        return places[:chunks][-1] + 1 if places and chunks != 0 else self._wire.opening_frames
 
-    def _ending(self, fault: Fault, sent: Sequence[Frame], upcoming: Frame | None) -> Iterator[Step]:
+    def _ending(self, fault: Fault, frames: Sequence[Frame], end: int) -> Iterator[Step]:
         if fault.kind == "error":
-            frame = self._wire.write_stream_error(fault.failure, sent)
+            frame = self._wire.write_stream_error(fault.failure, frames[:end])
+            for quirk in self._quirks:
+                frame = quirk.error(frame, frames[:end])
             yield self._data([frame if fault.failure.body is None else frame._replace(data=fault.failure.body)])
         elif fault.kind == "garbage":
             # It keeps a real event's name, because clients skip the events that they do not know.
-            named = upcoming or next(iter(self._wire.write_stream(self._request, self._answer.reply)))
-            yield self._data([Frame(_GARBAGE, named.event)])
+            yield Data(self._wire.framing.garbage(frames[min(end, len(frames) - 1)].event))
         elif fault.kind != "truncate":
             yield Cut(fault.kind, fault.seconds)
 
     def _stream_head(self) -> Head:
-        return Head(200, _headers(self._wire, sse.CONTENT_TYPE, self._request_id) | {"cache-control": "no-cache"})
+        headers = _headers(self._wire, self._wire.framing.content_type, self._request_id)
+        return Head(200, headers | {"cache-control": "no-cache"})
 
     def _data(self, frames: Sequence[Frame]) -> Data:
-        dump = self._dump
+        encode, dump = self._wire.framing.encode, self._dump
         encoded = [
-            sse.encode(event, data.encode() if isinstance(data, str) else dump(data)) for data, event, _ in frames
+            encode(event, data.encode(errors="replace") if isinstance(data, str) else dump(data))
+            for data, event, _ in frames
         ]
         return Data(b"".join(encoded), sum([frame.content for frame in frames]))
 
@@ -177,4 +157,4 @@ class Playback:
     def _with_returns(self, document: Json) -> Json:
         """Only our own fakes are ever given `returns`, and they take it out again before anything sees it."""
         returns = self._answer.returns
-        return {**document, "sim_returns": list(returns)} if any(returns) else document
+        return {**document, "sim_returns": list(returns)} if any(returns) and isinstance(document, dict) else document

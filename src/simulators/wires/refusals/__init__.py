@@ -1,0 +1,27 @@
+"""What the real providers refuse, in their own words. Only the provider imports this.
+
+A check has the same name on every wire where it means the same. It sees a request that has already been read.
+"""
+
+from collections.abc import Collection
+
+from simulators.conversation import Request
+from simulators.wires.base import Wire
+from simulators.wires.refusals import anthropic, chat, converse, google, responses
+from simulators.wires.refusals.table import Table
+
+TABLES: dict[str, Table] = {
+    "anthropic": anthropic.TABLE,
+    "chat": chat.TABLE,
+    "responses": responses.TABLE,
+    "google": google.TABLE,
+    "converse": converse.TABLE,
+}
+NAMES = sorted({name for table in TABLES.values() for name in table.checks})
+
+
+def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collection[str] = ()) -> None:
+    """Raises `Refused`."""
+    for name, (run, by_default) in TABLES[wire.codec].checks.items():
+        if (by_default or name in also) and name not in skip:
+            run(request)

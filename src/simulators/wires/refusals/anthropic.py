@@ -1,0 +1,280 @@
+"""What Anthropic's Messages API refuses, also behind Bedrock, Vertex and Foundry."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+import orjson
+
+from simulators.conversation import Json, JsonObject, Refused, Request
+from simulators.wires import signatures
+from simulators.wires.fields import Fields
+from simulators.wires.refusals.table import Table, repeated
+
+TABLE = Table(overflow=lambda tokens, window: Refused(f"prompt is too long: {tokens} tokens > {window} maximum"))
+
+_THINKING = ("thinking", "redacted_thinking")
+_SMALLEST_BUDGET = 1024
+_MOST_CACHE_MARKS = 4
+_STRICT_VERSION = "2026-10-21"
+
+Placed = tuple[int, int, JsonObject]
+"""A block, after the index of its message and its index there."""
+
+
+def _blocks(content: Json) -> list[JsonObject]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) and content else content or []
+
+
+def _placed(request: Request, kind: str) -> Iterator[Placed]:
+    for n, message in enumerate(request.body["messages"]):
+        yield from ((n, m, block) for m, block in enumerate(_blocks(message["content"])) if block["type"] == kind)
+
+
+def _turns(request: Request) -> list[tuple[str, list[Placed]]]:
+    """Neighbours of one role count as one message, and system messages do not come between them."""
+    spoken = [(n, message) for n, message in enumerate(request.body["messages"]) if message["role"] != "system"]
+    return [
+        (role, [(n, m, block) for n, message in run for m, block in enumerate(_blocks(message["content"]))])
+        for role, run in groupby(spoken, lambda entry: entry[1]["role"])
+    ]
+
+
+def _ids(blocks: list[Placed], kind: str, key: str) -> dict[str, int]:
+    return {block[key]: n for n, _, block in blocks if block["type"] == kind}
+
+
+def _custom_tools(request: Request) -> Iterator[tuple[int, JsonObject]]:
+    return ((n, tool) for n, tool in enumerate(request.body.get("tools") or ()) if tool.get("type") in (None, "custom"))
+
+
+def _thinking(request: Request) -> Fields:
+    return Fields(request.body).child("thinking")
+
+
+@TABLE.always
+def lone_surrogate(request: Request) -> None:
+    try:
+        orjson.dumps(request.body)
+    except orjson.JSONEncodeError:
+        if found := re.search("[\ud800-\udfff]", json.dumps(request.body, ensure_ascii=False)):
+            problem = f"no low surrogate in string: line 1 column {found.end()}"
+            raise Refused(f"The request body is not valid JSON: {problem}") from None
+
+
+@TABLE.always
+def missing_max_tokens(request: Request) -> None:
+    if request.max_tokens is None:
+        raise Refused("max_tokens: Field required")
+
+
+@TABLE.always
+def empty_message(request: Request) -> None:
+    if not (messages := request.body["messages"]):
+        raise Refused("messages: at least one message is required")
+    for n, message in enumerate(messages):
+        may_be_empty = message["role"] == "system" or (message["role"] == "assistant" and n == len(messages) - 1)
+        if not message["content"] and not may_be_empty:
+            rule = "all messages must have non-empty content except for the optional final assistant message"
+            raise Refused(f"messages.{n}: {rule}")
+
+
+@TABLE.always
+def blank_text(request: Request) -> None:
+    system = [("system", block) for block in _blocks(request.body.get("system")) if block["type"] == "text"]
+    for place, block in (*system, *(("messages", block) for _, _, block in _placed(request, "text"))):
+        if not block["text"] or block["text"].isspace():
+            demand = "contain non-whitespace text" if block["text"] else "be non-empty"
+            raise Refused(f"{place}: text content blocks must {demand}")
+
+
+@TABLE.always
+def call_id(request: Request) -> None:
+    for n, m, block in _placed(request, "tool_use"):
+        if not re.fullmatch("[a-zA-Z0-9_-]+", block["id"]):
+            raise Refused(f"messages.{n}.content.{m}.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'")
+
+
+@TABLE.always
+def repeated_call_id(request: Request) -> None:
+    seen = set()
+    for n, m, block in _placed(request, "tool_use"):
+        if block["id"] in seen:
+            raise Refused(f"messages.{n}.content.{m}: `tool_use` ids must be unique")
+        seen.add(block["id"])
+
+
+@TABLE.always
+def orphan_result(request: Request) -> None:
+    for (_, before), (_, blocks) in pairwise([("", []), *_turns(request)]):
+        calls = _ids(before, "tool_use", "id")
+        for n, m, block in blocks:
+            if block["type"] == "tool_result" and block["tool_use_id"] not in calls:
+                raise Refused(
+                    f"messages.{n}.content.{m}: unexpected `tool_use_id` found in `tool_result` blocks: "
+                    f"{block['tool_use_id']}. Each `tool_result` block must have a corresponding `tool_use` block "
+                    "in the previous message."
+                )
+
+
+@TABLE.always
+def repeated_result(request: Request) -> None:
+    seen = set()
+    for n, m, block in _placed(request, "tool_result"):
+        if block["tool_use_id"] in seen:
+            raise Refused(
+                f"messages.{n}.content.{m}: each tool_use must have a single result. "
+                f"Found multiple `tool_result` blocks with id: {block['tool_use_id']}"
+            )
+        seen.add(block["tool_use_id"])
+
+
+def _demand_results(blocks: list[Placed], following: list[Placed]) -> None:
+    calls, answered = _ids(blocks, "tool_use", "id"), _ids(following, "tool_result", "tool_use_id")
+    if missing := [name for name in calls if name not in answered]:
+        raise Refused(
+            f"messages.{calls[missing[0]]}: `tool_use` ids were found without `tool_result` blocks immediately after: "
+            f"{', '.join(missing)}. Each `tool_use` block must have a corresponding `tool_result` block in the next "
+            "message."
+        )
+
+
+@TABLE.always
+def unanswered_call(request: Request) -> None:
+    for (_, blocks), (_, following) in pairwise([*_turns(request), ("", [])]):
+        _demand_results(blocks, following)
+
+
+@TABLE.on_request
+def text_before_result(request: Request) -> None:
+    for (_, blocks), (_, following) in pairwise(_turns(request)):
+        kinds = [block["type"] for _, _, block in following]
+        _demand_results(blocks, following[: kinds.index("text")] if "text" in kinds else following)
+
+
+@TABLE.always
+def signature(request: Request) -> None:
+    latest = max((n for n, message in enumerate(request.body["messages"]) if message["role"] == "assistant"), default=0)
+    for n, m, block in _placed(request, "thinking"):
+        if block.get("signature") is None:
+            raise Refused(f"messages.{n}.content.{m}.thinking.signature: Field required")
+        if block["signature"] == signatures.sign(block["thinking"]):
+            continue
+        if n == latest and signatures.is_ours(block["signature"]):
+            raise Refused(
+                f"messages.{n}.content.{m}: `thinking` or `redacted_thinking` blocks in the latest assistant message "
+                "cannot be modified. These blocks must remain as they were in the original response."
+            )
+        raise Refused(f"messages.{n}.content.{m}: Invalid `signature` in `thinking` block")
+
+
+@TABLE.on_request
+def dropped_reasoning(request: Request) -> None:
+    replies = [blocks for role, blocks in _turns(request) if role == "assistant" and blocks]
+    if _thinking(request).raw("type") == "enabled" and replies and _ids(replies[-1], "tool_use", "id"):
+        n, _, first = replies[-1][0]
+        if first["type"] not in _THINKING:
+            expected = "Expected `thinking` or `redacted_thinking`"
+            raise Refused(f"messages.{n}.content.0.type: {expected}, but found `{first['type']}`.")
+
+
+@TABLE.always
+def thinking_budget(request: Request) -> None:
+    if _thinking(request).raw("type") != "enabled":
+        return
+    budget = _thinking(request).need("budget_tokens", int)
+    if budget < _SMALLEST_BUDGET:
+        raise Refused(f"thinking.enabled.budget_tokens: Input should be greater than or equal to {_SMALLEST_BUDGET}")
+    if request.max_tokens is not None and budget >= request.max_tokens:
+        raise Refused("`max_tokens` must be greater than `thinking.budget_tokens`.")
+
+
+@TABLE.on_request
+def thinking_with_forced_tool(request: Request) -> None:
+    forced = Fields(request.body).child("tool_choice").raw("type") in ("any", "tool")
+    if forced and _thinking(request).raw("type") == "enabled":
+        raise Refused("Thinking may not be enabled when tool_choice forces tool use.")
+
+
+@TABLE.always
+def tool_name(request: Request) -> None:
+    for n, tool in _custom_tools(request):
+        if not re.fullmatch("[a-zA-Z0-9_-]{1,128}", tool.get("name") or ""):
+            raise Refused(f"tools.{n}.custom.name: String should match pattern '^[a-zA-Z0-9_-]{{1,128}}$'")
+    if repeated(tool["name"] for tool in request.body.get("tools") or () if tool.get("name")):
+        raise Refused("tools: Tool names must be unique.")
+
+
+@TABLE.always
+def tool_schema(request: Request) -> None:
+    for n, tool in _custom_tools(request):
+        place, schema = f"tools.{n}.custom.input_schema", tool.get("input_schema")
+        if schema is None:
+            raise Refused(f"{place}: Field required")
+        if schema.keys() & {"oneOf", "allOf", "anyOf"}:
+            raise Refused(f"{place}: input_schema does not support oneOf, allOf, or anyOf at the top level")
+        if not _is_json_schema(json.dumps(schema)):
+            raise Refused(f"{place}: JSON schema is invalid. It must match JSON Schema draft 2020-12")
+
+
+@lru_cache(maxsize=1024)
+def _is_json_schema(text: str) -> bool:
+    from jsonschema import Draft202012Validator
+
+    # Without a format checker, which would hold `pattern` to Python's regexes.
+    return Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(json.loads(text))
+
+
+@TABLE.always
+def cache_marks(request: Request) -> None:
+    if len(request.cache_marks or ()) < 2:
+        return
+    body = request.body
+    contents = [block for message in body["messages"] for block in _blocks(message["content"])]
+    holders = [*(body.get("tools") or ()), *_blocks(body.get("system")), *contents, body]
+    lifetimes = [
+        Fields(holder).child("cache_control").raw("ttl") or "5m" for holder in holders if holder.get("cache_control")
+    ]
+    if len(lifetimes) > _MOST_CACHE_MARKS:
+        limit = f"A maximum of {_MOST_CACHE_MARKS} blocks with cache_control may be provided."
+        raise Refused(f"{limit} Found {len(lifetimes)}.")
+    if ("5m", "1h") in pairwise(lifetimes):
+        raise Refused(
+            "cache_control.ttl: a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block"
+        )
+
+
+@TABLE.always
+def retired_field(request: Request) -> None:
+    if _STRICT_VERSION not in (request.headers.get("anthropic-version"), request.body.get("anthropic_version")):
+        return
+    messages = request.body["messages"]
+    places: list[str] = [key for key in ("temperature", "top_p", "top_k") if key in request.body]
+    for n, m, _ in _placed(request, "document"):
+        places += [f"messages.{n}.content.{m}.document"] * (messages[n]["role"] == "assistant")
+    for n, m, block in _placed(request, "text"):
+        places += [f"messages.{n}.content.{m}.citations"] * bool(
+            messages[n]["role"] == "user" and block.get("citations")
+        )
+    if places:
+        raise Refused(f"{places[0]}: Extra inputs are not permitted")
+
+
+@TABLE.on_request
+def prefill(request: Request) -> None:
+    if [role for role, _ in _turns(request)[-1:]] == ["assistant"]:
+        raise Refused(
+            "This model does not support assistant message prefill. The conversation must end with a user message."
+        )
+
+
+@TABLE.on_request
+def misplaced_system(request: Request) -> None:
+    roles = ["", *(message["role"] for message in request.body["messages"]), "assistant"]
+    for n, (before, role, after) in enumerate(zip(roles, roles[1:], roles[2:], strict=False)):
+        if role == "system" and after == "user":
+            raise Refused(f"messages.{n}: role 'system' must precede an 'assistant' message or end the array")
+        if role == "system" and before not in ("user", "system"):
+            raise Refused(f"messages.{n}: role 'system' must follow a 'user' message")
