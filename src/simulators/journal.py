@@ -59,11 +59,12 @@ def summarise(answer: Answer) -> JsonObject:
     }
 
 
-def append(path: str, entry: JsonObject) -> None:
-    """One line in one write, so that many processes can share the file."""
+def append(path: str, *entries: JsonObject) -> None:
+    """Each line in one write, so that many processes can share the file."""
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     try:
-        os.write(descriptor, json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        for entry in entries:
+            os.write(descriptor, json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
     finally:
         os.close(descriptor)
 

@@ -59,7 +59,7 @@ class Fakes:
         )
 
     def start(self, cli, *argv, scenario=None, env=None):
-        pipes = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([self.shims / cli, *argv], env=self.environment(scenario, env), cwd=self.work, **pipes)
 
     def journal(self, kind=None):

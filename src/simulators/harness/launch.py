@@ -5,11 +5,12 @@ import sys
 from collections.abc import Mapping
 from typing import NoReturn
 
-from simulators.harness import process
+from simulators.harness import NAMES, process
 from simulators.harness.cancel import Interrupted
 from simulators.harness.errors import Exit, Fatal
 from simulators.harness.runtime import Runtime
 
+_REPLAY = "simulators.harness.replay"
 _KILLED_BY = 128
 _SIGPIPE = 13
 
@@ -33,8 +34,10 @@ def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
 
 
 def _run(cli: str, env: dict[str, str]) -> int:
-    dialect = __import__(f"simulators.harness.{cli}.main", fromlist=["main"])
+    dialect = __import__(f"simulators.harness.{cli}.main" if cli in NAMES else _REPLAY, fromlist=["main"])
     runtime = Runtime(cli, sys.argv[1:], env, dialect.VERSION)
+    if runtime.harness.get("raw"):
+        dialect = __import__(_REPLAY, fromlist=["main"])
     runtime.cancel.on_signals()
     runtime.recorder.write("start", {"argv": runtime.argv, "cwd": runtime.cwd})
     try:
@@ -45,6 +48,6 @@ def _run(cli: str, env: dict[str, str]) -> int:
         status = stop.status
     except Interrupted:
         status = _KILLED_BY + runtime.cancel.signal
-    runtime.recorder.write("exit", {"status": status})
     runtime.console.reached("exit")
+    runtime.recorder.write("exit", {"status": status})
     return status

@@ -31,7 +31,6 @@ class Runtime:
         self.env = dict(env)
         self.cwd = os.getcwd()
         self.home = Home(env)
-        self.console = Console()
         self.recorder = Recorder(cli, env)
         self.cancel = Cancel()
         """Set by SIGINT and SIGTERM, and by a host that interrupts."""
@@ -39,6 +38,7 @@ class Runtime:
         self._settings: Mapping[str, object] = self._script or self.recorder.settings()
         harness = self._settings.get("harness")
         self.harness: JsonObject = harness if isinstance(harness, dict) else {}
+        self.console = self._console()
         self.version: str = self.harness.get("version") or real_version
         self.strict: bool = self.harness.get("strict", True)
         self.max_steps = self._max_steps()
@@ -98,6 +98,13 @@ class Runtime:
         if text:
             self.recorder.write("stdin", {"text": text})
         return text
+
+    def _console(self) -> Console:
+        if not self.harness.get("faults"):
+            return Console()
+        from simulators.harness.faults import FaultyConsole
+
+        return FaultyConsole(self.harness["faults"], self.cancel)
 
     def _max_steps(self) -> int:
         given = self.env.get("SIM_MAX_STEPS") or str(self.harness.get("max_steps", _DEFAULT_MAX_STEPS))

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+REAL := tests/real
+
+.PHONY: demo test lint install record clean
+
+demo: install
+	@$(BIN)/sim demo
+
+test: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Records the cases again from the real CLIs that package.json pins, and shows what changed.
+record: .venv/dev $(REAL)/node_modules/.installed
+	PYTHONPATH=tests $(BIN)/python -m recordings $(CASES)
+
+install: .venv/launchers/sim
+
+.venv/launchers/sim: pyproject.toml
+	@echo "Setting up .venv"
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/sim shims .venv/launchers >/dev/null
+	@cp $(BIN)/sim $@
+
+.venv/dev: .venv/launchers/sim
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+# Without Node, the tests that need these are skipped and say so.
+$(REAL)/node_modules/.installed: $(REAL)/package.json
+	@if command -v npm >/dev/null; then \
+		npm install --prefix $(REAL) --no-package-lock --no-audit --no-fund --loglevel=error && touch $@; \
+	else echo "npm is not installed, so the real CLIs are not either"; fi
+
+# LiteLLM pins an older openai than the one under test, so it has an environment of its own.
+$(REAL)/litellm/.installed: $(REAL)/requirements.txt
+	$(PYTHON) -m venv $(REAL)/litellm
+	$(REAL)/litellm/bin/python -m pip install --quiet --no-compile --requirement $<
+	@touch $@
+
+clean:
+	rm -rf .venv $(REAL)/node_modules $(REAL)/litellm dist

@@ -1,0 +1,11 @@
+"""`sim demo`."""
+
+import click
+
+
+@click.command()
+def demo() -> None:
+    """Take a short tour. It needs no model, no key and no network."""
+    from simulators.cli import tour
+
+    tour.take()

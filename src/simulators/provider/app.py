@@ -1,0 +1,78 @@
+"""The aiohttp application."""
+
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+
+from simulators import scenario
+from simulators.conversation import Failure, Refused
+from simulators.engine.script import Script
+from simulators.provider import admission, control, passthrough, routes
+from simulators.provider.registry import DEFAULT, SCOPES, Scopes
+from simulators.provider.scope import Listener
+from simulators.provider.visit import LARGEST_BODY, Visit, read_body
+
+_SCOPE_PREFIX = "/scopes/"
+
+
+def create_app(source: scenario.Source = "hello") -> web.Application:
+    """The provider as an application, for pytest-aiohttp's `aiohttp_client` or a server of your own."""
+    return build(scenario.load(source))
+
+
+def build(script: Script, listener: Listener | None = None) -> web.Application:
+    """`listener` is given each journal record, of any scope, once it is complete."""
+    app = web.Application(client_max_size=LARGEST_BODY + 1)
+    app[SCOPES] = Scopes(listener)
+    app[SCOPES].put(DEFAULT, script)
+    app.add_routes([*control.routes(), web.route("*", "/{path:(?s:.*)}", _serve)])
+    app.cleanup_ctx.append(_upstream_session)
+    app.on_shutdown.append(_close_scopes)
+    return app
+
+
+async def _upstream_session(app: web.Application) -> AsyncIterator[None]:
+    async with passthrough.new_session() as app[passthrough.SESSION]:
+        yield
+
+
+async def _close_scopes(app: web.Application) -> None:
+    for scope in app[SCOPES]:
+        scope.close()
+
+
+async def _serve(request: web.Request) -> web.StreamResponse:
+    name, path = DEFAULT, request.rel_url.raw_path
+    if path.startswith(_SCOPE_PREFIX):
+        name, _, rest = path.removeprefix(_SCOPE_PREFIX).partition("/")
+        name, path = name.replace("%3A", ":"), f"/{rest}"
+    route, params = routes.find(request.method, path)
+    wire = route.wire or routes.guess_wire(request)
+    scopes = request.config_dict[SCOPES]
+    try:
+        visit = Visit(request, scopes.get(name), path, wire, params)
+    except Refused as refused:
+        return web.json_response(wire.write_error(refused.failure, ""), status=refused.failure.status)
+    transport = request.transport
+    visit.scope.in_flight.add(transport)
+    try:
+        return await _answer(visit, route)
+    finally:
+        visit.scope.in_flight.discard(transport)
+        visit.finish()
+
+
+async def _answer(visit: Visit, route: routes.Route) -> web.StreamResponse:
+    try:
+        try:
+            visit.raw = await read_body(visit.request)
+        finally:
+            if route.kind != "open":
+                visit.record(route.kind)
+        if route.kind != "open":
+            admission.check_key(visit)
+        return await route.handle(visit)
+    except Refused as refused:
+        return await visit.refuse(refused.failure)
+    except RecursionError:
+        return await visit.refuse(Failure(400, "The request body is nested too deeply."))

@@ -1,0 +1,150 @@
+"""The routes under /_sim, through which a suite in any language makes and inspects its scopes."""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+
+from simulators import journal, scenario
+from simulators.conversation import Json, Refused
+from simulators.provider import origin
+from simulators.provider.registry import DEFAULT, SCOPES
+from simulators.provider.scope import Gate, Scope
+from simulators.provider.visit import dump, parse, read_body
+from simulators.wires.fields import Fields
+
+_LONGEST_WAIT = 3600
+_Control = Callable[[web.Request], Awaitable[tuple[int, Json]]]
+
+
+def _scope(request: web.Request) -> Scope:
+    return request.config_dict[SCOPES].get(request.match_info["scope"])
+
+
+def _gate(request: web.Request) -> Gate:
+    try:
+        return _scope(request).gate(request.match_info["gate"])
+    except LookupError as error:
+        raise Refused(str(error), status=404) from None
+
+
+def _state(gate: Gate) -> Json:
+    return {"reached": gate.reached.is_set(), "released": gate.released.is_set()}
+
+
+async def _list(request: web.Request) -> tuple[int, Json]:
+    return 200, {"scopes": {scope.name: scope.script["name"] for scope in request.config_dict[SCOPES]}}
+
+
+async def _put(request: web.Request) -> tuple[int, Json]:
+    name = request.match_info["scope"]
+    if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}", name):
+        raise Refused("a scope's id is up to 128 letters, digits and . : _ -")
+    content = await read_body(request)
+    if bare_name := re.fullmatch(rb'\s*"?([a-z0-9-]+)"?\s*', content):
+        content = json.dumps({"include": bare_name[1].decode()}).encode()
+    try:
+        script = await asyncio.to_thread(scenario.load_text, content, name)
+    except scenario.ScenarioError as error:
+        raise Refused(str(error)) from None
+    request.config_dict[SCOPES].put(name, script)
+    base = request.path.partition("/_sim/")[0] + ("" if name == DEFAULT else f"/scopes/{name}")
+    return 200, {"id": name, "url": f"{request.scheme}://{request.host}{base}"}
+
+
+async def _delete(request: web.Request) -> tuple[int, Json]:
+    if _scope(request).name == DEFAULT:
+        raise Refused("the default scope can be reset or replaced, but not deleted")
+    request.config_dict[SCOPES].remove(request.match_info["scope"])
+    return 200, {"ok": True}
+
+
+async def _reset(request: web.Request) -> tuple[int, Json]:
+    _scope(request).reset()
+    return 200, {"ok": True}
+
+
+async def _journal(request: web.Request) -> tuple[int, Json]:
+    scope = _scope(request)
+    return 200, {
+        "version": journal.VERSION,
+        "entries": scope.journal.read(),
+        "dropped": scope.journal.dropped,
+        "misses": list(scope.misses),
+    }
+
+
+async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
+    """The fakes report their hooks and tools here."""
+    raw = await read_body(request)
+    fields = Fields(parse(raw))
+    entry = journal.record(fields.need("type", str), fields.data)
+    _scope(request).journal.add(lambda: entry, len(raw))
+    _scope(request).announce(lambda: entry)
+    return 200, {"ok": True}
+
+
+async def _settings(request: web.Request) -> tuple[int, Json]:
+    """What a fake needs of the scenario before its first request."""
+    script = _scope(request).script
+    return 200, {"seed": script["seed"], "clock": script["clock"], "harness": script["harness"]}
+
+
+async def _await_gate(request: web.Request) -> tuple[int, Json]:
+    gate, wait = _gate(request), request.query.get("wait", "0")
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) or float(wait) > _LONGEST_WAIT:
+        raise Refused(f"`wait` is a number of seconds up to {_LONGEST_WAIT}")
+    try:
+        if float(wait):
+            await asyncio.wait_for(gate.reached.wait(), float(wait))
+    except TimeoutError:
+        return 408, _state(gate)
+    return 200, _state(gate)
+
+
+async def _release_gate(request: web.Request) -> tuple[int, Json]:
+    gate = _gate(request)
+    gate.released.set()
+    return 200, _state(gate)
+
+
+async def _unknown(request: web.Request) -> tuple[int, Json]:
+    known = ", ".join(f"{method} /_sim{path}" for method, path, _ in _ROUTES)
+    raise Refused(f"there is no control route {request.method} {request.path}. There are: {known}", status=404)
+
+
+_ROUTES: list[tuple[str, str, _Control]] = [
+    ("GET", "/scopes", _list),
+    ("PUT", "/scopes/{scope}", _put),
+    ("DELETE", "/scopes/{scope}", _delete),
+    ("POST", "/scopes/{scope}/reset", _reset),
+    ("GET", "/scopes/{scope}/journal", _journal),
+    ("POST", "/scopes/{scope}/journal", _add_to_journal),
+    ("GET", "/scopes/{scope}/settings", _settings),
+    ("GET", "/scopes/{scope}/gates/{gate}", _await_gate),
+    ("POST", "/scopes/{scope}/gates/{gate}", _release_gate),
+]
+
+
+def routes() -> list[web.RouteDef]:
+    return [
+        web.route(method, f"/_sim{path}", _guarded(control))
+        for method, path, control in (*_ROUTES, ("*", "/{rest:.*}", _unknown))
+    ]
+
+
+def _guarded(control: _Control) -> Callable[[web.Request], Awaitable[web.Response]]:
+    async def handle(request: web.Request) -> web.Response:
+        try:
+            origin.refuse_web_pages(request)
+            status, document = await control(request)
+        except Refused as refused:
+            status, document = refused.failure.status, {"error": {"message": str(refused)}}
+        except RecursionError:
+            status, document = 400, {"error": {"message": "the body is nested too deeply"}}
+        headers = {"x-content-type-options": "nosniff"}
+        return web.Response(status=status, body=dump(document), content_type="application/json", headers=headers)
+
+    return handle

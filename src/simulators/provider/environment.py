@@ -1,0 +1,83 @@
+"""The variables that point each client at a provider."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from simulators.redaction import is_secret_name
+
+DUMMY_KEY = "sim-dummy-key"
+
+_OPENAI = {"OPENAI_BASE_URL": "{url}/v1", "OPENAI_API_KEY": "{key}", "CODEX_API_KEY": "{key}"}
+_BY_WIRE = {
+    "anthropic": {"ANTHROPIC_BASE_URL": "{url}", "ANTHROPIC_API_KEY": "{key}"},
+    "openai-chat": _OPENAI,
+    "openai-responses": _OPENAI,
+    "google": {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_KEY": "{key}"},
+    "bedrock-converse": {
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "{url}",
+        "AWS_ENDPOINT_URL_BEDROCK_AGENT_RUNTIME": "{url}",
+        "AWS_ENDPOINT_URL_BEDROCK": "{url}",
+        "ANTHROPIC_BEDROCK_BASE_URL": "{url}",
+        "ANTHROPIC_BEDROCK_MANTLE_BASE_URL": "{url}/anthropic",
+        "AWS_ACCESS_KEY_ID": "{key}",
+        "AWS_SECRET_ACCESS_KEY": "{key}",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    },
+    "azure-foundry": {
+        "AZURE_OPENAI_ENDPOINT": "{url}",
+        "AZURE_OPENAI_API_KEY": "{key}",
+        "ANTHROPIC_FOUNDRY_BASE_URL": "{url}/anthropic",
+        "ANTHROPIC_FOUNDRY_API_KEY": "{key}",
+    },
+    "vertex-native": {
+        "GOOGLE_VERTEX_BASE_URL": "{url}",
+        "ANTHROPIC_VERTEX_BASE_URL": "{url}/v1",
+        "NO_GCE_CHECK": "true",
+    },
+}
+# Clients need these, and any value will do, so one that is already set stays.
+_FALLBACKS = {
+    "bedrock-converse": {"AWS_REGION": "us-east-1", "AWS_DEFAULT_REGION": "us-east-1"},
+    "azure-foundry": {"OPENAI_API_VERSION": "2024-10-21"},
+}
+_VENDORS = {
+    "anthropic": "ANTHROPIC_(?!FOUNDRY|VERTEX|BEDROCK)|CLAUDE_",
+    "openai-chat": "OPENAI_|CODEX_",
+    "openai-responses": "OPENAI_|CODEX_",
+    "google": "GEMINI_|GOOGLE_(?!VERTEX)",
+    "bedrock-converse": "AWS_|ANTHROPIC_BEDROCK",
+    "azure-foundry": "AZURE_OPENAI_|ANTHROPIC_FOUNDRY",
+    "vertex-native": "GOOGLE_(?!GEMINI)|ANTHROPIC_VERTEX",
+}
+# These would win over ours, and take a client somewhere else or bring a real key along.
+_DETOURS = (
+    r"AWS_BEARER_TOKEN_BEDROCK|AWS_(DEFAULT_)?PROFILE|ANTHROPIC_(CUSTOM_HEADERS|PROFILE|FOUNDRY_RESOURCE)"
+    r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE)|OPENAI_API_BASE|GOOGLE_GENAI_USE_GCA"
+)
+_LOOPBACK = ("127.0.0.1", "localhost")
+
+WIRES = tuple(_BY_WIRE)
+
+
+def changes(url: str, key: str, current: Mapping[str, str], wires: Iterable[str] = WIRES) -> dict[str, str | None]:
+    """What to set in an environment, and (as None) what to take out of it."""
+    wires = tuple(wires)
+    vendors = "|".join(_VENDORS[wire] for wire in wires)
+    result: dict[str, str | None] = {
+        name: None
+        for name in current
+        if re.match(vendors, name) and (is_secret_name(name) or re.fullmatch(_DETOURS, name))
+    }
+    for wire in wires:
+        result |= {name: value.format(url=url.rstrip("/"), key=key) for name, value in _BY_WIRE[wire].items()}
+        result |= {name: current.get(name) or value for name, value in _FALLBACKS.get(wire, {}).items()}
+    if "GOOGLE_API_KEY" in result:
+        result["GOOGLE_API_KEY"] = key
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in current):
+        direct = (current.get("no_proxy") or current.get("NO_PROXY") or "").split(",")
+        result |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(dict.fromkeys(filter(None, (*direct, *_LOOPBACK)))))
+    return result
+
+
+def applied(current: Mapping[str, str], changed: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value for name, value in {**current, **changed}.items() if value is not None}

@@ -1,0 +1,55 @@
+"""A request to a model: from its bytes, through the scenario, to the delivery of the answer."""
+
+from aiohttp import web
+
+from simulators import clients, journal
+from simulators.conversation import JsonObject, Request
+from simulators.engine.answer import Answer
+from simulators.playback import Playback
+from simulators.provider import admission, passthrough
+from simulators.provider.visit import Visit, dump
+from simulators.wires import json_array
+
+# On these routes the path, and not the body, says whether to stream.
+_STREAMS = {
+    **dict.fromkeys(("generateContent", "converse", "invoke"), False),
+    **dict.fromkeys(("streamGenerateContent", "converse-stream", "invoke-with-response-stream"), True),
+}
+
+
+def read_request(visit: Visit, body: JsonObject) -> Request:
+    """With what the path and the stored responses add to the body."""
+    if visit.wire.codec == "responses":
+        body = visit.scope.responses.expand(body)
+    model = visit.params.get("model")
+    request = visit.wire.read_request({**body, "model": model} if model else body)
+    stream = _STREAMS.get(visit.params.get("method", ""), request.stream)
+    return request._replace(
+        model=model or request.model, stream=stream, wire=visit.wire.name, body=body, headers=visit.headers
+    )
+
+
+async def generate(visit: Visit) -> web.StreamResponse:
+    scope = visit.scope
+    body = visit.body()
+    request = read_request(visit, body)
+    visit.notes |= {"model": request.model, "stream": request.stream}
+    admission.check(visit, request)
+    answer = scope.player.answer(request._replace(body=body), clients.recognise(request))
+    visit.notes |= journal.summarise(answer)
+    if answer.miss and scope.settings.get("upstream"):
+        visit.notes |= {"miss": "", "fault": None, "rule": "upstream"}
+        return await passthrough.relay(visit, visit.target)
+    if answer.miss:
+        scope.note_miss(answer.miss, visit.keys)
+    if not answer.fault:
+        _account_for(visit, answer)
+    as_array = visit.wire.codec == "google" and visit.request.query.get("alt") != "sse"
+    return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
+
+
+def _account_for(visit: Visit, answer: Answer) -> None:
+    request, reply = answer.situation.request, answer.reply
+    visit.scope.totals.update(input_tokens=reply.usage.prompt, output_tokens=reply.usage.output)
+    if visit.wire.codec == "responses" and request.body.get("store") is not False:
+        visit.scope.responses.keep(request.body, visit.wire.write_whole(request, reply), len(visit.raw))

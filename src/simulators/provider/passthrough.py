@@ -1,0 +1,119 @@
+"""Relays a request to the scenario's upstream, and its answer back as it arrives."""
+
+import os
+
+import aiohttp
+from aiohttp import web
+from yarl import URL
+
+from simulators.conversation import Refused
+from simulators.playback import Cut, Data, Head
+from simulators.provider import origin
+from simulators.provider.visit import Visit
+
+SESSION = web.AppKey("upstream_session", aiohttp.ClientSession)
+
+_CONNECT_SECONDS = 10
+_HOP_BY_HOP = frozenset(
+    {
+        "connection",
+        "keep-alive",
+        "proxy-authorization",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+        "content-length",
+    }
+)
+_KEY_HEADERS = ("x-api-key", "api-key", "x-goog-api-key")
+_NOT_FORWARDED = _HOP_BY_HOP | {
+    "host",
+    "expect",
+    "content-encoding",
+    "cookie",
+    "authorization",
+    "x-amz-security-token",
+    *_KEY_HEADERS,
+}
+_HOPS = "x-sim-hops"
+_MOST_HOPS = 5
+
+
+def new_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, force_close=True),
+        timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+        skip_auto_headers=("accept-encoding", "content-type", "user-agent"),
+    )
+
+
+async def passthrough(visit: Visit) -> web.StreamResponse:
+    return await relay(visit, visit.target.removeprefix("/passthrough"))
+
+
+async def relay(visit: Visit, target: str) -> web.StreamResponse:
+    if not (upstream := visit.scope.settings.get("upstream")):
+        raise Refused("sim: there is nowhere to pass this on to. Set `provider.upstream` in the scenario.", status=501)
+    origin.refuse_web_pages(visit.request)
+    key = upstream["api_key"] or os.environ.get(upstream["api_key_env"], "")
+    if upstream["api_key_env"] and not key:
+        raise Refused(f"sim: {upstream['api_key_env']}, which is to hold the upstream's key, is not set.", status=502)
+    try:
+        answer = await visit.request.config_dict[SESSION].request(
+            visit.request.method,
+            URL(upstream["url"].rstrip("/") + _without_key(target), encoded=True),
+            headers=_headers(visit, key),
+            data=visit.raw or None,
+            allow_redirects=False,
+        )
+    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        status = 504 if isinstance(error, TimeoutError) else 502
+        raise Refused(
+            f"sim: the upstream {upstream['url']} did not answer: {error}", status=status, code="upstream_failed"
+        ) from None
+    async with answer:
+        return await _copy(visit, answer)
+
+
+def _without_key(target: str) -> str:
+    path, _, query = target.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not pair.startswith("key="))
+    return f"{path}?{kept}" if kept else path
+
+
+def _headers(visit: Visit, key: str) -> dict[str, str]:
+    """The upstream's key goes wherever the caller put its own."""
+    hops = len(visit.headers.get(_HOPS, "")) + 1
+    if hops > _MOST_HOPS:
+        raise Refused("sim: the upstream leads back to this provider.", status=508)
+    headers = {name: value for name, value in visit.headers.items() if name not in _NOT_FORWARDED} | {_HOPS: "1" * hops}
+    if key:
+        places = [name for name in _KEY_HEADERS if name in visit.headers] + ["x-goog-api-key"] * (
+            "key" in visit.request.query
+        )
+        headers |= dict.fromkeys(places, key)
+        if "authorization" in visit.headers or not places:
+            headers["authorization"] = f"Bearer {key}"
+    return headers
+
+
+async def _copy(visit: Visit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
+    delivery = visit.delivery(ours=False)
+    headers = {name.lower(): value for name, value in answer.headers.items() if name.lower() not in _HOP_BY_HOP}
+    await delivery.take(Head(answer.status, headers, answer.content_length))
+    try:
+        async for data in answer.content.iter_any():
+            await delivery.take(Data(data))
+            # The openai SDK hangs up as soon as it has read this, which is no abort.
+            if data.rstrip().endswith(b"data: [DONE]"):
+                visit.notes["outcome"] = "complete"
+    except aiohttp.ClientPayloadError:
+        # Ending politely would pass half an answer off as a whole one.
+        return await delivery.run([Cut("disconnect")])
+    except (aiohttp.ClientError, ConnectionError):
+        gone = visit.request.transport is None or visit.request.transport.is_closing()
+        return delivery.response if gone else await delivery.run([Cut("reset")])
+    return await delivery.run([Data(b"")])

@@ -1,0 +1,45 @@
+"""The scopes of one server."""
+
+from collections.abc import Iterator
+
+from aiohttp import web
+
+from simulators.conversation import Refused
+from simulators.engine.script import Script
+from simulators.provider.scope import Listener, Scope
+
+DEFAULT = "default"
+_MOST_SCOPES = 10_000
+
+
+class Scopes:
+    def __init__(self, listener: Listener | None) -> None:
+        self._listener = listener
+        self._scopes: dict[str, Scope] = {}
+
+    def __iter__(self) -> Iterator[Scope]:
+        return iter(list(self._scopes.values()))
+
+    def get(self, name: str) -> Scope:
+        if name not in self._scopes:
+            raise Refused(
+                f"sim: there is no scope '{name}'. PUT /_sim/scopes/ID makes one.", status=404, code="unknown_scope"
+            )
+        return self._scopes[name]
+
+    def put(self, name: str, script: Script) -> Scope:
+        if name in self._scopes:
+            self.remove(name)
+        if len(self._scopes) >= _MOST_SCOPES:
+            raise Refused(
+                f"the server holds {_MOST_SCOPES} scopes, which is its limit. DELETE those that are done.", status=429
+            )
+        self._scopes[name] = Scope(name, script, self._listener)
+        return self._scopes[name]
+
+    def remove(self, name: str) -> None:
+        if scope := self._scopes.pop(name, None):
+            scope.close()
+
+
+SCOPES = web.AppKey("scopes", Scopes)

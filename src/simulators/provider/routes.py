@@ -1,0 +1,146 @@
+"""Which wire and which handler a path means. Paths are matched raw, since Bedrock's model ids hold escaped slashes."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from aiohttp import web
+
+from simulators.conversation import Json, Refused
+from simulators.provider.generation import generate
+from simulators.provider.passthrough import passthrough
+from simulators.provider.services import embeddings, rerank, status, stored, tokens
+from simulators.provider.services.models import models
+from simulators.provider.visit import Visit
+from simulators.wires import anthropic, azure, bedrock, chat, converse, google, responses, vertex
+from simulators.wires.base import Wire
+
+Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
+
+
+class Route(NamedTuple):
+    method: str
+    pattern: str
+    wire: Wire | None
+    """None: several wires share the path, and the headers tell which is meant."""
+    handle: Handler
+    kind: Literal["request", "service", "open"] = "service"
+    """How it is journalled. An open route is not, and needs no key."""
+
+
+def _json(document_for: Callable[[Visit], Json]) -> Handler:
+    async def handle(visit: Visit) -> web.StreamResponse:
+        document = document_for(visit)
+        return await visit.answer(
+            document, "text/plain; version=0.0.4" if isinstance(document, str) else "application/json"
+        )
+
+    return handle
+
+
+def _generation(pattern: str, wire: Wire) -> Route:
+    return Route("POST", pattern, wire, generate, "request")
+
+
+def _no_websocket(visit: Visit) -> Json:
+    """The real codex tries one first, and only this status sends it to plain HTTP without a fuss."""
+    raise Refused("sim: WebSockets are not served here. Use POST.", status=426)
+
+
+def _messages(prefix: str, wire: Wire) -> list[Route]:
+    return [
+        _generation(f"{prefix}/messages", wire),
+        Route("POST", f"{prefix}/messages/count_tokens", wire, _json(tokens.anthropic)),
+    ]
+
+
+def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
+    one = f"{prefix}/responses/(?P<id>[^/]+)"
+    return [
+        _generation(f"{prefix}/chat/completions", chat_wire),
+        Route("POST", f"{prefix}/embeddings", chat_wire, _json(embeddings.openai)),
+        _generation(f"{prefix}/responses", responses_wire),
+        Route("GET", f"{prefix}/responses", responses_wire, _json(_no_websocket), "open"),
+        Route("POST", f"{prefix}/responses/input_tokens", responses_wire, _json(tokens.responses)),
+        Route("GET", one, responses_wire, _json(stored.fetch)),
+        Route("DELETE", one, responses_wire, _json(stored.delete)),
+        Route("POST", f"{one}/cancel", responses_wire, _json(stored.cancel)),
+        Route("GET", f"{one}/input_items", responses_wire, _json(stored.input_items)),
+    ]
+
+
+def _gemini(prefix: str, wire: Wire) -> list[Route]:
+    model = f"{prefix}/models/(?P<model>.+)(?::|%3A)"
+    return [
+        _generation(f"{model}(?P<method>generateContent|streamGenerateContent)", wire),
+        Route("POST", f"{model}countTokens", wire, _json(tokens.google)),
+        Route("POST", f"{model}(?P<method>embedContent|batchEmbedContents|predict)", wire, _json(embeddings.google)),
+    ]
+
+
+_V1 = "(?:/v1)?"
+_GOOGLE = "(?:/v1(?:alpha|beta1?)?)?"
+_VERTEX = f"{_GOOGLE}(?:/projects/[^/]+/locations/[^/]+)?/publishers"
+_AZURE = "(?:/openai(?:/v1|/deployments/(?P<model>[^/]+))?|/models)"
+_BEDROCK = "/model/(?P<model>.+)"
+_LIST = "/models(?:/(?P<model>[^:]+))?"
+
+ROUTES = [
+    Route("*", "/passthrough(?:/.*)?", None, passthrough),
+    *_messages(_V1, anthropic.WIRE),
+    *_openai(_V1, chat.WIRE, responses.WIRE),
+    *_gemini(_GOOGLE, google.WIRE),
+    *_messages(f"/anthropic{_V1}", azure.MESSAGES),
+    *_openai(_AZURE, azure.CHAT, azure.RESPONSES),
+    *_gemini(f"{_VERTEX}/google", vertex.GEMINI),
+    Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, _json(tokens.anthropic)),
+    _generation(f"{_VERTEX}/anthropic/models/(?P<model>.+):(?:rawPredict|streamRawPredict)", vertex.CLAUDE),
+    Route("POST", "/model/amazon.titan-embed[^/]*/invoke", converse.WIRE, _json(embeddings.titan)),
+    _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
+    _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
+    Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, _json(tokens.converse)),
+    Route("GET", f"{_V1}{_LIST}", None, _json(models)),
+    Route("GET", f"{_GOOGLE}{_LIST}", google.WIRE, _json(models)),
+    Route("GET", f"{_VERTEX}/google{_LIST}", vertex.GEMINI, _json(models)),
+    Route("GET", f"/openai{_V1}{_LIST}", azure.CHAT, _json(models)),
+    Route("GET", f"/anthropic{_V1}{_LIST}", azure.MESSAGES, _json(models)),
+    Route("GET", "/foundation-models", converse.WIRE, _json(models)),
+    Route("POST", "(?:/v[12])?/rerank", None, _json(rerank.rerank)),
+    Route("GET", "/|/healthz?", None, _json(status.health), "open"),
+    Route("GET", "/metrics", None, _json(status.metrics), "open"),
+    Route("GET", "/cache/stats", None, _json(status.cache_stats), "open"),
+]
+
+
+def _not_found(visit: Visit) -> Json:
+    methods = sorted({route.method for route in ROUTES if re.fullmatch(route.pattern, visit.path)})
+    if methods:
+        visit.extra_headers["allow"] = ", ".join(methods)
+        raise Refused(f"sim: {visit.path} takes {' or '.join(methods)}, and not {visit.request.method}.", status=405)
+    doubled = " The base URL should not end in /v1 for this client." if "/v1/v1" in visit.path else ""
+    raise Refused(
+        f"sim: there is no route {visit.request.method} {visit.path}.{doubled}", status=404, code="unknown_url"
+    )
+
+
+@lru_cache(maxsize=1024)
+def find(method: str, path: str) -> tuple[Route, Mapping[str, str]]:
+    tidy = re.sub("/{2,}", "/", path).removesuffix("/") or "/"
+    for route in ROUTES:
+        if route.method in ("*", "GET" if method == "HEAD" else method) and (
+            found := re.fullmatch(route.pattern, tidy)
+        ):
+            return route, {name: unquote(value) for name, value in found.groupdict().items() if value is not None}
+    near = next((route.wire for route in ROUTES if re.fullmatch(route.pattern, tidy)), None)
+    return Route(method, path, near, _json(_not_found)), {}
+
+
+def guess_wire(request: web.Request) -> Wire:
+    """For a path that does not say."""
+    if "anthropic-version" in request.headers:
+        return anthropic.WIRE
+    if "x-goog-api-key" in request.headers or "key" in request.query:
+        return google.WIRE
+    return converse.WIRE if request.headers.get("authorization", "").startswith("AWS4") else chat.WIRE

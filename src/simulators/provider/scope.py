@@ -1,0 +1,84 @@
+"""One isolated provider inside the server: a scenario with its counters, gates, stores and journal."""
+
+import asyncio
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from simulators.engine.player import Player
+from simulators.engine.script import Script
+from simulators.journal import Deferred, Journal
+from simulators.provider.limiter import Limiter
+from simulators.provider.store import ResponseStore
+from simulators.redaction import redact
+from simulators.scenario.errors import suggestion
+
+_MOST_MISSES = 100
+
+Listener = Callable[[str, Deferred], None]
+"""Takes a scope's name and one of its records."""
+
+
+class Gate:
+    def __init__(self) -> None:
+        self.reached = asyncio.Event()
+        self.released = asyncio.Event()
+
+
+class Scope:
+    def __init__(self, name: str, script: Script, listener: Listener | None = None) -> None:
+        self.name = name
+        self.gates: defaultdict[str, Gate] = defaultdict(Gate)
+        self.in_flight: set[asyncio.Transport | None] = set()
+        self._listener = listener
+        self._script = script
+        self.reset()
+
+    @property
+    def script(self) -> Script:
+        return self._script
+
+    def load(self, script: Script) -> None:
+        """Play another scenario from its start. The journal and the stored responses go on."""
+        self._script = script
+        self.settings = script["provider"]
+        self.player = Player(script, run=self._loads)
+        self.limiter = Limiter(self.settings.get("rate_limit"), real_clock=script["clock"] == "real")
+        self.service_failures = Counter[str]()
+        self._loads += 1
+        # What was held is let go. A gate that is only being awaited stays, for the new scenario to reach.
+        for name, gate in list(self.gates.items()):
+            if gate.reached.is_set() or gate.released.is_set():
+                self.gates.pop(name).released.set()
+
+    def reset(self) -> None:
+        self.journal = Journal()
+        self.responses = ResponseStore()
+        self.misses: dict[str, None] = {}
+        self.totals = Counter[str]()
+        self.requests_by_wire = Counter[str]()
+        self.started = time.monotonic()
+        self.serial = 0
+        self._loads = 0
+        self.load(self._script)
+
+    def close(self) -> None:
+        for transport in filter(None, list(self.in_flight)):
+            transport.abort()
+
+    def gate(self, name: str) -> Gate:
+        """For a test to wait at or release. A name that the scenario does not have is a typo, and would hang."""
+        holds = (reply["hold"] for rule in self._script["rules"] for reply in rule["replies"])
+        if name not in (names := {hold["gate"] for hold in holds if hold}):
+            advice = suggestion(name, names) if names else "It has no `hold` at all."
+            raise LookupError(f"scenario '{self._script['name']}' has no gate '{name}'. {advice}")
+        return self.gates[name]
+
+    def note_miss(self, message: str, secrets: list[str]) -> None:
+        if len(self.misses) < _MOST_MISSES:
+            self.misses[redact(message, secrets)] = None
+
+    def announce(self, entry: Deferred) -> None:
+        """A record is complete."""
+        if self._listener:
+            self._listener(self.name, entry)

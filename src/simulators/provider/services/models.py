@@ -1,0 +1,68 @@
+"""The list of models, in each provider's form."""
+
+from collections.abc import Callable
+
+from simulators.conversation import JsonObject, Refused
+from simulators.provider.visit import Visit
+from simulators.seeded import EPOCH, iso_time
+
+_DEFAULT = {"name": "sim-model", "context_window": None, "max_output_tokens": None}
+
+
+def _anthropic(model: JsonObject) -> JsonObject:
+    return {
+        "type": "model",
+        "id": model["name"],
+        "display_name": model["name"],
+        "created_at": iso_time(EPOCH * 1000),
+        "max_input_tokens": model["context_window"],
+        "max_tokens": model["max_output_tokens"],
+    }
+
+
+def _openai(model: JsonObject) -> JsonObject:
+    return {"id": model["name"], "object": "model", "created": EPOCH, "owned_by": "agent-simulators"}
+
+
+def _google(model: JsonObject) -> JsonObject:
+    limits = {"inputTokenLimit": model["context_window"], "outputTokenLimit": model["max_output_tokens"]}
+    return {
+        "name": f"models/{model['name']}",
+        "displayName": model["name"],
+        "supportedGenerationMethods": ["generateContent", "countTokens", "embedContent"],
+        **{key: limit for key, limit in limits.items() if limit},
+    }
+
+
+# For each host: how it describes a model, and how it wraps a list of them.
+_FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], Callable[[list[JsonObject]], JsonObject]]] = {
+    "anthropic": (
+        _anthropic,
+        lambda all_: {"data": all_, "has_more": False, "first_id": all_[0]["id"], "last_id": all_[-1]["id"]},
+    ),
+    "openai": (_openai, lambda all_: {"object": "list", "data": all_}),
+    "google": (_google, lambda all_: {"models": all_}),
+    "vertex": (
+        lambda model: {"name": f"publishers/google/models/{model['name']}"},
+        lambda all_: {"publisherModels": all_},
+    ),
+    "bedrock": (
+        lambda model: {
+            "modelId": model["name"],
+            "modelArn": f"arn:aws:bedrock:us-east-1::foundation-model/{model['name']}",
+        },
+        lambda all_: {"modelSummaries": all_},
+    ),
+}
+
+
+def models(visit: Visit) -> JsonObject:
+    describe, wrap = _FORMS.get(visit.wire.host, _FORMS["openai"])
+    listed = visit.scope.settings.get("models")
+    if (name := visit.params.get("model")) is None:
+        return wrap([describe(model) for model in listed or [_DEFAULT]])
+    # Without a list, any model can be asked, and so any model exists.
+    for model in listed or [{**_DEFAULT, "name": name}]:
+        if model["name"] == name:
+            return describe(model)
+    raise Refused(f"The model '{name}' does not exist.", status=404)

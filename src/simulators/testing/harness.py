@@ -1,0 +1,206 @@
+"""The three CLIs, fake or real, set up to talk to a provider."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from simulators import folders
+from simulators import scenario as scenarios
+from simulators.harness import NAMES, setup, shims
+from simulators.provider import environment
+from simulators.scenario.errors import suggestion
+from simulators.testing import children
+from simulators.testing.provider import Provider
+from simulators.testing.records import Run
+
+Variables = Mapping[str, str | None]
+"""None takes a variable out."""
+
+_run_numbers = count(1)
+
+
+class Harness:
+    """Private CLI folders, a workspace, and the fakes first on PATH. It stops all that it started when it closes.
+
+    with Harness({"say": "done"}) as harness:
+        assert harness.run("claude", "-p", "hi").stdout == "done\\n"
+    """
+
+    def __init__(
+        self,
+        scenario: scenarios.Source | Provider = "hello",
+        *,
+        real: bool = False,
+        workspace: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """With `real`, the CLIs on PATH are used. The default workspace is a new, empty git repository."""
+        with contextlib.ExitStack() as undo:
+            self.provider = scenario if isinstance(scenario, Provider) else undo.enter_context(Provider(scenario))
+            root = _claim_folder()
+            undo.callback(shutil.rmtree, root, ignore_errors=True)
+            self.workspace = Path(workspace).resolve() if workspace else _new_repository(root / "workspace")
+            self.home = root / "home"
+            """Holds `.claude`, `.codex` and `.gemini`."""
+            self._bin = None if real else root / "bin"
+            self._started: list[subprocess.Popen[Any]] = []
+            self._configure()
+            self.provider._on_new_key.append(self._take_new_key)
+            undo.callback(self.provider._on_new_key.remove, self._take_new_key)
+            undo.callback(self._stop_all)
+            self._undo = undo.pop_all()
+
+    def _configure(self) -> None:
+        self._key = self.provider.api_key
+        self._variables = {"SIM_SCOPE": self.provider.control_url}
+        for cli in NAMES:
+            self._variables |= setup.of(cli).configure(
+                str(self.home), self.provider.url, self._key, str(self.workspace)
+            )
+        self._write_shims()
+
+    def _take_new_key(self) -> None:
+        old, self._key = self._key, self.provider.api_key
+        self._variables = {name: self._key if value == old else value for name, value in self._variables.items()}
+        self._write_shims()
+
+    def _write_shims(self) -> None:
+        if self._bin:
+            baked = environment.applied({}, environment.changes(self.provider.url, self._key, {}))
+            shims.write(str(self._bin), NAMES, baked | self._variables)
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The whole environment for a process that is to find these CLIs and this provider."""
+        return environment.applied(os.environ, self._env_changes())
+
+    def _env_changes(self) -> dict[str, str | None]:
+        path = os.environ.get("PATH", os.defpath).split(os.pathsep)
+        path = list(dict.fromkeys([str(self._bin), *path])) if self._bin else path
+        # These would make a CLI think that it runs inside the agent that runs the tests, or play something else.
+        inherited = dict.fromkeys(
+            ("SIM_SCENARIO", "SIM_RUN", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CODEX_THREAD_ID")
+        )
+        return {**self.provider._env_changes(), **inherited, **self._variables, "PATH": os.pathsep.join(path)}
+
+    def path(self, cli: str) -> str:
+        """The CLI's program. A fake's works even with an emptied environment."""
+        _demand_known(cli, NAMES, "CLI")
+        if self._bin:
+            return str(self._bin / cli)
+        if (found := shutil.which(cli)) is None:
+            raise FileNotFoundError(f"there is no real {cli} on PATH")
+        return found
+
+    def load(self, scenario: scenarios.Source) -> None:
+        self.provider.load(scenario)
+
+    def wait(self, gate: str, timeout: float = 30) -> None:
+        self.provider.wait(gate, timeout)
+
+    async def wait_async(self, gate: str, timeout: float = 30) -> None:
+        await self.provider.wait_async(gate, timeout)
+
+    def release(self, gate: str) -> None:
+        self.provider.release(gate)
+
+    def add_hook(
+        self,
+        cli: str,
+        event: str,
+        command: str | os.PathLike[str],
+        *,
+        matcher: str | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """A hook runs in the workspace. A `./program` that is not there, but is here, means the one here."""
+        _demand_known(cli, NAMES, "CLI")
+        _demand_known(event, setup.of(cli).HOOK_EVENTS, f"hook event of {cli}")
+        if not isinstance(command, str):
+            command = shlex.quote(os.path.abspath(command))
+        program, space, rest = command.partition(" ")
+        if program.startswith("./") and os.path.exists(program) and not (self.workspace / program).exists():
+            command = shlex.quote(os.path.abspath(program)) + space + rest
+        setup.of(cli).add_hook(str(self.home), event, command, matcher, timeout)
+
+    def run(self, cli: str, *args: str, stdin: str = "", env: Variables | None = None, timeout: float = 120) -> Run:
+        """Run a CLI in the workspace, to its end."""
+        return self.start(cli, *args, env=env, keep_stdin_open=True).wait(timeout, stdin=stdin)
+
+    def start(self, cli: str, *args: str, env: Variables | None = None, keep_stdin_open: bool = False) -> "Running":
+        """Start a CLI and go on, to wait at a gate or send a signal."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "errors": "replace"}
+        stdin = subprocess.PIPE if keep_stdin_open else subprocess.DEVNULL
+        run_id = str(next(_run_numbers))
+        child = self._spawn(
+            [self.path(cli), *args], {**(env or {}), "SIM_RUN": run_id}, stdin=stdin, start_new_session=True, **pipes
+        )
+        return Running(child, run_id, self.provider)
+
+    def _spawn(self, argv: list[str], env: Variables, **options: Any) -> "subprocess.Popen[Any]":
+        child = subprocess.Popen(
+            argv, env=environment.applied(self.env, {"SIM_RUN": "", **env}), cwd=self.workspace, **options
+        )
+        self._started.append(child)
+        return child
+
+    def _stop_all(self) -> None:
+        for child in self._started:
+            with child:
+                children.stop(child)
+        if self._started:
+            children.stop_strays({"SIM_SCOPE": f"{self.provider.control_url}\0", "SIM_RUN": ""})
+
+
+class Running:
+    def __init__(self, process: "subprocess.Popen[str]", run_id: str, provider: Provider) -> None:
+        self.process = process
+        self._run_id = run_id
+        self._provider = provider
+
+    def wait(self, timeout: float = 120, *, stdin: str | None = None) -> Run:
+        """When the time runs out, the CLI is stopped and `subprocess.TimeoutExpired` is raised."""
+        try:
+            stdout, stderr = self.process.communicate(stdin, timeout)
+        except BaseException:
+            children.stop(self.process)
+            raise
+        own = [entry for entry in self._provider.journal if entry.get("run") == self._run_id]
+        return Run(self.process.returncode, stdout, stderr, own)
+
+
+def _demand_known(name: str, known: tuple[str, ...], what: str) -> None:
+    if name not in known:
+        raise ValueError(f"'{name}' is no {what}. {suggestion(name, known)}")
+
+
+def _claim_folder() -> Path:
+    """The first free one, and not a random one: the CLIs print their paths, and two runs are to print the same."""
+    parent = Path(folders.scratch("runs"))
+    for number in count():
+        with contextlib.suppress(FileExistsError):
+            (parent / str(number)).mkdir()
+            break
+    return parent / str(number)
+
+
+def _new_repository(folder: Path) -> Path:
+    """What `git init` makes, without the cost of running it."""
+    for part in ("objects", "refs"):
+        (folder / ".git" / part).mkdir(parents=True)
+    (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+    return folder

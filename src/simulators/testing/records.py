@@ -1,0 +1,135 @@
+"""The journal's records as objects. `docs/journal.md` explains the fields."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import ClassVar, Self
+
+from simulators.conversation import Json, JsonObject
+
+
+@dataclass(frozen=True)
+class _Record:
+    TYPE: ClassVar[str]
+
+    @classmethod
+    def among(cls, journal: Iterable[JsonObject]) -> list[Self]:
+        names = {known.name for known in fields(cls)}
+        return [cls(**{k: v for k, v in entry.items() if k in names}) for entry in journal if entry["type"] == cls.TYPE]
+
+
+@dataclass(frozen=True)
+class ModelRequest(_Record):
+    TYPE = "request"
+
+    wire: str
+    path: str
+    status: int | None
+    outcome: str
+    body: Json = field(repr=False)
+    headers: dict[str, str] = field(repr=False)
+    model: str = ""
+    stream: bool = False
+    cli: str = ""
+    side: str = ""
+    turn: int = 0
+    step: int = 0
+    user: str = ""
+    result: str | None = None
+    tools: list[str] = field(default_factory=list)
+    rule: str = ""
+    reply: list[JsonObject] = field(default_factory=list)
+    stop: str | None = None
+    usage: dict[str, int] | None = None
+    fault: JsonObject | None = None
+    chunks: int = 0
+    miss: str = ""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class HookCall(_Record):
+    TYPE = "hook"
+
+    event: str
+    command: str
+    payload: JsonObject
+    stdout: str
+    stderr: str
+    exit: int | None
+    timed_out: bool
+
+
+@dataclass(frozen=True)
+class Approval(_Record):
+    TYPE = "approval"
+
+    id: str
+    name: str
+    allowed: bool
+    by: str
+
+
+@dataclass(frozen=True)
+class ToolCall(_Record):
+    TYPE = "tool"
+
+    id: str
+    name: str
+    args: JsonObject
+    denied: bool
+    denied_by: str
+    executed: bool
+    output: str
+    is_error: bool
+    exit: int | None
+    changed: list[str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One finished run of a CLI. Only a fake reports its hooks, approvals and tools."""
+
+    returncode: int
+    stdout: str
+    stderr: str
+    journal: list[JsonObject] = field(repr=False)
+
+    @property
+    def events(self) -> list[Json]:
+        """The JSON on stdout: its lines that are JSON, or the one document that it is."""
+        whole = _parsed(self.stdout)
+        if whole is None:
+            return [event for line in self.stdout.split("\n") if (event := _parsed(line)) is not None]
+        return whole if isinstance(whole, list) else [whole]
+
+    @property
+    def hooks(self) -> list[HookCall]:
+        return HookCall.among(self.journal)
+
+    @property
+    def approvals(self) -> list[Approval]:
+        return Approval.among(self.journal)
+
+    @property
+    def tools(self) -> list[ToolCall]:
+        return ToolCall.among(self.journal)
+
+    @property
+    def argv(self) -> list[str]:
+        return next((entry["argv"] for entry in self.journal if entry["type"] == "start"), [])
+
+    @property
+    def stdin(self) -> str:
+        return "".join(entry["text"] for entry in self.journal if entry["type"] == "stdin")
+
+    @property
+    def unsupported(self) -> list[str]:
+        return [entry["what"] for entry in self.journal if entry["type"] == "unsupported"]
+
+
+def _parsed(text: str) -> Json:
+    try:
+        return json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
+    except ValueError:
+        return None
