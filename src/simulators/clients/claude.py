@@ -10,6 +10,7 @@ BILLING_LINE = "x-anthropic-billing-header:"
 SUBAGENT_MARK = "cc_is_subagent=true"
 COMPACTION_PROMPT = "CRITICAL: Respond with TEXT ONLY."
 STOP_FEEDBACK = "Stop hook feedback:\n"
+SKILL_HEADING = "Base directory for this skill:"
 HAND_BACK = "[Subagent hand-back]"
 STEERING_PREFIX = "The user sent a new message while you were working:\n"
 
@@ -44,12 +45,15 @@ class Claude(Profile):
 
     def prompts(self, message: Message) -> list[str]:
         prompts, reasons = [], []
+        # A skill begins a turn when the user types it, but not when the model loads it.
+        is_after_call = any(isinstance(block, Result) for block in message.blocks)
+        injected = (*_INJECTED, SKILL_HEADING) if is_after_call else _INJECTED
         for text in (block.text for block in message.blocks if isinstance(block, Text)):
             if "hook feedback:" in text and (feedback := re.fullmatch(_STOP_FEEDBACK, text)):
                 reasons.append(feedback[1])
             elif STEERING_PREFIX in text and (steering := re.fullmatch(_STEERING, text)):
                 prompts.append(steering[1].strip())
-            elif not text.startswith(_INJECTED):
+            elif not text.startswith(injected):
                 prompts.append(text.strip())
         return ["\n".join(reasons), *prompts] if reasons else prompts
 

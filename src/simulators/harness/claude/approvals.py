@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import loose, policy
+from simulators.harness.claude import loose, policy, prompts
 from simulators.harness.claude.policy import Decision
 from simulators.harness.dialect import Rejected
 from simulators.harness.errors import Exit
@@ -53,8 +53,10 @@ def _ask(use: Use, question: Decision) -> None:
     if app.mode == "dontAsk":
         message = f"Permission to use {use.name} has been denied because Claude Code is running in don't ask mode."
         _deny(use, "mode", message, Decision("deny", "mode", message))
-    suggestions = {"permission_suggestions": question.suggestions} if question.suggestions else {}
-    answer = loose.mapping(use.fire("PermissionRequest", **suggestions).specific, "decision")
+    suggestions = {} if question.kind in ("hook", "rule", "mode") else {"permission_suggestions": question.suggestions}
+    verdict = use.fire("PermissionRequest", **suggestions)
+    verdict.announce(app.events)
+    answer = loose.mapping(verdict.specific, "decision")
     prompt_tool = arguments.last("--permission-prompt-tool")
     if answer.get("behavior") in ("allow", "deny"):
         _obey(use, answer, "hook")
@@ -66,9 +68,11 @@ def _ask(use: Use, question: Decision) -> None:
 
 def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
     if answer["behavior"] == "deny":
-        use.halts |= answer.get("interrupt") is True
-        message = loose.text(answer.get("message")) or f"Permission denied by {by}"
-        _deny(use, by, message, Decision("deny", "hook", message, message) if by == "hook" else None)
+        use.interrupts = answer.get("interrupt") is True
+        reason = loose.text(answer.get("message"))
+        message = reason or f"Permission denied by {by}"
+        announced = Decision("deny", "hook", message, reason) if by == "hook" else None
+        _deny(use, by, prompts.REJECTED if use.interrupts else message, announced)
     use.change_input(answer.get("updatedInput") or None)
     if (decision := policy.decide(use.app, use.name, use.args)).behavior == "deny":
         _deny(use, "rule", decision.message)
@@ -120,6 +124,6 @@ def _deny(use: Use, by: Decider, message: str, announced: Decision | None = None
         }
         known = {key: value for key, value in details.items() if value}
         use.app.events.system(
-            "permission_denied", tool_name=use.name, tool_use_id=use.call.id, **known, message=message
+            "permission_denied", tool_name=use.name, tool_use_id=use.call.id, **known, message=announced.message
         )
     raise Rejected(message, "mode" if by == "nobody" else by)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Literal
+import re
+from typing import TYPE_CHECKING, Literal, NoReturn
 
 from simulators.conversation import Call, Json, JsonObject
 from simulators.harness.claude import approvals, loose, prompts, tools
-from simulators.harness.dialect import Rejected, Returns, ToolUse
+from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
     from simulators.harness.claude.verdict import Verdict
 
+_ABORTED = "User rejected tool use"
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "boolean": (bool,),
@@ -47,7 +49,10 @@ class Use(ToolUse):
         self.meta: JsonObject = {}
         self.halts = False
         """A hook wants the turn to end after this call."""
+        self.interrupts = False
+        """It was denied by someone who also wants the turn interrupted."""
         self._verdict: Verdict | None = None
+        self._afterword: Verdict | None = None
         self._started = 0
         self._is_denied = False
         self.take_input(call.args)
@@ -73,13 +78,14 @@ class Use(ToolUse):
 
     def before(self) -> None:
         self._verdict = verdict = self.fire("PreToolUse", tool_use_id=self.call.id)
-        if verdict.has_timed_out:
-            self.app.events.inform(
-                "A hook didn't answer in time, so it didn't check this action.",
-                "warning",
-                tag="hook_no_verdict",
-                hook_no_verdict={"hook_event": "PreToolUse", "tool_use_id": self.call.id, "timed_out": True},
-            )
+        verdict.announce(self.app.events)
+        if verdict.has_timed_out or verdict.has_bad_answer:
+            lapse = "didn't answer in time" if verdict.has_timed_out else "gave no usable answer"
+            about = {"hook_event": "PreToolUse", "tool_use_id": self.call.id, "timed_out": verdict.has_timed_out}
+            text = f"A hook {lapse}, so it didn't check this action."
+            self.app.events.inform(text, "warning", tag="hook_no_verdict", hook_no_verdict=about)
+        if verdict.permission == "defer" and not verdict.blocks:
+            self._defer()
         if not verdict.blocks:
             self.change_input(verdict.specific.get("updatedInput"))
 
@@ -125,12 +131,14 @@ class Use(ToolUse):
         else:
             verdict = self.fire("PostToolUse", tool_response=self.detail, **timing)
         self.dialogue.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
-        self._verdict = verdict
+        self._afterword = verdict
 
     def reject(self, rejection: Rejected) -> None:
         self.fail(str(rejection))
         if isinstance(rejection, Invalid):
             self.detail = rejection.detail
+        elif self.interrupts:
+            self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
         if rejection.denied_by:
             self._is_denied = True
             denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
@@ -139,7 +147,7 @@ class Use(ToolUse):
     def abort(self) -> None:
         """The turn was interrupted before this call had a result."""
         self.fail(prompts.REJECTED)
-        self.detail, self.meta = "User rejected tool use", {"non_execution_kind": "user-rejected"}
+        self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
         self.report()
 
     def report(self) -> None:
@@ -150,8 +158,13 @@ class Use(ToolUse):
         entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source["uuid"])
         shown: JsonObject = {"tool_use_result": self.detail} if dialogue.is_main or self.is_error else {}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
-        dialogue.turn.calls.append((self._is_denied, self.is_read_only))
         dialogue.show(entry, **shown)
+        if self._afterword:
+            self._afterword.announce(self.app.events)
+        if self.interrupts:
+            self.app.runtime.cancel.set()
+        else:
+            dialogue.turn.calls.append((self._is_denied, self.is_read_only))
 
     def follow_up(self) -> None:
         """What has to wait until every call of the reply has its result."""
@@ -170,9 +183,15 @@ class Use(ToolUse):
             server = self.app.mcp_tools[self.name][0]
             fields["mcp_server"] = {"name": server.name, "source": server.source}
         verdict = self.dialogue.fire(event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name)
-        verdict.announce(self.app.events)
         self.halts |= verdict.halt is not None
         return verdict
+
+    def _defer(self) -> NoReturn:
+        """The turn ends with the call still open, for the caller to decide on."""
+        turn = self.dialogue.turn
+        turn.stop_reason = "tool_deferred"
+        turn.extra["deferred_tool_use"] = {"id": self.call.id, "name": self.name, "input": self.args}
+        raise TurnOver("tool_deferred")
 
     def _why_absent(self) -> str | None:
         """What follows the name of a tool that is not offered; None when a scenario stands in for it."""
@@ -192,6 +211,6 @@ def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
             problems.append(f"An unexpected parameter `{key}` was provided")
         elif type(value) not in _JSON_TYPES[wanted]:
             problems.append(f"The parameter `{key}` type is expected as `{wanted}` but provided as {json.dumps(value)}")
-        elif key == "file_path" and "\0" in value:
-            problems.append("The parameter `file_path` contains null bytes")
+        elif key in ("file_path", "command") and re.search(r"[\0\ud800-\udfff]", value):
+            problems.append(f"The parameter `{key}` contains a null byte or a broken character")
     return problems

@@ -11,6 +11,7 @@ from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
 SCOPES = ("user", "project", "local")
+_CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX")
 _TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
 
 
@@ -81,6 +82,16 @@ class Config:
         rules["allow"] += loose.names(self.arguments.all("--allowedTools"))
         rules["deny"] += loose.names(self.arguments.all("--disallowedTools"))
         return rules
+
+    def unmodelled(self) -> list[str]:
+        """What these settings ask for that the fake lacks."""
+        asked = {
+            "the auto permission mode": self.mode == "auto",
+            "apiKeyHelper": self.settings.get("apiKeyHelper"),
+            "the sandbox": loose.mapping(self.settings, "sandbox").get("enabled"),
+            **{name: self.env.get(name, "0") not in ("", "0", "false") for name in _CLOUD_SWITCHES},
+        }
+        return [feature for feature, is_asked in asked.items() if is_asked]
 
     def absolute(self, path: str, base: str = "") -> str:
         if path == "~" or path.startswith("~/"):

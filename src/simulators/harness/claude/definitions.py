@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 
+from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
 from simulators.harness import files
 from simulators.harness.claude import loose
@@ -57,7 +58,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
         fields, body = _split(files.read_optional(path) or "")
         if kind == "skills":
             folder = os.path.dirname(path)
-            body = f"Base directory for this skill: {folder}\n\n{body}"
+            body = f"{SKILL_HEADING} {folder}\n\n{body}"
             yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
         else:
             stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")

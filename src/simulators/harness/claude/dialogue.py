@@ -70,12 +70,11 @@ class Dialogue(Dialect["Use"]):
         self.turn.text = ""
         return self.transcript.add_user(content, **fields)
 
-    def nudge(self, text: str, **fields: Json) -> None:
-        """Say something to the model in the user's place."""
-        entry = self.add_user(text, isMeta=True)
+    def nudge(self, content: Json, **fields: Json) -> None:
+        """Say something to the model in the user's place. Bare text reaches it as a reminder."""
+        entry = self.add_user(content, isMeta=True)
         if self.is_main:
-            message = {"role": "user", "content": [{"type": "text", "text": text}]}
-            self.show({**entry, "message": message}, isSynthetic=True, **fields)
+            self.show(prompts.in_blocks(entry), isSynthetic=True, **fields)
 
     def model_fields(self) -> JsonObject:
         return {
@@ -160,6 +159,9 @@ class Dialogue(Dialect["Use"]):
         return [list(batch) for _, batch in groupby(uses, lambda use: use.is_read_only or use)]
 
     def on_results(self, uses: Sequence[Use]) -> None:
+        if any(use.interrupts for use in uses):
+            self._mark_interrupted(among_calls=True)
+            raise TurnOver("interrupted")
         self.turn.stop_blocks = 0
         verdict = self.fire("PostToolBatch", {"tool_calls": [use.summary() for use in uses]})
         verdict.announce(self.app.events)
@@ -185,13 +187,18 @@ class Dialogue(Dialect["Use"]):
     def fire_stop(self, fields: JsonObject) -> Verdict:
         return self.fire("Stop", fields)
 
+    def stop_fields(self, last_text: str) -> JsonObject:
+        return {
+            "stop_hook_active": self.turn.was_sent_back,
+            **({"last_assistant_message": last_text.strip()} if last_text.strip() else {}),
+            "background_tasks": [task.describe() for task in self.app.tasks if not task.status],
+            "session_crons": [],
+        }
+
     def is_sent_back(self, last_text: str) -> bool:
         """Run the Stop hooks, and say whether they want more."""
         turn, events = self.turn, self.app.events
-        fields: JsonObject = {"stop_hook_active": turn.has_had("stop block")}
-        fields |= {"last_assistant_message": last_text.strip()} if last_text.strip() else {}
-        running = [task.describe() for task in self.app.tasks if not task.status]
-        verdict = self.fire_stop(fields | {"background_tasks": running, "session_crons": []})
+        verdict = self.fire_stop(self.stop_fields(last_text))
         for reason in verdict.blocks:
             feedback = prompts.stop_feedback(reason)
             self.nudge(feedback, hook_feedback={"event": "Stop", "text_at": len(feedback) - len(reason)})
@@ -201,9 +208,9 @@ class Dialogue(Dialect["Use"]):
             events.system("notification", key="stop-hook-error", text=text, priority="immediate")
         if verdict.halt is not None:
             raise TurnOver("stop_hook_prevented")
-        if not verdict.blocks:
+        if not verdict.blocks and not verdict.notes:
             return False
-        turn.is_first("stop block")
+        turn.was_sent_back = True
         turn.stop_blocks += 1
         self._next_round()
         return not self._overrules_stop_hooks()
@@ -215,10 +222,14 @@ class Dialogue(Dialect["Use"]):
             self._charge_unfinished(exchange.reply)
         for use in unreported:
             use.abort()
-        if uses:
+        self._mark_interrupted(among_calls=bool(uses))
+
+    def _mark_interrupted(self, among_calls: bool) -> None:
+        if among_calls:
             self.turn.aborted = "aborted_tools"
-        marker = prompts.INTERRUPTED_TOOL if uses else prompts.INTERRUPTED
-        entry = self.add_user([{"type": "text", "text": marker}])
+        entry = self.add_user(
+            [{"type": "text", "text": prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED}]
+        )
         if self.is_main:
             self.show(entry)
 

@@ -31,17 +31,7 @@ class ApiFailure:
         self.stop_reason = "stop_sequence"
 
     def message(self, message_id: str) -> JsonObject:
-        return {
-            "id": message_id,
-            "type": "message",
-            "role": "assistant",
-            "model": "<synthetic>",
-            "content": [{"type": "text", "text": self.text}],
-            "stop_reason": self.stop_reason,
-            "stop_sequence": "",
-            "usage": models.api_usage(Usage()) | dict.fromkeys(_NULL_USAGE),
-            **dict.fromkeys(("diagnostics", "container", "stop_details", "context_management")),
-        }
+        return synthetic_message(message_id, self.text, self.stop_reason, "")
 
     def result_fields(self) -> JsonObject:
         return {
@@ -56,6 +46,20 @@ class ApiFailure:
                 if key in self.fields
             },
         }
+
+
+def synthetic_message(message_id: str, text: str, stop_reason: str, stop_sequence: str | None) -> JsonObject:
+    return {
+        "id": message_id,
+        "type": "message",
+        "role": "assistant",
+        "model": "<synthetic>",
+        "content": [{"type": "text", "text": text}],
+        "stop_reason": stop_reason,
+        "stop_sequence": stop_sequence,
+        "usage": models.api_usage(Usage()) | dict.fromkeys(_NULL_USAGE),
+        **dict.fromkeys(("diagnostics", "container", "stop_details", "context_management")),
+    }
 
 
 def no_credential() -> ApiFailure:
@@ -102,6 +106,7 @@ def explain(error: ModelError, model: str) -> ApiFailure:
         case 401 if "x-api-key" in said.lower():
             return ApiFailure("Invalid API key · Fix external API key", "authentication_failed", **known)
         case 401:
+            quoted["api_error_params"]["own_words"] = "Failed to authenticate."
             return ApiFailure(f"Failed to authenticate. API Error: 401 {said}", "authentication_failed", **quoted)
         case 403:
             return ApiFailure(
@@ -113,6 +118,9 @@ def explain(error: ModelError, model: str) -> ApiFailure:
                 "to it. Run --model to pick a different model."
             )
             return ApiFailure(text, "model_not_found", **known)
+        case 413:
+            text = "Request too large (max 32MB)."
+            return ApiFailure(text, "invalid_request", "image_error", api_error="request_too_large", **known)
         case 429:
             return ApiFailure(f"API Error: Request rejected (429) · {said}", "rate_limit", **quoted)
         case _ if status >= 500:
@@ -149,11 +157,11 @@ class Attempts:
     def next_delay(self, error: ModelError, had_begun: bool) -> float | None:
         """The seconds until the next attempt; None when there is to be none."""
         status = error.failure.status if error.kind == "status" else None
+        self._overloads = self._overloads + 1 if status == _OVERLOADED else 0
+        if (trigger := self._fallback_trigger(status)) and self._fall_back(trigger, error):
+            return 0
         if self.streams and (error.kind in ("stream", "garbage") or status == 404):
             self.streams = False
-            return 0
-        self._overloads = self._overloads + 1 if status == _OVERLOADED else 0
-        if self._overloads >= _OVERLOADS_BEFORE_FALLBACK and self._fall_back("overloaded", error):
             return 0
         if status is not None and status < 500 and status not in _RETRIED:
             return self._after_refusal(status, error)
@@ -164,13 +172,18 @@ class Attempts:
             return 0
         return None
 
+    def _fallback_trigger(self, status: int | None) -> str:
+        if status == _OVERLOADED:
+            return "overloaded" if self._overloads >= _OVERLOADS_BEFORE_FALLBACK else ""
+        return "model_not_found" if status == 404 else "server_error" if (status or 0) >= 500 else ""
+
     def _after_refusal(self, status: int, error: ModelError) -> float | None:
-        if is_too_long(error) or _is_unpaid(error) or status not in (400, 403, 404):
+        if is_too_long(error) or _is_unpaid(error) or status not in (400, 403):
             return None
         if status == 400 and self._resends < _SILENT_RESENDS:
             self._resends += 1
             return 0
-        return 0 if self._fall_back("model_not_found" if status == 404 else "last_resort", error) else None
+        return 0 if self._fall_back("last_resort", error) else None
 
     def _announce(self, status: int | None, error: ModelError) -> float:
         backoff = min(_FIRST_DELAY * 2 ** min(self._retries, 10), _LONGEST_DELAY)
@@ -191,22 +204,21 @@ class Attempts:
         original, config = self._dialogue.model_name, self._app.config
         chain = [models.resolve(name, config.env) for name in loose.names(config.arguments.last("--fallback-model"))]
         spares = chain[len(chain) - chain[::-1].index(original) :] if original in chain else chain
-        if not chain and trigger != "overloaded" and original in models.LAST_RESORTS:
+        if not chain and trigger in ("last_resort", "model_not_found") and original in models.LAST_RESORTS:
             spares = [models.LAST_RESORTS[original]]
         if not spares:
             return False
-        old = models.title(original)
+        old, said = models.title(original), f"{error.failure.status} {error}"
         why = {
-            "overloaded": f"due to high demand for {old}",
             "model_not_found": f"because {old} is not available",
-            "last_resort": f"because {old} returned an error that could not be retried ({error.failure.status} {error})",
-        }
+            "last_resort": f"because {old} returned an error that could not be retried ({said})",
+        }.get(trigger, f"due to high demand for {old}")
         self._app.events.system(
             "model_fallback",
             trigger=trigger,
             original_model=original,
             fallback_model=spares[0],
-            content=f"Switched to {models.title(spares[0])} {why[trigger]}",
+            content=f"Switched to {models.title(spares[0])} {why}",
         )
         self._dialogue.model_name = spares[0]
         self._reset()

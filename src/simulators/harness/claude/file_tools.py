@@ -46,6 +46,8 @@ class _FileUse(Use):
     def existing(self) -> str | None:
         if not self.app.config.may_use(self.path):
             raise _Refusal(f"The fake claude stays out of the account's own CLI folders: {self.path}")
+        if os.path.exists(self.path) and not (os.path.isfile(self.path) or os.path.isdir(self.path)):
+            raise _Refusal(f"Cannot use '{self.path}': it is a device or a pipe, which might never end.")
         try:
             return files.read_text(self.path)
         except FileNotFoundError:
@@ -65,7 +67,8 @@ class ReadUse(_FileUse):
     def perform(self) -> None:
         if (text := self.existing()) is None:
             raise self.missing()
-        self.app.seen_files.add(self.path)
+        if "offset" not in self.args and "limit" not in self.args:
+            self.app.seen_files.add(self.path)
         data = text.encode(errors="surrogateescape")
         if media_type := _IMAGES.get(os.path.splitext(self.path)[1].lower()):
             encoded = b2a_base64(data, newline=False).decode()
@@ -85,7 +88,8 @@ class ReadUse(_FileUse):
         content = "\n".join(f"{number}\t{line}" for number, line in enumerate(chosen, start))
         if not text or not chosen:
             short = f"is shorter than the provided offset ({start}). The file has {len(lines)} lines."
-            content = f"<system-reminder>Warning: the file exists but {short if text else 'the contents are empty.'}</system-reminder>"
+            problem = short if text else "the contents are empty."
+            content = f"<system-reminder>Warning: the file exists but {problem}</system-reminder>"
         shown = "\n".join(chosen)
         sizes = {"numLines": len(chosen), "startLine": start, "totalLines": len(lines)}
         self.succeed(content, {"type": "text", "file": {"filePath": self.given, "content": shown, **sizes}}, shown)
@@ -126,7 +130,8 @@ class EditUse(_FileUse):
             if not self.dry:
                 self._edited(self.existing())
         except _Refusal as refusal:
-            self.meta["file_refusal"] = {}
+            if self.args["old_string"]:
+                self.meta["file_refusal"] = {"reason": "not_editable"}
             raise Invalid(str(refusal)) from None
         except OSError as error:
             raise Invalid(f"{error.strerror}: {self.path}") from None

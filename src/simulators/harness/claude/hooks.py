@@ -128,7 +128,9 @@ class Hooks:
         """A header can name only the variables that its hook lists."""
         allowed = {name: self._app.config.env.get(name, "") for name in loose.strings(entry.get("allowedEnvVars"))}
         return {
-            name: re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: allowed.get(found[1] or found[2], ""), str(value))
+            name: re.sub(
+                r"\$\{(\w+)\}|\$(\w+)", lambda found: allowed.get(found[1] or found[2], ""), str(value)
+            ).strip()
             for name, value in loose.mapping(entry, "headers").items()
         }
 

@@ -1,7 +1,6 @@
 """How a session begins (new, resumed or forked) and how it ends."""
 
 import os
-from typing import NoReturn
 
 from simulators.conversation import JsonObject, Usage
 from simulators.harness import files
@@ -15,30 +14,26 @@ _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_in
 
 
 def begin(app: App) -> Session:
-    arguments = app.config.arguments
+    arguments, first_id = app.config.arguments, app.session_id
     if "--session-id" in arguments and os.path.exists(app.transcript.path):
-        raise Exit(1, f"Error: Session ID {app.session_id} is already in use.")
-    first_id, is_fork = app.session_id, "--fork-session" in arguments
-    if earlier_id := _earlier_id(app):
-        entries = files.read_lines(transcript.path_of(app.config, earlier_id))
-        app.begin_session(first_id if is_fork else earlier_id)
-        app.transcript.restore(entries, copy=is_fork)
-        app.ledger = Ledger(loose.mapping(transcript.last_of(entries, "cost-state"), "modelUsage"))
+        raise Exit(1, f"Error: Session ID {first_id} is already in use.")
+    entries = _restore(app)
     app.connect()
     session = Session(app)
+    session.context_tokens = _context_tokens(entries)
     if name := arguments.last("--name"):
         app.transcript.remark("custom-title", customTitle=name)
+    title = name or transcript.last_of(entries, "custom-title").get("customTitle")
     if any(flag in arguments for flag in ("--init", "--init-only", "--maintenance")):
         trigger = "maintenance" if "--maintenance" in arguments else "init"
         session.notes += app.hooks.fire("Setup", {"trigger": trigger}, trigger).notes
-    if earlier_id:
-        session.context_tokens = _context_tokens(entries)
-        # The real CLI prints these hooks' events before it has taken on the id of the session that it continues.
-        app.events.session_id = first_id if "--continue" in arguments else app.session_id
-        start(session, "fork" if is_fork else "resume", _resumed(session))
-        app.events.session_id = app.session_id
-    else:
-        start(session, "startup")
+    # The real CLI prints these hooks' events before it has taken on the id of a session that it continues.
+    app.events.session_id = first_id if "--continue" in arguments else app.session_id
+    source = "startup" if not entries else "fork" if "--fork-session" in arguments else "resume"
+    start(session, source, ({"session_title": title} if title else {}) | _resumed(session))
+    app.events.session_id = app.session_id
+    if title:
+        app.events.system("session_title_changed", title=title)
     for path, scope, _ in app.memory:
         loaded = {"file_path": path, "memory_type": scope.title(), "load_reason": "session_start"}
         app.hooks.fire("InstructionsLoaded", loaded, "session_start")
@@ -46,37 +41,48 @@ def begin(app: App) -> Session:
 
 
 def start(session: Session, source: str, fields: JsonObject | None = None) -> None:
-    verdict = session.app.hooks.fire("SessionStart", {**session.identity, "source": source, **(fields or {})}, source)
-    session.notes += verdict.notes
-    session.unannounced.append(verdict)
+    fields = {**session.identity, "source": source, **(fields or {})}
+    session.notes += session.app.hooks.fire("SessionStart", fields, source).notes
 
 
 def end(app: App, reason: str) -> None:
     app.hooks.fire("SessionEnd", {"reason": reason}, reason)
 
 
-def _earlier_id(app: App) -> str:
-    """The session to go on with; empty when there is none."""
-    config, arguments = app.config, app.config.arguments
-    if "--resume" not in arguments:
-        saved = transcript.saved_ids(config) if "--continue" in arguments else []
-        return next((session_id for session_id in saved if _last(app, session_id, "user")), "")
-    wanted = arguments.last("--resume")
+def _restore(app: App) -> list[JsonObject]:
+    """Take up the session that the flags name, if they name one, and return its entries."""
+    if not (earlier_id := _resumed_id(app) if "--resume" in app.config.arguments else _continued_id(app)):
+        return []
+    entries = files.read_lines(transcript.path_of(app.config, earlier_id))
+    is_fork = "--fork-session" in app.config.arguments
+    app.begin_session(app.session_id if is_fork else earlier_id)
+    app.transcript.restore(entries, copy=is_fork)
+    app.ledger = Ledger(loose.mapping(transcript.last_of(entries, "cost-state"), "modelUsage"))
+    return entries
+
+
+def _continued_id(app: App) -> str:
+    saved = transcript.saved_ids(app.config) if "--continue" in app.config.arguments else []
+    return next((session_id for session_id in saved if _last(app, session_id, "user")), "")
+
+
+def _resumed_id(app: App) -> str:
+    wanted = app.config.arguments.last("--resume")
     if flags.is_uuid(wanted):
         if not _last(app, wanted, "user"):
-            _refuse(app, wanted, f"No conversation found with session ID: {wanted}")
+            raise _refusal(app, wanted, f"No conversation found with session ID: {wanted}")
         return wanted
-    for session_id in transcript.saved_ids(config):
+    for session_id in transcript.saved_ids(app.config):
         if _last(app, session_id, "custom-title").get("customTitle") == wanted:
             return session_id
-    _refuse(app, app.session_id, "Error: --resume requires a valid session ID or session title when used with --print.")
+    raise _refusal(app, app.session_id, "Error: --resume requires a valid session ID or session title.")
 
 
 def _last(app: App, session_id: str, kind: str) -> JsonObject:
     return transcript.last_of(files.read_lines(transcript.path_of(app.config, session_id)), kind)
 
 
-def _refuse(app: App, session_id: str, message: str) -> NoReturn:
+def _refusal(app: App, session_id: str, message: str) -> Exit:
     if app.events.is_streaming:
         app.events.emit(
             {
@@ -93,7 +99,7 @@ def _refuse(app: App, session_id: str, message: str) -> NoReturn:
                 "startup_failure_reason": "resume_target_not_found",
             }
         )
-    raise Exit(1, message)
+    return Exit(1, message)
 
 
 def _context_tokens(entries: list[JsonObject]) -> int:

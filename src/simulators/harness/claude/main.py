@@ -45,8 +45,8 @@ def _run(runtime: Runtime, arguments: Arguments) -> int:
     config = Config(runtime, arguments)
     runtime.begin_run(config.dir)
     app = App(runtime, config)
-    if app.mode == "auto":
-        runtime.not_modelled("the auto permission mode")
+    for feature in config.unmodelled():
+        runtime.not_modelled(feature)
     for warning in config.warnings:
         runtime.console.err(f"{warning}\n")
     prompts = _prompts(runtime, arguments)
@@ -103,4 +103,6 @@ def _converse(session: Session, prompts: Iterable[Message]) -> None:
             from simulators.harness.claude import tasks
 
             tasks.report_back(session)
-        session.runtime.cancel.check()
+        if session.runtime.cancel.signal:
+            raise Interrupted
+        session.runtime.cancel.clear()

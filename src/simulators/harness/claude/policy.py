@@ -12,7 +12,6 @@ from simulators.harness.claude import rules
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
 
-ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
 _ASKING_TOOLS = ("Monitor", "NotebookEdit", "WebFetch", "WebSearch", "Workflow")
 _PROTECTED = {".claude", ".git", ".vscode", ".idea", ".mcp.json", ".claude.json", ".gitconfig", ".bashrc", ".zshrc"}
 
@@ -78,6 +77,14 @@ def allow_rules(added: list[JsonObject], destination: str = "localSettings") -> 
     return {"type": "addRules", "rules": added, "behavior": "allow", "destination": destination}
 
 
+def add_folder_of(path: str) -> JsonObject:
+    return {"type": "addDirectories", "directories": [os.path.dirname(path)], "destination": "session"}
+
+
+def accept_edits(app: App) -> list[JsonObject]:
+    return [] if app.mode == "acceptEdits" else [{"type": "setMode", "mode": "acceptEdits", "destination": "session"}]
+
+
 def _decide_read(app: App, args: JsonObject) -> Decision:
     path = args["file_path"]
     own = (app.transcript.folder, os.path.dirname(app.task_output_path("")))
@@ -100,11 +107,9 @@ def _decide_change(app: App, tool: str, args: JsonObject) -> Decision:
         return Decision("allow", "mode")
     if is_allowed(app, tool, args):
         return Decision("allow", "rule")
-    suggestions: list[JsonObject] = [] if app.mode == "acceptEdits" else [ACCEPT_EDITS]
     if in_workspace(app, path):
-        return Decision("ask", "", message, suggestions=suggestions)
-    suggestions.append({"type": "addDirectories", "directories": [os.path.dirname(path)], "destination": "session"})
-    return _outside(f"write to {path}", suggestions)
+        return Decision("ask", "", message, suggestions=accept_edits(app))
+    return _outside(f"write to {path}", [*accept_edits(app), add_folder_of(path)])
 
 
 def _outside(action: str, suggestions: list[JsonObject]) -> Decision:

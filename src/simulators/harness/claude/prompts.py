@@ -86,6 +86,13 @@ def stop_feedback(reason: str) -> str:
     return STOP_FEEDBACK + reason
 
 
+def in_blocks(entry: JsonObject) -> JsonObject:
+    """A user entry whose content is a list, as most events have it."""
+    content = entry["message"]["content"]
+    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return {**entry, "message": {"role": "user", "content": blocks}}
+
+
 def message_of(entry: JsonObject) -> Message | None:
     """A transcript's entry as the model gets it, if it does."""
     kind, message = entry.get("type"), loose.mapping(entry, "message")

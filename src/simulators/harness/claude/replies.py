@@ -86,14 +86,18 @@ class Incoming:
 
     def _show(self, block: ReplyBlock, **fields: object) -> None:
         content = write_block(block)
-        if isinstance(block, Thought):
+        if isinstance(block, Thought) and self._dialogue.is_main:
             fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
         elif isinstance(block, Call) and block.name == "Edit" and block.args:
             content["input"] = {"replace_all": False, **block.args}
         elif isinstance(block, Call) and block.name in self._app.mcp_tools:
             server, tool = self._app.mcp_tools[block.name]
             title = loose.text(tool.get("title")) or str(tool.get("name")).replace("_", " ").title()
-            names = {"display_name": title, "server_display_name": server.name, "tool_name": tool.get("name")}
+            names = {
+                "display_name": title,
+                "server_display_name": server.name.split(":")[-1],
+                "tool_name": tool.get("name"),
+            }
             fields["tool_use_meta"] = [{"id": block.id, **names}]
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))

@@ -7,7 +7,6 @@ from referencing.exceptions import Unresolvable
 from simulators.conversation import Json, JsonObject
 
 _DEMANDS = {
-    "additionalProperties": "must NOT have additional properties",
     "anyOf": "must match a schema in anyOf",
     "const": "must be equal to constant",
     "enum": "must be equal to one of the allowed values",
@@ -43,6 +42,9 @@ def mismatches(schema: JsonObject, value: Json) -> list[str]:
 def _demand(error: ValidationError) -> str:
     if error.validator == "required":
         return f"must have required property {error.message.removesuffix(' is a required property')}"
+    if error.validator == "additionalProperties":
+        extra = error.message.partition("'")[2].partition("'")[0]
+        return f"must NOT have additional properties ('{extra}' is not allowed)"
     wanted = error.validator_value
     demand = _DEMANDS.get(str(error.validator))
     return (

@@ -47,8 +47,6 @@ class Session(Dialogue):
         self.loop = Agent(self)
         self.has_failed = False
         """Whether the last result was an error."""
-        self.unannounced: list[Verdict] = []
-        """Hooks whose words for the user wait for `init`."""
         self._results = 0
         self._echo: JsonObject | None = None
 
@@ -64,7 +62,7 @@ class Session(Dialogue):
             app.hooks.fire("StopFailure", fields, failure.category)
         result = self.turn.result(app, ending) | {"result_index": self._results}
         self._results += 1
-        self.has_failed = result["is_error"]
+        self.has_failed = bool(result["is_error"])
         self.transcript.remark("cost-state", totalCostUSD=app.ledger.cost, modelUsage=result["modelUsage"])
         app.events.result(result, turn.plain_text(result, self._budget), app.recent.report())
         app.recent = Ledger()
@@ -86,6 +84,7 @@ class Session(Dialogue):
             )
         self.announce()
         for verdict in verdicts:
+            verdict.announce(app.events)
             self._obey(verdict, text)
         if command:
             self._expand(name, command, arguments)
@@ -126,8 +125,6 @@ class Session(Dialogue):
             ultrathink_typed_raises=False,
             view_mode="default",
         )
-        while self.unannounced:
-            self.unannounced.pop(0).announce(app.events)
 
     def request(self, attempt: int) -> Request:
         config = self.app.config
@@ -144,15 +141,22 @@ class Session(Dialogue):
         super().on_event(event, exchange)
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
+        from simulators.harness.claude import compaction, failures
+
         self._replay()
+        if failures.is_too_long(error) and attempt == 1 and compaction.on_overflow(self):
+            return 0
         return super().on_failure(error, exchange, attempt)
 
     def on_reply(self, reply: Reply) -> None:
+        usage_before = self.turn.usage
         super().on_reply(reply)
         if reply.text:
             ids = {"turn_id": self.runtime.ids.uuid(), "message_id": self.runtime.ids.uuid()}
             self.app.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": reply.text})
         if 0 < loose.number(self._budget) <= self.app.ledger.cost:
+            # The real CLI stops before it has added this reply to the turn's usage.
+            self.turn.usage = usage_before
             raise TurnOver("budget_exhausted", f"Reached maximum budget (${self._budget})")
 
     def after_results(self, uses: Sequence[Use]) -> None:
@@ -160,12 +164,15 @@ class Session(Dialogue):
             if not use.is_error:
                 self.turn.text = compact_json(use.args)
                 self.turn.extra["structured_output"] = use.args
+                # Stop hooks are told, but cannot keep the turn going.
+                self.fire_stop(self.stop_fields(""))
                 raise TurnOver("completed")
             self.turn.bad_outputs += 1
         if self.turn.bad_outputs >= (
             limit := self.app.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", _OUTPUT_ATTEMPTS) or 1
         ):
             message = f"Failed to provide valid structured output after {limit} attempts"
+            message += f" — last StructuredOutput error: {uses[-1].output}"
             raise TurnOver("structured_output_retry_exhausted", message)
 
     def is_sent_back(self, last_text: str) -> bool:
@@ -188,9 +195,7 @@ class Session(Dialogue):
             self._echo = None
 
     def _submit(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
-        verdict = self.app.hooks.fire(event, {"permission_mode": self.app.mode, **self.identity, **fields}, subject)
-        self.unannounced.append(verdict)
-        return verdict
+        return self.app.hooks.fire(event, {"permission_mode": self.app.mode, **self.identity, **fields}, subject)
 
     def _obey(self, verdict: Verdict, prompt: str) -> None:
         """End the turn here if a hook will not have the prompt."""
@@ -221,10 +226,9 @@ class Session(Dialogue):
         try:
             text = slash.expand(self.app, command, arguments)
         except slash.ExpansionFailed as failure:
-            self.show(
-                self.transcript.add_user(f"<local-command-stderr>{failure}</local-command-stderr>"), isReplay=True
-            )
-            raise TurnOver("local") from None
+            from simulators.harness.claude import local
+
+            local.fail(self, name, str(failure), shell_line_end=failure.end)
         self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
         if model := loose.text(command.fields.get("model")):
             self.model_name = models.resolve(model, self.app.config.env)

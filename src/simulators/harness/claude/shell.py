@@ -32,14 +32,10 @@ _SILENT = {
     "wait",
 }
 _NO_MATCH = {"returnCodeInterpretation": "No matches found", "exitMeaning": "no_match"}
+_FALSE = {"returnCodeInterpretation": "Condition is false", "exitMeaning": "condition_false"}
+_DIFFERENT = {"returnCodeInterpretation": "Files differ", "exitMeaning": "files_differ"}
 # For these programs status 1 is an answer, and no failure.
-_ANSWERS = {
-    "grep": _NO_MATCH,
-    "rg": _NO_MATCH,
-    "diff": {"returnCodeInterpretation": "Files differ"},
-    "test": {"returnCodeInterpretation": "Condition is false"},
-    "[": {"returnCodeInterpretation": "Condition is false"},
-}
+_ANSWERS = {"grep": _NO_MATCH, "rg": _NO_MATCH, "diff": _DIFFERENT, "test": _FALSE, "[": _FALSE}
 
 
 class BashUse(Use):
@@ -55,7 +51,7 @@ class BashUse(Use):
 
     def run(self) -> None:
         app, config = self.app, self.app.config
-        is_detached = self.args.get("run_in_background")
+        is_detached = self.args.get("run_in_background", False)
         argv = [find_shell(config.env), "-c", self._script(is_detached)]
         cwd = app.cwd if os.path.isdir(app.cwd) else config.cwd
         try:
@@ -93,7 +89,7 @@ class BashUse(Use):
         """From the call and not from `runtime.ids`, because calls that run together would race for those."""
         return "b" + seeded.digest(self.app.session_id, self.call.id, size=4)
 
-    def _script(self, is_detached: object) -> str:
+    def _script(self, is_detached: bool) -> str:
         """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
         lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.app.hooks.env_files()]
         if is_detached:

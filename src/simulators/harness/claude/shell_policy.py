@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
+from simulators.conversation import JsonObject
 from simulators.harness.claude import policy, rules, shell_syntax
 from simulators.harness.claude.policy import Decision
 from simulators.harness.claude.shell_syntax import Part
@@ -32,7 +34,11 @@ _HARMLESS = {
     *("[", "basename", "date", "dirname", "echo", "false", "id", "printf", "pwd", "realpath", "seq", "sleep"),
     *("test", "tr", "true", "uname", "uniq", "which", "whoami"),
 }
-_GIT_READERS = {"blame", "diff", "log", "ls-files", "rev-parse", "show", "status"}
+_READING_FORMS = (
+    r"git (?:blame|diff|log|ls-files|rev-parse|show|status)(?: .*)?|git (?:branch|remote|tag)(?: -[alrv]+| --list)*"
+    r"|sed -n [\d,$]+p(?: [\w./]+)*"
+)
+_KNOWN_VARIABLES = {"HOME", "PATH", "PWD", "SHELL", "TMPDIR", "USER"}
 _ACTING_OPTIONS = {"find": ("-delete", "-exec", "-ok", "-fprint"), "sort": ("-o", "--output"), "git": ("--output",)}
 _FILE_CHANGERS = {"cp", "mkdir", "mv", "rm", "rmdir", "touch"}
 _NEEDS_APPROVAL = "This command requires approval"
@@ -53,8 +59,8 @@ def decide(app: App, command: str) -> Decision:
     if "*" in allowed or command.strip() in allowed:
         return Decision("allow", "rule")
     parts = shell_syntax.split(command)
-    if any(part.is_opaque for part in parts):
-        reason = "A nested command in this command can't be checked before it runs"
+    if unknown := _unknowable(command, parts):
+        reason = f"{unknown} in this command can't be checked before it runs"
         return Decision("ask", "other", reason, reason)
     asking = [(part, decision) for part in parts if (decision := _objection(app, part, allowed))]
     if not asking:
@@ -65,24 +71,36 @@ def decide(app: App, command: str) -> Decision:
         listed = ", ".join(part.text for part, _ in asking)
         message = f"This Bash command contains multiple operations. The following {needs} approval: {listed}"
         decision = Decision("ask", "subcommandResults", message)
-    decision.suggestions = [policy.allow_rules([{"toolName": "Bash", "ruleContent": part.text} for part, _ in asking])]
+    if not decision.suggestions:
+        decision.suggestions = [policy.allow_rules([_suggested_rule(part) for part, _ in asking])]
     return decision
+
+
+def _unknowable(command: str, parts: list[Part]) -> str:
+    """What in the command has a value only when it runs."""
+    if any(part.is_opaque for part in parts):
+        return "A nested command"
+    named = {name for part in parts for name in part.variables}
+    return "A variable" if named - _KNOWN_VARIABLES - set(re.findall(r"(\w+)=", command)) else ""
+
+
+def _suggested_rule(part: Part) -> JsonObject:
+    """A prefix, when the second word looks like a subcommand."""
+    has_subcommand = re.fullmatch(r"[a-z][a-z0-9-]*", "".join(part.words[1:2]))
+    return {"toolName": "Bash", "ruleContent": f"{' '.join(part.words[:2])} *" if has_subcommand else part.text}
 
 
 def _is_reader(part: Part) -> bool:
     program, *arguments = part.words or ["true"]
     if part.is_opaque or part.sets_variables or any(a.startswith(_ACTING_OPTIONS.get(program, ())) for a in arguments):
         return False
-    return (
-        program in _HARMLESS
-        or program in _FILE_READERS
-        or (program == "git" and "".join(arguments[:1]) in _GIT_READERS)
-    )
+    return program in _HARMLESS or program in _FILE_READERS or bool(re.fullmatch(_READING_FORMS, " ".join(part.words)))
 
 
 def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
     for target in part.writes:
         if objection := _to_changing(app, "Output redirection to", target):
+            del objection.suggestions[1:]
             return objection
     if any(rules.covers_command(pattern, part.text) for pattern in allowed):
         return None
@@ -108,10 +126,14 @@ def _to_changing(app: App, action: str, given: str) -> Decision | None:
     is_denied = rules.touches(app, app.rules["deny"], "Edit", {"file_path": path})
     if is_granted and not is_denied and not policy.is_protected(app, path):
         return None
-    where = (
-        f"The path is {'inside' if is_inside else 'outside'} the working directories for this session ({_folders(app)})"
+    where = f"the working directories for this session ({_folders(app)})"
+    why = (
+        f"inside {where}, and Claude Code asks before a shell command creates, changes or removes files there."
+        if is_inside
+        else f"outside {where}. Allowing runs the command as written."
     )
-    return Decision("ask", "", f"{action} '{path}' needs approval. {where}. Allowing runs the command as written.")
+    message = f"{action} '{path}' needs approval. The path is {why}"
+    return Decision("ask", "", message, suggestions=[policy.add_folder_of(path), *policy.accept_edits(app)])
 
 
 def _folders(app: App) -> str:

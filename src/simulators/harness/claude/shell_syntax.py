@@ -24,6 +24,8 @@ class Part:
         self.is_opaque = False
         """It holds another command, or does not parse."""
         self.sets_variables = False
+        self.variables: list[str] = []
+        """The names of those that it reads."""
 
     def add(self, word: str) -> None:
         if not self.words and re.match(r"\w+=", word):
@@ -43,7 +45,9 @@ def split(command: str) -> list[Part]:
         elif token["stray"]:
             part.is_opaque = True
         elif word:
-            part.is_opaque |= _nests(re.sub(r"""("(?:\\.|[^"\\])*")|'[^']*'|\\.""", r"\1", word))
+            expanded = re.sub(r"""("(?:\\.|[^"\\])*")|'[^']*'|\\.""", r"\1", word)
+            part.is_opaque |= _nests(expanded)
+            part.variables += re.findall(r"\$\{?([A-Za-z_]\w*)", expanded)
             if not redirect:
                 part.add(word)
             elif (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from simulators.harness import process
 from simulators.harness.claude import loose, policy
@@ -19,6 +19,10 @@ _INLINE_COMMAND = r"(?s)```!\s*(.*?)\s*```|(?<!\S)!`([^`]+)`"
 
 class ExpansionFailed(Exception):
     """An inline shell command was not allowed, or failed."""
+
+    def __init__(self, message: str, end: Literal["refused", "failed"]) -> None:
+        super().__init__(message)
+        self.end = end
 
 
 def invocation(name: str, arguments: str) -> str:
@@ -54,9 +58,11 @@ def _with_arguments(body: str, arguments: str) -> str:
 def _output(app: App, command: str, pattern: str) -> str:
     decision = policy.decide(app, "Bash", {"command": command})
     if decision.behavior != "allow":
-        raise ExpansionFailed(f'Shell command permission check failed for pattern "{pattern}": {decision.message}')
+        raise ExpansionFailed(
+            f'Shell command permission check failed for pattern "{pattern}": {decision.message}', "refused"
+        )
     argv = [process.find_shell(app.config.env), "-c", command]
     finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, merge_stderr=True)
     if finished.exit:
-        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}')
+        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}', "failed")
     return finished.stdout.strip()

@@ -9,6 +9,7 @@ from simulators.harness import files
 from simulators.harness.claude import loose, models, prompts, tools
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.dialogue import Dialogue
+from simulators.harness.claude.failures import ApiFailure
 from simulators.harness.claude.tasks import Task
 from simulators.harness.claude.transcript import Transcript
 from simulators.harness.claude.verdict import Verdict
@@ -48,14 +49,15 @@ class Subagent(Dialogue):
         self.runtime.cancel.check()
         if ending.reason == "step_limit":
             raise TurnOver(ending.reason, ending.message)
-        if has_failed := ending.reason == "failed":
-            self.report = ending.message
-        fields: JsonObject = {"summary_is_report": True} if self._is_background else {}
-        fields |= {"report_message_uuids": self._report_ids, "usage": self.progress()}
+        if self.turn.failure:
+            self._give_up(self.turn.failure)
+            return False
+        fields: JsonObject = {"report_message_uuids": self._report_ids, "usage": self.progress()}
         if self._is_background:
+            fields["summary_is_report"] = True
             files.write_text(self.task.output_path, self.report)
-        self.task.finish("failed" if has_failed else "completed", self.report, **fields)
-        return not has_failed
+        self.task.finish("completed", self.report, **fields)
+        return True
 
     def progress(self) -> JsonObject:
         elapsed = self.runtime.clock.now() - self.turn.started
@@ -65,11 +67,12 @@ class Subagent(Dialogue):
         self.notes += self.app.hooks.fire("SubagentStart", self.identity, self.kind).notes
         entry = self.transcript.add_user(prompt.text)
         if not self._is_background:
-            self.show({**entry, "message": {"role": "user", "content": [{"type": "text", "text": prompt.text}]}})
+            self.show(prompts.in_blocks(entry))
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
         task = self.task
         about = {"agent_id": task.id, "subagent_type": self.kind, "task_description": task.description}
+        fields.pop("api_error_status", None)
         super().show(entry, parent_tool_use_id=task.call_id, **about, **fields)
 
     def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
@@ -98,6 +101,12 @@ class Subagent(Dialogue):
     @property
     def _is_background(self) -> bool:
         return self.task in self.app.tasks
+
+    def _give_up(self, failure: ApiFailure) -> None:
+        status = f"HTTP {failure.fields['api_error_status']}, " if "api_error_status" in failure.fields else ""
+        details = f"error type {failure.category}, {status}model sent to the API: {self.model_name}"
+        self.report = f"Agent terminated early due to an API error: {failure.text} ({details})"
+        self.task.finish("failed", self.report, failure={"message": failure.text, "details": details})
 
     def _activity(self, call: Call) -> str:
         if call.name == "Bash":

@@ -45,6 +45,7 @@ class Task:
     def finish(self, status: str, summary: str, **fields: Json) -> None:
         self.status, self.summary = status, summary
         patch = {"status": status, "end_time": self.app.runtime.clock.now()}
+        patch |= {"error": summary} if "failure" in fields else {}
         self.app.events.system("task_updated", task_id=self.id, run_id=self.run_id, patch=patch)
         self.tell("task_notification", status=status, output_file=self.output_path, summary=summary, **fields)
         if self in self.app.tasks:

@@ -85,7 +85,7 @@ class SkillUse(Use):
 
     def follow_up(self) -> None:
         if self._instructions:
-            self.dialogue.nudge(self._instructions)
+            self.dialogue.nudge([{"type": "text", "text": self._instructions}])
 
     @property
     def _skill(self) -> str:

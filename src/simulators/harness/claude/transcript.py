@@ -68,6 +68,10 @@ class Transcript:
         self.cwd = config.cwd
         self.last_uuid: str | None = None
         self.history: list[Message] = []
+        self._entries: list[JsonObject] = []
+        """Those that the history was made from."""
+        self._preserved: list[JsonObject] = []
+        """Those from before a compaction that follow its summary."""
 
     def draft(self, kind: str, **fields: Json) -> JsonObject:
         """An entry that can be shown before it is kept."""
@@ -96,12 +100,23 @@ class Transcript:
                 self._take(entry)
         self.history = prompts.with_every_result(self.history)
 
+    def last_exchange(self) -> list[JsonObject]:
+        """The entries from the model's last reply on."""
+        reply_ids = [loose.mapping(e, "message").get("id") if e["type"] == "assistant" else None for e in self._entries]
+        last = next(filter(None, reversed(reply_ids)), None)
+        return self._entries[reply_ids.index(last) :] if last else []
+
     def _take(self, entry: JsonObject) -> None:
         self.last_uuid = loose.text(entry.get("uuid")) or self.last_uuid
         if entry.get("subtype") == "compact_boundary":
-            self.history = []
-        elif message := prompts.message_of(entry):
-            self.history.append(message)
+            kept = loose.strings(loose.mapping(entry, "compactMetadata", "preservedMessages").get("uuids"))
+            self._preserved = [earlier for earlier in self._entries if earlier.get("uuid") in kept]
+            self.history, self._entries = [], []
+            return
+        for taken in [entry, *self._preserved] if entry.get("isCompactSummary") else [entry]:
+            if message := prompts.message_of(taken):
+                self.history.append(message)
+                self._entries.append(taken)
 
     def _write(self, *entries: JsonObject) -> None:
         if self._is_saved:

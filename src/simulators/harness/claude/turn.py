@@ -43,6 +43,7 @@ class Turn:
         self.aborted = "aborted_streaming"
         self.extra: JsonObject = {}
         """Further fields of the result."""
+        self.was_sent_back = False
         self.stop_blocks = 0
         """In a row."""
         self.cut_offs = 0
@@ -54,9 +55,6 @@ class Turn:
         is_new = what not in self._once
         self._once.add(what)
         return is_new
-
-    def has_had(self, what: str) -> bool:
-        return what in self._once
 
     def result(self, app: App, ending: Ending) -> JsonObject:
         return {
@@ -84,6 +82,8 @@ class Turn:
         reason = ending.reason
         if reason == "local":
             return {"num_turns": 0, "result": ending.message}
+        if reason == "tool_deferred":
+            return {"terminal_reason": reason, "result": ""}
         if self.failure:
             return self.failure.result_fields()
         if reason not in _ERROR_SUBTYPES:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _BLOCKING_EXIT = 2
 _HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
-_PERMISSIONS = ("", "allow", "ask", "deny")
+# The weakest first.
+_PERMISSIONS = ("", "allow", "ask", "defer", "deny")
 _FIELD_TYPES = {
     "continue": bool,
     "suppressOutput": bool,
@@ -42,6 +43,7 @@ class Verdict:
         """The `hookSpecificOutput` of all the hooks."""
         self.has_failed = False
         self.has_timed_out = False
+        self.has_bad_answer = False
         self.runs: list[HookRun] = []
         self._notices: list[str] = []
 
@@ -57,21 +59,35 @@ class Verdict:
         if run.timed_out:
             self.has_timed_out = True
             return {**response, "exit_code": 1, "outcome": "cancelled"}
-        answer = _parsed(run.stdout) if run.http_status is None or run.exit == 0 else None
-        problem = self._problem(answer) if answer is not None else ""
+        if run.http_status and run.exit:
+            said = f"HTTP {run.http_status} from {run.hook.command}"
+            response = {"output": said, "stdout": "", "stderr": said}
+        if problem := self._hear(run, plugin):
+            self.has_failed = self.has_bad_answer = True
+            response["stderr"] = problem
+        return {
+            **response,
+            "exit_code": run.http_status or run.exit,
+            "outcome": "error" if problem or run.exit else "success",
+        }
+
+    def _hear(self, run: HookRun, plugin: Plugin | None) -> str:
+        """Returns what is wrong with the answer, if anything is."""
+        answer = None if run.http_status and run.exit else _parsed(run.stdout)
+        text = run.stdout.strip() if answer is None and run.exit == 0 else ""
+        problem = "" if answer is None else self._problem(answer)
         earlier = len(self.blocks)
+        if text and run.http_status:
+            return f"HTTP hook must return JSON, but got non-JSON response body: {text}"
+        if text and self.event in _HEARD_AS_TEXT:
+            self.notes.append(f"{self.name} hook success: {text}")
         if answer is not None and not problem:
             self._obey(answer)
-        elif run.exit == 0 and not problem and run.stdout.strip() and self.event in _HEARD_AS_TEXT:
-            self.notes.append(f"{self.name} hook success: {run.stdout.strip()}")
         if run.exit == _BLOCKING_EXIT and len(self.blocks) == earlier:
             origin = f"\nThis hook comes from the {plugin.id} plugin." if plugin and plugin.is_installed else ""
             self.blocks.append(f"[{run.hook.command}]: {run.stderr or 'No stderr output'}{origin}")
-        self.has_failed |= bool(problem) or (bool(run.exit) and answer is None)
-        if problem:
-            response["stderr"] = f"Hook JSON output validation failed — {problem}"
-        outcome = "error" if problem or run.exit else "success"
-        return {**response, "exit_code": run.http_status or run.exit, "outcome": outcome}
+        self.has_failed |= bool(run.exit) and answer is None
+        return problem and f"Hook JSON output validation failed — {problem}"
 
     def _problem(self, answer: JsonObject) -> str:
         for key, kind in _FIELD_TYPES.items():
@@ -82,7 +98,7 @@ class Verdict:
         specific = answer.get("hookSpecificOutput", {"hookEventName": self.event})
         if specific.get("hookEventName") != self.event:
             return f'hookSpecificOutput.hookEventName must be "{self.event}"'
-        if specific.get("permissionDecision", "allow") not in (*_PERMISSIONS[1:], "defer"):
+        if specific.get("permissionDecision", "allow") not in _PERMISSIONS[1:]:
             return 'permissionDecision must be "allow", "ask", "deny" or "defer"'
         return "" if isinstance(specific.get("updatedInput", {}), dict) else "updatedInput must be an object"
 
