@@ -141,8 +141,7 @@ def _mcp_error(text: str) -> str:
     """The server's own words, from the JSON that the CLI quotes."""
     try:
         response = json.loads("[{" + text.rpartition(" with response: [{")[2])[0]["functionResponse"]["response"]
-        error = response.get("error", response)
-        return "\n".join(part["text"] for part in error["content"]) if "content" in error else str(error["message"])
+        return str(response.get("message") or "\n".join(part["text"] for part in response["content"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return text
 

@@ -113,14 +113,10 @@ class Use(ToolUse):
     def permit(self) -> None:
         rule = self.context.policy.judge(self.tool, self.args, self.chat.agent)
         by: Literal["mode", "rule"] = "mode" if rule.is_built_in else "rule"
-        if rule.decision == policy.ASK:
-            self._record_approval(False, "nobody")
-            needs = "requires user confirmation, which is not supported in non-interactive mode."
-            raise Refusal("unhandled_exception", f'Tool execution for "{self.tool.title}" {needs}', by)
         if self._hook_asks:
             self._ask_nobody()
         self._allowed = rule.decision == policy.ALLOW
-        self._record_approval(self._allowed, by)
+        self._record_approval(self._allowed, "nobody" if rule.decision == policy.ASK else by)
         if not self._allowed:
             raise Refusal("policy_violation", f"Tool execution denied by policy. {rule.message}".rstrip(), by)
 

@@ -25,7 +25,7 @@ NO_REPLY = Reply("", "", ())
 
 
 class Overruled(ModelError):
-    """Leaves a stream, to go on with another reply than the model's."""
+    """Leaves a stream, to go on with another reply than the model's. The request is not counted."""
 
     def __init__(self, reply: Reply) -> None:
         super().__init__("overruled", Failure(0))
@@ -86,15 +86,13 @@ class Chat(Dialect["Use"]):
         self._total = pick(event.data, "usageMetadata.totalTokenCount", 0) or self._total
         if "AfterModel" in self.context.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
-        self._say(text)
-        for call in calls:
-            self.announce(call)
+        self._pass_on(text, calls)
         if reason := next((pick(each, "finishReason", "") for each in objects(event.data, "candidates")), ""):
             if flaw := failures.flaw_in(exchange.reply, reason, self.answers_tools):
                 raise flaw
+            self._count(exchange)
             if len(self._calls) < len(exchange.reply.calls):
                 raise Overruled(self._as_announced(exchange.reply))
-            self._count(exchange)
 
     def announce(self, call: Call) -> None:
         """Google's own calls have no id, so the CLI makes one."""
@@ -103,11 +101,11 @@ class Chat(Dialect["Use"]):
         self.listener.call(self._calls[-1])
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float | Reply | None:
+        if isinstance(error, Overruled):
+            return error.reply
         connected = error.kind != "status" and bool(exchange.headers)
         came_through = error.kind not in ("status", "connection", "garbage")
         self._count(exchange, "" if came_through else failures.type_of(error))
-        if isinstance(error, Overruled):
-            return error.reply
         if error.kind in ("stream", "truncated"):
             if (flaw := failures.flaw_in(exchange.reply, "", self.answers_tools)) is None:
                 return self._as_announced(exchange.reply)
@@ -123,6 +121,7 @@ class Chat(Dialect["Use"]):
 
     def give_up(self, error: ModelError, connected: bool) -> TurnOver:
         if isinstance(error, InvalidReply):
+            self.context.stats.add_invalid_reply(self._sent_to, error.failure.code)
             return TurnOver("invalid_reply", str(error), error)
         self.runtime.console.err(f"Error when talking to Gemini API {failures.as_logged(error, connected)}\n")
         return TurnOver("failed", failures.message_of(error, connected), error)
@@ -180,7 +179,7 @@ class Chat(Dialect["Use"]):
 
         answer = hooks.fire("BeforeModel", model_hooks.request_fields(request))
         if self._is_blocked_by(answer):
-            self._say(model_hooks.given_text(answer) or "")
+            self._pass_on(model_hooks.given_text(answer) or "", ())
             return NO_REPLY
         request = model_hooks.changed_request(request, answer)
         answer = hooks.fire("BeforeToolSelection", model_hooks.request_fields(request))
@@ -196,8 +195,9 @@ class Chat(Dialect["Use"]):
         answer = self.context.hooks.fire("AfterModel", fields)
         given = model_hooks.given_text(answer)
         if self._is_blocked_by(answer):
-            self._say(text)
-            raise Overruled(NO_REPLY)
+            # A deny only drops the rest of the stream. This chunk still gets through, with its calls.
+            self._pass_on(text, calls)
+            raise Overruled(self._as_announced(exchange.reply) if self._calls else NO_REPLY)
         return (text, calls) if given is None else (given, [])
 
     def _is_blocked_by(self, answer: Answer) -> bool:
@@ -207,10 +207,12 @@ class Chat(Dialect["Use"]):
             self.listener.warning(f"Agent execution blocked: {answer.reason}")
         return answer.blocks
 
-    def _say(self, text: str) -> None:
+    def _pass_on(self, text: str, calls: Sequence[Call]) -> None:
         self.said.append(text)
         if text:
             self.listener.text(text)
+        for call in calls:
+            self.announce(call)
 
     def _as_announced(self, reply: Reply) -> Reply:
         return reply._replace(blocks=[*(block for block in reply.blocks if not isinstance(block, Call)), *self._calls])

@@ -7,6 +7,7 @@ _OPENERS = ("$(", "<(", ">(", "`")
 _SEPARATORS = (";", "&", "|", "\n", "(", ")", *_OPENERS)
 _KEYWORDS = r"^(?:(?:if|then|elif|else|fi|while|until|do|done|[!{}])(?:\s+|$))+|^for\s.*"
 _WRAPPER = r"""(?s)(?:\S*/)?(?:ba|z)?sh\s+-c\s+(['"])(.*)\1"""
+_DANGEROUS = r"(?s)(?:sudo\s+)?(?:rm\s+-(?:f|rf|fr)\b|ln\s+-\w*s|find\s.*\s-(?:exec|execdir|ok|okdir|delete)\b)"
 
 
 class CommandLine:
@@ -20,6 +21,11 @@ class CommandLine:
     @property
     def programs(self) -> list[str]:
         return list(dict.fromkeys(command.split()[0].rpartition("/")[2] for command in self.commands))
+
+    @property
+    def is_dangerous(self) -> bool:
+        """The real CLI looks only at the first command."""
+        return any(re.match(_DANGEROUS, command) for command in self.commands[:1])
 
     def _read(self, text: str) -> None:
         command = ""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Image, JsonObject
 from simulators.harness import files
 from simulators.harness.dialect import Returns
-from simulators.harness.gemini.builds import is_build_file
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.tools import Outcome
 
@@ -122,11 +121,10 @@ class Edit(FileUse):
     def _apply(self, change: Change) -> None:
         files.write_text(change.path, change.new)
         self.changed.append(change.path)
-        self.context.policy.build_files_changed |= is_build_file(change.path)
         self.context.stats.add_lines(len(change.added), len(change.removed))
 
     def _display(self, change: Change, old_label: str, new_label: str, is_new: bool) -> JsonObject:
-        flags = {"isNewFile": is_new, "isBuildFile": is_build_file(change.path)}
+        flags = {"isNewFile": is_new, "isBuildFile": False}
         return {**change.fields(old_label, new_label), "diffStat": change.stat(), **flags}
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from simulators.conversation import JsonObject
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import flags
-from simulators.harness.gemini.builds import is_build_command
 from simulators.harness.gemini.command_line import CommandLine
 from simulators.harness.gemini.config import BAD_CONFIG, Config, pick, section
 from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
@@ -20,6 +19,12 @@ BUILT_IN_TIER, EXTENSION_TIER, USER_TIER, ADMIN_TIER = 1, 2, 4, 5
 
 _WORKING_MODES = ("default", "autoEdit", "yolo")
 _READ_ONLY = ("glob", "grep_search", "list_directory", "read_file", "google_web_search", "update_topic")
+_BUILD_FILES = (
+    "BUILD WORKSPACE .bazelrc .blazerc Makefile makefile GNUmakefile CMakeLists.txt package.json package-lock.json "
+    "pnpm-lock.yaml yarn.lock bun.lockb setup.py setup.cfg pyproject.toml go.mod go.sum Cargo.toml Cargo.lock "
+    "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts"
+)
+_BUILD_SUFFIXES = (".bzl", ".bazel", ".bzlmod", ".mk", ".cmake")
 
 
 class Rule:
@@ -73,6 +78,7 @@ class Rule:
 
 _NO_RULE = Rule(["*"], DENY, 0)
 _NEEDS_A_PERSON = Rule(["*"], ASK, 0)
+_PROTECTED = Rule(EDITS, DENY, 0, message="Modifying build configuration files requires explicit user confirmation")
 _BUILT_IN = (
     Rule(["*"], ALLOW, 1.998, ["yolo"], allows_redirection=True),
     Rule(["enter_plan_mode"], DENY, 1.07, ["plan"], message="You are already in Plan Mode."),
@@ -92,7 +98,6 @@ _BUILT_IN = (
 class Policy:
     def __init__(self, config: Config, extension_folders: Sequence[str]) -> None:
         self.mode = _mode(config)
-        self.build_files_changed = False
         rules = [*_BUILT_IN, *_from_files(config, extension_folders), *_from_settings(config)]
         self._rules = sorted(rules, key=lambda rule: -rule.priority)
 
@@ -106,14 +111,16 @@ class Policy:
     def judge(self, tool: Declaration, args: JsonObject, subagent: str = "") -> Rule:
         """The rule that decides. A command line is as suspect as the worst of its commands."""
         whole = self._first(tool, args, subagent)
+        if tool.name in EDITS and whole.decision == ALLOW and _is_build_file(args["file_path"]):
+            return _PROTECTED
         if tool.name != SHELL or whole.decision == DENY:
             return whole
         line = CommandLine(pick(args, "command", ""))
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
         if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
             return objection
-        if self.build_files_changed and is_build_command(line):
-            return _NO_RULE
+        if line.is_dangerous and not whole.is_narrow and self.mode != "yolo":
+            return _NEEDS_A_PERSON
         if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
             return _NEEDS_A_PERSON
         return _NEEDS_A_PERSON if line.substitutes and (whole.is_narrow or self.mode != "yolo") else whole
@@ -178,6 +185,12 @@ def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Ru
                 from simulators.harness.gemini import policy_files
 
                 yield from policy_files.read(place, tier, config.runtime.console)
+
+
+def _is_build_file(path: str) -> bool:
+    name = os.path.basename(path)
+    is_image_recipe = name.partition(".")[0] in ("Dockerfile", "Containerfile")
+    return is_image_recipe or name in _BUILD_FILES.split() or name.lower().endswith(_BUILD_SUFFIXES)
 
 
 def _canonical(args: JsonObject) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from simulators.clients.gemini import SESSION_CONTEXT
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text, Thought, compact_json
@@ -25,11 +26,14 @@ class Saved:
 
     def history(self) -> list[Message]:
         """Without the session context, which each run makes anew."""
-        messages = [
-            Message("user" if record["type"] == "user" else "assistant", _blocks(record))
-            for record in self._messages.values()
-            if record.get("type") in ("user", "gemini")
-        ]
+        records = [record for record in self._messages.values() if record.get("type") in ("user", "gemini")]
+        messages = []
+        for record, following in zip_longest(records, records[1:]):
+            messages.append(Message("user" if record["type"] == "user" else "assistant", _blocks(record)))
+            if not any("functionResponse" in part for part in objects(following, "content")):
+                # Results that were never sent are kept only beside their calls.
+                results = [part for call in objects(record, "toolCalls") for part in objects(call, "result")]
+                messages.append(Message("user", _blocks({"content": results})))
         return [message for message in messages if message.blocks and not message.text.startswith(SESSION_CONTEXT)]
 
     @property

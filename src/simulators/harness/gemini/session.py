@@ -88,11 +88,11 @@ class Session(Chat):
     def on_reply(self, reply: Reply) -> None:
         super().on_reply(reply)
         self._prompt_tokens = reply.usage.prompt or self._prompt_tokens
-        self._responses += filter(None, [" ".join(self.said)])
+        self._responses += filter(None, [_as_hooks_get_it(self.said, reply.text)])
 
     def on_stop(self, reply: Reply) -> bool:
-        if self._is_looping and self._recovers_from_loop():
-            return True
+        if self._is_looping:
+            return self._recovers_from_loop()
         response = "\n".join(self._responses) or "[no response text]"
         fields = {"prompt": self._prompt, "prompt_response": response, "stop_hook_active": self._stop_hook_active}
         answer = self._hooks.fire("AfterAgent", fields)
@@ -153,3 +153,11 @@ class Session(Chat):
         self.transcript.replace_all([self.opening, *messages])
         for message in (self.opening, *messages):
             prompts.extend(self.history, message)
+
+
+def _as_hooks_get_it(chunks: Sequence[str], whole: str) -> str:
+    """Garbled as the real CLI garbles it: the first chunk with text has grown into the whole reply."""
+    first = next((index for index, chunk in enumerate(chunks) if chunk), None)
+    return " ".join(
+        whole if index == first and whole.startswith(chunk) else chunk for index, chunk in enumerate(chunks)
+    )

@@ -34,6 +34,9 @@ class Stats:
         api = {**counts, "errorsByType": {error: 1} if error else {}}
         _add(self._models, {model: {"api": api, "tokens": tokens, "roles": {role: {**counts, "tokens": tokens}}}})
 
+    def add_invalid_reply(self, model: str, problem: str) -> None:
+        _add(self._models, {model: {"api": {"totalErrors": 1, "errorsByType": {problem: 1}}}})
+
     def add_call(self, name: str, succeeded: bool, allowed: bool, duration: int) -> None:
         decisions = {**dict.fromkeys(_DECISIONS, 0), "accept": int(allowed)}
         success, fail = int(succeeded), int(not succeeded)
