@@ -17,6 +17,7 @@ _INJECTED = (
     "<skill>",
     "<subagent_notification>",
     "<turn_aborted>",
+    "Message Type: FINAL_ANSWER\n",
     "<image",
     "</image>",
     "image content omitted because",
@@ -27,6 +28,7 @@ _INJECTED = (
 _UNDECLARED = (Tool("exec_command", {}), Tool("write_stdin", {}), Tool("apply_patch", {}, freeform=True))
 _HEADER = r"(?:(?:Chunk ID|Wall time|Process|Exit code|Original token count|Total output lines)[^\n]*\n)+Output:\n?"
 _READ_COMMAND = "cat -- "
+_PATCH_COMMAND = "apply_patch <<"
 
 
 class Codex(Profile):
@@ -38,12 +40,14 @@ class Codex(Profile):
 
     def prompts(self, message: Message) -> list[str]:
         texts = [block.text for block in message.blocks if isinstance(block, Text)]
-        said = [_without_hook_tag(text) for text in texts if not is_injected(text)]
+        said = [_unwrapped(text) for text in texts if not is_injected(text)]
         only_pictures = all(isinstance(block, Image) for block in message.blocks)
         return ["\n".join(said).strip()] if said or only_pictures else []
 
     def output(self, result: Result, call: Call) -> Output:
-        header = re.match(_HEADER, result.text)
+        is_heredoc = str(call.args.get("cmd")).startswith(_PATCH_COMMAND)
+        # A patch that was sent as a command has the headers of both.
+        header = re.match(f"(?:{_HEADER}){{1,2}}" if is_heredoc else _HEADER, result.text)
         if not header:
             # Whatever really ran has a header, so this is a refusal or an error.
             ran_nothing = call.name in ("exec_command", "apply_patch") or result.text.startswith("unsupported")
@@ -51,7 +55,7 @@ class Codex(Profile):
         text = result.text[header.end() :]
         exited = re.search(r"(?:exited with code|Exit code:) (-?\d{1,9})", header[0])
         status = int(exited[1]) if exited else None
-        if call.name == "exec_command" and not str(call.args.get("cmd")).startswith(_READ_COMMAND):
+        if call.name == "exec_command" and not str(call.args.get("cmd")).startswith((_READ_COMMAND, _PATCH_COMMAND)):
             text = text.rstrip("\n")
         return Output(text, result.text, bool(status) or text.startswith("MCP tool call "), status)
 
@@ -69,9 +73,9 @@ class Codex(Profile):
         return "x-openai-subagent" in request.headers or "x-openai-subagent" in _metadata(request)
 
     def tools(self, request: Request) -> Sequence[Tool]:
-        """Of deferred tools, which all MCP tools are, only the namespaces are named."""
+        """For the models in the catalogue MCP tools are deferred, and only their namespaces are named."""
         declared = {tool.name for tool in request.tools}
-        tools = [*request.tools, *(tool for tool in _UNDECLARED if tool.name not in declared)]
+        tools = [*map(_with_full_name, request.tools), *(() if "exec_command" in declared else _UNDECLARED)]
         for message in request.messages:
             for block in message.blocks if message.role == "system" else ():
                 if isinstance(block, Text) and block.text.startswith("<tools>"):
@@ -92,10 +96,10 @@ class Codex(Profile):
             case "read":
                 return _shell(_READ_COMMAND + _quote(args["path"]), args["escalate"])
             case "write":
-                return _write(args["path"], args["content"], runs, args["escalate"])
+                return _write(args["path"], args["content"], runs, args["escalate"], situation)
             case "edit":
                 old, new = _whole_lines(args["old"], args["new"], _last_read(args["path"], situation))
-                return _patch(f"*** Update File: {args['path']}\n@@\n{_marked('-', old)}{_marked('+', new)}")
+                return _patch(f"*** Update File: {args['path']}\n@@\n{_marked('-', old)}{_marked('+', new)}", situation)
         return call(callable_name(f"mcp__{args['server']}__{args['tool']}"), args["args"])
 
 
@@ -109,6 +113,10 @@ def is_injected(text: str) -> bool:
     return text.startswith(_INJECTED)
 
 
+def _with_full_name(tool: Tool) -> Tool:
+    return tool._replace(name=f"{tool.namespace}__{tool.name}") if tool.namespace.startswith("mcp__") else tool
+
+
 def _metadata(request: Request) -> JsonObject:
     metadata = request.body.get("client_metadata")
     return metadata if isinstance(metadata, dict) else {}
@@ -118,7 +126,10 @@ def _ends_with_summary_prompt(messages: Sequence[Message]) -> bool:
     return bool(messages) and messages[-1].role == "user" and messages[-1].text.startswith(COMPACTION_PROMPT)
 
 
-def _without_hook_tag(text: str) -> str:
+def _unwrapped(text: str) -> str:
+    """A subagent's task, or a Stop hook's reason."""
+    if text.startswith("Message Type: NEW_TASK\n"):
+        return text.partition("\nPayload:\n")[2]
     if not text.startswith("<hook_prompt"):
         return text
     reason = text.partition(">")[2].removesuffix("</hook_prompt>")
@@ -138,17 +149,21 @@ def _shell(command: str, escalate: bool) -> Call:
     return call("exec_command", {"cmd": command, **(asking if escalate else {})})
 
 
-def _write(path: str, content: str, runs: bool, escalate: bool) -> Call:
+def _write(path: str, content: str, runs: bool, escalate: bool, situation: Situation) -> Call:
     # A patch ends every line that it writes. Where that would change a real file, only the shell will do.
     if runs and content and (not content.endswith("\n") or "\r" in content):
         folder = path.rpartition("/")[0]
         prepare = f"mkdir -p -- {_quote(folder)} && " if folder else ""
         return _shell(f"{prepare}printf %s {_quote(content)} > {_quote(path)}", escalate)
-    return _patch(f"*** Add File: {path}\n{_marked('+', content)}")
+    return _patch(f"*** Add File: {path}\n{_marked('+', content)}", situation)
 
 
-def _patch(body: str) -> Call:
-    return Call("", "apply_patch", f"*** Begin Patch\n{body}*** End Patch\n", freeform=True)
+def _patch(body: str, situation: Situation) -> Call:
+    patch = f"*** Begin Patch\n{body}*** End Patch\n"
+    if any(tool.name == "apply_patch" for tool in situation.tools):
+        return Call("", "apply_patch", patch, freeform=True)
+    # A model outside the catalogue is not offered the tool, but the CLI still recognises this command.
+    return _shell(f"{_PATCH_COMMAND}'PATCH'\n{patch}PATCH\n", escalate=False)
 
 
 def _marked(sign: str, text: str) -> str:

@@ -85,12 +85,8 @@ class Use(ToolUse):
         raise Rejected(f"unsupported {kind}: {call.namespace}{call.name}")
 
     def before(self) -> None:
-        answers = self.session.hooks.fire("PreToolUse", self.hook_fields(), self.names)
-        self.session.add_context(answers)
-        if answers.blocks:
-            raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
-        if changes := [answer.new_input for answer in answers if answer.new_input is not None]:
-            self.take_hook_input(changes[-1])
+        if (new := self.ask_hooks(self.hook_fields(), self.names)) is not None:
+            self.take_hook_input(new)
 
     def permit(self) -> None:
         verdict = self.verdict()
@@ -135,6 +131,14 @@ class Use(ToolUse):
         kind = "custom_tool_call_output" if self.call.freeform else "function_call_output"
         output = self.content() if self._replacement is None else self._replacement
         return {"type": kind, "call_id": self.call.id, "output": output}
+
+    def ask_hooks(self, fields: JsonObject, names: list[str]) -> JsonObject | None:
+        """Fire PreToolUse. Raises `Rejected`, or gives the input that a hook wants used instead."""
+        answers = self.session.hooks.fire("PreToolUse", fields, names)
+        self.session.add_context(answers)
+        if answers.blocks:
+            raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
+        return next((answer.new_input for answer in reversed(answers) if answer.new_input is not None), None)
 
     def parse_arguments(self) -> None:
         if self.call.freeform:
@@ -237,6 +241,11 @@ def use(session: Session, call: Call) -> Use:
         from simulators.harness.codex.servers import McpUse
 
         return McpUse(session, call)
+    agents = "collaboration" if session.config.model.scripts_tools else "multi_agent_v1"
+    if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
+        from simulators.harness.codex.subagents import SpawnUse, WaitUse
+
+        return (SpawnUse if call.name == "spawn_agent" else WaitUse)(session, call)
     match call.name if call.namespace in ("", "functions") and tools.is_enabled(call.name, session.config) else "":
         case "exec_command" | "write_stdin":
             from simulators.harness.codex import shell

@@ -6,79 +6,37 @@ from collections.abc import Iterator
 from simulators.conversation import Json, JsonObject
 from simulators.harness import files
 from simulators.harness.argv import Arguments
-from simulators.harness.codex import models, shapes, toml
-from simulators.harness.codex.flags import BYPASS, SANDBOX_MODES
+from simulators.harness.codex import models, setting_types, shapes, toml
+from simulators.harness.codex.flags import BYPASS
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
 BUILT_IN_PROVIDER = "openai"
 _FLAGS_PATH = "/<session-flags>/config.toml"
-_NOT_FOR_PROJECTS = ("model_provider", "model_providers", "openai_base_url", "notify", "projects")
-_STRINGS = {"*": str}
-_WORDS = [str]
-_TOOL_APPROVAL = ("auto", "prompt", "writes", "approve")
-MCP_SERVER = {
-    **dict.fromkeys(("command", "url", "cwd", "bearer_token_env_var"), str),
-    **dict.fromkeys(("args", "enabled_tools", "disabled_tools"), _WORDS),
-    **dict.fromkeys(("env", "http_headers", "env_http_headers"), _STRINGS),
-    **dict.fromkeys(("enabled", "required"), bool),
-    **dict.fromkeys(("startup_timeout_sec", "tool_timeout_sec"), float),
-    "env_vars": [object],
-    "default_tools_approval_mode": _TOOL_APPROVAL,
-    "tools": {"*": {"approval_mode": _TOOL_APPROVAL}},
-}
-_SHAPE = {
-    **dict.fromkeys(("model", "model_provider", "openai_base_url", "developer_instructions"), str),
-    **dict.fromkeys(("model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), str),
-    **dict.fromkeys(("model_context_window", "model_auto_compact_token_limit", "project_doc_max_bytes"), int),
-    "model_instructions_file": str,
-    "project_doc_fallback_filenames": [str],
-    "approval_policy": ("untrusted", "on-failure", "on-request", "granular", "never"),
-    "sandbox_mode": SANDBOX_MODES,
-    "sandbox_workspace_write": {"writable_roots": [str], "exclude_slash_tmp": bool, "exclude_tmpdir_env_var": bool},
-    "shell_environment_policy": {
-        "inherit": ("core", "all", "none"),
-        "ignore_default_excludes": bool,
-        "exclude": [str],
-        "include_only": [str],
-        "set": _STRINGS,
-    },
-    "notify": [str],
-    "features": {"*": object},
-    "tools": {"update_plan": {"enabled": bool}},
-    "hooks": {"state": {"*": {"enabled": bool, "trusted_hash": str}}},
-    "projects": {"*": {"trust_level": ("trusted", "untrusted")}},
-    "plugins": {"*": {"enabled": bool}},
-    "marketplaces": {"*": {"source": str}},
-    "mcp_servers": {"*": MCP_SERVER},
-    "model_providers": {
-        "*": {
-            **dict.fromkeys(("name", "base_url", "env_key", "wire_api", "experimental_bearer_token"), str),
-            **dict.fromkeys(("request_max_retries", "stream_max_retries"), int),
-            **dict.fromkeys(("http_headers", "env_http_headers"), _STRINGS),
-        }
-    },
-}
+_NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
 
 
 class Config:
-    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+    def __init__(self, runtime: Runtime, arguments: Arguments, usual_cwd: str = "") -> None:
         """Raises `Exit` for settings that the real CLI refuses."""
         self._runtime = runtime
         self.home = _find_home(runtime)
         self.path = os.path.join(self.home, "config.toml")
-        self.cwd = _working_directory(arguments.last("--cd", runtime.cwd))
+        self.cwd = _working_directory(arguments.last("--cd", usual_cwd or runtime.cwd))
         self.git_root = files.git_root(self.cwd)
         self.trusts_all_hooks = "--dangerously-bypass-hook-trust" in arguments
         self.uses_rules = "--ignore-rules" not in arguments
         self.added_dirs = [os.path.normpath(os.path.join(self.cwd, path)) for path in arguments.all("--add-dir")]
+        self.warnings: list[str] = []
         self.layers = list(self._user_layers(arguments))
         """Each file's path and its settings, weakest first. A folder may have hooks or rules and no file."""
         self.layers.append((_FLAGS_PATH, _overrides(arguments, runtime.strict)))
         self._merge()
         self.is_trusted = self._decide_trust("--trust" in arguments)
-        if self.is_trusted and (project := list(self._project_layers())):
-            self.layers[-1:-1] = project
+        project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
+        self.skips_project = bool(project) and not self.is_trusted
+        if project and self.is_trusted:
+            self.layers[-1:-1] = map(self._project_layer, project)
             self._merge()
         self.model = models.ModelInfo(self.get("model") or models.DEFAULT)
         self.approval = "never" if self.get("approval_policy") == "never" else "on-request"
@@ -94,8 +52,13 @@ class Config:
     def table(self, *path: str) -> JsonObject:
         return self.get(*path) or {}
 
-    def was_overridden(self, key: str) -> bool:
-        return key in self.layers[-1][1]
+    def carry_over(self, earlier: JsonObject, resumed: bool) -> None:
+        """A thread keeps its approval policy, and a resumed one its full access, unless the command line says else."""
+        overrides = self.layers[-1][1]
+        if "approval_policy" not in overrides:
+            self.approval = "never" if earlier.get("approval_policy") == "never" else "on-request"
+        if resumed and "sandbox_mode" not in overrides and earlier["sandbox_policy"]["type"] == "danger-full-access":
+            self.sandbox = "danger-full-access"
 
     def has_feature(self, name: str) -> bool:
         """For the features that are on by default."""
@@ -127,6 +90,10 @@ class Config:
         above = files.ancestors(self.cwd)
         return above[above.index(self.git_root or self.cwd) :: -1]
 
+    def built_in_key(self) -> str:
+        """The built-in provider's, which ignores OPENAI_API_KEY."""
+        return self._runtime.env.get("CODEX_API_KEY") or self.saved_key()
+
     def saved_key(self) -> str:
         try:
             return str(files.read_object(os.path.join(self.home, "auth.json")).get("OPENAI_API_KEY") or "")
@@ -155,11 +122,18 @@ class Config:
             path = os.path.join(self.home, f"{profile}.config.toml")
             yield path, _read(path)
 
-    def _project_layers(self) -> Iterator[tuple[str, JsonObject]]:
-        for folder in (os.path.join(above, ".codex") for above in self.project_folders):
-            if not self._runtime.home.is_off_limits(folder) and folder != self.home and os.path.isdir(folder):
-                path = os.path.join(folder, "config.toml")
-                yield path, {key: value for key, value in _read(path).items() if key not in _NOT_FOR_PROJECTS}
+    def _is_project_folder(self, folder: str) -> bool:
+        return not self._runtime.home.is_off_limits(folder) and folder != self.home and os.path.isdir(folder)
+
+    def _project_layer(self, folder: str) -> tuple[str, JsonObject]:
+        path = os.path.join(folder, "config.toml")
+        settings = _read(path)
+        if ignored := [key for key in _NOT_FOR_PROJECTS if settings.pop(key, None) is not None]:
+            self.warnings.append(
+                f"Ignored unsupported project-local config keys in {path}: {', '.join(ignored)}. "
+                "If you want these settings to apply, manually set them in your user-level config.toml."
+            )
+        return path, settings
 
     def _decide_trust(self, asked: bool) -> bool:
         root = self.git_root or self.cwd
@@ -177,24 +151,16 @@ class Config:
             self._runtime.not_modelled("a granular approval_policy")
             del self._values["approval_policy"]
         try:
-            _check(self._values)
+            setting_types.check(self._values)
         except shapes.Misshapen as error:
             raise Exit(1, f"Error loading config.toml: {error}\nin `{error.path}`") from None
         if self.get("approval_policy") == "untrusted":
             raise Exit(1, 'Error: approval_policy = "untrusted" is no longer supported; remove this setting')
+        if name := self.get("profile"):
+            advice = f"use `--profile {name}` with `{name}.config.toml` instead"
+            raise Exit(1, f'Error: legacy `profile = "{name}"` config is no longer supported; {advice}')
         if self.provider_name not in (BUILT_IN_PROVIDER, *self.table("model_providers")):
             raise Exit(1, f"Error: Model provider `{self.provider_name}` not found")
-
-
-def _check(values: JsonObject) -> None:
-    shapes.check(values, _SHAPE)
-    for name, server in values.get("mcp_servers", {}).items():
-        if "command" not in server and "url" not in server:
-            raise shapes.Misshapen("invalid transport", ("mcp_servers", name))
-    for name, provider in values.get("model_providers", {}).items():
-        if (wire := provider.get("wire_api", "responses")) != "responses":
-            path = ("model_providers", name, "wire_api")
-            raise shapes.Misshapen(f'`wire_api = "{wire}"` is no longer supported.', path)
 
 
 def _find_home(runtime: Runtime) -> str:
@@ -224,6 +190,12 @@ def _read(path: str) -> JsonObject:
 
 def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
     pairs = [_override(text) for text in arguments.all("--config")]
+    if strict and pairs:
+        from simulators.harness.codex import setting_names
+
+        if unknown := setting_names.unknown(_nested(pairs)):
+            advice = "Use a dedicated flag or set the key in config.toml."
+            raise Exit(1, f"Error: unknown configuration field `{unknown}` for -c/--config. {advice}")
     for flag, state in (("--enable", True), ("--disable", False)):
         for name in arguments.all(flag):
             if strict:
@@ -235,6 +207,10 @@ def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
         pairs += [(key, value) for value in arguments.all(flag)]
     if BYPASS in arguments:
         pairs += [("approval_policy", "never"), ("sandbox_mode", "danger-full-access")]
+    return _nested(pairs)
+
+
+def _nested(pairs: list[tuple[str, Json]]) -> JsonObject:
     layer: JsonObject = {}
     for path, value in pairs:
         for key in reversed(path.split(".")):

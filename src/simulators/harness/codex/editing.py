@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject
 from simulators.harness import files
-from simulators.harness.codex import patch, shapes
+from simulators.harness.codex import patch, shapes, tools
 from simulators.harness.codex.calls import CommandTextUse
 from simulators.harness.codex.host import Item
 from simulators.harness.codex.policy import Verdict
@@ -16,31 +17,29 @@ from simulators.harness.dialect import Rejected, Returns
 if TYPE_CHECKING:
     from simulators.harness.codex.session import Session
 
+_NAMES = ["apply_patch", "Edit", "Write"]
+_HEREDOC = r"(?s)\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['\"]?)(\w+)\2\n(.*)\n\3\s*"
 _LETTERS = {"add": "A", "update": "M", "delete": "D"}
 
 
 class PatchUse(CommandTextUse):
-    def __init__(self, session: Session, call: Call, heredoc: str | None = None, folder: str = "") -> None:
-        """`heredoc` is the patch inside an `exec_command` call, which hooks take for any other command."""
+    def __init__(self, session: Session, call: Call) -> None:
         super().__init__(session, call)
-        self._heredoc = heredoc
-        self._cwd = os.path.join(session.config.cwd, folder)
+        self.command = call.arguments
+        self.names = _NAMES
+        self._cwd = session.config.cwd
         self._changes: list[patch.Change] = []
-        self.command = call.arguments if heredoc is None else call.args["cmd"]
-        self.names = ["apply_patch", "Edit", "Write"] if heredoc is None else ["Bash"]
 
     def check(self) -> None:
-        if self._heredoc is None and not self.call.freeform:
+        if not self.call.freeform:
             raise Rejected("aborted")
         self._parse()
 
     def hook_fields(self) -> JsonObject:
-        return super().hook_fields() | ({"tool_target_is_remote": False} if self._heredoc is None else {})
+        return super().hook_fields() | {"tool_target_is_remote": False}
 
     def take_hook_input(self, new: JsonObject) -> None:
         super().take_hook_input(new)
-        if self._heredoc is not None:
-            self._heredoc = self.command.partition("\n")[2].rstrip().rpartition("\n")[0]
         self._parse()
 
     def verdict(self) -> Verdict:
@@ -84,7 +83,7 @@ class PatchUse(CommandTextUse):
         return None if self.is_error else self._framed()
 
     def content(self) -> str:
-        return self._framed() if self._heredoc is None else f"Wall time: 0.0000 seconds\nOutput:\n{self._framed()}"
+        return self._framed()
 
     def _framed(self) -> str:
         return f"Exit code: {self.exit}\nWall time: 0 seconds\nOutput:\n{self.output}"
@@ -94,7 +93,7 @@ class PatchUse(CommandTextUse):
 
     def _parse(self) -> None:
         try:
-            self._changes = patch.parse(self.command if self._heredoc is None else self._heredoc)
+            self._changes = patch.parse(self.command)
         except patch.PatchError as error:
             raise _unverified(error) from None
         paths = [self._path(change.path) for change in self._changes]
@@ -124,6 +123,38 @@ class PatchUse(CommandTextUse):
         if change.kind == "delete" or source != target:
             os.remove(source)
             self.changed.append(source)
+
+
+class HeredocUse(PatchUse):
+    """A patch inside an `exec_command` call. PreToolUse sees the command first, and then the patch."""
+
+    shape = tools.EXEC_COMMAND
+
+    def check(self) -> None:
+        self.parse_arguments()
+
+    def before(self) -> None:
+        script = self.args["cmd"]
+        fields = {"tool_name": "Bash", "tool_input": {"command": script}, "tool_use_id": self.call.id}
+        changed = self.ask_hooks(fields, ["Bash"]) or {}
+        if not (found := heredoc(changed.get("command", script))):
+            raise _unverified("a hook changed the command, which is no longer a patch")
+        self._cwd = os.path.join(self._cwd, self.args.get("workdir") or "", found[1] or "")
+        self._own_id = self.session.runtime.ids.uuid(self.session.runtime.clock.now())
+        self.take_hook_input({"command": found[4]})
+        super().before()
+
+    def hook_fields(self) -> JsonObject:
+        nesting = {"parent_tool_use_id": self.call.id, "workspace_cwd": self.session.config.cwd}
+        return super().hook_fields() | {"tool_use_id": self._own_id, **nesting}
+
+    def content(self) -> str:
+        return f"Wall time: 0.0000 seconds\nOutput:\n{super().content()}"
+
+
+def heredoc(script: object) -> re.Match[str] | None:
+    """Its groups are the folder, the quote, the delimiter and the patch."""
+    return re.fullmatch(_HEREDOC, script) if isinstance(script, str) and "patch" in script else None
 
 
 def _unverified(problem: object) -> Rejected:

@@ -88,8 +88,11 @@ class JsonPrinter(Printer):
 
 
 class TextPrinter(Printer):
+    _shows_reasoning = True
+
     def thread_started(self, session: Session, prompt: str | None) -> None:
         config = session.config
+        self._shows_reasoning = not config.get("hide_agent_reasoning")
         facts = {
             "workdir": config.cwd,
             "model": config.model.name,
@@ -120,6 +123,8 @@ class TextPrinter(Printer):
                 self._say("apply patch")
             case "mcp_tool_call":
                 self._say(f"mcp: {fields['server']}/{fields['tool']} started")
+            case "collab_tool_call" if fields["tool"] == "wait" or fields["prompt"]:
+                self._say(f"collab: {fields['tool'].title().replace('_', '')}")
         self._console.reached("item.started")
 
     def item_completed(self, item: Item) -> None:
@@ -127,7 +132,7 @@ class TextPrinter(Printer):
         match item.kind:
             case "agent_message":
                 self._say("codex", fields["text"])
-            case "reasoning":
+            case "reasoning" if self._shows_reasoning:
                 self._say(fields["text"])
             case "command_execution":
                 status = 1 if fields["exit_code"] is None else fields["exit_code"]

@@ -33,25 +33,25 @@ class Problem:
 
 def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
     failure = error.failure
+    if error.kind in ("truncated", "garbage") or (error.kind == "stream" and "response.failed" not in error.text):
+        # A frame that does not parse is skipped, and so is an `error` event. All that shows is the missing end.
+        return Problem(f"{_DISCONNECTED}stream closed before response.completed")
     if final := _FINAL.get(failure.code) or _FINAL.get(failure.type):
         return Problem(final, retryable=False)
     if error.kind == "status":
         return _refusal(error, url)
+    if error.kind == "incomplete" or failure.code == "invalid_prompt":
+        return Problem(failure.message, retryable=False)
     if error.kind == "stream":
-        if failure.code == "invalid_prompt":
-            return Problem(failure.message, retryable=False)
         prefix = "rate limit exceeded: " if failure.code == "rate_limit_exceeded" else _DISCONNECTED
         return Problem(prefix + failure.message)
-    if error.kind != "connection":
-        # A frame that does not parse is skipped, so all that shows is the missing end.
-        return Problem(f"{_DISCONNECTED}stream closed before response.completed")
     if was_answered:
         return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")
     if isinstance(error.__cause__, ConnectionRefusedError):
         problem = Problem("Connection failed: error sending request")
         problem.is_offline = True
         return problem
-    return Problem(f"{_DISCONNECTED}error sending request for url ({url})")
+    return Problem(f"{_DISCONNECTED}error sending request")
 
 
 def _refusal(error: ModelError, url: str) -> Problem:
@@ -85,7 +85,7 @@ class Retries:
     """For one request. An inner loop repeats it silently, inside an outer one that says so."""
 
     def __init__(self, runtime: Runtime, provider: JsonObject) -> None:
-        self.id = runtime.ids.uuid(runtime.clock.now())
+        self.id = runtime.ids.uuid()
         self.attempt = 1
         """Of the outer loop."""
         self.repeats = 0

@@ -1,9 +1,9 @@
-"""The feature names that the real CLI knows. Only `hooks`, `plugins` and `view_image` change what this one does."""
+"""The feature names that the real CLI knows. Few of them change what this one does."""
 
 from simulators.harness.errors import Exit
 
 # By stage, and by whether they are on unless switched off.
-_NAMES = {
+_BY_STAGE = {
     ("deprecated", False): """
         use_legacy_landlock web_search_cached web_search_request
     """,
@@ -82,10 +82,11 @@ _NAMES = {
         instant_interrupt
     """,
 }
-FEATURES = {name: facts for facts, names in _NAMES.items() for name in names.split()}
-_FORMER_NAMES = ("codex_hooks", "collab", "connectors", "web_search")
+FEATURES = {name: facts for facts, names in _BY_STAGE.items() for name in names.split()}
+# With the older spellings that are still accepted.
+NAMES = [*FEATURES, "codex_hooks", "collab", "connectors", "web_search"]
 
 
 def demand_known(name: str) -> None:
-    if name not in FEATURES and name not in _FORMER_NAMES:
+    if name not in NAMES:
         raise Exit(1, f"Error: Unknown feature flag: {name}")

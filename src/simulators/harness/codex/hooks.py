@@ -15,18 +15,21 @@ if TYPE_CHECKING:
     from simulators.harness.hooks import HookRun
 
 _BLOCKING_EXIT = 2
-_CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
+_CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")
 _CANNOT_STOP = ("PreToolUse", "PermissionRequest")
 _ONLY_WATCH = ("SessionEnd", "Interrupt", "PreModelRequest", "PostModelRequest")
-_PRINT_CONTEXT = ("SessionStart", "UserPromptSubmit")
+_PRINT_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit")
 _WITHOUT_TURN = ("SessionStart", "SessionEnd")
 _WITHOUT_MODE = ("SessionEnd", "PreCompact", "PostCompact", "PreModelRequest", "PostModelRequest")
+_FOR_SUBAGENTS = {"SessionStart": "SubagentStart", "Stop": "SubagentStop"}
+_AGENT_TYPE = "default"
 
 _UNIVERSAL: JsonObject = {"continue": bool, "stopReason": str, "suppressOutput": bool, "systemMessage": str}
 _DECISION: JsonObject = {"decision": ("block",), "reason": str}
 _CONTEXT: JsonObject = {"additionalContext": str}
 _SPECIFIC: dict[str, JsonObject] = {
     "SessionStart": _CONTEXT,
+    "SubagentStart": _CONTEXT,
     "UserPromptSubmit": _CONTEXT,
     "PostToolUse": _CONTEXT,
     "PreToolUse": {
@@ -71,6 +74,9 @@ class Hooks:
 
     def fire(self, event: str, fields: JsonObject, names: Sequence[str] = (), cancel: Cancel | None = None) -> Answers:
         """`names` are what a matcher may match."""
+        if self._session.parent and event in _FOR_SUBAGENTS:
+            event, names = _FOR_SUBAGENTS[event], [_AGENT_TYPE]
+            fields = {key: value for key, value in fields.items() if key != "source"}
         handlers = [handler for handler in self._handlers if handler.event == event and handler.matches(names)]
         if not handlers:
             return Answers()
@@ -85,8 +91,8 @@ class Hooks:
         runs = run_hooks(runtime, event, hooks, payload, session.config.cwd, runtime.env, cancel or runtime.cancel)
         answers = Answers()
         for handler, run in zip(handlers, runs, strict=True):
+            answers.append(_answer(handler, run))
             if handler in shown:
-                answers.append(_answer(handler, run))
                 session.host.hook_finished(event, answers[-1].status)
         return answers
 
@@ -119,8 +125,11 @@ class Hooks:
 
     def _envelope(self, event: str) -> JsonObject:
         session, config = self._session, self._session.config
+        root = session
+        while root.parent:
+            root = root.parent
         payload = {
-            "session_id": session.thread.id,
+            "session_id": root.thread.id,
             **({} if event in _WITHOUT_TURN else {"turn_id": session.turn_id}),
             "transcript_path": session.thread.path,
             "cwd": config.cwd,
@@ -130,11 +139,19 @@ class Hooks:
             payload["model"] = config.model.name
         if event not in _WITHOUT_MODE:
             payload["permission_mode"] = "bypassPermissions" if config.approval == "never" else "default"
+        if session.parent:
+            payload |= {"agent_id": session.thread.id, "agent_type": _AGENT_TYPE}
+        if session.parent and event == "SubagentStop":
+            payload |= {"transcript_path": session.parent.thread.path, "agent_transcript_path": session.thread.path}
         return payload
 
 
 def _answer(handler: Handler, run: HookRun) -> Answer:
     answer = _read(handler.event, run)
+    if handler.is_async:
+        # It may add context, and decide nothing.
+        context, answer = answer.context, Answer()
+        answer.context = context
     answer.run_id = handler.run_id
     return answer
 
@@ -148,7 +165,7 @@ def _read(event: str, run: HookRun) -> Answer:
     if not text or event in _ONLY_WATCH:
         return Answer()
     if text[0] not in "{[":
-        answer = Answer("Failed" if event == "Stop" else "Completed")
+        answer = Answer("Failed" if event.endswith("Stop") else "Completed")
         answer.context = text if event in _PRINT_CONTEXT else ""
         return answer
     try:

@@ -5,7 +5,7 @@ import os
 from simulators.conversation import JsonObject
 from simulators.harness import files
 from simulators.harness.codex import flags, prompts, shapes, transcript
-from simulators.harness.codex.config import Config
+from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
 from simulators.harness.codex.events import JsonPrinter, Printer, TextPrinter
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.session import Session
@@ -40,18 +40,32 @@ def _exec(runtime: Runtime, invocation: Invocation) -> int:
     config = Config(runtime, invocation)
     prompt = _prompt(runtime, invocation.name, _operands(invocation)[1])
     schema = _read_schema(invocation.last("--output-schema"))
-    may_run = config.git_root or "--skip-git-repo-check" in invocation or flags.BYPASS in invocation
-    if not may_run and not config.is_trusted:
-        raise Exit(1, "Not inside a trusted directory and --skip-git-repo-check was not specified.")
+    _check_surroundings(runtime, config, invocation)
     _write_last_message(invocation, "")
     runtime.begin_run(config.home)
+    thread = _open_thread(runtime, config, invocation, prompt or "")
+    if earlier := thread.settings:
+        if thread.origin == "resume" and os.path.isdir(earlier["cwd"]):
+            config = Config(runtime, invocation, earlier["cwd"])
+        config.carry_over(earlier, resumed=thread.origin == "resume")
     printer = JsonPrinter(runtime) if "--json" in invocation else TextPrinter(runtime)
-    session = Session(runtime, config, _open_thread(runtime, config, invocation, prompt or ""), printer)
+    session = Session(runtime, config, thread, printer)
     session.output_schema = schema
     printer.thread_started(session, prompt)
     status = 0 if prompt is None else _run_turn(session, printer, invocation, prompt)
     session.close()
     return status
+
+
+def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation) -> None:
+    is_excused = "--skip-git-repo-check" in invocation or flags.BYPASS in invocation
+    if not config.git_root and not is_excused and runtime.needs_trust(config.base_url):
+        raise Exit(1, "Not inside a trusted directory and --skip-git-repo-check was not specified.")
+    if config.skips_project:
+        runtime.console.err("warning: Untrusted project-local configuration is disabled. Run `codex exec --trust`.\n")
+    needs_login = config.provider_name == BUILT_IN_PROVIDER and not config.get("openai_base_url")
+    if needs_login and runtime.needs_credentials(config.base_url) and not config.built_in_key():
+        raise Exit(1, "Error: Not logged in. Run `codex login` or set CODEX_API_KEY.")
 
 
 def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:

@@ -81,6 +81,17 @@ class Policy:
             return Verdict("allow")
         return self._ask("mode", "MCP tool call requires approval, but approval policy is never")
 
+    def as_recorded(self) -> JsonObject:
+        """The sandbox, as a rollout has it."""
+        if self._config.sandbox != "workspace-write":
+            return {"type": self._config.sandbox}
+        settings = self._config.table("sandbox_workspace_write")
+        roots = self._further_roots()
+        switches = {
+            key: bool(settings.get(key)) for key in ("network_access", "exclude_tmpdir_env_var", "exclude_slash_tmp")
+        }
+        return {"type": "workspace-write", **({"writable_roots": roots} if roots else {}), **switches}
+
     def sandbox_summary(self) -> str:
         if self._config.sandbox != "workspace-write":
             return self._config.sandbox
@@ -106,7 +117,10 @@ class Policy:
             roots["/tmp"] = "/tmp"
         if not settings.get("exclude_tmpdir_env_var"):
             roots["$TMPDIR"] = self._env.get("TMPDIR", "")
-        return roots | {path: path for path in (*settings.get("writable_roots", ()), *self._config.added_dirs)}
+        return roots | {path: path for path in self._further_roots()}
+
+    def _further_roots(self) -> list[str]:
+        return [*(self._config.get("sandbox_workspace_write", "writable_roots") or ()), *self._config.added_dirs]
 
     def _is_writable(self, path: str) -> bool:
         roots = [root for root in self._roots().values() if root and files.is_inside(path, root)]

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from simulators.clients.codex import COMPACTION_PROMPT, SUMMARY_PREFIX, is_injected
 from simulators.conversation import Block, Image, JsonObject, Message, Request, Text, compact_json
 from simulators.harness import files
 from simulators.harness.codex import shapes, tools, transcript
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
+from simulators.harness.codex.models import ModelInfo
 from simulators.harness.dialect import TurnOver
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
@@ -53,16 +53,6 @@ def interruption() -> JsonObject:
     )
 
 
-def summary_request() -> JsonObject:
-    return message("user", f"{COMPACTION_PROMPT} Summarise the work so far for the model that takes over.")
-
-
-def compacted(session: Session, summary: str) -> list[JsonObject]:
-    """The history after compaction: what the user said, and the summary."""
-    said = [item for item in session.thread.history if item.get("role") == "user" and _is_from_user(item)]
-    return [*said[:-1], *opening(session), *said[-1:], message("user", f"{SUMMARY_PREFIX}. Its summary:\n{summary}")]
-
-
 def user_message(prompt: str, images: Sequence[str]) -> Message:
     blocks: list[Block] = []
     for number, path in enumerate(images, 1):
@@ -94,9 +84,8 @@ class Requests:
         self._runtime = session.runtime
         self._config = session.config
         self._instructions = message("developer", _base_instructions(session.config))
-        self._tools = tools.declarations(session.config, has_servers=bool(session.servers))
 
-    def build(self, kind: str, items: Sequence[JsonObject], model: str) -> Request:
+    def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
         """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
         session, config = self._session, self._config
         thread = session.thread.id
@@ -105,42 +94,42 @@ class Requests:
             "x-codex-window-id": f"{thread}:{session.thread.compactions}",
             "x-codex-turn-metadata": compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox}),
         }
+        if session.parent:
+            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": session.parent.thread.id}
         body = {
-            **self._input(items),
+            **self._input(items, model),
             "tool_choice": "auto",
-            "parallel_tool_calls": not config.model.scripts_tools,
-            "reasoning": self._reasoning(),
+            "parallel_tool_calls": not model.scripts_tools,
+            "reasoning": self._reasoning(model),
             "store": False,
             "include": ["reasoning.encrypted_content"],
             "prompt_cache_key": thread,
-            "text": self._text(session.output_schema if kind == "turn" else None),
+            **self._text(session.output_schema if kind == "turn" else None, model),
             "client_metadata": ids | marks,
         }
-        return Request(model, (), body=body, headers=marks | self._headers(thread))
+        return Request(model.name, (), body=body, headers=marks | self._headers(thread))
 
-    def _input(self, items: Sequence[JsonObject]) -> JsonObject:
-        if self._config.model.scripts_tools:
-            offer = {"type": "additional_tools", "role": "developer", "tools": self._tools}
+    def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
+        declared = tools.declarations(self._config, model, has_servers=bool(self._session.servers))
+        if model.scripts_tools:
+            offer = {"type": "additional_tools", "role": "developer", "tools": declared}
             return {"input": [offer, self._instructions, *items]}
-        return {"input": [self._instructions, *items], "tools": self._tools}
+        return {"input": [self._instructions, *items], "tools": declared}
 
-    def _reasoning(self) -> JsonObject:
-        config = self._config
-        summary = config.get("model_reasoning_summary")
+    def _reasoning(self, model: ModelInfo) -> JsonObject:
+        summary = self._config.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
         fields = {
-            "effort": config.get("model_reasoning_effort") or config.model.effort,
+            "effort": self._config.get("model_reasoning_effort") or model.effort,
             "summary": summary != "none" and summary,
-            "context": config.model.scripts_tools and "all_turns",
+            "context": model.scripts_tools and "all_turns",
         }
         return {key: value for key, value in fields.items() if value}
 
-    def _text(self, schema: JsonObject | None) -> JsonObject:
-        text: JsonObject = {}
-        if self._config.model.is_known:
-            text["verbosity"] = self._config.get("model_verbosity") or "low"
+    def _text(self, schema: JsonObject | None, model: ModelInfo) -> JsonObject:
+        text: JsonObject = {"verbosity": self._config.get("model_verbosity") or "low"} if model.is_known else {}
         if schema is not None:
             text["format"] = {"type": "json_schema", "strict": True, "schema": schema, "name": "codex_output_schema"}
-        return text
+        return {"text": text} if text else {}
 
     def _headers(self, thread: str) -> dict[str, str]:
         env, version, provider = self._runtime.env, self._runtime.version, self._config.provider
@@ -162,13 +151,8 @@ class Requests:
                 raise TurnOver("failed", f"Missing environment variable: `{variable}`.")
             return env.get(variable, "")
         if config.provider_name == BUILT_IN_PROVIDER or config.provider.get("requires_openai_auth"):
-            return env.get("CODEX_API_KEY") or config.saved_key()
+            return config.built_in_key()
         return str(config.provider.get("experimental_bearer_token", ""))
-
-
-def _is_from_user(item: JsonObject) -> bool:
-    texts = [part.get("text") or "" for part in item.get("content") or ()]
-    return any(not is_injected(text) and not text.startswith("<hook_prompt") for text in texts)
 
 
 def _base_instructions(config: Config) -> str:

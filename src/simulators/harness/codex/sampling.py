@@ -42,6 +42,8 @@ class Sampling:
             session.host.retrying(notice, problem.message)
             return wait
         if problem.message == failures.CONTEXT_FULL:
+            # The real CLI overwrites the thread's totals to mark the context as full.
+            session.thread.total = Usage()
             session.thread.count(Usage(), session.window, context_tokens=session.window)
         raise TurnOver("failed", problem.message, error)
 

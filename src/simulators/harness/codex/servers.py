@@ -101,7 +101,8 @@ class McpUse(Use):
         try:
             self._result = self._server.client.call(self._tool["name"], self.args, self.session.runtime.cancel, timeout)
         except mcp.McpError as error:
-            cause = error if error.code is None else f"Mcp error: {error.code}: {error}"
+            said = str(error).replace("Connection closed", "Transport closed")
+            cause = said if error.code is None else f"Mcp error: {error.code}: {said}"
             where = f"{self._server.name}/{self._tool['name']}"
             self.output = f"tool call error: tool call failed for `{where}`\n\nCaused by:\n    {cause}"
             self.is_error = True

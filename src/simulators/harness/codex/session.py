@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Request, Text, Thought, Usage
-from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.cancel import Cancel
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.hooks import Answers, Hooks
@@ -36,24 +36,32 @@ _HOOK_TRUST_WARNING = (
 class Session(Dialect["Use"]):
     overtake_after = 0.25
 
-    def __init__(self, runtime: Runtime, config: Config, thread: Thread, host: Host) -> None:
+    def __init__(
+        self, runtime: Runtime, config: Config, thread: Thread, host: Host, parent: Session | None = None
+    ) -> None:
+        """With a `parent` it is a subagent's."""
         self.runtime = runtime
         self.config = config
         self.thread = thread
         self.host = host
-        if thread.settings and not config.was_overridden("approval_policy"):
-            config.approval = "never" if thread.settings.get("approval_policy") == "never" else "on-request"
-        self.model = runtime.model(WIRE, config.base_url)
-        self.policy = Policy(runtime, config)
-        self.plugins = self._load_plugins()
-        self.servers = self._start_servers()
+        self.parent = parent
+        self.path = "/root"
+        """Its place among the agents."""
+        self.model = parent.model if parent else runtime.model(WIRE, config.base_url)
+        self.policy: Policy = parent.policy if parent else Policy(runtime, config)
+        self.plugins: list[Plugin] = parent.plugins if parent else self._load_plugins()
+        self.servers: dict[str, Server] = parent.servers if parent else self._start_servers()
         self.hooks = Hooks(self)
         self.commands: dict[int, ShellUse] = {}
         """Those that outlasted their call."""
+        self.subagents: dict[str, JsonObject] = {}
+        """How each has ended, by its thread's id."""
+        self.mail: list[JsonObject] = []
+        """From subagents. It joins the history after the results of the calls."""
         self.output_schema: JsonObject | None = None
         self.turn_id = ""
         self.last_message: str | None = None
-        self._requests = prompts.Requests(self)
+        self.requests = prompts.Requests(self)
         self._whole_window: int = config.get("model_context_window") or config.model.window
         self.window = self._whole_window * 95 // 100
         self._starts = [thread.origin]
@@ -67,7 +75,9 @@ class Session(Dialect["Use"]):
     def warn(self) -> None:
         """Tell the host what is amiss with the settings."""
         name, before = self.config.model.name, self.thread.settings.get("model")
-        warnings = [_HOOK_TRUST_WARNING] * (2 if self.config.trusts_all_hooks else 0) + self.hooks.warnings
+        about_settings = [*self.config.warnings, *([_HOOK_TRUST_WARNING] if self.config.trusts_all_hooks else [])]
+        # The real CLI reports those once as it starts and once for the thread.
+        warnings = about_settings * 2 + self.hooks.warnings
         if before and before != name:
             warnings.append(
                 f"This session was recorded with model `{before}` but is resuming with `{name}`. "
@@ -90,7 +100,7 @@ class Session(Dialect["Use"]):
         thread.note("task_started", turn_id=self.turn_id, model_context_window=self.window)
         before = ModelInfo(thread.settings.get("model") or self.config.model.name)
         if self._is_full or not self.config.model.can_read_history_of(before):
-            self._compact(before.name)
+            self._compact(before)
         self._record_settings()
         self._fire_session_starts()
         self.accept_steering(prompt)
@@ -110,10 +120,10 @@ class Session(Dialect["Use"]):
     def request(self, attempt: int) -> Request:
         if self._sampling is None:
             if self._is_full:
-                self._compact(self.config.model.name)
+                self._compact(self.config.model)
                 self._fire_session_starts()
             self._sampling = Sampling(self, "sampling")
-        request = self._requests.build("turn", self.thread.history, self.config.model.name)
+        request = self.requests.build("turn", self.thread.history, self.config.model)
         self._sampling.attempting()
         return request
 
@@ -121,8 +131,9 @@ class Session(Dialect["Use"]):
         kind = event.data.get("type")
         if kind == "response.incomplete":
             reason = (event.data["response"].get("incomplete_details") or {}).get("reason", "unknown")
-            raise ModelError("stream", Failure(0, f"Incomplete response returned, reason: {reason}"))
-        if kind != "response.output_item.done":
+            raise ModelError("incomplete", Failure(0, f"Incomplete response returned, reason: {reason}"))
+        # The real CLI cannot parse a refusal, and drops it.
+        if kind != "response.output_item.done" or exchange.reply.stop == "refusal":
             return
         self.thread.add(event.data["item"])
         for block in (progress.block for progress in event.progress if progress.done):
@@ -156,7 +167,8 @@ class Session(Dialect["Use"]):
         return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_beside_others or id(use))]
 
     def on_results(self, uses: Sequence[Use]) -> None:
-        self.thread.add(*(use.result() for use in uses))
+        self.thread.add(*(use.result() for use in uses), *self.mail)
+        self.mail.clear()
         self._settle()
         if self._sampling and self._broken_off:
             failure, self._broken_off = self._broken_off, None
@@ -164,22 +176,26 @@ class Session(Dialect["Use"]):
 
     def on_stop(self, reply: Reply) -> bool:
         self._settle()
-        fields = {"stop_hook_active": self._stop_was_blocked, "last_assistant_message": reply.text or None}
+        fields = {
+            "stop_hook_active": self._stop_was_blocked,
+            "last_assistant_message": (reply.stop != "refusal" and reply.text) or None,
+        }
         answers = self.hooks.fire("Stop", fields)
         if answers.blocks and not answers.stops:
             self._stop_was_blocked = True
             self.thread.add(prompts.stop_feedback((answer.run_id, answer.reason) for answer in answers.blocks))
             return True
-        if not answers.stops:
+        if not answers.stops and not self.parent:
             self.hooks.notify(self._inputs)
         return False
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
         self.thread.add(*(use.result() for use in uses if use not in unreported))
-        self._answer_open_calls("aborted by user")
+        self._answer_open_calls("Wall time: 0.1 seconds\naborted by user")
         self._count()
         self.thread.add(prompts.interruption())
-        self.hooks.fire("Interrupt", {}, cancel=Cancel())
+        if not self.parent:
+            self.hooks.fire("Interrupt", {}, cancel=Cancel())
 
     def finish_turn(self, ending: Ending) -> None:
         if ending.reason == "interrupted":
@@ -197,32 +213,11 @@ class Session(Dialect["Use"]):
         most = self._whole_window * 9 // 10
         return self.thread.context_tokens >= min(self.config.get("model_auto_compact_token_limit") or most, most)
 
-    def _compact(self, model: str) -> None:
-        self._fire_compaction_hook("PreCompact")
-        reply = self._summarise(model)
-        self.thread.record(
-            "compacted", {"message": reply.text, "replacement_history": prompts.compacted(self, reply.text)}
-        )
-        self.thread.count(reply.usage, self.window, context_tokens=0)
-        self.host.compacted()
+    def _compact(self, model: ModelInfo) -> None:
+        from simulators.harness.codex import compaction
+
+        compaction.compact(self, model)
         self._starts.append("compact")
-        self._fire_compaction_hook("PostCompact")
-
-    def _summarise(self, model: str) -> Reply:
-        sampling, cancel = Sampling(self, "compaction"), self.runtime.cancel
-        request = self._requests.build("compaction", [*self.thread.history, prompts.summary_request()], model)
-        while True:
-            sampling.attempting()
-            exchange = Exchange(self.model, request)
-            try:
-                sampling.succeeded(exchange.complete(cancel))
-                return exchange.reply
-            except ModelError as error:
-                self.model.back_off(sampling.failed(error, exchange), cancel)
-
-    def _fire_compaction_hook(self, event: str) -> None:
-        if self.hooks.fire(event, {"trigger": "auto"}, ["auto"]).stops:
-            raise Interrupted
 
     def _fire_session_starts(self) -> None:
         while self._starts:
@@ -234,7 +229,7 @@ class Session(Dialect["Use"]):
 
     def _record_settings(self) -> None:
         config, thread = self.config, self.thread
-        settings = {"cwd": config.cwd, "approval_policy": config.approval, "sandbox_policy": {"type": config.sandbox}}
+        settings = {"cwd": config.cwd, "approval_policy": config.approval, "sandbox_policy": self.policy.as_recorded()}
         if not thread.history:
             thread.add(*prompts.opening(self))
         elif any(thread.settings.get(key) != value for key, value in settings.items()):

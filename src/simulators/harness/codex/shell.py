@@ -13,6 +13,7 @@ from simulators.conversation import Call, Json, JsonObject
 from simulators.harness import process
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
+from simulators.harness.codex.editing import HeredocUse, heredoc
 from simulators.harness.codex.host import Item
 from simulators.harness.codex.policy import Verdict
 from simulators.harness.dialect import Rejected, Returns
@@ -29,19 +30,13 @@ _PLAIN_TERMINAL = {
     "COLORTERM": "",
     "CODEX_CI": "1",
 }
-_PATCH_SCRIPT = r"(?s)\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['\"]?)(\w+)\2\n(.*)\n\3\s*"
 _KILLED_BY = 128
 
 
 def use(session: Session, call: Call) -> Use:
     if call.name == "write_stdin":
         return StdinUse(session, call)
-    script = call.args.get("cmd")
-    if isinstance(script, str) and (heredoc := re.fullmatch(_PATCH_SCRIPT, script)):
-        from simulators.harness.codex.editing import PatchUse
-
-        return PatchUse(session, call, heredoc[4], os.path.join(str(call.args.get("workdir") or ""), heredoc[1] or ""))
-    return ShellUse(session, call)
+    return (HeredocUse if heredoc(call.args.get("cmd")) else ShellUse)(session, call)
 
 
 class ShellUse(CommandTextUse):

@@ -2,6 +2,7 @@
 
 from simulators.conversation import CHARACTERS_PER_TOKEN, JsonObject, count_tokens
 from simulators.harness.codex.config import Config
+from simulators.harness.codex.models import ModelInfo
 
 EXEC_COMMAND = {
     "cmd!": str,
@@ -48,12 +49,13 @@ _SCRIPTED: dict[str, _Table] = {
     },
 }
 _DEFERRED_NAMESPACES = ("goals", "message_user", "multi_agent_v1")
+_FEATURES = {"exec_command": "shell_tool", "write_stdin": "shell_tool", "view_image": "view_image"}
 _JSON_TYPES: dict[object, str] = {str: "string", bool: "boolean", int: "integer"}
 _DEFAULT_OUTPUT_TOKENS = 10_000
 
 
-def declarations(config: Config, has_servers: bool) -> list[JsonObject]:
-    if config.model.scripts_tools:
+def declarations(config: Config, model: ModelInfo, has_servers: bool) -> list[JsonObject]:
+    if model.scripts_tools:
         return [
             {"type": "namespace", "name": name, "description": "", "tools": _declared(table)}
             for name, table in _SCRIPTED.items()
@@ -65,7 +67,9 @@ def declarations(config: Config, has_servers: bool) -> list[JsonObject]:
 def is_enabled(name: str, config: Config) -> bool:
     if name == "update_plan":
         return bool(config.get("tools", "update_plan", "enabled"))
-    return name != "view_image" or config.has_feature("view_image")
+    if name == "apply_patch":
+        return config.model.is_known
+    return name not in _FEATURES or config.has_feature(_FEATURES[name])
 
 
 def is_real(name: str, namespace: str, config: Config) -> bool:

@@ -3,6 +3,7 @@
 import os
 
 from simulators import seeded
+from simulators.clients.codex import is_injected
 from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness import files
 from simulators.harness.codex import shapes
@@ -74,6 +75,9 @@ class Thread:
         for kind, payload in _entries(files.read_lines(parent)) if parent else ():
             thread._replay(kind, payload)
             thread._unwritten.append((kind, payload))
+        if thread.settings:
+            # A fork belongs to the directory in which it was made, even before it takes a turn.
+            thread._unwritten.append(("turn_context", thread.settings | {"cwd": config.cwd}))
         return thread
 
     @classmethod
@@ -144,12 +148,20 @@ def find(home: str, identifier: str) -> str | None:
 
 
 def newest(home: str, cwd: str | None) -> str | None:
-    """The rollout that was written to last, among those whose last turn ran in `cwd`."""
+    """The rollout that was written to last, among those that hold a prompt and whose last turn ran in `cwd`."""
     for path in sorted(_rollouts(home), key=lambda path: (os.stat(path).st_mtime_ns, path), reverse=True):
-        places = [payload["cwd"] for kind, payload in _entries(files.read_lines(path)) if kind == "turn_context"]
-        if places and (cwd is None or os.path.realpath(places[-1]) == os.path.realpath(cwd)):
+        entries = _entries(files.read_lines(path))
+        places = [payload["cwd"] for kind, payload in entries if kind == "turn_context"]
+        has_prompt = any(is_prompt(payload) for kind, payload in entries if kind == "response_item")
+        if has_prompt and places and (cwd is None or os.path.realpath(places[-1]) == os.path.realpath(cwd)):
             return path
     return None
+
+
+def is_prompt(item: JsonObject) -> bool:
+    """Whether the user wrote this item of the history."""
+    texts = [part.get("text") or "" for part in item.get("content") or ()] if item.get("role") == "user" else []
+    return any(not is_injected(text) and not text.startswith("<hook_prompt") for text in texts)
 
 
 def is_id(text: str) -> bool:

@@ -1,0 +1,70 @@
+"""Replaces a history with what the user said in it and a summary of the rest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.clients.codex import COMPACTION_PROMPT, SUMMARY_PREFIX
+from simulators.conversation import JsonObject, Reply
+from simulators.harness.cancel import Interrupted
+from simulators.harness.codex import prompts
+from simulators.harness.codex.config import BUILT_IN_PROVIDER
+from simulators.harness.codex.models import ModelInfo
+from simulators.harness.codex.sampling import Sampling
+from simulators.harness.codex.transcript import is_prompt
+from simulators.harness.dialect import TurnOver
+from simulators.harness.model import Exchange, ModelError
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.session import Session
+
+
+def compact(session: Session, model: ModelInfo) -> None:
+    """`model` is the one that wrote the history."""
+    _fire(session, "PreCompact")
+    summarise = _by_provider if session.config.provider_name == BUILT_IN_PROVIDER else _by_prompt
+    reply, summary = summarise(session, model)
+    said = list(filter(is_prompt, session.thread.history))
+    history = [*said[:-1], *prompts.opening(session), *said[-1:], summary]
+    session.thread.record("compacted", {"message": reply.text, "replacement_history": history})
+    session.thread.count(reply.usage, session.window, context_tokens=0)
+    session.host.compacted()
+    _fire(session, "PostCompact")
+
+
+def _by_prompt(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
+    prompt = prompts.message("user", f"{COMPACTION_PROMPT} Summarise the work so far for the model that takes over.")
+    reply, _ = _ask(session, model, prompt)
+    return reply, prompts.message("user", f"{SUMMARY_PREFIX}. Its summary:\n{reply.text}")
+
+
+def _by_provider(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
+    reply, items = _ask(session, model, {"type": "compaction_trigger"})
+    summaries = [item for item in items if item.get("type") == "compaction"]
+    if len(summaries) != 1:
+        raise TurnOver(
+            "failed",
+            "Error running remote compact task: Fatal error: remote compaction v2 expected exactly one compaction "
+            f"output item, got {len(summaries)} from {len(items)} output items",
+        )
+    return reply, summaries[0]
+
+
+def _ask(session: Session, model: ModelInfo, last: JsonObject) -> tuple[Reply, list[JsonObject]]:
+    sampling, cancel = Sampling(session, "foreground_compaction"), session.runtime.cancel
+    request = session.requests.build("compaction", [*session.thread.history, last], model)
+    while True:
+        sampling.attempting()
+        exchange = Exchange(session.model, request)
+        try:
+            events = [event.data for event in exchange.events(cancel)]
+        except ModelError as error:
+            session.model.back_off(sampling.failed(error, exchange), cancel)
+            continue
+        sampling.succeeded(exchange.reply)
+        return exchange.reply, [event["item"] for event in events if event.get("type") == "response.output_item.done"]
+
+
+def _fire(session: Session, event: str) -> None:
+    if session.hooks.fire(event, {"trigger": "auto"}, ["auto"]).stops:
+        raise Interrupted
