@@ -1,0 +1,38 @@
+"""What more than one mask does."""
+
+import json
+import re
+from itertools import groupby
+
+LONGEST_LINE = 200
+
+
+def replaced(text, rules):
+    for pattern, replacement in rules:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def numbered(text, pattern, template):
+    """Numbers ids in the order they appear, which keeps only which of them are equal. The template has a {number}."""
+    numbers = {}
+
+    def placeholder(found):
+        return found.expand(template.format(number=numbers.setdefault(found[0], len(numbers) + 1)))
+
+    return re.sub(pattern, placeholder, text)
+
+
+def plain_text(line):
+    """A line of stderr as text again, without colours."""
+    return re.sub(r"\x1b\[[\d;]*m", "", line) if isinstance(line, str) else json.dumps(line)
+
+
+def shortened(line, mark=""):
+    return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE].rpartition(" ")[0] + mark
+
+
+def hooks_by_label(calls, occasion):
+    """The hooks of one event run at the same time. `occasion` tells one event's payload from the next."""
+    events = groupby(calls, key=lambda call: occasion(call["payload"]))
+    return [call for _, together in events for call in sorted(together, key=lambda call: call.get("label", ""))]

@@ -1,0 +1,77 @@
+"""Small operations on the JSON values that cases and results are made of."""
+
+import json
+import re
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_KINDS = {bool: "bool", int: "number", float: "number", str: "string", list: "list", dict: "object"}
+
+
+def get(value, *keys):
+    """What is under these keys, or None: any line of a CLI's output may be plain text."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def pick(value, path):
+    """What is at a path such as `0.session_id`. Raises LookupError when nothing is."""
+    try:
+        for key in path.split("."):
+            value = value[int(key) if isinstance(value, list) else key]
+    except (TypeError, ValueError) as error:
+        raise LookupError(path) from error
+    return value
+
+
+def only(mapping, keys):
+    return {key: mapping[key] for key in keys if key in mapping}
+
+
+def without(mapping, keys):
+    return {key: value for key, value in mapping.items() if key not in keys}
+
+
+def kind(value):
+    return f"<{_KINDS.get(type(value), 'null')}>"
+
+
+def matches(value, pattern):
+    """An object matches when it has at least the pattern's keys; anything else must be equal."""
+    if not isinstance(pattern, dict):
+        return value == pattern
+    return isinstance(value, dict) and all(key in value and matches(value[key], pattern[key]) for key in pattern)
+
+
+def merged(base, overrides):
+    if not (isinstance(base, dict) and isinstance(overrides, dict)):
+        return overrides
+    return base | {key: merged(base.get(key), value) for key, value in overrides.items()}
+
+
+def expanded(value, variables):
+    """Fills in every known ${NAME}. One that stands alone keeps its type, as a JSON-RPC id must."""
+    if isinstance(value, dict):
+        return {expanded(key, variables): expanded(item, variables) for key, item in value.items()}
+    if isinstance(value, list):
+        return [expanded(item, variables) for item in value]
+    if not isinstance(value, str):
+        return value
+    if alone := _VARIABLE.fullmatch(value):
+        return variables.get(alone[1], value)
+    return _VARIABLE.sub(lambda found: str(variables.get(found[1], found[0])), value)
+
+
+def parsed(text):
+    """Output as a list: one JSON document, or else the lines that are not blank, each parsed if it is JSON."""
+    document = _json_or_text(text.strip())
+    if not isinstance(document, str):
+        return [document]
+    return [_json_or_text(line) for line in text.split("\n") if line.strip()]
+
+
+def _json_or_text(text):
+    try:
+        return json.loads(text) if text.startswith(("{", "[")) else text
+    except ValueError:
+        return text
