@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +12,17 @@ from simulators.harness.gemini.command_line import CommandLine
 
 SETTINGS = "home/.gemini/settings.json"
 ECHO_RESULT = {"say": "<{{ result }}>"}
+MCP_SERVER = """
+import json, sys
+for message in map(json.loads, sys.stdin):
+    result = {
+        "capabilities": {"tools": {}},
+        "tools": [{"name": "two_parts", "inputSchema": {"required": 5}}],
+        "content": [{"type": "text", "text": text} for text in "ab"],
+        "isError": message["params"].get("arguments", {}).get("error"),
+    }
+    print(json.dumps({"id": message.get("id"), "result": result}), flush=True)
+"""
 
 
 def gemini(fake, *argv, scenario="hello", **options):
@@ -102,6 +114,21 @@ def test_a_call_keeps_the_id_that_the_model_gave_it(fake):
 def test_tools_answer_odd_arguments(fake, step, result):
     fake.write({"work/a.txt": "one\ntwo\n"})
     assert result in gemini(fake, "-p", "go", "-y", scenario={"execute": True, "steps": [step, ECHO_RESULT]}).stdout
+
+
+@pytest.mark.parametrize("error", [False, True])
+def test_a_scenario_gets_an_mcp_tools_own_words(fake, error):
+    fake.write(
+        {
+            "server.py": MCP_SERVER,
+            SETTINGS: {"mcpServers": {"qa": {"command": sys.executable, "args": ["../server.py"], "trust": True}}},
+        }
+    )
+    steps = [
+        {"mcp": {"server": "qa", "tool": "two_parts", "args": {"error": error}}},
+        {"say": "<{{ result }}> {{ exit }}"},
+    ]
+    assert gemini(fake, "-p", "go", scenario={"steps": steps}).stdout == f"<a\nb> {int(error)}\n"
 
 
 def test_a_subagent_plays_its_own_rule(fake):

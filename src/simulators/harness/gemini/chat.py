@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -64,9 +65,9 @@ class Chat(Dialect["Use"]):
         prompts.extend(self.history, message)
         self.transcript.add(message, typed)
 
+    @abstractmethod
     def prepare_step(self) -> Reply | None:
         """Set `model_name` and `tools` for a new request; or give a reply that takes its place."""
-        raise NotImplementedError
 
     def request(self, attempt: int) -> Request | Reply:
         self.said, self._calls, self._total = [], [], None

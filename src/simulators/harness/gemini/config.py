@@ -87,12 +87,13 @@ class Config:
     def _read_dotenv(self) -> None:
         """The nearest `.env` fills in the variables that are not set."""
         for folder in (*(files.ancestors(self.cwd) if self.trusted else ()), self.home):
-            for path in (os.path.join(folder, ".gemini", ".env"), os.path.join(folder, ".env")):
-                if self.runtime.home.is_off_limits(os.path.join(folder, ".gemini")) or not os.path.isfile(path):
-                    continue
-                if os.access(path, os.R_OK):
+            own = os.path.join(folder, ".gemini")
+            if self.runtime.home.is_off_limits(own):
+                continue
+            for path in (os.path.join(own, ".env"), os.path.join(folder, ".env")):
+                if os.path.isfile(path) and os.access(path, os.R_OK):
                     self.env = _dotenv(files.read_optional(path) or "") | self.env
-                return
+                    return
 
 
 def pick(document: Json, path: str, default: Value) -> Value:

@@ -48,6 +48,7 @@ class Printer(Listener):
     def __init__(self, config: Config, session_id: str, stats: Stats) -> None:
         self._console = config.runtime.console
         self._clock = config.runtime.clock
+        self._arguments = config.arguments
         self._raw = "--raw-output" in config.arguments or "--accept-raw-output-risk" in config.arguments
         self._session_id = session_id
         self._stats = stats
@@ -115,6 +116,11 @@ class StreamPrinter(Printer):
 
 class TextPrinter(Printer):
     _line_is_open = False
+
+    def begin(self, model: str) -> None:
+        if "--raw-output" in self._arguments and "--accept-raw-output-risk" not in self._arguments:
+            self._console.err("[WARNING] --raw-output is enabled. Model output is not sanitized.\n")
+        super().begin(model)
 
     def tools_begin(self) -> None:
         self._end_line()

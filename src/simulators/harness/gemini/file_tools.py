@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from abc import abstractmethod
 from binascii import b2a_base64
 from typing import TYPE_CHECKING
 
@@ -91,8 +92,9 @@ class ReadFile(FileUse):
 class Edit(FileUse):
     takes_turns = True
 
+    @abstractmethod
     def proposed(self, old: str) -> str:
-        raise NotImplementedError
+        """The file's text after the call."""
 
     def scripted(self, returns: Returns) -> Outcome:
         if returns.is_error:
@@ -124,8 +126,12 @@ class Edit(FileUse):
         self.context.stats.add_lines(len(change.added), len(change.removed))
 
     def _display(self, change: Change, old_label: str, new_label: str, is_new: bool) -> JsonObject:
-        flags = {"isNewFile": is_new, "isBuildFile": False}
-        return {**change.fields(old_label, new_label), "diffStat": change.stat(), **flags}
+        return {
+            **change.fields(old_label, new_label),
+            "diffStat": change.stat(),
+            "isNewFile": is_new,
+            "isBuildFile": False,
+        }
 
 
 class WriteFile(Edit):

@@ -14,8 +14,8 @@ from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
 from simulators.harness.hooks import searches
 
 ALLOW, DENY, ASK = "allow", "deny", "ask_user"
-# The whole part of a priority says where the rule comes from.
-BUILT_IN_TIER, EXTENSION_TIER, USER_TIER, ADMIN_TIER = 1, 2, 4, 5
+# The whole part of a priority says where the rule comes from; built-in rules have 1.
+EXTENSION_TIER, USER_TIER, ADMIN_TIER = 2, 4, 5
 
 _WORKING_MODES = ("default", "autoEdit", "yolo")
 _READ_ONLY = ("glob", "grep_search", "list_directory", "read_file", "google_web_search", "update_topic")

@@ -18,8 +18,7 @@ from simulators.harness.gemini.tools import Outcome, declare
 from simulators.harness.gemini.transcript import Transcript
 from simulators.harness.loop import Agent
 
-LAST_CHANCE = "You have stopped calling tools without finishing. Call `complete_task` now."
-
+_LAST_CHANCE = "You have stopped calling tools without finishing. Call `complete_task` now."
 _COMPLETE_TASK = declare("complete_task", "Complete Task", "Hand in the result. Nothing else ends the task.", "result")
 _DEFAULT_MAX_TURNS = 30
 _BUILT_IN: dict[str, JsonObject] = {
@@ -77,7 +76,7 @@ class Subagent(Chat):
 
     def _warn(self, reason: str) -> None:
         self._warned_of, self.answers_tools = reason, False
-        self.remember(Message("user", [Text(LAST_CHANCE)]))
+        self.remember(Message("user", [Text(_LAST_CHANCE)]))
 
     def _give_up_if_warned(self) -> None:
         if self._warned_of:
