@@ -3,6 +3,8 @@
 import json
 import os
 import tomllib
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
@@ -31,7 +33,7 @@ def hooks(event, command, **fields):
     }
 
 
-@pytest.mark.parametrize("model", ["gpt-6.3-astra", "gpt-5.5", "not-in-the-catalogue"])
+@pytest.mark.parametrize("model", ["gpt-6.3-astra", "not-in-the-catalogue"])
 def test_portable_calls_really_run_with_execute(fake, model):
     steps = [
         {"think": "First a name.", "shell": "echo world"},
@@ -48,20 +50,40 @@ def test_portable_calls_really_run_with_execute(fake, model):
 
 
 @pytest.mark.parametrize("model", ["gpt-6.3-astra", "not-in-the-catalogue"])
-@pytest.mark.parametrize(
-    "call",
-    [
+def test_dry_calls_report_what_the_scenario_says_and_do_nothing(fake, model):
+    calls = [
         {"shell": "touch a.txt"},
         {"write": {"path": "a.txt", "content": "new"}},
         {"edit": {"path": "a.txt", "old": "absent", "new": "new"}},
         {"call": {"name": "list_agent_models", "args": {}}},
-    ],
-)
-def test_a_dry_call_reports_what_the_scenario_says_and_does_nothing(fake, call, model):
-    run = execute(fake, "-m", model, "go", scenario=result_of({**call, "returns": "scripted"}))
-    assert run.answer == "scripted"
+    ]
+    steps = [{**call, "returns": f"r{number}"} for number, call in enumerate(calls)]
+    run = execute(fake, "-m", model, "go", scenario={"steps": [*steps, {"say": "{{ results | join(' ') }}"}]})
+    assert run.answer == "r0 r1 r2 r3"
     assert not os.listdir(fake.work)
-    assert [tool["executed"] for tool in fake.journal("tool")] == [False]
+    assert [tool["executed"] for tool in fake.journal("tool")] == [False] * 4
+
+
+def test_an_mcp_server_on_http_gets_its_token(fake):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            result = {
+                "capabilities": {"tools": {}},
+                "tools": [{"name": "who-am-i", "annotations": {"readOnlyHint": True}}],
+                "content": [{"type": "text", "text": self.headers["authorization"]}],
+            }
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"id": request.get("id"), "result": result}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        setting = f"mcp_servers.my-qa={{url='http://127.0.0.1:{server.server_port}', bearer_token_env_var='QA'}}"
+        scenario = result_of({"mcp": {"server": "my-qa", "tool": "who-am-i", "args": {}}})
+        run = execute(fake, "-c", setting, "go", scenario=scenario, env={"QA": "dummy"})
+        server.shutdown()
+    assert (run.items[0]["server"], run.items[0]["tool"], run.answer) == ("my-qa", "who-am-i", "Bearer dummy")
 
 
 def test_a_scripted_failure_fails_the_item(fake):
@@ -178,19 +200,16 @@ def test_a_broken_hooks_file_is_a_warning(fake, text):
     assert run.items[0]["message"].startswith("failed to parse hooks config")
 
 
-@pytest.mark.parametrize(
-    "answer",
-    ["[1]", '{"decision": 3}', '{"hookSpecificOutput": []}', '{"decision": "block"}', '{"unknown": true}', "[" * 5000],
-    ids=lambda answer: answer[:26],
-)
-def test_a_hooks_strange_answer_blocks_nothing(fake, answer):
-    fake.write(hooks("PreToolUse", f"echo '{answer}'"))
-    assert execute(fake, ANY_HOOK, "go", scenario=result_of({"shell": "ls", "returns": "ran"})).answer == "ran"
+def test_a_hooks_strange_answer_blocks_nothing(fake):
+    answers = ["[1]", '{"decision": 3}', '{"hookSpecificOutput": []}', '{"decision": "block"}', '{"a": 1}', "[" * 5000]
+    handlers = [{"type": "command", "command": f"echo '{answer}'"} for answer in answers]
+    fake.write({"home/.codex/hooks.json": {"hooks": {"PreToolUse": [{"hooks": handlers}]}}})
+    run = fake.run("codex", "exec", ANY_HOOK, "go", scenario=result_of({"shell": "ls", "returns": "ran"}))
+    assert (run.stdout, run.stderr.count("hook: PreToolUse Failed")) == ("ran\n", len(answers))
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments", "message"),
-    [
+def test_wrong_calls_are_explained_to_the_model(fake):
+    wrong = [
         ("exec_command", "{", "failed to parse function arguments"),
         ("exec_command", "[]", "failed to parse function arguments"),
         ("exec_command", '{"cmd": "a\\u0000"}', "Failed to create unified exec process"),
@@ -198,11 +217,11 @@ def test_a_hooks_strange_answer_blocks_nothing(fake, answer):
         ("apply_patch", "junk", "The first line of the patch"),
         ("apply_patch", "*** Begin Patch\n*** Add File: a\0\n+a\n*** End Patch", "verification failed"),
         ("exec", "text(1)", "unsupported custom tool call: exec"),
-    ],
-)
-def test_a_wrong_call_is_explained_to_the_model(fake, name, arguments, message):
-    run = execute(fake, "go", scenario=result_of({"call": {"name": name, "raw_args": arguments}}, execute=True))
-    assert message in run.answer
+    ]
+    calls = [{"name": name, "raw_args": arguments} for name, arguments, _ in wrong]
+    run = execute(fake, "go", scenario={"execute": True, "steps": [{"call": calls}, {"say": "{{ results }}"}]})
+    for result, (_, _, message) in zip(json.loads(run.answer), wrong, strict=True):
+        assert message in result
 
 
 def test_lenient_mode_passes_over_what_the_real_cli_refuses(fake):

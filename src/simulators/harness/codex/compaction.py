@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.clients.codex import COMPACTION_PROMPT, SUMMARY_PREFIX
-from simulators.conversation import JsonObject, Reply
+from simulators.conversation import JsonObject, Reply, Usage
 from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import BUILT_IN_PROVIDER
@@ -26,15 +26,17 @@ def compact(session: Session, model: ModelInfo) -> None:
     reply, summary = summarise(session, model)
     said = list(filter(is_prompt, session.thread.history))
     history = [*said[:-1], *prompts.opening(session), *said[-1:], summary]
+    session.thread.count(reply.usage, session.window)
     session.thread.record("compacted", {"message": reply.text, "replacement_history": history})
-    session.thread.count(reply.usage, session.window, context_tokens=0)
+    session.thread.count(Usage(), session.window)
     session.host.compacted()
     _fire(session, "PostCompact")
 
 
 def _by_prompt(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
     prompt = prompts.message("user", f"{COMPACTION_PROMPT} Summarise the work so far for the model that takes over.")
-    reply, _ = _ask(session, model, prompt)
+    reply, items = _ask(session, model, prompt)
+    session.thread.add(*items)
     return reply, prompts.message("user", f"{SUMMARY_PREFIX}. Its summary:\n{reply.text}")
 
 

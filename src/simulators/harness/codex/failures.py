@@ -16,6 +16,7 @@ _FINAL = {
     "context_length_exceeded": CONTEXT_FULL,
     "insufficient_quota": _NO_QUOTA,
     "usage_limit_reached": "You\u2019ve hit your usage limit. Try again later.",
+    "usage_not_included": "To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.",
     "server_is_overloaded": _AT_CAPACITY,
 }
 _FIRST_WAIT = 0.2
@@ -40,10 +41,10 @@ def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
         return Problem(final, retryable=False)
     if error.kind == "status":
         return _refusal(error, url)
-    if error.kind == "incomplete" or failure.code == "invalid_prompt":
+    if error.kind == "incomplete" or failure.code in ("invalid_prompt", "cyber_policy"):
         return Problem(failure.message, retryable=False)
     if error.kind == "stream":
-        prefix = "rate limit exceeded: " if failure.code == "rate_limit_exceeded" else _DISCONNECTED
+        prefix = "rate limit exceeded: " if failure.code in ("rate_limit_exceeded", "slow_down") else _DISCONNECTED
         return Problem(prefix + failure.message)
     if was_answered:
         return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")

@@ -124,8 +124,8 @@ class Policy:
 
     def _is_writable(self, path: str) -> bool:
         roots = [root for root in self._roots().values() if root and files.is_inside(path, root)]
-        guarded = (os.path.join(root, name) for root in roots for name in _READ_ONLY_IN_ROOTS)
-        return bool(roots) and not any(files.is_inside(path, folder) for folder in guarded)
+        inner = (os.path.relpath(os.path.realpath(path), os.path.realpath(root)) for root in roots)
+        return bool(roots) and not any(relative.partition("/")[0] in _READ_ONLY_IN_ROOTS for relative in inner)
 
 
 def _is_harmless(hints: object, mode: str) -> bool:

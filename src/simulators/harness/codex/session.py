@@ -109,6 +109,7 @@ class Session(Dialect["Use"]):
         text = next((block.text for block in reversed(message.blocks) if isinstance(block, Text)), "")
         answers = self.hooks.fire("UserPromptSubmit", {"prompt": text})
         if answers.stops or answers.blocks:
+            self.add_context(answers)
             raise TurnOver("completed")
         self._inputs.append(text)
         self.thread.add(*write_items([message]))
@@ -201,7 +202,7 @@ class Session(Dialect["Use"]):
         if ending.reason == "interrupted":
             self.thread.note("turn_aborted", turn_id=self.turn_id, reason="interrupted")
         else:
-            last = self.last_message if ending.reason == "completed" else None
+            last = self.last_message if ending.reason == "completed" and (self.last_message or "").strip() else None
             self.thread.note("task_complete", turn_id=self.turn_id, last_agent_message=last)
 
     def close(self) -> None:
