@@ -1,7 +1,8 @@
 """Claude Code."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from simulators.clients.profile import Profile, call
 from simulators.conversation import Call, JsonObject, Message, Output, Request, Result, Situation, Text, Tool
@@ -96,8 +97,7 @@ class Claude(Profile):
         for message in request.messages:
             for block in message.blocks:
                 if isinstance(block, Text) and "deferred tools" in block.text:
-                    for listing in re.findall(r"deferred tools[^\n]*((?:\n[\w-]+(?![^\n]))+)", block.text):
-                        names += listing.split()
+                    names += _listed(block.text)
         declared = {tool.name for tool in request.tools}
         names += ["Task"] if "Agent" in declared else []
         return [*request.tools, *(Tool(name, {}) for name in dict.fromkeys(names) if name not in declared)]
@@ -113,6 +113,11 @@ class Claude(Profile):
             case "edit":
                 return call("Edit", {"file_path": args["path"], "old_string": args["old"], "new_string": args["new"]})
         return call(f"mcp__{args['server']}__{args['tool']}", args["args"])
+
+
+def _listed(text: str) -> Iterator[str]:
+    for notice in text.split("deferred tools")[1:]:
+        yield from takewhile(lambda line: line.replace("_", "").replace("-", "").isalnum(), notice.split("\n")[1:])
 
 
 def _billing_line(request: Request) -> str:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage, compact_json
-from simulators.harness.claude import flags, models, plugins, prompts, servers, tools, transcript
+from simulators.harness.claude import flags, memory, models, plugins, prompts, servers, tools, transcript
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definitions
 from simulators.harness.claude.events import Events
@@ -32,7 +32,7 @@ class App:
         self.definitions = Definitions(config, self.plugins)
         self.servers = servers.configured(config, self.plugins)
         self.hooks = Hooks(self)
-        self.memory = prompts.memory_files(config)
+        self.memory = memory.load(config)
         self.mode = config.mode
         self.rules = config.rules()
         self.output_schema = tools.output_schema(config)

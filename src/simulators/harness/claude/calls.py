@@ -130,8 +130,14 @@ class Use(ToolUse):
             verdict = self.fire("PostToolUseFailure", error=self.content, is_interrupt=False, **timing)
         else:
             verdict = self.fire("PostToolUse", tool_response=self.detail, **timing)
+            if replacement := verdict.specific.get("updatedToolOutput") or verdict.specific.get("updatedMCPToolOutput"):
+                self.replace_output(replacement)
         self.dialogue.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
         self._afterword = verdict
+
+    def replace_output(self, detail: Json) -> None:
+        """A hook gives this in place of the tool's own result."""
+        self.app.runtime.not_modelled(f"updatedToolOutput for {self.name}")
 
     def reject(self, rejection: Rejected) -> None:
         self.fail(str(rejection))
@@ -198,6 +204,8 @@ class Use(ToolUse):
         name = self.name
         if name in tools.offered(self.app):
             return f". {name} is not among the tools available here. Continue with the tools you have."
+        if name in tools.SEARCHES:
+            return None if self.dry else f". {name} is not available in this session — use the Bash tool instead."
         if name in tools.BUILT_IN or name in self.app.mcp_tools:
             return f". {name} is disabled for this session, in subagents as well as here."
         return None if self.dry else ""
@@ -211,6 +219,6 @@ def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
             problems.append(f"An unexpected parameter `{key}` was provided")
         elif type(value) not in _JSON_TYPES[wanted]:
             problems.append(f"The parameter `{key}` type is expected as `{wanted}` but provided as {json.dumps(value)}")
-        elif key in ("file_path", "command") and re.search(r"[\0\ud800-\udfff]", value):
+        elif key in ("file_path", "path", "command") and re.search(r"[\0\ud800-\udfff]", value):
             problems.append(f"The parameter `{key}` contains a null byte or a broken character")
     return problems

@@ -98,7 +98,7 @@ class Dialogue(Dialect["Use"]):
         app = self.app
         return Request(
             self.model_name,
-            [self._system, *prompts.memory(app.memory), *messages],
+            [self._system, *prompts.instructions(app.memory), *messages],
             [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred],
             stream,
             max_tokens=self.max_tokens,
@@ -180,6 +180,8 @@ class Dialogue(Dialect["Use"]):
             self._continue_cut_off()
         elif reply.stop == "refusal":
             self._continue_refused(reply)
+        elif not reply.text.strip() and self.is_main and self.turn.is_first("silence"):
+            self.nudge(prompts.SILENT)
         else:
             return self.is_sent_back(reply.text)
         return True
@@ -227,9 +229,8 @@ class Dialogue(Dialect["Use"]):
     def _mark_interrupted(self, among_calls: bool) -> None:
         if among_calls:
             self.turn.aborted = "aborted_tools"
-        entry = self.add_user(
-            [{"type": "text", "text": prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED}]
-        )
+        marker = prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED
+        entry = self.add_user([{"type": "text", "text": marker}])
         if self.is_main:
             self.show(entry)
 

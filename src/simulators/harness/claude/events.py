@@ -11,8 +11,7 @@ class Events:
         self._console = runtime.console
         self._format = arguments.last("--output-format", "text")
         self._collected: list[JsonObject] | None = [] if self._format == "json" and "--verbose" in arguments else None
-        self._result: JsonObject = {}
-        self._plain = ""
+        self._results: list[JsonObject] = []
         self.is_streaming = self._format == "stream-json"
         self.is_partial = self.is_streaming and "--include-partial-messages" in arguments
         self.is_muted = False
@@ -52,18 +51,19 @@ class Events:
     def result(self, fields: JsonObject, plain: str, recent_usage: JsonObject) -> None:
         """`plain` is the result as the text format has it."""
         streamed = {"model_usage_since_last_result": recent_usage} if self.is_streaming else {}
-        self._result, self._plain = {"type": "result", **fields, **streamed, **self._stamp()}, plain
-        self.emit(self._result)
+        result = {"type": "result", **fields, **streamed, **self._stamp()}
+        self._results.append(result)
+        self.emit(result)
+        if self._format == "text" and not self.is_muted:
+            self._console.out(plain.removesuffix("\n") + "\n")
+            self._console.reached("result")
 
     def finish(self) -> None:
-        """The formats that do not stream print only now, and only the last result."""
-        if self.is_streaming or self.is_muted or not self._result:
-            return
-        if self._format == "json":
-            self._console.event("result", self._collected or self._result)
-        else:
-            self._console.out(self._plain.removesuffix("\n") + "\n")
-            self._console.reached("result")
+        """The JSON format is one document, so it waits for the last result."""
+        if self._format == "json" and self._results and not self.is_muted:
+            *earlier, last = self._results
+            last |= {"earlier_results": [result.get("result", "") for result in earlier]} if earlier else {}
+            self._console.event("result", self._collected or last)
 
     def _stamp(self) -> JsonObject:
         return {"written_at": self._runtime.clock.iso()} if self.is_streaming else {}

@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from simulators.conversation import JsonObject, Message, Refused
-from simulators.harness.claude import loose
+from simulators.conversation import Json, JsonObject, Refused
+from simulators.harness.claude import loose, prompts
 from simulators.harness.errors import Exit
 from simulators.harness.hooks import json_object
 from simulators.harness.runtime import Runtime
-from simulators.wires.anthropic.request import read_blocks
-from simulators.wires.fields import Fields
 
 
-def streamed(runtime: Runtime) -> Iterator[Message]:
+def streamed(runtime: Runtime) -> Iterator[Json]:
+    """The content of each user message."""
     for line in filter(str.strip, _lines(runtime)):
         runtime.recorder.write("stdin", {"text": line})
         if (document := json_object(line)) is None:
@@ -21,16 +20,17 @@ def streamed(runtime: Runtime) -> Iterator[Message]:
             runtime.not_modelled("the control protocol")
             raise Exit(1)
         if document.get("type") == "user":
-            yield _prompt(loose.mapping(document, "message"))
+            yield _content(loose.mapping(document, "message"))
 
 
-def _prompt(message: JsonObject) -> Message:
+def _content(message: JsonObject) -> Json:
     if message.get("role") != "user":
         raise Exit(1, f"Error: Expected message role 'user', got '{message.get('role', 'undefined')}'")
     try:
-        return Message("user", read_blocks(Fields(message), "content"))
+        prompts.blocks_of(message)
     except Refused as error:
         raise Exit(1, f"Error: Invalid user message: {error}") from None
+    return message.get("content") or ""
 
 
 def _lines(runtime: Runtime) -> Iterator[str]:

@@ -34,9 +34,9 @@ def begin(app: App) -> Session:
     app.events.session_id = app.session_id
     if title:
         app.events.system("session_title_changed", title=title)
-    for path, scope, _ in app.memory:
-        loaded = {"file_path": path, "memory_type": scope.title(), "load_reason": "session_start"}
-        app.hooks.fire("InstructionsLoaded", loaded, "session_start")
+    for memory in app.memory:
+        loaded = {"file_path": memory.path, "memory_type": memory.scope.title(), "load_reason": memory.load_reason}
+        app.hooks.fire("InstructionsLoaded", loaded, memory.load_reason)
     return session
 
 

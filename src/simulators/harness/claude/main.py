@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from simulators.conversation import Message, Text
+from simulators.conversation import Json
 from simulators.harness import argv
 from simulators.harness.argv import Arguments
 from simulators.harness.cancel import Interrupted
@@ -77,7 +77,7 @@ def _check(runtime: Runtime, arguments: Arguments) -> None:
         raise Exit(1)
 
 
-def _prompts(runtime: Runtime, arguments: Arguments) -> Iterable[Message]:
+def _prompts(runtime: Runtime, arguments: Arguments) -> Iterable[Json]:
     if "--init-only" in arguments:
         return []
     if arguments.last("--input-format") == "stream-json":
@@ -93,13 +93,13 @@ def _prompts(runtime: Runtime, arguments: Arguments) -> Iterable[Message]:
     text = "\n".join(filter(None, [*arguments.positionals[:1], piped]))
     if not text.strip():
         raise Exit(1, "Error: Input contained only whitespace." if text else flags.missing_prompt(arguments))
-    return [Message("user", [Text(text)])]
+    return [text]
 
 
-def _converse(session: Session, prompts: Iterable[Message]) -> None:
+def _converse(session: Session, prompts: Iterable[Json]) -> None:
     for prompt in prompts:
         session.run(prompt)
-        while session.app.tasks and not session.runtime.cancel.is_set:
+        while session.app.tasks and not session.has_failed:
             from simulators.harness.claude import tasks
 
             tasks.report_back(session)

@@ -92,6 +92,9 @@ def _update(call: Invocation) -> None:
 
 def _uninstall(call: Invocation) -> None:
     plugin_id, install = _installed(call, "uninstall")
+    if (scope := install["scope"]) != call.arguments.last("--scope", "user"):
+        problem = f'Plugin "{plugin_id}" is installed in {scope} scope, not user. Use --scope {scope} to uninstall.'
+        raise Exit(1, f'✘ Failed to uninstall plugin "{plugin_id}": {problem}')
     _forget(call, plugin_id, install)
     call.say(f"✔ Successfully uninstalled plugin: {plugin_id.partition('@')[0]} (scope: {install['scope']})")
 
@@ -110,7 +113,8 @@ def _list(call: Invocation) -> None:
     if "--json" in call.arguments:
         _say_json(call, rows)
         return
-    call.say("Installed plugins:" if rows else "No plugins installed. Use `claude plugin install` to install a plugin.")
+    if rows:
+        call.say("Installed plugins:")
     for row in rows:
         facts = {"Version": row.get("version"), "Read from": row.get("readFromFolder"), "Scope": row["scope"]}
         facts["Status"] = "✔ enabled" if row["enabled"] else "✘ disabled"
@@ -191,7 +195,7 @@ def _installs(config: Config) -> list[tuple[str, JsonObject]]:
 
 def _installed(call: Invocation, verb: str) -> tuple[str, JsonObject]:
     given, scope = call.arguments.positionals[0], call.arguments.last("--scope")
-    for plugin_id, install in _installs(call.config):
+    for plugin_id, install in sorted(_installs(call.config), key=lambda pair: pair[1]["scope"] != "user"):
         if given in (plugin_id, plugin_id.partition("@")[0]) and scope in ("", install["scope"]):
             return plugin_id, install
     raise Exit(1, f'✘ Failed to {verb} plugin "{given}": Plugin "{given}" not found in installed plugins')

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from simulators.conversation import JsonObject
 from simulators.harness import files
-from simulators.harness.claude import rules
+from simulators.harness.claude import rules, tools
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -51,6 +51,8 @@ def decide(app: App, tool: str, args: JsonObject) -> Decision:
         return _decide_read(app, args) if tool == "Read" else _decide_change(app, tool, args)
     if is_allowed(app, tool, args):
         return Decision("allow", "rule")
+    if tool in tools.SEARCHES:
+        return _decide_read(app, {"file_path": app.config.absolute(args.get("path", ""), app.cwd)})
     if tool in _ASKING_TOOLS or tool.startswith("mcp__"):
         return Decision("ask", "", ungranted(f"use {tool}"), suggestions=[allow_rules([{"toolName": tool}])])
     return Decision("allow")

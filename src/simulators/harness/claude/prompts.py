@@ -1,12 +1,10 @@
 """What the model is sent: headers, system text, memory files, and the wrappers around injected text."""
 
-import os
-
 from simulators.clients.claude import BILLING_LINE, STOP_FEEDBACK, SUBAGENT_MARK
-from simulators.conversation import Call, JsonObject, Message, Refused, Result, Text
-from simulators.harness import files
+from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text
 from simulators.harness.claude import loose
 from simulators.harness.claude.config import Config
+from simulators.harness.claude.memory import Memory
 from simulators.wires.anthropic.request import read_blocks
 from simulators.wires.fields import Fields
 
@@ -14,12 +12,12 @@ SYSTEM = "You are a coding agent. Use the tools that you are offered to do what 
 INTERRUPTED = "[Request interrupted by user]"
 INTERRUPTED_TOOL = "[Request interrupted by user for tool use]"
 REJECTED = "The user doesn't want to proceed with this tool use. It was stopped; wait for the user to say what is next."
+SILENT = "[Your previous response had no visible output. Please continue and produce a user-visible response.]"
 CUT_OFF = "Output token limit hit. Go on from where the reply was cut off."
 REFUSED = "Your response above was stopped by a safety classifier. Do not repeat it."
 OUTPUT_NUDGE = (
     "[structured-output-enforce] You MUST call the StructuredOutput tool to complete this request. Call this tool now."
 )
-_MEMORY_FILES = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
 
 
 def entrypoint(config: Config) -> str:
@@ -56,26 +54,9 @@ def system(config: Config, version: str, text: str, deferred: list[str], is_suba
     return Message("system", [Text(part) for part in parts if part])
 
 
-def memory_files(config: Config) -> list[tuple[str, str, str]]:
-    """The path, scope and text of each CLAUDE.md, the most general first."""
-    places = {os.path.join(config.dir, "CLAUDE.md"): "user"}
-    for folder in reversed(files.ancestors(config.cwd)):
-        for name, scope in _MEMORY_FILES.items():
-            places.setdefault(os.path.join(folder, name), scope)
-    return [
-        (path, scope, files.read_optional(path) or "")
-        for path, scope in places.items()
-        if scope in config.scopes and not config.bare and _is_readable(config, path)
-    ]
-
-
-def _is_readable(config: Config, path: str) -> bool:
-    return config.may_use(path) and os.access(path, os.R_OK)
-
-
-def memory(found: list[tuple[str, str, str]]) -> list[Message]:
-    text = "\n\n".join(f"Contents of {path}:\n\n{content.strip()}" for path, _, content in found)
-    return [Message("user", [Text(reminder(text))])] if found else []
+def instructions(memories: list[Memory]) -> list[Message]:
+    text = "\n\n".join(f"Contents of {memory.path}:\n\n{memory.text.strip()}" for memory in memories)
+    return [Message("user", [Text(reminder(text))])] if memories else []
 
 
 def reminder(text: str) -> str:
@@ -103,10 +84,14 @@ def message_of(entry: JsonObject) -> Message | None:
     if entry.get("isMeta") and isinstance(message.get("content"), str):
         return Message("user", [Text(reminder(message["content"]))])
     try:
-        blocks = read_blocks(Fields(message), "content")
+        return Message(kind, blocks_of(message))
     except Refused:
         return None
-    return Message(kind, [block for block in blocks if not isinstance(block, Text) or block.text])
+
+
+def blocks_of(message: JsonObject) -> list[Block]:
+    """Without empty text, which the API refuses. Raises `Refused` when the content is malformed."""
+    return [block for block in read_blocks(Fields(message), "content") if not isinstance(block, Text) or block.text]
 
 
 def with_every_result(history: list[Message]) -> list[Message]:

@@ -45,7 +45,7 @@ class Incoming:
         elif kind in ("content_block_start", "content_block_stop"):
             self._open_block = event.data.get("index") if kind == "content_block_start" else None
         for block, is_done in event.progress:
-            if is_done:
+            if is_done and not (isinstance(block, Text) and not block.text):
                 self._show(block)
             elif isinstance(block, Thought) and self._dialogue.is_main:
                 more = count_tokens(len(block.text))

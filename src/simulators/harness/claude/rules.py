@@ -55,5 +55,13 @@ def _covers_path(app: App, pattern: str, path: str) -> bool:
     if "/" not in pattern.rstrip("/"):
         pattern = f"**/{pattern}"
     whole = app.config.absolute(pattern.removeprefix("/"))
-    regex = "".join(_GLOB_PARTS.get(part) or re.escape(part) for part in re.split(r"(\*\*/|\*\*|\*|\?)", whole))
-    return re.fullmatch(f"{regex}(?:/.*)?", path) is not None
+    return re.fullmatch(f"{glob_regex(whole)}(?:/.*)?", path) is not None
+
+
+def glob_regex(glob: str) -> str:
+    def translated(part: str) -> str:
+        if part.startswith("{") and part.endswith("}"):
+            return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"
+        return _GLOB_PARTS.get(part) or re.escape(part)
+
+    return "".join(map(translated, re.split(r"(\*\*/|\*\*|\*|\?|\{[^{}]*\})", glob)))

@@ -6,9 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, JsonObject, Message, Reply, Request, Text, compact_json
+from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
 from simulators.harness.claude import loose, models, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
+from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definition
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.models import Ledger
@@ -17,7 +18,6 @@ from simulators.harness.dialect import TurnOver
 from simulators.harness.errors import Exit
 from simulators.harness.loop import Agent
 from simulators.harness.model import Event, Exchange, ModelError
-from simulators.wires.anthropic.request import write_block
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
@@ -29,34 +29,29 @@ _OUTPUT_ATTEMPTS = 5
 
 class Session(Dialogue):
     def __init__(self, app: App) -> None:
-        config, arguments = app.config, app.config.arguments
-        agent_name = arguments.last("--agent") or config.settings.get("agent", "")
+        arguments = app.config.arguments
+        agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
         agent = _main_agent(app, agent_name)
-        named = arguments.last("--model") or config.env.get("ANTHROPIC_MODEL") or config.settings.get("model", "")
-        if "--model" not in arguments and agent.fields.get("model", "inherit") != "inherit":
-            named = loose.text(agent.fields["model"])
-        system = [
-            config.prompt("--system-prompt") or agent.body or prompts.SYSTEM,
-            config.prompt("--append-system-prompt"),
-        ]
-        self._chosen_model = models.resolve(named, config.env)
+        self._chosen_model = _model(app.config, agent)
         tool_names = tools.narrowed(tools.offered(app), agent)
-        super().__init__(app, app.transcript, self._chosen_model, "\n\n".join(filter(None, system)), tool_names)
+        super().__init__(app, app.transcript, self._chosen_model, _system(app.config, agent), tool_names)
         self.identity = {"agent_type": agent_name} if agent_name else {}
         self.max_turns = int(loose.number(arguments.last("--max-turns")))
         self.loop = Agent(self)
         self.has_failed = False
         """Whether the last result was an error."""
         self._results = 0
+        self._content: Json = ""
         self._echo: JsonObject | None = None
 
-    def run(self, prompt: Message, origin: JsonObject | None = None) -> None:
-        """One turn, up to its result. `origin` says who began it, when the user did not."""
+    def run(self, content: Json, origin: JsonObject | None = None) -> None:
+        """One turn, up to its result. `content` is text or blocks; `origin` says who began it, if not the user."""
         app = self.app
         self.turn, self.model_name = Turn(self.runtime.clock.now()), self._chosen_model
         self.turn.extra = {"origin": origin} if origin else {}
         app.prompt_id, app.denials, app.granted = self.runtime.ids.uuid(), [], []
-        ending = self.loop.run_turn(prompt)
+        self._content = content
+        ending = self.loop.run_turn(Message("user", prompts.blocks_of({"content": content})))
         if failure := self.turn.failure:
             fields = {**self.model_fields(), "error": failure.category, "last_assistant_message": failure.text}
             app.hooks.fire("StopFailure", fields, failure.category)
@@ -70,8 +65,7 @@ class Session(Dialogue):
     def accept(self, prompt: Message) -> None:
         app, text = self.app, prompt.text
         self.transcript.remark("queue-operation", operation="enqueue", timestamp=self.runtime.clock.iso(), content=text)
-        name, *rest = text[1:].split(None, 1) if text[:1] == "/" and text[1:].strip() else [""]
-        arguments = "".join(rest).strip()
+        name, arguments = _slash_command(text)
         if name in _LOCAL_COMMANDS and name in self._command_names():
             from simulators.harness.claude import local
 
@@ -79,9 +73,8 @@ class Session(Dialogue):
         verdicts = [self._submit("UserPromptSubmit", {"prompt": text})]
         if (command := app.definitions.commands.get(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
-            verdicts.append(
-                self._submit("UserPromptExpansion", {"expansion_type": "slash_command", **about, "prompt": text}, name)
-            )
+            fields = {"expansion_type": "slash_command", **about, "prompt": text}
+            verdicts.append(self._submit("UserPromptExpansion", fields, name))
         self.announce()
         for verdict in verdicts:
             verdict.announce(app.events)
@@ -89,8 +82,9 @@ class Session(Dialogue):
         if command:
             self._expand(name, command, arguments)
         else:
-            entry = self.transcript.add_user(_content(prompt), promptId=app.prompt_id, permissionMode=app.mode)
-            self._echo = entry if "--replay-user-messages" in app.config.arguments else None
+            entry = self.transcript.add_user(self._content, promptId=app.prompt_id, permissionMode=app.mode)
+            is_echoed = "--replay-user-messages" in app.config.arguments and "origin" not in self.turn.extra
+            self._echo = entry if is_echoed else None
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
@@ -168,9 +162,8 @@ class Session(Dialogue):
                 self.fire_stop(self.stop_fields(""))
                 raise TurnOver("completed")
             self.turn.bad_outputs += 1
-        if self.turn.bad_outputs >= (
-            limit := self.app.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", _OUTPUT_ATTEMPTS) or 1
-        ):
+        limit = self.app.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", 0) or _OUTPUT_ATTEMPTS
+        if self.turn.bad_outputs >= limit:
             message = f"Failed to provide valid structured output after {limit} attempts"
             message += f" — last StructuredOutput error: {uses[-1].output}"
             raise TurnOver("structured_output_retry_exhausted", message)
@@ -241,6 +234,18 @@ def _main_agent(app: App, name: str) -> Definition:
     return agents[name or "claude"]
 
 
-def _content(prompt: Message) -> Json:
-    is_plain = len(prompt.blocks) == 1 and isinstance(prompt.blocks[0], Text)
-    return prompt.text if is_plain else [write_block(block) for block in prompt.blocks]
+def _model(config: Config, agent: Definition) -> str:
+    own = loose.text(agent.fields.get("model")).removeprefix("inherit")
+    named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
+    return models.resolve(named or config.settings.get("model", ""), config.env)
+
+
+def _system(config: Config, agent: Definition) -> str:
+    base = config.prompt("--system-prompt") or agent.body or prompts.SYSTEM
+    return "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
+
+
+def _slash_command(text: str) -> tuple[str, str]:
+    """Its name and its arguments; both empty for any other prompt."""
+    words = text[1:].split(None, 1) if text.startswith("/") else []
+    return "".join(words[:1]), "".join(words[1:]).strip()

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from simulators import seeded
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness import files
 from simulators.harness.claude import loose, policy, shell_policy, shell_syntax
 from simulators.harness.claude.calls import Use
@@ -62,7 +62,7 @@ class BashUse(Use):
         timeout = loose.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", _TIMEOUT_MS)
         finished = None if is_detached else child.wait(timeout / 1000, app.runtime.cancel)
         if finished is None or finished.exit is None:
-            self._detach(child)
+            self._detach(child, None if is_detached else int(timeout))
         else:
             self._new_cwd = finished.stderr.partition("\n")[0]
             self._give(finished.stdout, finished.exit if finished.exit >= 0 else 128 - finished.exit)
@@ -84,6 +84,10 @@ class BashUse(Use):
                 self.succeed((self.output + notice).lstrip("\n"), {**self.detail, "stderr": notice}, self.output)
         super().after()
 
+    def replace_output(self, detail: Json) -> None:
+        if isinstance(loose.mapping(detail).get("stdout"), str):
+            self.succeed("\n".join(filter(None, [detail["stdout"], loose.text(detail.get("stderr"))])), detail)
+
     @property
     def _id(self) -> str:
         """From the call and not from `runtime.ids`, because calls that run together would race for those."""
@@ -97,13 +101,17 @@ class BashUse(Use):
             lines.append(f"exec >>{shlex.quote(path)}")
         return "; ".join([*lines, f"{{ eval {shlex.quote(self._command)}; }} 2>&1 && pwd -P >&2"])
 
-    def _detach(self, child: Process) -> None:
-        self._task = task = Command(
-            self.app, self._id, self.call.id, self.args.get("description") or self._command, child
-        )
+    def _detach(self, child: Process, timeout: int | None) -> None:
+        """`timeout` is the one that has run out, if that is why."""
+        self._task = task = Command(self.app, self._id, self.call.id, self.args, child)
         task.save_output()
-        said = f"Command running in background with ID: {task.id}. Output is being written to: {task.output_path}."
-        self.succeed(said, self._detail("", backgroundTaskId=task.id, backgroundOutputPath=task.output_path))
+        detail = self._detail("", backgroundTaskId=task.id, backgroundOutputPath=task.output_path)
+        said = f"Command running in background with ID: {task.id}."
+        if timeout is not None:
+            detail["timedOutAfterMs"] = timeout
+            late = f"Command did not complete within its {-(-timeout // 1000)}s timeout"
+            said = f"{late} and was moved to the background (ID: {task.id})."
+        self.succeed(f"{said} Output is being written to: {task.output_path}.", detail)
 
     def _give(self, output: str, status: int) -> None:
         answer = _ANSWERS.get(self._programs[-1], {}) if status == 1 and self._programs else {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, JsonObject, Message, Text
+from simulators.conversation import Json, JsonObject
 from simulators.harness import files
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from simulators.harness.process import Process
 
 # How long a command may go on after the turn's result, before it is stopped.
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 600
 
 
 class Task:
@@ -53,6 +53,8 @@ class Task:
 
     def settle(self) -> None:
         """Bring it to an end, now that the turn is over."""
+        if not self.status:
+            self.finish("stopped", f"{self.description} was stopped")
 
     def describe(self) -> JsonObject:
         """As Stop hooks see it."""
@@ -69,9 +71,13 @@ class Task:
 
 
 class Command(Task):
-    def __init__(self, app: App, task_id: str, call_id: str, description: str, child: Process) -> None:
-        super().__init__(app, task_id, call_id, description, task_type="local_bash")
+    def __init__(self, app: App, task_id: str, call_id: str, args: JsonObject, child: Process) -> None:
+        super().__init__(app, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
+        self._command = args["command"]
         self._child = child
+
+    def describe(self) -> JsonObject:
+        return {**super().describe(), "command": self._command}
 
     def save_output(self) -> None:
         """Only a command that began in the foreground writes to its pipe, and not to the file."""
@@ -97,7 +103,13 @@ def report_back(session: Session) -> None:
     task.settle()
     session.app.tasks.remove(task)
     if task.status != "stopped":
-        facts = {"task-id": task.id, "output-file": task.output_path, "status": task.status, "summary": task.summary}
+        facts = {
+            "task-id": task.id,
+            "tool-use-id": task.call_id,
+            "output-file": task.output_path,
+            "status": task.status,
+            "summary": task.summary,
+        }
         lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
         origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
-        session.run(Message("user", [Text(f"<task-notification>\n{lines}</task-notification>")]), origin)
+        session.run(f"<task-notification>\n{lines}</task-notification>", origin)

@@ -8,6 +8,7 @@ from simulators.conversation import Call, Json, compact_json
 from simulators.harness.claude import loose, tools
 from simulators.harness.claude.calls import Invalid, Use
 from simulators.harness.claude.file_tools import EditUse, ReadUse, WriteUse
+from simulators.harness.claude.search_tools import GlobUse, GrepUse
 from simulators.harness.claude.shell import BashUse
 from simulators.harness.claude.subagents import AgentUse
 
@@ -39,6 +40,10 @@ class McpUse(Use):
     def pretend(self, output: str) -> None:
         blocks = [{"type": "text", "text": output}] if output else []
         self.succeed(blocks, blocks, output)
+
+    def replace_output(self, detail: Json) -> None:
+        blocks = [_block(part) for part in loose.objects(detail)]
+        self.succeed(blocks or (detail if isinstance(detail, str) else compact_json(detail)), detail, self.output)
 
 
 def _block(part: Json) -> Json:
@@ -92,7 +97,7 @@ class SkillUse(Use):
         return str(self.args["skill"]).removeprefix("/")
 
 
-class SearchUse(Use):
+class ToolSearchUse(Use):
     def run(self) -> None:
         query, known = self.args["query"], tools.deferred(self.dialogue.tool_names)
         if query.startswith("select:"):
@@ -109,9 +114,11 @@ _USES: dict[str, type[Use]] = {
     "Agent": AgentUse,
     "Bash": BashUse,
     "Edit": EditUse,
+    "Glob": GlobUse,
+    "Grep": GrepUse,
     "Read": ReadUse,
     "Skill": SkillUse,
-    "ToolSearch": SearchUse,
+    "ToolSearch": ToolSearchUse,
     "Write": WriteUse,
     tools.OUTPUT_TOOL: OutputUse,
 }

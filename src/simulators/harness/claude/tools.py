@@ -51,6 +51,15 @@ MODELLED = {
             {"file_path": "string", "old_string": "string", "new_string": "string"},
             replace_all="boolean",
         ),
+        _declare("Glob", "Finds files by name.", {"pattern": "string"}, path="string"),
+        _declare(
+            "Grep",
+            "Finds lines in files.",
+            {"pattern": "string"},
+            **dict.fromkeys(("path", "glob", "type", "output_mode"), "string"),
+            **dict.fromkeys(("-i", "-n", "multiline"), "boolean"),
+            **dict.fromkeys(("-A", "-B", "-C", "context", "head_limit", "offset"), "number"),
+        ),
         _declare(
             "Read",
             "Reads a file.",
@@ -70,7 +79,7 @@ _DEFERRED = (
     *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
     *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
 )
-ON_REQUEST = ("Glob", "Grep")
+SEARCHES = ("Glob", "Grep")
 BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
 
 
@@ -94,7 +103,7 @@ def offered(app: App) -> list[str]:
     arguments = app.config.arguments
     chosen = [canonical(name) for name in loose.names(arguments.all("--tools"))]
     asked_for = chosen + loose.names(arguments.all("--allowedTools"))
-    names = [*BUILT_IN, *(name for name in ON_REQUEST if name in asked_for)]
+    names = [name for name in BUILT_IN if name not in SEARCHES or name in asked_for]
     if "--tools" in arguments and "default" not in chosen:
         names = [name for name in names if name in chosen]
     names += [OUTPUT_TOOL] if app.output_schema is not None else []
