@@ -9,6 +9,8 @@ import time
 
 from .values import matches, parsed
 
+# A program that the CLI started as its last act, such as codex's `notify`, needs a moment to leave the group.
+_SECONDS_TO_DETACH = 0.1
 # A process that left the group may keep a pipe open for ever.
 _SECONDS_TO_DRAIN = 2
 
@@ -21,9 +23,15 @@ class Process:
     """`progress` is a condition, notified at each line of output and at the exit. Every wait ends at the timeout."""
 
     def __init__(self, argv, *, cwd, env, timeout, progress):
-        pipe = subprocess.PIPE
         self._child = subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=_heed_sigint if signal.getsignal(signal.SIGINT) is signal.SIG_IGN else None,
         )
         self._deadline = time.monotonic() + timeout
         self._progress = progress
@@ -38,6 +46,8 @@ class Process:
     def __exit__(self, *_):
         # macOS answers EPERM when only zombies are left.
         with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, 0)  # Raises when nothing is left to wait for.
+            time.sleep(_SECONDS_TO_DETACH)
             os.killpg(self._child.pid, signal.SIGKILL)
         with contextlib.suppress(BrokenPipeError):
             self.close_stdin()
@@ -88,6 +98,11 @@ class Process:
         self._child.wait()
         with self._progress:
             self._progress.notify_all()
+
+
+def _heed_sigint():
+    """A shell starts background jobs with SIGINT ignored, and the CLI would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class _Output:
