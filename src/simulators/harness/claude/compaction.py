@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.clients.claude import COMPACTION_PROMPT
-from simulators.conversation import JsonObject, Message, Text, count_tokens
+from simulators.conversation import JsonObject, Message, Request, Text, count_tokens
 from simulators.harness.claude import failures, lifecycle, prompts
 from simulators.harness.claude.transcript import Transcript
 from simulators.harness.model import Exchange, ModelError
@@ -69,16 +69,23 @@ def _ask(session: Session, history: Sequence[Message], instructions: list[str]) 
     app = session.app
     text = "\n\n".join([f"{COMPACTION_PROMPT} Sum up the conversation inside <summary> tags.", *instructions])
     request = session.compose([*history, Message("user", [Text(text.strip())])])
-    try:
-        reply = Exchange(session.model, request).complete(session.runtime.cancel)
-    except ModelError as error:
-        raise NotCompacted(failures.explain(error, session.model_name).text) from None
-    app.charge(session.model_name, reply.usage)
+    answer = _complete(session, request)
+    if "<summary>" not in answer:
+        answer = _complete(session, request)
     # The real CLI has a nameless subagent write the summary.
     agent_id = f"a{session.runtime.ids.hex(16)}"
     path = Transcript(session.runtime, app.config, app.session_id, agent_id).path
     agent = {"agent_id": agent_id, "agent_type": "", "agent_transcript_path": path}
-    session.fire("SubagentStop", agent | session.stop_fields(reply.text))
+    session.fire("SubagentStop", agent | session.stop_fields(answer))
+    return answer
+
+
+def _complete(session: Session, request: Request) -> str:
+    try:
+        reply = Exchange(session.model, request).complete(session.runtime.cancel)
+    except ModelError as error:
+        raise NotCompacted(failures.explain(error, session.model_name).text) from None
+    session.app.charge(session.model_name, reply.usage)
     return reply.text
 
 

@@ -65,7 +65,7 @@ class Config:
 
     @property
     def added_folders(self) -> list[str]:
-        given = self.arguments.all("--add-dir") + loose.strings(self._permissions().get("additionalDirectories"))
+        given = self.arguments.all("--add-dir") + loose.paths(self._permissions().get("additionalDirectories"))
         return [self.absolute(folder) for folder in given]
 
     def rules(self) -> dict[str, list[str]]:

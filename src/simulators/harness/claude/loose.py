@@ -20,6 +20,10 @@ def strings(value: Json) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
+def paths(value: Json) -> list[str]:
+    return [path for path in strings(value) if path.isprintable()]
+
+
 def text(value: Json) -> str:
     return value if isinstance(value, str) else ""
 

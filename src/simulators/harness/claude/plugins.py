@@ -24,7 +24,7 @@ class Plugin:
 
     def paths(self, kind: str, usual: str) -> list[str]:
         """The usual place of a kind of part, and those that the manifest names."""
-        named = [usual, *loose.strings(self.manifest.get(kind))]
+        named = [usual, *loose.paths(self.manifest.get(kind))]
         return list(dict.fromkeys(os.path.normpath(os.path.join(self.root, path)) for path in named))
 
     def tables(self, kind: str, usual: str) -> list[JsonObject]:
@@ -44,7 +44,7 @@ def markets_path(config: Config) -> str:
 def markets(config: Config) -> dict[str, str]:
     """The folder of each marketplace."""
     known = loose.document(markets_path(config))
-    return {name: loose.text(loose.mapping(market).get("installLocation")) for name, market in known.items()}
+    return {name: "".join(loose.paths(loose.mapping(market).get("installLocation"))) for name, market in known.items()}
 
 
 def catalogue(folder: str) -> JsonObject:
@@ -61,7 +61,7 @@ def listing(config: Config, plugin_id: str) -> JsonObject:
 def find(config: Config, plugin_id: str) -> Plugin | None:
     """A plugin of a local marketplace runs from its source folder."""
     name, _, market = plugin_id.partition("@")
-    if not (source := loose.text(listing(config, plugin_id).get("source"))):
+    if not (source := "".join(loose.paths(listing(config, plugin_id).get("source")))):
         return None
     root = os.path.normpath(os.path.join(markets(config)[market], source))
     return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None
