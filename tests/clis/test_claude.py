@@ -1,5 +1,6 @@
 """The fake claude, where recordings of the real one cannot reach: scenarios in its own process, and bad input."""
 
+import functools
 import json
 import os
 import signal
@@ -27,10 +28,24 @@ def hooks(event, **hook):
     return {"hooks": {event: [{"hooks": [{"type": "command", **hook}]}]}}
 
 
+@pytest.fixture(scope="module")
+def scenario_file(tmp_path_factory):
+    """One file for equal scenarios, so that each is compiled only once."""
+
+    @functools.cache
+    def write(text):
+        path = tmp_path_factory.mktemp("scenario") / "scenario.json"
+        path.write_text(text)
+        return path
+
+    return write
+
+
 @pytest.fixture
-def claude(fake):
-    def run(*argv, prompt="go", **options):
-        finished = fake.run("claude", *(["-p", prompt] if prompt else []), *argv, **options)
+def claude(fake, scenario_file):
+    def run(*argv, prompt="go", scenario=None):
+        path = scenario and scenario_file(json.dumps(scenario))
+        finished = fake.run("claude", *(["-p", prompt] if prompt else []), *argv, scenario=path)
         assert "Traceback" not in finished.stderr
         return finished
 
@@ -108,7 +123,7 @@ def test_a_scripted_failure_keeps_its_status(claude):
     ],
 )
 def test_only_reading_commands_run_unasked(claude, fake, command, is_allowed):
-    claude(scenario=then_echo({"shell": {"literal": command}}, execute=True))
+    claude(prompt=command, scenario=then_echo({"shell": "{{ user | raw }}"}, execute=True))
     assert [approval["allowed"] for approval in fake.journal("approval")] == [is_allowed]
     assert not list(fake.work.iterdir())
 
