@@ -20,8 +20,7 @@ FAKE_HEADER = "x-sim-fake"
 DRY_MARK = "simdry"
 
 
-def compact_json(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+compact_json: Callable[[Json], str] = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def count_tokens(characters: int) -> int:
@@ -203,7 +202,7 @@ class Situation(NamedTuple):
     step: int
     results: Sequence[Output]
     """This turn's, in call order."""
-    all_results: Callable[[], Sequence[Output]]
+    all_results: Sequence[Output]
     calls: Sequence[Call]
     """This turn's."""
     tools: Sequence[Tool]

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
@@ -66,3 +68,23 @@ class Fakes:
         path = self.root / "journal.jsonl"
         records = [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
         return [record for record in records if kind in (None, record["type"])]
+
+
+# For each CLI: a one-shot run in which every tool is allowed, and what turns its output into JSON lines.
+ALLOWING = {
+    "claude": ["-p", "go", "--dangerously-skip-permissions"],
+    "codex": ["exec", "go", "--dangerously-bypass-approvals-and-sandbox"],
+    "gemini": ["-p", "go", "--yolo"],
+}
+STREAMING = {
+    "claude": ["--output-format", "stream-json", "--verbose"],
+    "codex": ["--json"],
+    "gemini": ["-o", "stream-json"],
+}
+# The events before a tool, after one, and on stop.
+HOOKS = {
+    "claude": ("PreToolUse", "PostToolUse", "Stop"),
+    "codex": ("PreToolUse", "PostToolUse", "Stop"),
+    "gemini": ("BeforeTool", "AfterTool", "AfterAgent"),
+}
+SIM = str(Path(sys.executable).with_name("sim"))

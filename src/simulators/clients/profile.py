@@ -85,8 +85,8 @@ class Profile:
             user=walk.user,
             turn=max(walk.turn, 1),
             step=walk.replies + 1,
-            results=[self.output(*pair) for pair in walk.answered()],
-            all_results=lambda: [self.output(*pair) for pair in walk.answered(whole_conversation=True)],
+            results=_Outputs(self, walk.answered()),
+            all_results=_Outputs(self, walk.answered(whole_conversation=True)),
             calls=walk.calls[walk.first_call :],
             tools=self.tools(request),
             image=walk.image,
@@ -105,6 +105,20 @@ class Profile:
 
 def call(name: str, args: JsonObject) -> Call:
     return Call("", name, compact_json(args))
+
+
+class _Outputs(Sequence[Output]):
+    """Unwraps a result only when it is looked at: a long turn has hundreds, and most rules want the last."""
+
+    def __init__(self, profile: Profile, answered: list[tuple[Result, Call]]) -> None:
+        self._profile = profile
+        self._answered = answered
+
+    def __len__(self) -> int:
+        return len(self._answered)
+
+    def __getitem__(self, index: int) -> Output:  # type: ignore[override]
+        return self._profile.output(*self._answered[index])
 
 
 class _Walk:

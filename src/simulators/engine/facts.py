@@ -26,7 +26,7 @@ VARIABLES: dict[str, Callable[[Situation], Json]] = {
     "raw_result": _latest(lambda output: output.raw),
     "exit": _latest(lambda output: int(output.failed) if output.exit is None else output.exit),
     "results": lambda s: [output.text for output in s.results],
-    "all_results": lambda s: [output.text for output in s.all_results()],
+    "all_results": lambda s: [output.text for output in s.all_results],
     "tools": lambda s: [tool.name for tool in s.tools],
     "model": lambda s: s.request.model,
     "turn": lambda s: s.turn,

@@ -1,11 +1,14 @@
 """Made-up data: the seeded Faker, and values that fit a JSON Schema."""
 
 import math
+import random
+import re
 import threading
 from datetime import UTC, datetime, timedelta
 
 from faker import Faker
 from faker.providers.date_time.en_US import Provider as DateProvider
+from rstr.xeger import Xeger
 
 from simulators.conversation import Json, JsonObject
 from simulators.engine.answer import Miss
@@ -15,6 +18,8 @@ from simulators.seeded import EPOCH
 _GENEROUS_DEPTH = 3
 _DEEPEST = 40
 _MOST_VALUES = 100_000
+_USUAL_REPEATS = 8
+_PATTERN_ATTEMPTS = 50
 _BY_FORMAT = {
     "email": "safe_email",
     "uri": "url",
@@ -49,6 +54,13 @@ class _ScriptedDates(DateProvider):
         return super().unix_time(end_datetime or datetime.fromtimestamp(EPOCH, UTC), start_datetime)
 
 
+class _OrderedRandom(random.Random):
+    """rstr chooses characters out of sets, whose order changes from one process to the next."""
+
+    def choice(self, seq: Json) -> Json:
+        return super().choice(sorted(seq) if isinstance(seq[0], str) else seq)
+
+
 def seeded_faker(seed: str) -> Faker:
     if not hasattr(_per_thread, "faker"):
         _per_thread.faker = Faker("en_US")
@@ -62,7 +74,7 @@ def seeded_faker(seed: str) -> Faker:
 def invent(schema: JsonObject, faker: Faker) -> Json:
     try:
         return _Inventor(schema, faker).value(schema, "", 0)
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, re.error) as error:
         raise Miss(f"`auto` cannot make a value from the request's schema: {error}") from error
 
 
@@ -159,11 +171,10 @@ class _Inventor:
         return int(multiple) if whole else multiple
 
     def _string(self, schema: JsonObject, name: str) -> str:
-        if "pattern" in schema:
-            # Nothing here can write for a regex, but the schema's own samples fit it.
-            for sample in (*schema.get("examples", ()), schema.get("default")):
-                if isinstance(sample, str):
-                    return sample
+        if "pattern" in schema and "format" not in schema:
+            return self._matching(
+                schema["pattern"], int(schema.get("minLength", 0)), int(schema.get("maxLength", _MOST_VALUES))
+            )
         if layout := _TIME_FORMATS.get(schema.get("format", "")):
             return (datetime.fromtimestamp(EPOCH, UTC) - timedelta(seconds=self._random.randrange(10**8))).strftime(
                 layout
@@ -173,6 +184,16 @@ class _Inventor:
         shortest = int(schema.get("minLength", 0))
         self._spend(shortest // 10)
         return text.ljust(shortest, "x")[: int(schema.get("maxLength", max(len(text), shortest)))]
+
+    def _matching(self, pattern: str, shortest: int, longest: int) -> str:
+        self._spend(math.prod(max(int(count), 1) for count in re.findall(r"\{(\d+)", pattern)))
+        writer = Xeger(
+            _OrderedRandom(self._random.random()), star_plus_limit=max(_USUAL_REPEATS, min(2 * shortest, 256))
+        )
+        for _ in range(_PATTERN_ATTEMPTS):
+            if shortest <= len(text := writer.xeger(pattern)) <= longest and re.search(pattern, text):
+                return text
+        raise ValueError(f"no text was found that matches {pattern}")
 
 
 def _preferred(options: list[Json], is_null: Json, depth: int) -> Json:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Failure, Json
+from simulators.conversation import Failure, Json, compact_json
 from simulators.engine.answer import Answer, Fault
 from simulators.playback.steps import Cut, Data, Gate, Head, Pause, Step
 from simulators.seeded import fraction
@@ -22,7 +21,7 @@ _FRAMES_PER_WRITE = 256
 
 def dump_json(value: Json) -> bytes:
     # Escaping keeps a lone surrogate from a request from breaking the response.
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+    return compact_json(value).encode(errors="backslashreplace")
 
 
 def refusal(wire: Wire, failure: Failure, request_id: str) -> list[Step]:

@@ -15,6 +15,7 @@ def _anthropic(model: JsonObject) -> JsonObject:
         "id": model["name"],
         "display_name": model["name"],
         "created_at": iso_time(EPOCH * 1000),
+        "lifecycle": "active",
         "max_input_tokens": model["context_window"],
         "max_tokens": model["max_output_tokens"],
     }

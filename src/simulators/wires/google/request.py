@@ -80,14 +80,14 @@ def read_parts(content: Fields) -> list[Block]:
 
 
 def _read_part(part: Fields) -> Block | None:
-    signature = part.text("thoughtSignature")
-    if (text := part.optional("text", str)) is not None:
-        return Thought(text, signature=signature) if part.raw("thought") else Text(text)
-    if (call := part.child("functionCall")).data:
+    if part.raw("functionCall"):
+        call, signature = part.child("functionCall"), part.text("thoughtSignature")
         return Call(call.text("id"), call.need("name", str), compact_json(call.child("args").data), signature=signature)
+    if (text := part.optional("text", str)) is not None:
+        return Thought(text, signature=part.text("thoughtSignature")) if part.raw("thought") else Text(text)
     if (answer := part.child("functionResponse")).data:
         response = answer.child("response").data
-        pictures = [block for block in read_parts(answer) if isinstance(block, Image)]
+        pictures = [block for block in read_parts(answer) if isinstance(block, Image)] if answer.raw("parts") else ()
         return Result(
             answer.text("id"), _result_text(response), "error" in response, answer.need("name", str), pictures
         )

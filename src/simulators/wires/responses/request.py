@@ -92,6 +92,11 @@ def read_item(item: Fields) -> Message | None:
         case "reasoning":
             summary = "\n".join(part.text("text") for part in item.children("summary"))
             return Message("assistant", [Thought(summary, signature=item.text("encrypted_content"))])
+        case "agent_message":
+            parts = item.children("content")
+            return Message(
+                "user", [Text("".join(part.text("text") or part.text("encrypted_content") for part in parts))]
+            )
         case "compaction":
             summary = signatures.decode(item.text("encrypted_content")).decode(errors="replace")
             return Message("system", [Text(summary)])

@@ -1,0 +1,135 @@
+"""One scenario means the same to all three CLIs: in the fake's process, through `sim run`, and on the real ones."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from simulators.harness import NAMES, setup
+
+from support import real
+from support.fakes import ALLOWING, HOOKS, SIM, bare_environment
+
+MCP_SERVER = Path(__file__).parent.parent / "support" / "mcp_server.py"
+# `sim run` makes the CLIs' folders anew, so hooks are added from inside it.
+WITH_HOOKS = """
+import json, os, sys
+from simulators.harness import setup
+cli, hooks, *command = sys.argv[1:]
+for event, hook in json.loads(hooks).items():
+    setup.of(cli).add_hook(os.path.dirname(os.environ["CODEX_HOME"]), event, hook, None, None)
+os.execvp(cli, [cli, *command])
+"""
+
+
+class Player:
+    def __init__(self, fake, cli, way):
+        self.fake, self.cli, self.way = fake, cli, way
+        subprocess.run(["git", "init", "-q", fake.work], check=True)
+
+    def play(self, scenario, *more, hooks=None):
+        argv = [*ALLOWING[self.cli], *more]
+        if self.way == "in-process":
+            for event, hook in (hooks or {}).items():
+                setup.of(self.cli).add_hook(str(self.fake.home), event, hook, None, None)
+            return self.fake.run(self.cli, *argv, scenario=scenario)
+        if not isinstance(scenario, str):
+            self.fake.write({"scenario.json": scenario})
+            scenario = self.fake.root / "scenario.json"
+        inner = [sys.executable, "-c", WITH_HOOKS, self.cli, json.dumps(hooks)] if hooks else [self.cli]
+        options = ["--scenario", scenario, "--journal", self.fake.root / "journal.jsonl"]
+        command = [SIM, "run", *options, *["--real"] * (self.way == "real"), "--", *inner, *argv]
+        env = bare_environment(self.fake.home, *[real.BIN] * (self.way == "real"))
+        command = real.sealed(command) if self.way == "real" else command
+        return subprocess.run(command, env=env, cwd=self.fake.work, input="", capture_output=True, text=True, timeout=180)
+
+    def answer(self, scenario, *more, **options):
+        done = self.play(scenario, *more, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert [entry["error"] for entry in self.fake.journal("request") if entry.get("error")] == []
+        return done.stdout.strip().splitlines()[-1]
+
+
+@pytest.fixture(params=[(cli, way) for cli in NAMES for way in ("in-process", "sim-run", "real")], ids="-".join)
+def player(request, fake):
+    cli, way = request.param
+    if way == "real" and (reason := real.obstacle(real.BIN / cli)):
+        pytest.skip(reason)
+    return Player(fake, cli, way)
+
+
+def main_job(content):
+    steps = [
+        {"think": "First the sum.", "shell": 'echo "it\'s $((40+2))"'},
+        {"write": {"path": "out/answer.txt", "content": content}},
+        {"say": "Wrote <{{ results[0] }}> for {{ user }}."},
+    ]
+    return {"steps": steps}
+
+
+@pytest.mark.parametrize("ending", ["", "\n"], ids=["bare", "line"])
+def test_a_shell_call_a_file_from_its_result_and_an_answer(player, ending):
+    assert player.answer({**main_job("{{ result }}" + ending), "execute": True}) == "Wrote <it's 42> for go."
+    assert (player.fake.work / "out" / "answer.txt").read_text() == "it's 42" + ending
+
+
+def test_without_execute_nothing_runs(player):
+    steps = [
+        {"shell": "touch ran", "returns": {"output": "pretended", "exit": 3}},
+        {"write": {"path": "written", "content": "x"}},
+        {"edit": {"path": "written", "old": "x", "new": "y"}},
+        {"say": "{{ results[0] }}"},
+    ]
+    if player.way == "real":
+        done = player.play({"steps": steps})
+        assert done.returncode != 0
+        assert done.stderr.count("sim: Rule 'default' of scenario 'scenario' cannot answer: the real") >= 1
+    else:
+        assert player.answer({"steps": steps}) == "pretended"
+    assert [path.name for path in player.fake.work.iterdir()] == [".git"]
+
+
+def test_results_are_the_tools_own_output(player):
+    player.fake.write({"work/a.txt": "one\n\ntwo words\n"})
+    steps = [
+        {"call": [{"shell": "true"}, {"read": "a.txt"}]},
+        {"edit": {"path": "a.txt", "old": "words", "new": "edits"}},
+        {"shell": "cat a.txt; echo oops >&2; exit 3"},
+    ]
+    failed = {"when": {"tool_error": True, "cli": player.cli}, "say": "{{ [results[0], results[1], result, exit] }}"}
+    answer = player.answer({"execute": True, "rules": [failed], "steps": steps})
+    assert json.loads(answer) == ["", "one\n\ntwo words\n", "one\n\ntwo edits\noops", 3]
+
+
+def test_hooks_deny_a_call_and_send_the_model_back(player):
+    before, _, stop = HOOKS[player.cli]
+    hooks = {
+        before: "if grep -q forbidden; then echo not allowed >&2; exit 2; fi",
+        stop: "test -e stopped || { touch stopped; echo 'more <x> & y' >&2; exit 2; }",
+    }
+    rules = [
+        {"when": {"turn": 1, "tool_error": True, "result": "not allowed"}, "say": "Denied.\n"},
+        {"when": {"turn": 1, "step": 1}, "shell": "touch forbidden"},
+        {"when": {"turn": 2}, "say": "Step {{ step }}: {{ user }}"},
+    ]
+    assert player.answer({"execute": True, "rules": rules}, hooks=hooks) == "Step 1: more <x> & y"
+    assert sorted(path.name for path in player.fake.work.iterdir()) == [".git", "stopped"]
+
+
+def test_an_mcp_call(player):
+    server = {"command": sys.executable, "args": [str(MCP_SERVER)]}
+    player.fake.write({"work/.gemini/settings.json": {"mcpServers": {"demo": server}}})
+    flags = {
+        "claude": ["--mcp-config", json.dumps({"mcpServers": {"demo": server}})],
+        "codex": ["-c", f"mcp_servers.demo={{command={json.dumps(sys.executable)}, args={json.dumps(server['args'])}, required=true}}"],
+        "gemini": [],
+    }
+    steps = [{"mcp": {"server": "demo", "tool": "shout", "args": {"text": "{{ user }}"}}}, {"say": "{{ result }}"}]
+    assert player.answer({"steps": steps}, *flags[player.cli]) == "GO"
+
+
+def test_the_bundled_scenarios_that_use_tools(player):
+    assert player.answer("parallel-tools") == "The tools gave: one and two"
+    assert player.answer("edit-file") == "sim-notes.txt now says: status: final"

@@ -1,0 +1,225 @@
+"""The `sim` command, as a shell runs it."""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from support.fakes import SIM, bare_environment
+from support.web import chat, said
+
+PIPES = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+class Shell:
+    def __init__(self, folder, stack):
+        self.folder, self.stack = folder, stack
+
+    def start(self, *args, **env):
+        process = subprocess.Popen([SIM, *args], env={**bare_environment(self.folder), **env}, cwd=self.folder, **PIPES)
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        return process
+
+    def __call__(self, *args, **env):
+        process = self.start(*args, **env)
+        stdout, stderr = process.communicate(timeout=120)
+        assert "Traceback" not in stderr
+        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
+
+
+@pytest.fixture
+def sim(tmp_path):
+    with ExitStack() as stack:
+        yield Shell(tmp_path, stack)
+
+
+def test_demo(sim):
+    done = sim("demo")
+    assert done.returncode == 0
+    for words in (
+        "round 3: the model calls get_weather",
+        "then an error event",
+        "the call is denied",
+        "still exists: True",
+    ):
+        assert words in done.stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_provider_announces_itself_logs_and_stops(sim, tmp_path, stop):
+    server = sim.start("provider", "--scenario", "echo", "--port", "0", "--json", "--journal", "j.jsonl")
+    ready = json.loads(server.stdout.readline())
+    assert ready["pid"] == server.pid
+    chat(ready["url"], "red\x1b[31m\nsk-" + "a" * 30)
+    said_back = '"red\\u001b[31m\\n[redacted]"'
+    assert server.stdout.readline() == f"openai-chat m: turn 1 step 1, user {said_back} -> [default] say {said_back}\n"
+    [entry] = map(json.loads, (tmp_path / "j.jsonl").read_text().splitlines())
+    assert (entry["version"], entry["type"], entry["outcome"], entry["user"]) == (
+        1,
+        "request",
+        "complete",
+        json.loads(said_back),
+    )
+    server.send_signal(stop)
+    assert (server.communicate(), server.returncode) == (("", ""), 0)
+
+
+def test_the_seed_changes_the_bytes_and_the_process_does_not(sim, tmp_path):
+    schema = {"properties": {"a": {"type": "string", "pattern": r"^[^a-z]{9}\W$"}, "b": {}}}
+    wanted = {"type": "json_schema", "json_schema": {"schema": schema}}
+    servers = [sim.start("provider", "-s", "structured", "--port", "0", "--quiet", "--seed", seed) for seed in "112"]
+    one, same, other = (chat(s.stdout.readline().split()[-1], response_format=wanted) for s in servers)
+    assert one == same
+    assert said(one) != said(other)
+
+
+def test_watch_reloads_and_keeps_the_last_good_scenario(sim, tmp_path):
+    (tmp_path / "main.yaml").write_text("include: part.yaml")
+    (part := tmp_path / "part.yaml").write_text("say: one")
+    server = sim.start("provider", "--scenario", "main.yaml", "--port", "0", "--watch")
+    url = server.stdout.readline().split()[-1]
+    for text, news, answer in (
+        ("say: second", "Reloaded", "second"),
+        ("sey: x", "last good", "second"),
+        ("say: 3rd", "Reloaded", "3rd"),
+    ):
+        part.write_text(text)
+        assert any(news in line for line in server.stderr)
+        assert said(chat(url)) == answer
+
+
+def test_a_port_in_use(sim):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = sim("provider", "--port", str(taken.getsockname()[1]))
+    assert (done.returncode, "is already in use" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["provider", "--scenario", "tool-lop"], "Did you mean 'tool-loop'?"),
+        (["provider", "--port", "0", "--journal", "no/where"], "cannot write the journal"),
+        (["run", "--scenario", "no.yaml", "--", "true"], "there is no scenario file"),
+        (["run", "--", "no-such-program"], "cannot run no-such-program"),
+        (["show", "ecko"], "Did you mean 'echo'?"),
+        (["shims", "d", "--scenario", "echo", "--name", "amp"], "harness.raw"),
+        (["env", "--url", "localhost"], "not an http:// or https:// URL"),
+    ],
+)
+def test_bad_input_gets_a_clear_message(sim, args, words):
+    done = sim(*args)
+    assert done.returncode != 0
+    assert words in done.stderr
+
+
+def test_run_points_the_sdks_here_and_replaces_real_keys(sim):
+    code = (
+        "import os, sys, anthropic; assert 'sk-real' not in str(os.environ); "
+        "reply = anthropic.Anthropic().messages.create(model='m', max_tokens=9, messages=[dict(role='user', content='ping')]); "
+        "print(reply.content[0].text, os.environ['MY_OWN'], os.environ['ANTHROPIC_MODEL']); sys.exit(5)"
+    )
+    keys = [
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "GOOGLE_API_KEY",
+        "AWS_BEARER_TOKEN_BEDROCK",
+    ]
+    done = sim(
+        "run",
+        "-s",
+        "echo",
+        "--",
+        sys.executable,
+        "-c",
+        code,
+        MY_OWN="kept",
+        ANTHROPIC_MODEL="too",
+        **dict.fromkeys(keys, "sk-real"),
+    )
+    assert (done.returncode, done.stdout) == (5, "ping kept too\n")
+
+
+def test_a_miss_fails_the_run_and_is_reported_once(sim, tmp_path):
+    (tmp_path / "s.yaml").write_text("rules: [{when: {user: bye}, say: x}]")
+    command = ["--", "sh", "-c", "claude -p hi >/dev/null; true"]
+    done = sim("run", "-s", "s.yaml", *command)
+    assert (done.returncode, done.stderr.count('user: got "hi"')) == (1, 1)
+    assert sim("run", "-s", "s.yaml", "--allow-misses", *command).returncode == 0
+
+
+def test_two_runs_print_the_same_bytes(sim):
+    first, second = (sim("run", "-s", "tool-once", "--", "codex", "exec", "--json", "hi") for _ in range(2))
+    assert (first.returncode, first.stdout) == (0, second.stdout)
+
+
+@pytest.mark.parametrize(
+    ("ending", "stop", "status"),
+    [("true", None, 0), ("exec sleep 600", signal.SIGINT, 130), ("exec sleep 600", signal.SIGTERM, 143)],
+)
+def test_run_stops_all_that_was_started(sim, ending, stop, status):
+    detach = "import os, time; os.setsid(); print(flush=True); time.sleep(600)"
+    script = (
+        f'mkfifo ready; sleep 600 & {sys.executable} -c "{detach}" >ready & read line <ready; echo started; {ending}'
+    )
+    run = sim.start("run", "--", "sh", "-c", script)
+    assert run.stdout.readline() == "started\n"
+    if stop:
+        run.send_signal(stop)
+    assert run.wait(30) == status
+    # Each of them has our stderr, so it ends only when all are gone.
+    assert select.select([run.stderr], [], [], 30)[0]
+    assert os.read(run.stderr.fileno(), 100) == b""
+
+
+def test_shims_work_with_an_emptied_environment_and_spare_real_programs(sim, tmp_path):
+    (tmp_path / "my scenario.yaml").write_text("say: Baked in.")
+    assert sim("shims", "the shims", "--scenario", "my scenario.yaml").returncode == 0
+    for command in (["claude", "-p"], ["codex", "exec"], ["gemini", "-p"]):
+        done = subprocess.run([tmp_path / "the shims" / command[0], command[1], "hi"], env={}, cwd="/", **PIPES)
+        assert done.stdout == "Baked in.\n"
+    assert sim("shims", "the shims").returncode == 0
+    (tmp_path / "the shims" / "codex").write_text("the real thing")
+    assert "is not one of ours" in sim("shims", "the shims").stderr
+    assert (tmp_path / "the shims" / "codex").read_text() == "the real thing"
+
+
+def test_env(sim):
+    url = "http://127.0.0.1:9/a'b"
+    script = sim("env", "--url", url).stdout + 'printf %s "$OPENAI_BASE_URL"'
+    assert subprocess.check_output(["sh", "-c", script], text=True) == f"{url}/v1"
+    assert json.loads(sim("env", "--url", url, "--wire", "google", "--json").stdout).keys() == {
+        "GOOGLE_GEMINI_BASE_URL",
+        "GEMINI_API_KEY",
+    }
+    before = {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "real",
+        "ANTHROPIC_AUTH_TOKEN": "real",
+        "OPENAI_API_KEY": "real",
+    }
+    assert sim("env", "--url", url, "--wire", "anthropic", "--diff", **before).stdout.splitlines() == [
+        "- ANTHROPIC_API_KEY=[redacted]",
+        "+ ANTHROPIC_API_KEY=sim-dummy-key",
+        "- ANTHROPIC_AUTH_TOKEN=[redacted]",
+    ]
+
+
+def test_list_show_check_and_schema(sim, tmp_path):
+    assert any(line.startswith("tool-loop ") and "for ever" in line for line in sim("list").stdout.splitlines())
+    (tmp_path / "mine.yaml").write_text(text := sim("show", "tool-once").stdout)
+    assert sim("check", "mine.yaml", "hello").stdout == "ok    mine.yaml (1 example)\nok    hello (1 example)\n"
+    (tmp_path / "mine.yaml").write_text(text.replace("contains: sunny", "contains: rainy"))
+    (tmp_path / "broken.yaml").write_text("sey: x")
+    done = sim("check", "mine.yaml", "broken.yaml", "hello")
+    assert (done.returncode, [line[:4] for line in done.stdout.splitlines()]) == (1, ["FAIL", "FAIL", "ok  "])
+    assert 'does not contain "rainy"' in done.stderr
+    assert "broken.yaml:1:1" in done.stderr
+    assert "steps" in json.loads(sim("schema").stdout)["properties"]
