@@ -29,7 +29,7 @@ from simulators.wires.anthropic.reply import STOP_REASONS
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
-    from simulators.harness.claude.failures import ApiFailure, Attempts
+    from simulators.harness.claude.failures import ApiFailure, Retries
     from simulators.harness.claude.verdict import Verdict
 
 _CUT_OFFS_CONTINUED = 3
@@ -57,7 +57,7 @@ class Dialogue(Dialect["Use"]):
         self.turn = Turn(self.runtime.clock.now())
         self.incoming = Incoming(self)
         self._system = prompts.system(app.config, self.runtime.version, system, self.deferred, not self.is_main)
-        self._attempts: Attempts | None = None
+        self._retries: Retries | None = None
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
         self.app.events.message(entry, **fields)
@@ -108,12 +108,12 @@ class Dialogue(Dialect["Use"]):
 
     def request(self, attempt: int) -> Request:
         if attempt == 1:
-            self._attempts = None
+            self._retries = None
         if self.notes:
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
         self.incoming = Incoming(self)
-        return self.compose(self.transcript.history, self._attempts is None or self._attempts.streams)
+        return self.compose(self.transcript.history, self._retries is None or self._retries.streams)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.incoming.take(event, exchange)
@@ -125,8 +125,8 @@ class Dialogue(Dialect["Use"]):
         self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
         if error.kind != "stream":
             self._charge_unfinished(exchange.reply)
-        self._attempts = self._attempts or failures.Attempts(self)
-        if (delay := self._attempts.next_delay(error, had_begun=bool(self.incoming.id))) is None:
+        self._retries = self._retries or failures.Retries(self)
+        if (delay := self._retries.next_delay(error, had_begun=bool(self.incoming.id))) is None:
             self.fail(failures.explain(error, self.model_name))
         return delay
 
@@ -152,7 +152,7 @@ class Dialogue(Dialect["Use"]):
     def use(self, call: Call) -> Use:
         from simulators.harness.claude import toolbox
 
-        return toolbox.use_of(self, call)
+        return toolbox.use(self, call)
 
     def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
         """Neighbours that only read run together."""

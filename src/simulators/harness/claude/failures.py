@@ -141,7 +141,7 @@ def _broken(error: ModelError) -> ApiFailure:
     )
 
 
-class Attempts:
+class Retries:
     """The failed attempts at one model call."""
 
     def __init__(self, dialogue: Dialogue) -> None:

@@ -213,12 +213,12 @@ class Session(Dialogue):
         raise TurnOver("local", text)
 
     def _expand(self, name: str, command: Definition, arguments: str) -> None:
-        from simulators.harness.claude import slash
+        from simulators.harness.claude import expansion
 
-        self.transcript.add_user(slash.invocation(name, arguments))
+        self.transcript.add_user(expansion.invocation(name, arguments))
         try:
-            text = slash.expand(self.app, command, arguments)
-        except slash.ExpansionFailed as failure:
+            text = expansion.expand(self.app, command, arguments)
+        except expansion.ExpansionFailed as failure:
             from simulators.harness.claude import local
 
             local.fail(self, name, str(failure), shell_line_end=failure.end)

@@ -74,13 +74,13 @@ class SkillUse(Use):
             raise Invalid(f"Unknown skill: {self._skill}")
 
     def run(self) -> None:
-        from simulators.harness.claude import slash
+        from simulators.harness.claude import expansion
 
         try:
-            self._instructions = slash.expand(
+            self._instructions = expansion.expand(
                 self.app, self.app.definitions.commands[self._skill], self.args.get("args", "")
             )
-        except (KeyError, slash.ExpansionFailed) as failure:
+        except (KeyError, expansion.ExpansionFailed) as failure:
             self.fail(str(failure))
         else:
             self.pretend(f"Launching skill: {self._skill}")
@@ -124,6 +124,6 @@ _USES: dict[str, type[Use]] = {
 }
 
 
-def use_of(dialogue: Dialogue, call: Call) -> Use:
+def use(dialogue: Dialogue, call: Call) -> Use:
     kind = McpUse if call.name.startswith("mcp__") else _USES.get(tools.canonical(call.name), Use)
     return kind(dialogue, call)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness.codex import prompts, shapes, tools
 from simulators.harness.codex.host import Item
-from simulators.harness.codex.policy import Verdict
+from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns, ToolUse
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Use(ToolUse):
     """By itself it stands for a tool that is unknown, or that is not modelled."""
 
     shape: shapes.Shape = object
-    runs_beside_others = False
+    runs_alongside = False
     nobody_to_ask = "approval request failed"
 
     def __init__(self, session: Session, call: Call) -> None:
@@ -52,7 +52,7 @@ class Use(ToolUse):
     def blocked(self, reason: str) -> str:
         return f"Tool call blocked by PreToolUse hook: {reason}. Tool: {self.names[0]}"
 
-    def verdict(self) -> Verdict | None:
+    def decide(self) -> Decision | None:
         """None for a tool that no policy governs."""
         return None
 
@@ -89,15 +89,15 @@ class Use(ToolUse):
             self.take_hook_input(new)
 
     def permit(self) -> None:
-        verdict = self.verdict()
-        if verdict is None:
+        decision = self.decide()
+        if decision is None:
             return
-        if verdict.action == "ask":
+        if decision.action == "ask":
             self._seek_approval()
             return
-        self._record_approval(verdict.action == "allow", verdict.by)
-        if verdict.action == "refuse":
-            raise Rejected(verdict.why, verdict.by)
+        self._record_approval(decision.action == "allow", decision.by)
+        if decision.action == "refuse":
+            raise Rejected(decision.why, decision.by)
 
     def begin(self) -> None:
         if not self.item and (item := self.describe()):
@@ -252,7 +252,7 @@ def use(session: Session, call: Call) -> Use:
 
             return shell.use(session, call)
         case "apply_patch":
-            from simulators.harness.codex.editing import PatchUse
+            from simulators.harness.codex.file_tools import PatchUse
 
             return PatchUse(session, call)
         case "update_plan":

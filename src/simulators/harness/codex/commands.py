@@ -6,7 +6,7 @@ import os
 from simulators.harness import files
 from simulators.harness.codex import features, mcp_commands, plugin_commands
 from simulators.harness.codex.flags import Invocation
-from simulators.harness.codex.listing import Context, table
+from simulators.harness.codex.subcommand import Context, table
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 

@@ -1,7 +1,7 @@
 """`codex mcp`."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.listing import Context, table
+from simulators.harness.codex.subcommand import Context, table
 from simulators.harness.errors import Exit
 
 _STDIO_KEYS = ("command", "args", "cwd", "env")

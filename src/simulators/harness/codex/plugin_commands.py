@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from simulators.conversation import JsonObject
 from simulators.harness.codex import plugins, shapes
-from simulators.harness.codex.listing import Context, table
 from simulators.harness.codex.plugins import Marketplace, Plugin
+from simulators.harness.codex.subcommand import Context, table
 from simulators.harness.errors import Exit
 
 

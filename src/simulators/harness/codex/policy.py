@@ -21,7 +21,7 @@ _NO_ESCALATION = (
 )
 
 
-class Verdict:
+class Decision:
     def __init__(
         self, action: Literal["allow", "ask", "refuse"], by: Literal["rule", "mode", "sandbox"] = "mode", why: str = ""
     ) -> None:
@@ -41,44 +41,44 @@ class Policy:
 
             self._rules = rules.load(runtime, folders)
 
-    def for_command(self, script: str, shown: str, escalated: bool) -> Verdict:
+    def for_command(self, script: str, shown: str, escalated: bool) -> Decision:
         """`shown` is the whole command line, for messages."""
         from simulators.harness.codex import rules
 
         if escalated and self._never_asks:
-            return Verdict("refuse", "mode", _NO_ESCALATION)
+            return Decision("refuse", "mode", _NO_ESCALATION)
         rule = rules.deciding(self._rules, script)
         if rule and rule.decision == "forbidden":
-            return Verdict("refuse", "rule", f"`{shown}` rejected: {rule.reason}")
+            return Decision("refuse", "rule", f"`{shown}` rejected: {rule.reason}")
         if rule and rule.decision == "prompt":
             return self._ask("rule", "approval required by policy, but AskForApproval is set to Never")
         if rule:
-            return Verdict("allow", "rule")
+            return Decision("allow", "rule")
         if rules.forces_removal(script):
             return self._ask(
                 "rule", f"`{shown}` rejected: rm -f style commands are not permitted. Use a safer approach"
             )
-        return Verdict("ask" if escalated and self._is_sandboxed else "allow")
+        return Decision("ask" if escalated and self._is_sandboxed else "allow")
 
-    def for_patch(self, paths: Iterable[str]) -> Verdict:
+    def for_patch(self, paths: Iterable[str]) -> Decision:
         if not self._is_sandboxed:
-            return Verdict("allow")
+            return Decision("allow")
         if self._config.sandbox == "read-only":
             problem = "writing is blocked by read-only sandbox"
         elif all(map(self._is_writable, paths)):
-            return Verdict("allow", "sandbox")
+            return Decision("allow", "sandbox")
         else:
             problem = "writing outside of the project"
         return self._ask("sandbox", f"patch rejected: {problem}; rejected by user approval settings")
 
-    def for_mcp(self, server: JsonObject, tool: JsonObject) -> Verdict:
+    def for_mcp(self, server: JsonObject, tool: JsonObject) -> Decision:
         """From the server's settings, and the tool as the server lists it."""
         own = server.get("tools", {}).get(tool["name"], {})
         mode = own.get("approval_mode") or server.get("default_tools_approval_mode", "auto")
         if mode == "approve":
-            return Verdict("allow", "rule")
+            return Decision("allow", "rule")
         if (self._never_asks and not self._is_sandboxed) or _is_harmless(tool.get("annotations"), mode):
-            return Verdict("allow")
+            return Decision("allow")
         return self._ask("mode", "MCP tool call requires approval, but approval policy is never")
 
     def as_recorded(self) -> JsonObject:
@@ -106,8 +106,8 @@ class Policy:
     def _is_sandboxed(self) -> bool:
         return self._config.sandbox != "danger-full-access"
 
-    def _ask(self, by: Literal["rule", "mode", "sandbox"], otherwise: str) -> Verdict:
-        return Verdict("refuse", by, otherwise) if self._never_asks else Verdict("ask", by)
+    def _ask(self, by: Literal["rule", "mode", "sandbox"], otherwise: str) -> Decision:
+        return Decision("refuse", by, otherwise) if self._never_asks else Decision("ask", by)
 
     def _roots(self) -> dict[str, str]:
         """The writable folders, by the names that the banner gives them."""

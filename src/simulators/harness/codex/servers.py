@@ -10,7 +10,7 @@ from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness import mcp
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.host import Item
-from simulators.harness.codex.policy import Verdict
+from simulators.harness.codex.policy import Decision
 from simulators.harness.codex.shapes import os_error
 from simulators.harness.codex.shell import CORE_VARIABLES
 from simulators.harness.dialect import Rejected, Returns
@@ -86,7 +86,7 @@ class McpUse(Use):
         if self.call.arguments.strip():
             self.parse_arguments()
 
-    def verdict(self) -> Verdict:
+    def decide(self) -> Decision:
         self.begin()
         return self.session.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
 

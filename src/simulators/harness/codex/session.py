@@ -165,7 +165,7 @@ class Session(Dialect["Use"]):
         return calls.use(self, call)
 
     def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
-        return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_beside_others or id(use))]
+        return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_alongside or id(use))]
 
     def on_results(self, uses: Sequence[Use]) -> None:
         self.thread.add(*(use.result() for use in uses), *self.mail)

@@ -13,9 +13,9 @@ from simulators.conversation import Call, Json, JsonObject
 from simulators.harness import process
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
-from simulators.harness.codex.editing import HeredocUse, heredoc
+from simulators.harness.codex.file_tools import HeredocUse, heredoc
 from simulators.harness.codex.host import Item
-from simulators.harness.codex.policy import Verdict
+from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def use(session: Session, call: Call) -> Use:
 
 class ShellUse(CommandTextUse):
     shape = tools.EXEC_COMMAND
-    runs_beside_others = True
+    runs_alongside = True
 
     def __init__(self, session: Session, call: Call) -> None:
         super().__init__(session, call)
@@ -61,12 +61,12 @@ class ShellUse(CommandTextUse):
         super().take_hook_input(new)
         self.args = self.args | {"cmd": self.command}
 
-    def verdict(self) -> Verdict:
+    def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
-        verdict = self.session.policy.for_command(self.command, join(self._argv()), escalated)
-        if verdict.by == "rule":
-            verdict.why = self.refused(verdict.why)
-        return verdict
+        decision = self.session.policy.for_command(self.command, join(self._argv()), escalated)
+        if decision.by == "rule":
+            decision.why = self.refused(decision.why)
+        return decision
 
     def approval_input(self) -> JsonObject:
         reason = self.args.get("justification")

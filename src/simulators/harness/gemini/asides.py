@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from simulators.clients.gemini import SUMMARY_TAG, TITLE_PROMPT
 from simulators.conversation import Message, Request, Result, Text
 from simulators.harness.gemini import models
+from simulators.harness.gemini.app import App
 from simulators.harness.gemini.config import pick
-from simulators.harness.gemini.context import Context
 from simulators.harness.hooks import json_object
 
 _HARD_FROM = 90
@@ -18,17 +18,17 @@ _ROUTER_SCHEMA = {
 }
 
 
-def route(context: Context, history: Sequence[Message]) -> str:
+def route(app: App, history: Sequence[Message]) -> str:
     """Without a score, the stronger model is used."""
-    simple, hard = models.ROUTES[context.requested_model]
+    simple, hard = models.ROUTES[app.requested_model]
     talk = [message for message in history if all(isinstance(block, Text) for block in message.blocks)]
     system = Message("system", [Text("Score the complexity of the last request from 1 to 100.")])
-    reply = context.ask_aside("utility_router", Request(models.LITE, [system, *talk], output_schema=_ROUTER_SCHEMA))
+    reply = app.ask_aside("utility_router", Request(models.LITE, [system, *talk], output_schema=_ROUTER_SCHEMA))
     score = pick(json_object(reply.text) if reply else None, "complexity_score", float(_HARD_FROM))
     return simple if score < _HARD_FROM else hard
 
 
-def compress(context: Context, history: Sequence[Message], model: str) -> list[Message]:
+def compress(app: App, history: Sequence[Message], model: str) -> list[Message]:
     """The history with its older part summarised; empty when that cannot be done."""
     split = _split_point(history)
     if not split:
@@ -36,7 +36,7 @@ def compress(context: Context, history: Sequence[Message], model: str) -> list[M
     older = [Message("system", [Text(f"Summarise the conversation as a {SUMMARY_TAG}.")]), *history[:split]]
 
     def ask(*more: Message) -> str:
-        reply = context.ask_aside("utility_compressor", Request(model, [*older, *more]))
+        reply = app.ask_aside("utility_compressor", Request(model, [*older, *more]))
         return reply.text.strip() if reply else ""
 
     draft = ask(Message("user", [Text(f"Generate a new {SUMMARY_TAG}.")]))

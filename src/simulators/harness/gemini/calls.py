@@ -12,7 +12,7 @@ from simulators.harness.gemini import policy
 from simulators.harness.gemini.tools import Declaration, Outcome, schema_problem
 
 if TYPE_CHECKING:
-    from simulators.harness.gemini.chat import Chat
+    from simulators.harness.gemini.dialogue import Dialogue
 
 
 class Refusal(Rejected):
@@ -32,11 +32,11 @@ class Use(ToolUse):
     takes_turns = False
     """It never runs at the same time as another call."""
 
-    def __init__(self, chat: Chat, call: Call, tool: Declaration) -> None:
+    def __init__(self, dialogue: Dialogue, call: Call, tool: Declaration) -> None:
         super().__init__(call)
-        self.chat = chat
-        self.context = chat.context
-        self.runtime = chat.runtime
+        self.dialogue = dialogue
+        self.app = dialogue.app
+        self.runtime = dialogue.runtime
         self.tool = tool
         self.outcome = Outcome("")
         self._hook_asks = False
@@ -81,22 +81,22 @@ class Use(ToolUse):
         if "\0" in given:
             raise Invalid("Invalid path: Path contains a null byte.")
         path = os.path.normpath(os.path.join(self.runtime.cwd, given))
-        if problem := self.context.why_out_of_reach(path):
+        if problem := self.app.why_out_of_reach(path):
             raise Invalid(problem)
         return path
 
     def check(self) -> None:
         name = self.call.name
-        is_known = name in self.context.known_tools
-        if name not in self.chat.tools and (is_known or not self.dry):
+        is_known = name in self.app.known_tools
+        if name not in self.dialogue.tools and (is_known or not self.dry):
             if is_known:
                 self._record_approval(False, "mode")
-            message = f'Tool "{name}" not found.{_suggestion(name, list(self.chat.tools))}'
+            message = f'Tool "{name}" not found.{_suggestion(name, list(self.dialogue.tools))}'
             raise Refusal("tool_not_registered", message, "mode" if is_known else "")
         self._check_arguments()
 
     def before(self) -> None:
-        answer = self.context.hooks.fire("BeforeTool", self.hook_fields())
+        answer = self.app.hooks.fire("BeforeTool", self.hook_fields())
         if answer.stops or answer.blocks:
             self._record_approval(False, "hook")
             if answer.stops:
@@ -111,7 +111,7 @@ class Use(ToolUse):
                 raise Invalid(f"Tool parameter modification by hook failed validation: {problem}") from None
 
     def permit(self) -> None:
-        rule = self.context.policy.judge(self.tool, self.args, self.chat.agent)
+        rule = self.app.policy.judge(self.tool, self.args, self.dialogue.agent)
         by: Literal["mode", "rule"] = "mode" if rule.is_built_in else "rule"
         if self._hook_asks:
             self._ask_nobody()
@@ -137,7 +137,7 @@ class Use(ToolUse):
         response = {"llmContent": outcome.content, "returnDisplay": outcome.display}
         if outcome.error:
             response["error"] = {"message": outcome.message, "type": outcome.error}
-        answer = self.context.hooks.fire("AfterTool", {**self.hook_fields(), "tool_response": response})
+        answer = self.app.hooks.fire("AfterTool", {**self.hook_fields(), "tool_response": response})
         if answer.stops:
             notice = f"Agent execution stopped by hook: {answer.reason}"
             self.outcome = Outcome(notice, notice, "stop_execution", answer.reason)
@@ -155,7 +155,7 @@ class Use(ToolUse):
 
     def report(self) -> None:
         duration = self.runtime.clock.now() - self._started
-        self.context.stats.add_call(self.call.name, not self.outcome.error, self._allowed, duration)
+        self.app.stats.add_call(self.call.name, not self.outcome.error, self._allowed, duration)
 
     def _check_arguments(self) -> None:
         if problem := schema_problem(self.tool.tool.schema, self.args):
@@ -169,7 +169,7 @@ class Use(ToolUse):
         needs = {"exec": "execution", "edit": "editing", "mcp": "MCP", "info": "information"}[details["type"]]
         message = f"Tool {details['title']} requires {needs}"
         fields = {"notification_type": "ToolPermission", "message": message, "details": details}
-        self.context.hooks.fire("Notification", fields)
+        self.app.hooks.fire("Notification", fields)
         self._record_approval(False, "nobody")
         raise TurnOver("abandoned")
 

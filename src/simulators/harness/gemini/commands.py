@@ -7,7 +7,7 @@ from datetime import datetime
 
 from simulators.harness import argv
 from simulators.harness.argv import Arguments, Flag
-from simulators.harness.gemini import asides, auth, context, flags, saved
+from simulators.harness.gemini import app, asides, auth, flags, saved
 from simulators.harness.gemini.config import Config, pick
 from simulators.harness.gemini.transcript import Transcript, project_folder
 from simulators.harness.model import ModelError
@@ -35,9 +35,9 @@ def run(config: Config) -> int:
 
         return _run_one_of(config, name, plugin_commands.COMMANDS)
     if name == "mcp":
-        from simulators.harness.gemini import server_commands
+        from simulators.harness.gemini import mcp_commands
 
-        return _run_one_of(config, name, server_commands.COMMANDS)
+        return _run_one_of(config, name, mcp_commands.COMMANDS)
     if name:
         config.runtime.not_modelled(f"the subcommand {name}")
         return 1
@@ -105,7 +105,7 @@ def _give_title(config: Config, session: saved.Saved) -> None:
     if "summary" in session.header or auth.problem(config):
         return
     try:
-        reply = context.ask_once(config, context.connect(config), asides.title_request(session.history()))
+        reply = app.ask_once(config, app.connect(config), asides.title_request(session.history()))
     except ModelError:
         return
     session.header["summary"] = " ".join(reply.text.split())

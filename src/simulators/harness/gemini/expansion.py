@@ -9,8 +9,8 @@ from simulators.conversation import Block, Text
 from simulators.harness import files, process
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import policy
+from simulators.harness.gemini.app import App
 from simulators.harness.gemini.config import pick
-from simulators.harness.gemini.context import Context
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.tools import SHELL
 
@@ -19,49 +19,49 @@ _MENTION = r"(?<![\\\w])@((?:\\.|[^\s,;!?()\[\]{}.]|\.(?=\S))+)"
 _INJECTION = r"([!@])\{((?:[^{}]|\{\{args\}\}|\{[^{}]*\})*)\}"
 
 
-def expand(context: Context, prompt: str) -> list[Block]:
-    if prompt.startswith("/") and (expanded := _command(context, prompt.strip())) is not None:
+def expand(app: App, prompt: str) -> list[Block]:
+    if prompt.startswith("/") and (expanded := _command(app, prompt.strip())) is not None:
         return [Text(expanded)]
-    attached = [block for name in dict.fromkeys(re.findall(_MENTION, prompt)) for block in _attachment(context, name)]
+    attached = [block for name in dict.fromkeys(re.findall(_MENTION, prompt)) for block in _attachment(app, name)]
     if not attached:
         return [Text(prompt)]
     return [Text(prompt), Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")]
 
 
-def _attachment(context: Context, mention: str) -> Iterator[Block]:
-    for path in _files_at(context, mention.replace("\\ ", " ")):
+def _attachment(app: App, mention: str) -> Iterator[Block]:
+    for path in _files_at(app, mention.replace("\\ ", " ")):
         if image := read_image(path):
             yield image
         elif text := read_for_model(path):
-            yield Text(f"\nContent from @{os.path.relpath(path, context.config.cwd)}:\n")
+            yield Text(f"\nContent from @{os.path.relpath(path, app.config.cwd)}:\n")
             yield Text(text)
 
 
-def _files_at(context: Context, name: str) -> list[str]:
+def _files_at(app: App, name: str) -> list[str]:
     place = os.path.abspath(name)
-    if not os.path.exists(place) or context.why_out_of_reach(place):
+    if not os.path.exists(place) or app.why_out_of_reach(place):
         return []
     below = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
     readable = [path for path in below or [place] if os.path.isfile(path) and os.access(path, os.R_OK)]
-    return sorted(path for path in readable if "/.git/" not in path and not context.why_out_of_reach(path))
+    return sorted(path for path in readable if "/.git/" not in path and not app.why_out_of_reach(path))
 
 
-def _command(context: Context, typed: str) -> str | None:
+def _command(app: App, typed: str) -> str | None:
     """None when there is no such command, and the prompt goes to the model as it is."""
     name, *rest = typed[1:].split(maxsplit=1) or [""]
-    if (template := _template(context, name)) is None:
+    if (template := _template(app, name)) is None:
         return None
     args = "".join(rest)
     # One pass, so that nothing in the arguments is taken for an injection.
-    text = re.sub(f"{re.escape(_ARGS)}|{_INJECTION}", lambda found: _injected(context, name, found, args), template)
+    text = re.sub(f"{re.escape(_ARGS)}|{_INJECTION}", lambda found: _injected(app, name, found, args), template)
     return f"{text}\n\n{typed}" if args and _ARGS not in template else text
 
 
-def _template(context: Context, name: str) -> str | None:
+def _template(app: App, name: str) -> str | None:
     """`commands/a/b.toml` is `/a:b`. The project's win over the user's, and both over an extension's."""
-    config = context.config
+    config = app.config
     folders = [config.project_path("commands"), os.path.join(config.folder, "commands")]
-    folders += [os.path.join(extension.path, "commands") for extension in context.extensions]
+    folders += [os.path.join(extension.path, "commands") for extension in app.extensions]
     for folder in filter(None, folders):
         path = os.path.join(folder, *name.split(":")) + ".toml"
         if os.path.isfile(path) and "/" not in name and ".." not in name:
@@ -70,25 +70,25 @@ def _template(context: Context, name: str) -> str | None:
             try:
                 return pick(tomllib.loads(files.read_optional(path) or ""), "prompt", "") or None
             except (ValueError, OSError) as error:
-                context.runtime.console.err(f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n")
+                app.runtime.console.err(f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n")
     return None
 
 
-def _injected(context: Context, name: str, found: re.Match[str], args: str) -> str:
+def _injected(app: App, name: str, found: re.Match[str], args: str) -> str:
     if found[0] == _ARGS:
         return args
     if found[1] == "@":
-        return "".join(read_for_model(path) or "" for path in _files_at(context, found[2].strip())) or found[0]
+        return "".join(read_for_model(path) or "" for path in _files_at(app, found[2].strip())) or found[0]
     import shlex
 
-    return _output_of(context, name, found[2].strip().replace(_ARGS, shlex.quote(args)))
+    return _output_of(app, name, found[2].strip().replace(_ARGS, shlex.quote(args)))
 
 
-def _output_of(context: Context, name: str, command: str) -> str:
-    if context.policy.judge(context.known_tools[SHELL], {"command": command}).decision != policy.ALLOW:
+def _output_of(app: App, name: str, command: str) -> str:
+    if app.policy.judge(app.known_tools[SHELL], {"command": command}).decision != policy.ALLOW:
         raise TurnOver("bad_input", f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.')
-    env = context.config.env
+    env = app.config.env
     argv = [process.find_shell(env), "-c", command]
-    finished = process.run(argv, context.config.cwd, env, context.runtime.cancel, merge_stderr=True)
+    finished = process.run(argv, app.config.cwd, env, app.runtime.cancel, merge_stderr=True)
     failure = f"\n[Shell command '{command}' exited with code {finished.exit}]" if finished.exit else ""
     return finished.stdout.strip() + failure

@@ -35,14 +35,14 @@ def read_for_model(path: str) -> str | None:
     return None if "\0" in text[:4096] else text
 
 
-class FileUse(Use):
+class _FileUse(Use):
     def validate(self) -> None:
         if not self.args["file_path"].strip():
             raise Invalid("The 'file_path' parameter must be non-empty.")
         self.path("file_path")
 
 
-class ReadFile(FileUse):
+class ReadUse(_FileUse):
     def validate(self) -> None:
         super().validate()
         for key in ("start_line", "end_line"):
@@ -89,7 +89,7 @@ class ReadFile(FileUse):
         return Outcome(content, f"Read {span} from {name}")
 
 
-class Edit(FileUse):
+class _ChangeUse(_FileUse):
     takes_turns = True
 
     @abstractmethod
@@ -123,7 +123,7 @@ class Edit(FileUse):
     def _apply(self, change: Change) -> None:
         files.write_text(change.path, change.new)
         self.changed.append(change.path)
-        self.context.stats.add_lines(len(change.added), len(change.removed))
+        self.app.stats.add_lines(len(change.added), len(change.removed))
 
     def _display(self, change: Change, old_label: str, new_label: str, is_new: bool) -> JsonObject:
         return {
@@ -134,7 +134,7 @@ class Edit(FileUse):
         }
 
 
-class WriteFile(Edit):
+class WriteUse(_ChangeUse):
     def validate(self) -> None:
         super().validate()
         if os.path.isdir(path := self.path("file_path")):
@@ -152,7 +152,7 @@ class WriteFile(Edit):
         return Outcome(content, self._display(change, "Original", "Written", is_new))
 
 
-class Replace(Edit):
+class EditUse(_ChangeUse):
     def proposed(self, old: str) -> str:
         wanted, new = (_with_line_endings_of(old, self.args[key]) for key in ("old_string", "new_string"))
         return old.replace(wanted, new) if wanted else new

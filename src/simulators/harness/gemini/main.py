@@ -8,8 +8,8 @@ from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import auth, events, failures, flags
+from simulators.harness.gemini.app import App
 from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section
-from simulators.harness.gemini.context import Context
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
@@ -61,7 +61,7 @@ def _run_once(config: Config) -> int:
     if problem := auth.problem(config):
         return printer.refuse(failures.Stop("Error", problem, auth.NO_CREDENTIALS))
     _check_trust(config)
-    session = Session(Context(config, project, transcript, stats), printer, earlier)
+    session = Session(App(config, project, transcript, stats), printer, earlier)
     if not os.path.exists(transcript.path):
         transcript.begin()
         for message in (session.opening, *earlier):
@@ -112,13 +112,13 @@ def _read_prompt(runtime: Runtime, arguments: Arguments) -> str:
 
 
 def _take_turn(session: Session, printer: events.Printer, prompt: str) -> Ending:
-    printer.begin(session.context.requested_model)
+    printer.begin(session.app.requested_model)
     blocks: list[Block] = [Text(prompt)]
     if prompt.startswith("/") or "@" in prompt:
         from simulators.harness.gemini import expansion
 
         try:
-            blocks = expansion.expand(session.context, prompt)
+            blocks = expansion.expand(session.app, prompt)
         except TurnOver as over:
             return over.ending
         except Interrupted:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from simulators.conversation import JsonObject
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import flags
-from simulators.harness.gemini.command_line import CommandLine
 from simulators.harness.gemini.config import BAD_CONFIG, Config, pick, section
+from simulators.harness.gemini.shell_syntax import CommandLine
 from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
 from simulators.harness.hooks import searches
 

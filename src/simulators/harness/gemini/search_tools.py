@@ -17,19 +17,19 @@ _DEFAULT_MOST_MATCHES = 100
 _LINES_AROUND = {1: 50, 2: 15, 3: 15}
 
 
-class Search(Use):
+class _SearchUse(Use):
     def validate(self) -> None:
         self.path("dir_path")
 
     def files_below(self, top: str) -> Iterator[str]:
         for folder, folders, names in os.walk(top):
             folders[:] = sorted(name for name in folders if name not in (".git", "node_modules"))
-            folders[:] = [name for name in folders if not self.context.why_out_of_reach(os.path.join(folder, name))]
+            folders[:] = [name for name in folders if not self.app.why_out_of_reach(os.path.join(folder, name))]
             paths = [os.path.join(folder, name) for name in sorted(names)]
-            yield from (path for path in paths if os.path.isfile(path) and not self.context.why_out_of_reach(path))
+            yield from (path for path in paths if os.path.isfile(path) and not self.app.why_out_of_reach(path))
 
 
-class ListDirectory(Search):
+class ListUse(_SearchUse):
     def perform(self) -> Outcome:
         folder = self.path("dir_path")
         if os.path.isfile(folder):
@@ -52,7 +52,7 @@ class ListDirectory(Search):
         return Outcome("\n".join(lines), {"summary": summary, "files": [*folders, *sizes]})
 
 
-class Glob(Search):
+class GlobUse(_SearchUse):
     def perform(self) -> Outcome:
         top, glob, exact = self.path("dir_path"), self.args["pattern"], self.args.get("case_sensitive", False)
         found = [path for path in self.files_below(top) if matches_glob(glob, os.path.relpath(path, top), exact)]
@@ -65,7 +65,7 @@ class Glob(Search):
         return Outcome("\n".join([heading, *newest_first]), f"Found {len(found)} matching file(s)")
 
 
-class Grep(Search):
+class GrepUse(_SearchUse):
     def validate(self) -> None:
         super().validate()
         for pattern in (self.args["pattern"], self.args.get("exclude_pattern", "")):

@@ -73,7 +73,7 @@ def start_all(config: Config, extensions: Sequence[Extension]) -> dict[str, Serv
 class McpUse(Use):
     @property
     def _server(self) -> Server:
-        return self.context.servers[self.tool.server]
+        return self.app.servers[self.tool.server]
 
     def hook_fields(self) -> JsonObject:
         settings = self._server.settings

@@ -6,8 +6,8 @@ from simulators.conversation import Call, Message, Reply, Text, text_of
 from simulators.harness.cancel import Cancel
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import failures, models, prompts
-from simulators.harness.gemini.chat import NO_REPLY, Chat, Overruled
-from simulators.harness.gemini.context import Context
+from simulators.harness.gemini.app import App
+from simulators.harness.gemini.dialogue import NO_REPLY, Dialogue, Overruled
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.loops import FEEDBACK, LoopDetector
 from simulators.harness.model import ModelError
@@ -15,13 +15,13 @@ from simulators.harness.model import ModelError
 _DEFAULT_COMPRESSION_THRESHOLD = 0.5
 
 
-class Session(Chat):
-    def __init__(self, context: Context, listener: Listener, earlier: Sequence[Message]) -> None:
-        super().__init__(context, listener, context.transcript, prompts.system(context.config))
-        self.opening = prompts.session_context(context.config, context.extensions)
+class Session(Dialogue):
+    def __init__(self, app: App, listener: Listener, earlier: Sequence[Message]) -> None:
+        super().__init__(app, listener, app.transcript, prompts.system(app.config))
+        self.opening = prompts.session_context(app.config, app.extensions)
         self.typed = ""
         """The prompt as it was typed, when the one that `accept` gets has been expanded."""
-        self._hooks = context.hooks
+        self._hooks = app.hooks
         self._prompt = ""
         self._unsent: Message | None = None
         self._before_prompt: list[Message] = []
@@ -52,7 +52,7 @@ class Session(Chat):
         self._submit(prompt)
 
     def prepare_step(self) -> Reply | None:
-        limit = self.context.config.get("model.maxSessionTurns", -1)
+        limit = self.app.config.get("model.maxSessionTurns", -1)
         if self.answers_tools:
             self._stop_hook_active = False
         self._requests += 1
@@ -67,12 +67,12 @@ class Session(Chat):
         if self._unsent:
             self._add_prompt(self._unsent)
         self.model_name = self.model_name or self._choose_model()
-        self.tools = self.context.offered_tools()
+        self.tools = self.app.offered_tools()
         return None
 
     def announce(self, call: Call) -> None:
         # A scenario that repeats a call means to, so there the check is made only when the settings ask for it.
-        is_off = self.context.config.get("model.disableLoopDetection", self.model.is_ours)
+        is_off = self.app.config.get("model.disableLoopDetection", self.model.is_ours)
         if not is_off and self._loops.closes_a_loop(call):
             self._is_looping = True
             raise Overruled(NO_REPLY)
@@ -134,18 +134,18 @@ class Session(Chat):
         self.remember(prompt, self.typed)
 
     def _choose_model(self) -> str:
-        if self.context.requested_model not in models.ROUTES:
-            return models.resolve(self.context.requested_model)
+        if self.app.requested_model not in models.ROUTES:
+            return models.resolve(self.app.requested_model)
         from simulators.harness.gemini import asides
 
-        return asides.route(self.context, self.history)
+        return asides.route(self.app, self.history)
 
     def _compress_if_full(self) -> None:
-        threshold = self.context.config.get("model.compressionThreshold", _DEFAULT_COMPRESSION_THRESHOLD)
+        threshold = self.app.config.get("model.compressionThreshold", _DEFAULT_COMPRESSION_THRESHOLD)
         if self._prompt_tokens >= threshold * models.CONTEXT_WINDOW:
             from simulators.harness.gemini import asides
 
-            if shorter := asides.compress(self.context, self.history, self.model_name):
+            if shorter := asides.compress(self.app, self.history, self.model_name):
                 self._replace_history(shorter)
 
     def _replace_history(self, messages: Sequence[Message]) -> None:

@@ -7,8 +7,8 @@ from simulators.conversation import JsonObject
 from simulators.harness import files, process
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
-from simulators.harness.gemini.command_line import CommandLine
 from simulators.harness.gemini.events import without_ansi
+from simulators.harness.gemini.shell_syntax import CommandLine
 from simulators.harness.gemini.tools import Outcome, shown_id, untrusted
 
 _ENV = {"GEMINI_CLI": "1", "TERM": "xterm-256color", "PAGER": "cat", "GIT_PAGER": "cat"}
@@ -17,7 +17,7 @@ _DEFAULT_BACKGROUND_DELAY_MS = 200
 _DEFAULT_LONGEST_OUTPUT = 40_000
 
 
-class Shell(Use):
+class ShellUse(Use):
     @property
     def _pid(self) -> int:
         """A made-up one, so that runs can be compared."""
@@ -34,7 +34,7 @@ class Shell(Use):
         return {"type": "exec", "title": "Confirm Shell Command", "command": command, "rootCommand": programs}
 
     def perform(self) -> Outcome:
-        env = self.context.config.env | _ENV
+        env = self.app.config.env | _ENV
         argv = [process.find_shell(env), "-c", self.args["command"]]
         child = process.Process(argv, self.path("dir_path"), env, merge_stderr=True)
         if self.args.get("is_background"):
@@ -55,13 +55,13 @@ class Shell(Use):
 
     def after(self) -> None:
         super().after()
-        limit = self.context.config.get("tools.truncateToolOutputThreshold", _DEFAULT_LONGEST_OUTPUT)
+        limit = self.app.config.get("tools.truncateToolOutputThreshold", _DEFAULT_LONGEST_OUTPUT)
         if not self.dry and 0 < limit < len(self.outcome.content):
             self.outcome.content = self._shortened(self.outcome.content, limit)
 
     @property
     def _patience(self) -> float:
-        return self.context.config.get("tools.shell.inactivityTimeout", _DEFAULT_PATIENCE_SECONDS)
+        return self.app.config.get("tools.shell.inactivityTimeout", _DEFAULT_PATIENCE_SECONDS)
 
     def _wait_while_it_talks(self, child: process.Process) -> process.Finished:
         while True:
@@ -91,7 +91,7 @@ class Shell(Use):
         return Outcome(content, f"{notice}\n\nOutput before cancellation:\n{self.output}")
 
     def _shortened(self, text: str, limit: int) -> str:
-        folder = os.path.join(self.context.project, "tool-outputs", f"session-{self.context.transcript.session_id}")
+        folder = os.path.join(self.app.project, "tool-outputs", f"session-{self.app.transcript.session_id}")
         path = os.path.join(folder, shown_id(self.call).replace("/", "_") + ".txt")
         files.write_text(path, text)
         head = limit // 5

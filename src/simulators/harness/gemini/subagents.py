@@ -8,10 +8,10 @@ from simulators.conversation import JsonObject, Message, Reply, Text
 from simulators.harness import files
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import models
+from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Invalid, Use
-from simulators.harness.gemini.chat import Chat
 from simulators.harness.gemini.config import pick, strings
-from simulators.harness.gemini.context import Context
+from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.search_tools import matches_glob
 from simulators.harness.gemini.tools import Outcome, declare
@@ -31,14 +31,14 @@ _BUILT_IN: dict[str, JsonObject] = {
 }
 
 
-class Subagent(Chat):
+class Subagent(Dialogue):
     role = "subagent"
 
-    def __init__(self, parent: Chat, name: str, definition: JsonObject) -> None:
-        context, own_id = parent.context, parent.runtime.ids.uuid()
-        path = os.path.join(context.project, "chats", context.transcript.session_id, f"{own_id}.jsonl")
+    def __init__(self, parent: Dialogue, name: str, definition: JsonObject) -> None:
+        app, own_id = parent.app, parent.runtime.ids.uuid()
+        path = os.path.join(app.project, "chats", app.transcript.session_id, f"{own_id}.jsonl")
         system = Message("system", [Text(definition["prompt"])])
-        super().__init__(context, Listener(), Transcript(context.config, own_id, path), system)
+        super().__init__(app, Listener(), Transcript(app.config, own_id, path), system)
         self.agent = name
         self.activity: list[JsonObject] = []
         model = pick(definition, "model", "inherit")
@@ -65,7 +65,7 @@ class Subagent(Chat):
     def on_results(self, uses: Sequence[Use]) -> None:
         super().on_results(uses)
         self.activity += map(_activity, uses)
-        if done := next((use for use in uses if isinstance(use, CompleteTask) and not use.outcome.error), None):
+        if done := next((use for use in uses if isinstance(use, CompleteTaskUse) and not use.outcome.error), None):
             raise TurnOver("GOAL", done.args["result"])
         self._give_up_if_warned()
 
@@ -83,17 +83,17 @@ class Subagent(Chat):
             raise TurnOver(self._warned_of, "Agent stopped calling tools but did not call 'complete_task'.")
 
 
-class InvokeAgent(Use):
+class AgentUse(Use):
     # Subagents that ran together would draw their ids and times in an order that varies.
     takes_turns = True
 
     def validate(self) -> None:
-        if (name := self.args["agent_name"]) not in _definitions(self.context):
+        if (name := self.args["agent_name"]) not in _definitions(self.app):
             raise Invalid(f"Subagent '{name}' not found.")
 
     def perform(self) -> Outcome:
         name = self.args["agent_name"]
-        subagent = Subagent(self.chat, name, _definitions(self.context)[name])
+        subagent = Subagent(self.dialogue, name, _definitions(self.app)[name])
         ending = Agent(subagent).run_turn(Message("user", [Text(self.args["prompt"])]))
         self.runtime.cancel.check()
         reason = ending.reason if ending.reason.isupper() else "ERROR"
@@ -104,7 +104,7 @@ class InvokeAgent(Use):
         return Outcome([{"text": content}], display)
 
 
-class CompleteTask(Use):
+class CompleteTaskUse(Use):
     def perform(self) -> Outcome:
         return Outcome("Result submitted and task completed.", "Result submitted and task completed.")
 
@@ -115,9 +115,9 @@ def _activity(use: Use) -> JsonObject:
     return {**fields, "description": use.description, "args": use.call.arguments, "status": status}
 
 
-def _definitions(context: Context) -> dict[str, JsonObject]:
-    config = context.config
-    folders = [os.path.join(extension.path, "agents") for extension in context.extensions]
+def _definitions(app: App) -> dict[str, JsonObject]:
+    config = app.config
+    folders = [os.path.join(extension.path, "agents") for extension in app.extensions]
     folders += [os.path.join(config.folder, "agents"), config.project_path("agents")]
     return _BUILT_IN | {found["name"]: found for folder in folders for found in _read_folder(folder)}
 

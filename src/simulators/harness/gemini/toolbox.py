@@ -2,17 +2,17 @@
 
 from simulators.conversation import Call
 from simulators.harness.gemini.calls import Use
-from simulators.harness.gemini.chat import Chat
 from simulators.harness.gemini.config import objects
-from simulators.harness.gemini.file_tools import ReadFile, Replace, WriteFile
-from simulators.harness.gemini.search_tools import Glob, Grep, ListDirectory
+from simulators.harness.gemini.dialogue import Dialogue
+from simulators.harness.gemini.file_tools import EditUse, ReadUse, WriteUse
+from simulators.harness.gemini.search_tools import GlobUse, GrepUse, ListUse
 from simulators.harness.gemini.servers import McpUse
-from simulators.harness.gemini.shell import Shell
-from simulators.harness.gemini.subagents import CompleteTask, InvokeAgent
+from simulators.harness.gemini.shell import ShellUse
+from simulators.harness.gemini.subagents import AgentUse, CompleteTaskUse
 from simulators.harness.gemini.tools import SHELL, Outcome, declare
 
 
-class UpdateTopic(Use):
+class TopicUse(Use):
     takes_turns = True
 
     def perform(self) -> Outcome:
@@ -28,7 +28,7 @@ class UpdateTopic(Use):
         return Outcome(content, display)
 
 
-class WriteTodos(Use):
+class TodosUse(Use):
     def perform(self) -> Outcome:
         todos = objects(self.args, "todos")
         lines = [f"{number}. [{todo.get('status')}] {todo.get('description')}" for number, todo in enumerate(todos, 1)]
@@ -37,20 +37,20 @@ class WriteTodos(Use):
 
 
 _USES: dict[str, type[Use]] = {
-    SHELL: Shell,
-    "read_file": ReadFile,
-    "write_file": WriteFile,
-    "replace": Replace,
-    "list_directory": ListDirectory,
-    "glob": Glob,
-    "grep_search": Grep,
-    "update_topic": UpdateTopic,
-    "write_todos": WriteTodos,
-    "invoke_agent": InvokeAgent,
-    "complete_task": CompleteTask,
+    SHELL: ShellUse,
+    "read_file": ReadUse,
+    "write_file": WriteUse,
+    "replace": EditUse,
+    "list_directory": ListUse,
+    "glob": GlobUse,
+    "grep_search": GrepUse,
+    "update_topic": TopicUse,
+    "write_todos": TodosUse,
+    "invoke_agent": AgentUse,
+    "complete_task": CompleteTaskUse,
 }
 
 
-def use(chat: Chat, call: Call) -> Use:
-    tool = chat.tools.get(call.name) or declare(call.name, call.name, "", "")
-    return (McpUse if tool.server else _USES.get(call.name, Use))(chat, call, tool)
+def use(dialogue: Dialogue, call: Call) -> Use:
+    tool = dialogue.tools.get(call.name) or declare(call.name, call.name, "", "")
+    return (McpUse if tool.server else _USES.get(call.name, Use))(dialogue, call, tool)

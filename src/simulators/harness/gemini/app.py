@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from simulators.harness.gemini.servers import Server
 
 
-class Context:
+class App:
     def __init__(self, config: Config, project: str, transcript: Transcript, stats: Stats) -> None:
         self.config = config
         self.runtime = config.runtime

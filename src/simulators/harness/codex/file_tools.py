@@ -11,7 +11,7 @@ from simulators.harness import files
 from simulators.harness.codex import patch, shapes, tools
 from simulators.harness.codex.calls import CommandTextUse
 from simulators.harness.codex.host import Item
-from simulators.harness.codex.policy import Verdict
+from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
@@ -42,16 +42,16 @@ class PatchUse(CommandTextUse):
         super().take_hook_input(new)
         self._parse()
 
-    def verdict(self) -> Verdict:
+    def decide(self) -> Decision:
         if not self._changes:
             raise Rejected("patch rejected: empty patch")
         if not self.dry:
             self._verify()
         paths = [self._path(name) for change in self._changes for name in (change.path, change.moved_to) if name]
-        verdict = self.session.policy.for_patch(paths)
-        if verdict.action == "ask":
+        decision = self.session.policy.for_patch(paths)
+        if decision.action == "ask":
             self.begin()
-        return verdict
+        return decision
 
     def approval_input(self) -> JsonObject:
         return {"command": self.command.strip()}

@@ -10,8 +10,8 @@ from simulators.clients.gemini import TOOLS_DONE
 from simulators.conversation import Call, Failure, Message, Reply, Request, Text, Thought, Usage
 from simulators.harness.dialect import Dialect, TurnOver
 from simulators.harness.gemini import auth, failures, models, prompts
+from simulators.harness.gemini.app import App
 from simulators.harness.gemini.config import objects, pick
-from simulators.harness.gemini.context import Context
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.failures import InvalidReply
 from simulators.harness.gemini.hooks import Answer
@@ -33,16 +33,16 @@ class Overruled(ModelError):
         self.reply = reply
 
 
-class Chat(Dialect["Use"]):
+class Dialogue(Dialect["Use"]):
     role = "main"
     """As the statistics name its requests."""
     agent = ""
     """A subagent's name."""
 
-    def __init__(self, context: Context, listener: Listener, transcript: Transcript, system: Message) -> None:
-        self.context = context
-        self.runtime = context.runtime
-        self.model = context.model
+    def __init__(self, app: App, listener: Listener, transcript: Transcript, system: Message) -> None:
+        self.app = app
+        self.runtime = app.runtime
+        self.model = app.model
         self.listener = listener
         self.transcript = transcript
         self.history: list[Message] = []
@@ -53,7 +53,7 @@ class Chat(Dialect["Use"]):
         self.said: list[str] = []
         """The text of each chunk of the reply, as the caller got it."""
         self._system = system
-        self._retries = failures.Retries(context.config)
+        self._retries = failures.Retries(app.config)
         self._nudge = ""
         self._calls: list[Call] = []
         self._unused: Iterator[Call] = iter(())
@@ -72,20 +72,20 @@ class Chat(Dialect["Use"]):
     def request(self, attempt: int) -> Request | Reply:
         self.said, self._calls, self._total = [], [], None
         if attempt == 1:
-            self._retries, self._nudge = failures.Retries(self.context.config), ""
+            self._retries, self._nudge = failures.Retries(self.app.config), ""
             if instead := self.prepare_step():
                 return instead
         request = self._past_hooks(self._draft())
         if isinstance(request, Reply):
             return request
         self._sent_at, self._sent_to = self.runtime.clock.now(), request.model
-        return request._replace(headers=auth.headers(self.context.config, request.model))
+        return request._replace(headers=auth.headers(self.app.config, request.model))
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         text = "".join(block.text for block, done in event.progress if isinstance(block, Text) and not done)
         calls = [block for block, done in event.progress if isinstance(block, Call) and done]
         self._total = pick(event.data, "usageMetadata.totalTokenCount", 0) or self._total
-        if "AfterModel" in self.context.hooks:
+        if "AfterModel" in self.app.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
         self._pass_on(text, calls)
         if reason := next((pick(each, "finishReason", "") for each in objects(event.data, "candidates")), ""):
@@ -122,7 +122,7 @@ class Chat(Dialect["Use"]):
 
     def give_up(self, error: ModelError, connected: bool) -> TurnOver:
         if isinstance(error, InvalidReply):
-            self.context.stats.add_invalid_reply(self._sent_to, error.failure.code)
+            self.app.stats.add_invalid_reply(self._sent_to, error.failure.code)
             return TurnOver("invalid_reply", str(error), error)
         self.runtime.console.err(f"Error when talking to Gemini API {failures.as_logged(error, connected)}\n")
         return TurnOver("failed", failures.message_of(error, connected), error)
@@ -173,7 +173,7 @@ class Chat(Dialect["Use"]):
         return Request(self.model_name, messages, [each.tool for each in self.tools.values()], body=body)
 
     def _past_hooks(self, request: Request) -> Request | Reply:
-        hooks = self.context.hooks
+        hooks = self.app.hooks
         if "BeforeModel" not in hooks and "BeforeToolSelection" not in hooks:
             return request
         from simulators.harness.gemini import model_hooks
@@ -193,7 +193,7 @@ class Chat(Dialect["Use"]):
         from simulators.harness.gemini import model_hooks
 
         fields = model_hooks.request_fields(exchange.request) | model_hooks.response_fields(event.data)
-        answer = self.context.hooks.fire("AfterModel", fields)
+        answer = self.app.hooks.fire("AfterModel", fields)
         given = model_hooks.given_text(answer)
         if self._is_blocked_by(answer):
             # A deny only drops the rest of the stream. This chunk still gets through, with its calls.
@@ -221,7 +221,7 @@ class Chat(Dialect["Use"]):
     def _count(self, exchange: Exchange, error: str = "") -> None:
         usage = Usage() if error else exchange.reply.usage
         latency = self.runtime.clock.now() - self._sent_at
-        self.context.stats.add_request(self._sent_to, self.role, latency, usage, error, self._total)
+        self.app.stats.add_request(self._sent_to, self.role, latency, usage, error, self._total)
 
 
 def _in_running_order(uses: Sequence[Use]) -> list[Use]:
