@@ -68,7 +68,11 @@ def test_the_limit_is_a_thousand_steps(fake, cli):
 
 @pytest.mark.parametrize(
     ("scenario", "words"),
-    [("helo", "Did you mean 'hello'?"), ({"sey": "x"}, "scenario.json:2:3: sey"), ({"say": "x", "hold": "g"}, "uses `hold`")],
+    [
+        ("helo", "Did you mean 'hello'?"),
+        ({"sey": "x"}, "scenario.json:2:3: sey"),
+        ({"say": "x", "hold": "g"}, "uses `hold`"),
+    ],
 )
 def test_a_scenario_that_cannot_be_played_is_refused(fake, cli, scenario, words):
     done = fake.run(cli, *PLAIN[cli], scenario=scenario)
@@ -79,7 +83,9 @@ def test_a_scenario_that_cannot_be_played_is_refused(fake, cli, scenario, words)
 
 def test_it_calls_only_loopback(fake, cli):
     fake.write({"home/.gemini/settings.json": {"security": {"auth": {"selectedType": "gemini-api-key"}}}})
-    variables = dict.fromkeys(("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), "http://models.invalid")
+    variables = dict.fromkeys(
+        ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), "http://models.invalid"
+    )
     variables |= dict.fromkeys(("ANTHROPIC_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY"), "dummy")
     more = ["--skip-git-repo-check"] * (cli == "codex") + ["--skip-trust"] * (cli == "gemini")
     done = fake.run(cli, *PLAIN[cli], *more, env=variables)
@@ -87,7 +93,7 @@ def test_it_calls_only_loopback(fake, cli):
     assert "models.invalid is not on loopback" in done.stderr
 
 
-# Runs a fake that takes argv[2] for the account's home, and lists the files that it opens and the modules that it loads.
+# Runs a fake that takes argv[2] for the account's home, and lists the files and modules that it opens.
 WATCHED = """
 import os, pwd, sys
 cli, account, log = sys.argv[1:4]
@@ -123,7 +129,11 @@ def test_with_the_accounts_real_home_it_touches_none_of_its_cli_folders(fake, cl
 def test_nor_when_they_are_named_outright_or_are_the_projects(fake, cli):
     hook = {"hooks": {event: [{"hooks": [{"type": "command", "command": "touch hooked"}]}] for event in HOOKS[cli]}}
     fake.write({f"home/.{cli}/{name}": hook for name in ("settings.json", "hooks.json")})
-    named = {"CLAUDE_CONFIG_DIR": fake.home / ".claude", "CODEX_HOME": fake.home / ".codex", "GEMINI_CLI_HOME": fake.home}
+    named = {
+        "CLAUDE_CONFIG_DIR": fake.home / ".claude",
+        "CODEX_HOME": fake.home / ".codex",
+        "GEMINI_CLI_HOME": fake.home,
+    }
     log = watched(fake, cli, *ALLOWING[cli], account=fake.home, scenario=BUSY, env=named, cwd=fake.home)
     assert [line for line in log.splitlines() if f"'{fake.home}/.{cli}" in line] == []
     assert sorted(path.name for path in fake.home.rglob("*")) == [f".{cli}", "f", "hooks.json", "settings.json"]
@@ -131,7 +141,11 @@ def test_nor_when_they_are_named_outright_or_are_the_projects(fake, cli):
 
 def test_a_cached_scenario_plays_without_any_heavy_import(fake, cli):
     watched(fake, cli, *PLAIN[cli], scenario="echo")
-    loaded = {line.split("'")[1] for line in watched(fake, cli, *PLAIN[cli], scenario="echo").splitlines() if line.startswith("import")}
+    loaded = {
+        line.split("'")[1]
+        for line in watched(fake, cli, *PLAIN[cli], scenario="echo").splitlines()
+        if line.startswith("import")
+    }
     assert "simulators.engine.player" in loaded
     heavy = "aiohttp asyncio click dataclasses faker hashlib jinja2 orjson pathlib pydantic socket subprocess yaml"
     assert loaded & set(heavy.split()) == set()
@@ -145,14 +159,22 @@ def test_many_at_once_in_one_home_do_not_share_a_session(fake, cli):
 
 
 def test_the_harness_shows_what_a_fake_did(sim_harness, cli):
-    sim_harness.load({"execute": True, "steps": [{"shell": "touch no"}, {"write": {"path": "yes", "content": "\n"}}, {"say": "ok"}]})
+    sim_harness.load(
+        {"execute": True, "steps": [{"shell": "touch no"}, {"write": {"path": "yes", "content": "\n"}}, {"say": "ok"}]}
+    )
     sim_harness.add_hook(cli, HOOKS[cli][0], "if grep -q 'touch no'; then echo never >&2; exit 2; fi")
     run = sim_harness.run(cli, *ALLOWING[cli], *STREAMING[cli], stdin="my key is sk-" + "a" * 30)
     assert (run.returncode, run.argv, run.stdin) == (0, ALLOWING[cli] + STREAMING[cli], "my key is [redacted]")
-    assert [(hook.event, hook.exit, hook.stderr) for hook in run.hooks] == [(HOOKS[cli][0], 2, "never\n"), (HOOKS[cli][0], 0, "")]
+    assert [(hook.event, hook.exit, hook.stderr) for hook in run.hooks] == [
+        (HOOKS[cli][0], 2, "never\n"),
+        (HOOKS[cli][0], 0, ""),
+    ]
     assert run.hooks[0].payload["tool_input"]["command"] == "touch no"
     yes = str(sim_harness.workspace / "yes")
-    assert [(tool.denied_by, tool.executed, tool.changed) for tool in run.tools] == [("hook", False, []), ("", True, [yes])]
+    assert [(tool.denied_by, tool.executed, tool.changed) for tool in run.tools] == [
+        ("hook", False, []),
+        ("", True, [yes]),
+    ]
     assert run.approvals[-1].allowed
     assert run.events[-1]["type"] in ("result", "turn.completed")
     assert sorted(os.listdir(sim_harness.workspace)) == [".git", "yes"]
@@ -161,7 +183,9 @@ def test_the_harness_shows_what_a_fake_did(sim_harness, cli):
 @pytest.mark.scenario({"sequence": [{"say": "first"}, {"say": "second"}]})
 def test_counters_are_shared_between_processes_even_with_an_emptied_environment(sim_harness, cli):
     command = [sim_harness.path(cli), *PLAIN[cli]]
-    answers = [subprocess.run(command, env={}, cwd=sim_harness.workspace, input=b"", capture_output=True) for _ in range(2)]
+    answers = [
+        subprocess.run(command, env={}, cwd=sim_harness.workspace, input=b"", capture_output=True) for _ in range(2)
+    ]
     assert [done.stdout for done in answers] == [b"first\n", b"second\n"]
 
 

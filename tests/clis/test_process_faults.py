@@ -40,7 +40,9 @@ def test_noise_comes_ahead_of_the_payload(play, cli):
 
 
 @every_cli
-@pytest.mark.parametrize(("scenario", "last"), [("hang-after-result", CLOSING), ("hang-after-tool", ("tool_result", "item.completed"))])
+@pytest.mark.parametrize(
+    ("scenario", "last"), [("hang-after-result", CLOSING), ("hang-after-tool", ("tool_result", "item.completed"))]
+)
 def test_it_hangs_until_a_signal(play, cli, scenario, last):
     running = play(scenario, cli)
     read_until(running, *(f'"type":"{name}"' for name in last))
@@ -63,12 +65,21 @@ def test_claudes_result_is_empty(play):
 def test_an_api_failure_looks_like_success(play):
     run = play("error-as-success", "claude").wait()
     last = run.events[-1]
-    assert (run.returncode, run.stderr, last["subtype"], last["is_error"], last["api_error_status"]) == (0, "", "success", True, 400)
+    assert (run.returncode, run.stderr, last["subtype"], last["is_error"], last["api_error_status"]) == (
+        0,
+        "",
+        "success",
+        True,
+        400,
+    )
 
 
 def test_codex_reconnects_and_succeeds(play):
     run = play("reconnecting", "codex").wait()
-    assert [event["message"][:19] for event in run.events if event["type"] == "error"] == ["Reconnecting... 1/5", "Reconnecting... 2/5"]
+    assert [event["message"][:19] for event in run.events if event["type"] == "error"] == [
+        "Reconnecting... 1/5",
+        "Reconnecting... 2/5",
+    ]
     assert (run.returncode, types(run)[-1]) == (0, "turn.completed")
 
 
@@ -98,7 +109,9 @@ def test_stdout_is_cut_in_the_middle_of_a_line(play, cli):
 
 
 def test_stdout_comes_only_in_whole_blocks(play):
-    running = play({"say": "x", "harness": {"faults": [{"stdout_blocks": 7}, {"crash": "SIGKILL", "after": "exit"}]}}, "codex")
+    running = play(
+        {"say": "x", "harness": {"faults": [{"stdout_blocks": 7}, {"crash": "SIGKILL", "after": "exit"}]}}, "codex"
+    )
     stdout = running.wait().stdout
     assert (len(stdout) > 100, len(stdout) % 7) == (True, 0)
 
@@ -152,7 +165,12 @@ def test_the_version_is_the_scenarios(fake, cli):
 
 @pytest.mark.parametrize("name", ["opencode", "claude"])
 def test_raw_lines_are_replayed_under_any_name(tmp_path, name):
-    lines = ["plain {{ text }}", {"stdout": {"n": 1}, "delay": "1ms"}, {"stderr": "half", "newline": False, "exit": 3}, "never"]
+    lines = [
+        "plain {{ text }}",
+        {"stdout": {"n": 1}, "delay": "1ms"},
+        {"stderr": "half", "newline": False, "exit": 3},
+        "never",
+    ]
     (tmp_path / "raw.json").write_text(json.dumps({"harness": {"raw": lines}}))
     [program] = shims.write(str(tmp_path), [name], {"SIM_SCENARIO": str(tmp_path / "raw.json")})
     done = subprocess.run([program, "--any", "flags"], env={}, capture_output=True, text=True)

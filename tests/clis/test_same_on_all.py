@@ -43,7 +43,9 @@ class Player:
         command = [SIM, "run", *options, *["--real"] * (self.way == "real"), "--", *inner, *argv]
         env = bare_environment(self.fake.home, *[real.BIN] * (self.way == "real"))
         command = real.sealed(command) if self.way == "real" else command
-        return subprocess.run(command, env=env, cwd=self.fake.work, input="", capture_output=True, text=True, timeout=180)
+        return subprocess.run(
+            command, env=env, cwd=self.fake.work, input="", capture_output=True, text=True, timeout=180
+        )
 
     def answer(self, scenario, *more, **options):
         done = self.play(scenario, *more, **options)
@@ -123,7 +125,10 @@ def test_an_mcp_call(player):
     player.fake.write({"work/.gemini/settings.json": {"mcpServers": {"demo": server}}})
     flags = {
         "claude": ["--mcp-config", json.dumps({"mcpServers": {"demo": server}})],
-        "codex": ["-c", f"mcp_servers.demo={{command={json.dumps(sys.executable)}, args={json.dumps(server['args'])}, required=true}}"],
+        "codex": [
+            "-c",
+            f"mcp_servers.demo={{command={json.dumps(sys.executable)}, args={server['args']}, required=true}}",
+        ],
         "gemini": [],
     }
     steps = [{"mcp": {"server": "demo", "tool": "shout", "args": {"text": "{{ user }}"}}}, {"say": "{{ result }}"}]

@@ -91,7 +91,7 @@ def test_a_miss_fails_the_test_and_a_failure_shows_the_conversation(pytester):
 
 
 def test_the_plugin_imports_nothing_that_pytest_has_not():
-    code = "import sys, pytest; before = set(sys.modules); import simulators.testing.plugin; print(sorted(set(sys.modules) - before))"
+    code = "import sys, pytest; a = {*sys.modules}; import simulators.testing.plugin; print(sorted({*sys.modules} - a))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == str(
         ["simulators", "simulators.testing", "simulators.testing.plugin"]
     )

@@ -122,7 +122,8 @@ def test_bad_input_gets_a_clear_message(sim, args, words):
 def test_run_points_the_sdks_here_and_replaces_real_keys(sim):
     code = (
         "import os, sys, anthropic; assert 'sk-real' not in str(os.environ); "
-        "reply = anthropic.Anthropic().messages.create(model='m', max_tokens=9, messages=[dict(role='user', content='ping')]); "
+        "messages = [dict(role='user', content='ping')]; "
+        "reply = anthropic.Anthropic().messages.create(model='m', max_tokens=9, messages=messages); "
         "print(reply.content[0].text, os.environ['MY_OWN'], os.environ['ANTHROPIC_MODEL']); sys.exit(5)"
     )
     keys = [

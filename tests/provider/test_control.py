@@ -160,7 +160,7 @@ def test_secrets_never_reach_the_journal(sim_provider):
         "AKIAIOSFODNN7EXAMPLE",
         "biscuit",
     ]
-    text = f"I use {secrets[0]} and {secrets[2]} with DB_PASSWORD={secrets[3]} at postgres://me:{secrets[3]}@db. Keep this."
+    text = f"{secrets[0]} and {secrets[2]} with DB_PASSWORD={secrets[3]} at pg://me:{secrets[3]}@db. Keep this."
     body = {
         "model": "m",
         "messages": [user(text)],

@@ -39,6 +39,7 @@ def test_a_string_streams_by_word_and_blocks_keep_their_order(sim_provider):
         ),
         ("{{ user | find('x') | default('none') }}", "none"),
         ("{% for r in all_results %}<{{ r | length }}>{% endfor %}{{ body.messages[0].role }}", "<39>user"),
+        ("a\r\n{{ step }}\r", "a\r\n2\r"),
         ({"literal": "{{ user }}"}, "{{ user }}"),
     ],
 )

@@ -1,6 +1,7 @@
 """How any client is read. Each CLI's profile overrides only what that CLI does differently."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from simulators.clients import bookmark
 from simulators.conversation import (
@@ -117,7 +118,9 @@ class _Outputs(Sequence[Output]):
     def __len__(self) -> int:
         return len(self._answered)
 
-    def __getitem__(self, index: int) -> Output:  # type: ignore[override]
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return _Outputs(self._profile, self._answered[index])
         return self._profile.output(*self._answered[index])
 
 

@@ -49,6 +49,9 @@ class Cancel:
             self.signal = self.signal or number
             self.set()
 
+        # A handler runs too late for a signal that comes just before a wait begins, so the signal itself writes too.
+        os.set_blocking(self._write, False)
+        signal.set_wakeup_fd(self._write, warn_on_full_buffer=False)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, handle)

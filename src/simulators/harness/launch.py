@@ -1,5 +1,6 @@
 """Where every fake CLI starts."""
 
+import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -38,6 +39,8 @@ def _run(cli: str, env: dict[str, str]) -> int:
     runtime = Runtime(cli, sys.argv[1:], env, dialect.VERSION)
     if runtime.harness.get("raw"):
         dialect = __import__(_REPLAY, fromlist=["main"])
+    gc.freeze()
+    gc.enable()
     runtime.cancel.on_signals()
     runtime.recorder.write("start", {"argv": runtime.argv, "cwd": runtime.cwd})
     try:

@@ -26,7 +26,8 @@ def write(folder: str, names: Iterable[str], variables: Mapping[str, str]) -> li
             file.buffer.write(_shebang())
             file.write(
                 f"{_SIGNATURE}\n"
-                "import sys\n"
+                "import gc, sys\n"
+                "gc.disable()  # Imports make no garbage; launch() turns it on again.\n"
                 f"sys.path += {list(dict.fromkeys([package_root, *libraries]))!a}\n"
                 "from simulators.harness.launch import launch\n"
                 f"launch({name!a}, {dict(variables)!a})\n"

@@ -39,6 +39,7 @@ class TemplateCompiler:
     def _compile(self, source: str, path: Path, mode: str) -> Template:
         if isinstance(source, Verbatim) or not ("{{" in source or "{%" in source):
             return ["constant", "".join(source)]
+        source = _keeping_carriage_returns(source)
         try:
             tree = sandbox.TEXT.parse(source)
             self._check_calls(tree)
@@ -74,6 +75,13 @@ class TemplateCompiler:
 
                 if access.attr not in (methods := dir(seeded_faker(""))):
                     raise Mistake(f"Faker has no '{access.attr}'. {suggestion(access.attr, methods)}")
+
+
+def _keeping_carriage_returns(source: str) -> str:
+    """Jinja turns every line ending outside its tags into a newline."""
+    parts = re.split(r"(?s)(\{%[-+]?\s*raw\b.*?endraw\s*[-+]?%\}|\{\{.*?\}\}|\{%.*?%\})", source)
+    parts[::2] = [text.replace("\r", '{{ "\\r" | raw }}') for text in parts[::2]]
+    return "".join(parts)
 
 
 def _simplest(source: str, tree: nodes.Template, mode: str, names: list[str]) -> Template:
