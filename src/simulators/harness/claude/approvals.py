@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import loose, policy, prompts
+from simulators.harness import loose
+from simulators.harness.claude import policy, prompts
 from simulators.harness.claude.policy import Decision
 from simulators.harness.dialect import Rejected
 from simulators.harness.errors import Exit
@@ -69,24 +70,24 @@ def _ask(use: Use, question: Decision) -> None:
 def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
     if answer["behavior"] == "deny":
         use.interrupts = answer.get("interrupt") is True
-        reason = loose.text(answer.get("message"))
+        reason = loose.text(answer, "message")
         message = reason or f"Permission denied by {by}"
         announced = Decision("deny", "hook", message, reason) if by == "hook" else None
         _deny(use, by, prompts.REJECTED if use.interrupts else message, announced)
     use.change_input(answer.get("updatedInput") or None)
     if (decision := policy.decide(use.app, use.name, use.args)).behavior == "deny":
         _deny(use, "rule", decision.message)
-    for update in loose.objects(answer.get("updatedPermissions")):
+    for update in loose.objects(answer, "updatedPermissions"):
         _update(use, update)
     record(use, True, by)
 
 
 def _update(use: Use, update: JsonObject) -> None:
     """It lasts for this process, whatever its destination."""
-    if update.get("type") == "setMode" and loose.text(update.get("mode")):
+    if update.get("type") == "setMode" and loose.text(update, "mode"):
         use.app.mode = update["mode"]
-    elif update.get("type") == "addRules" and loose.text(update.get("behavior")) in use.app.rules:
-        added = loose.objects(update.get("rules"))
+    elif update.get("type") == "addRules" and loose.text(update, "behavior") in use.app.rules:
+        added = loose.objects(update, "rules")
         use.app.rules[update["behavior"]] += [f"{r.get('toolName')}({r.get('ruleContent') or '*'})" for r in added]
 
 

@@ -7,7 +7,8 @@ import re
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from simulators.conversation import Call, Json, JsonObject
-from simulators.harness.claude import approvals, loose, prompts, tools
+from simulators.harness import loose
+from simulators.harness.claude import approvals, prompts, tools
 from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import json
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.argv import Arguments
-from simulators.harness.claude import loose
+from simulators.harness.claude import flags
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
@@ -60,18 +60,18 @@ class Config:
     def mode(self) -> str:
         if "--dangerously-skip-permissions" in self.arguments:
             return "bypassPermissions"
-        mode = self.arguments.last("--permission-mode") or loose.text(self._permissions().get("defaultMode"))
+        mode = self.arguments.last("--permission-mode") or loose.text(self._permissions(), "defaultMode")
         return mode if mode in ("acceptEdits", "auto", "bypassPermissions", "dontAsk", "plan") else "default"
 
     @property
     def added_folders(self) -> list[str]:
-        given = self.arguments.all("--add-dir") + loose.paths(self._permissions().get("additionalDirectories"))
+        given = self.arguments.all("--add-dir") + loose.file_names(self._permissions(), "additionalDirectories")
         return [self.absolute(folder) for folder in given]
 
     def rules(self) -> dict[str, list[str]]:
         """By `allow`, `ask` and `deny`. A project cannot allow itself anything until it is trusted."""
-        rules = {kind: loose.strings(self._permissions().get(kind)) for kind in ("allow", "ask", "deny")}
-        own = loose.strings(loose.mapping(self._layers, "project", "permissions").get("allow"))
+        rules = {kind: loose.strings(self._permissions(), kind) for kind in ("allow", "ask", "deny")}
+        own = loose.strings(self._layers, "project", "permissions", "allow")
         if own and not self.is_trusted:
             for rule in own:
                 rules["allow"].remove(rule)
@@ -79,8 +79,8 @@ class Config:
                 f"Ignoring {len(own)} permissions.allow {'entry' if len(own) == 1 else 'entries'} from "
                 ".claude/settings.json: this workspace has not been trusted."
             )
-        rules["allow"] += loose.names(self.arguments.all("--allowedTools"))
-        rules["deny"] += loose.names(self.arguments.all("--disallowedTools"))
+        rules["allow"] += flags.listed(self.arguments.all("--allowedTools"))
+        rules["deny"] += flags.listed(self.arguments.all("--disallowedTools"))
         return rules
 
     def unmodelled(self) -> list[str]:
@@ -113,7 +113,7 @@ class Config:
         return loose.mapping(self.settings, "permissions")
 
     def _scopes(self) -> list[str]:
-        chosen = loose.names(self.arguments.last("--setting-sources", ",".join(SCOPES)))
+        chosen = flags.listed(self.arguments.last("--setting-sources", ",".join(SCOPES)))
         for scope in chosen:
             if scope not in SCOPES and self._runtime.strict:
                 problem = f"Invalid setting source: {scope}. Valid options are: {', '.join(SCOPES)}"

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
-from simulators.harness import files
-from simulators.harness.claude import loose
+from simulators.harness import files, loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
 from simulators.harness.errors import Exit
@@ -62,7 +61,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
             yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
         else:
             stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
-            name = loose.text(fields.get("name")) if kind == "agents" else ""
+            name = loose.text(fields, "name") if kind == "agents" else ""
             yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
 
 
@@ -91,4 +90,4 @@ def _flag_agents(config: Config) -> dict[str, Definition]:
     except (ValueError, RecursionError) as error:
         raise Exit(1, f"Error: Invalid --agents configuration:\ninvalid JSON: {error}") from None
     fields = {name: loose.mapping(agent) for name, agent in agents.items()}
-    return {name: Definition(agent, loose.text(agent.get("prompt")), "flagSettings") for name, agent in fields.items()}
+    return {name: Definition(agent, loose.text(agent, "prompt"), "flagSettings") for name, agent in fields.items()}

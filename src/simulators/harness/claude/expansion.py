@@ -7,7 +7,7 @@ import shlex
 from typing import TYPE_CHECKING, Literal
 
 from simulators.harness import process
-from simulators.harness.claude import loose, policy
+from simulators.harness.claude import flags, policy
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -33,7 +33,7 @@ def invocation(name: str, arguments: str) -> str:
 
 def expand(app: App, command: Definition, arguments: str) -> str:
     """The command's `allowed-tools` hold from here until the turn ends."""
-    app.granted += loose.names(command.fields.get("allowed-tools"))
+    app.granted += flags.listed(command.fields.get("allowed-tools"))
     text = _with_arguments(command.body, arguments)
     for name, value in {**command.env, "CLAUDE_SESSION_ID": app.session_id}.items():
         text = text.replace(f"${{{name}}}", value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Usage
-from simulators.harness.claude import loose, models
+from simulators.harness.claude import flags, models
 from simulators.harness.model import ModelError
 
 if TYPE_CHECKING:
@@ -202,7 +202,7 @@ class Retries:
 
     def _fall_back(self, trigger: str, error: ModelError) -> bool:
         original, config = self._dialogue.model_name, self._app.config
-        chain = [models.resolve(name, config.env) for name in loose.names(config.arguments.last("--fallback-model"))]
+        chain = [models.resolve(name, config.env) for name in flags.listed(config.arguments.last("--fallback-model"))]
         spares = chain[len(chain) - chain[::-1].index(original) :] if original in chain else chain
         if not chain and trigger in ("last_resort", "model_not_found") and original in models.LAST_RESORTS:
             spares = [models.LAST_RESORTS[original]]

@@ -5,8 +5,8 @@ import os
 from binascii import b2a_base64
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
-from simulators.harness.claude import approvals, loose, rules
+from simulators.harness import files, loose
+from simulators.harness.claude import approvals, rules
 from simulators.harness.claude.calls import Invalid, Use
 
 _CURRENT = " (file state is current in your context — no need to Read it back)"
@@ -21,7 +21,7 @@ class _Refusal(Exception):
 class _FileUse(Use):
     def take_input(self, args: JsonObject) -> None:
         """Hooks and rules see the whole path, while results name it as the model did."""
-        self.given = loose.text(args.get("file_path"))
+        self.given = loose.text(args, "file_path")
         self.path = self.app.config.absolute(self.given, self.app.cwd)
         self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from simulators.harness import argv
+from simulators.conversation import Json
+from simulators.harness import argv, loose
 from simulators.harness.argv import Arguments, Flag, UsageError
-from simulators.harness.claude import loose
 from simulators.harness.errors import Exit
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan", "default")
@@ -111,6 +111,18 @@ def parse(words: Sequence[str], flags: Sequence[Flag], strict: bool, commands: C
         return argv.parse(words, flags, commands, strict, greedy=True)
     except UsageError as error:
         raise Exit(1, f"error: {_wording(error, flags)}") from None
+
+
+def listed(values: Json) -> list[str]:
+    """Lists of tools or rules, split on the commas and spaces that are outside brackets."""
+    words, depth = [""], 0
+    for character in ",".join(loose.strings(values)):
+        depth = max(0, depth + (character == "(") - (character == ")"))
+        if character in ", " and not depth:
+            words.append("")
+        else:
+            words[-1] += character
+    return [word for word in words if word]
 
 
 def _wording(error: UsageError, flags: Sequence[Flag]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import loose
+from simulators.harness import loose
 from simulators.harness.claude.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ class Hooks:
     ) -> Iterator[tuple[JsonObject, Plugin | None]]:
         seen = set()
         for table, plugin in self._tables:
-            for group in loose.objects(table.get(event)):
-                if subject is not None and not _matches(loose.text(group.get("matcher")), subject):
+            for group in loose.objects(table, event):
+                if subject is not None and not _matches(loose.text(group, "matcher"), subject):
                     continue
-                for entry in loose.objects(group.get("hooks")):
+                for entry in loose.objects(group, "hooks"):
                     identity = (plugin, str([entry.get(key) for key in ("command", "args", "url", "if")]))
                     if identity not in seen and self._applies(event, entry, fields):
                         seen.add(identity)
@@ -65,7 +65,7 @@ class Hooks:
             return False
         if kind == "http" and event in _ALWAYS_SHOWN:
             return False
-        if not (condition := loose.text(entry.get("if"))):
+        if not (condition := loose.text(entry, "if")):
             return True
         from simulators.harness.claude import rules
 
@@ -126,7 +126,7 @@ class Hooks:
 
     def _headers(self, entry: JsonObject) -> dict[str, str]:
         """A header can name only the variables that its hook lists."""
-        allowed = {name: self._app.config.env.get(name, "") for name in loose.strings(entry.get("allowedEnvVars"))}
+        allowed = {name: self._app.config.env.get(name, "") for name in loose.strings(entry, "allowedEnvVars")}
         return {
             name: re.sub(
                 r"\$\{(\w+)\}|\$(\w+)", lambda found: allowed.get(found[1] or found[2], ""), str(value)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.harness.claude import loose, prompts
+from simulators.harness import loose
+from simulators.harness.claude import prompts
 from simulators.harness.errors import Exit
 from simulators.harness.hooks import json_object
 from simulators.harness.runtime import Runtime

@@ -3,8 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness import files
-from simulators.harness.claude import flags, loose, models, transcript
+from simulators.harness import files, loose
+from simulators.harness.claude import flags, models, transcript
 from simulators.harness.claude.app import App
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.session import Session

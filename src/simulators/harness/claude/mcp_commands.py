@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
+from simulators.harness import loose
 from simulators.harness.argv import Flag
-from simulators.harness.claude import flags, loose, plugins, servers
+from simulators.harness.claude import flags, plugins, servers
 from simulators.harness.claude.servers import Server
 from simulators.harness.claude.subcommand import SCOPE, Group, Invocation, Subcommand
 from simulators.harness.errors import Exit
@@ -72,7 +73,7 @@ def _get(call: Invocation) -> None:
         "Type": config.get("type", "stdio"),
         "URL": config.get("url"),
         "Command": config.get("command"),
-        "Args": " ".join(loose.strings(config.get("args"))),
+        "Args": " ".join(loose.strings(config, "args")),
     }
     call.say(f"{server.name}:", *(f"  {label}: {value}" for label, value in facts.items() if value))
     call.say("", f"To remove this server, run: claude mcp remove {server.name} -s {server.source}")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness.claude import loose
+from simulators.harness import loose
 
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}

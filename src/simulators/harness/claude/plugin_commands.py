@@ -5,8 +5,9 @@ import os
 import shutil
 
 from simulators.conversation import JsonObject
+from simulators.harness import loose
 from simulators.harness.argv import Flag
-from simulators.harness.claude import flags, loose, plugins
+from simulators.harness.claude import flags, plugins
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
 from simulators.harness.claude.subcommand import JSON, SCOPE, Group, Invocation, Subcommand
@@ -144,7 +145,7 @@ def _offered(call: Invocation, given: str) -> Plugin:
 def _copy_in(call: Invocation, plugin: Plugin, scope: str) -> None:
     config, now = call.config, call.runtime.clock.iso()
     listed = plugins.listing(config, plugin.id)
-    version = next(filter(_is_name, (plugin.version, loose.text(listed.get("version")))), "unknown")
+    version = next(filter(_is_name, (plugin.version, loose.text(listed, "version"))), "unknown")
     cache = os.path.join(config.dir, "plugins", "cache", plugin.id.partition("@")[2], plugin.name, version)
     # The source may hold the home, and with it the cache.
     skipped = shutil.ignore_patterns(".git", os.path.basename(config.dir))

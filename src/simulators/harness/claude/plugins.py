@@ -3,7 +3,7 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.claude import loose
+from simulators.harness import loose
 from simulators.harness.claude.config import Config
 
 
@@ -11,8 +11,8 @@ class Plugin:
     def __init__(self, config: Config, root: str, name: str = "", market: str = "inline") -> None:
         self.root = root
         self.manifest = loose.document(os.path.join(root, ".claude-plugin", "plugin.json"))
-        self.name = name or loose.text(self.manifest.get("name")) or os.path.basename(root)
-        self.version = loose.text(self.manifest.get("version"))
+        self.name = name or loose.text(self.manifest, "name") or os.path.basename(root)
+        self.version = loose.text(self.manifest, "version")
         self.id = f"{self.name}@{market}"
         self.is_installed = market != "inline"
         data = os.path.join(config.dir, "plugins", "data", f"{self.name}-{market}")
@@ -24,7 +24,7 @@ class Plugin:
 
     def paths(self, kind: str, usual: str) -> list[str]:
         """The usual place of a kind of part, and those that the manifest names."""
-        named = [usual, *loose.paths(self.manifest.get(kind))]
+        named = [usual, *loose.file_names(self.manifest, kind)]
         return list(dict.fromkeys(os.path.normpath(os.path.join(self.root, path)) for path in named))
 
     def tables(self, kind: str, usual: str) -> list[JsonObject]:
@@ -44,7 +44,7 @@ def markets_path(config: Config) -> str:
 def markets(config: Config) -> dict[str, str]:
     """The folder of each marketplace."""
     known = loose.document(markets_path(config))
-    return {name: "".join(loose.paths(loose.mapping(market).get("installLocation"))) for name, market in known.items()}
+    return {name: "".join(loose.file_names(market, "installLocation")) for name, market in known.items()}
 
 
 def catalogue(folder: str) -> JsonObject:
@@ -61,7 +61,7 @@ def listing(config: Config, plugin_id: str) -> JsonObject:
 def find(config: Config, plugin_id: str) -> Plugin | None:
     """A plugin of a local marketplace runs from its source folder."""
     name, _, market = plugin_id.partition("@")
-    if not (source := "".join(loose.paths(listing(config, plugin_id).get("source")))):
+    if not (source := "".join(loose.file_names(listing(config, plugin_id).get("source")))):
         return None
     root = os.path.normpath(os.path.join(markets(config)[market], source))
     return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None

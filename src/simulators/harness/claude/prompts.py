@@ -2,7 +2,7 @@
 
 from simulators.clients.claude import BILLING_LINE, STOP_FEEDBACK, SUBAGENT_MARK
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text
-from simulators.harness.claude import loose
+from simulators.harness import loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.memory import Memory
 from simulators.wires.anthropic.request import read_blocks

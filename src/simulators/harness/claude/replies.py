@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, count_tokens
-from simulators.harness.claude import loose, models
+from simulators.harness import loose
+from simulators.harness.claude import models
 from simulators.harness.model import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 from simulators.wires.anthropic.request import write_block
@@ -29,7 +30,7 @@ class Incoming:
 
     @property
     def id(self) -> str:
-        return loose.text(self._head.get("id"))
+        return loose.text(self._head, "id")
 
     @property
     def elapsed(self) -> int:
@@ -92,7 +93,7 @@ class Incoming:
             content["input"] = {"replace_all": False, **block.args}
         elif isinstance(block, Call) and block.name in self._app.mcp_tools:
             server, tool = self._app.mcp_tools[block.name]
-            title = loose.text(tool.get("title")) or str(tool.get("name")).replace("_", " ").title()
+            title = loose.text(tool, "title") or str(tool.get("name")).replace("_", " ").title()
             names = {
                 "display_name": title,
                 "server_display_name": server.name.split(":")[-1],

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import loose, shell_syntax, tools
+from simulators.harness import loose
+from simulators.harness.claude import shell_syntax, tools
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -34,10 +35,10 @@ def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool
     if not found or "*" in found:
         return bool(found)
     if tool == "Bash":
-        command = loose.text(args.get("command")).strip()
+        command = loose.text(args, "command").strip()
         texts = [command, *(text for part in shell_syntax.split(command) for text in (part.text, " ".join(part.words)))]
         return any(covers_command(pattern, text) for pattern in found for text in texts)
-    if path := loose.text(args.get("file_path")):
+    if path := loose.text(args, "file_path"):
         return any(_covers_path(app, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
     if tool == "WebFetch":
         return f"domain:{''.join(loose.text(args.get('url')).split('/')[2:3])}" in found

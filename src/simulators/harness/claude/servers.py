@@ -9,8 +9,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
-from simulators.harness.claude import loose
+from simulators.harness import files, loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
 from simulators.harness.errors import Exit
@@ -18,6 +17,8 @@ from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
     from simulators.harness.mcp import McpClient
+
+_VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
 
 
 class Server:
@@ -70,7 +71,7 @@ def saved_tables(config: Config) -> dict[str, JsonObject]:
 
 def _saved(config: Config, plugins: list[Plugin]) -> list[Server]:
     tables = saved_tables(config)
-    for name in loose.strings(config.settings.get("disabledMcpjsonServers")):
+    for name in loose.strings(config.settings, "disabledMcpjsonServers"):
         tables["project"].pop(name, None)
     brought = [
         Server(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
@@ -96,10 +97,8 @@ def _from_flag(config: Config, given: str) -> JsonObject:
 
 def _filled(value: Json, env: Mapping[str, str]) -> Json:
     """With `${NAME}` and `${NAME:-default}` replaced, at every depth."""
-    if isinstance(value, dict):
-        return {key: _filled(item, env) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_filled(item, env) for item in value]
-    if isinstance(value, str):
-        return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", lambda m: env.get(m[1], m[0] if m[2] is None else m[2]), value)
-    return value
+
+    def replacement(found: re.Match[str]) -> str:
+        return env.get(found[1], found[0] if found[2] is None else found[2])
+
+    return loose.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
-from simulators.harness.claude import loose, models, prompts, tools, transcript, turn
+from simulators.harness import loose
+from simulators.harness.claude import models, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definition
@@ -101,7 +102,7 @@ class Session(Dialogue):
             terminal_slash_commands=[],
             apiKeySource="ANTHROPIC_API_KEY" if has_key else "none",
             claude_code_version=self.runtime.version,
-            output_style=loose.text(config.settings.get("outputStyle")) or "default",
+            output_style=loose.text(config.settings, "outputStyle") or "default",
             agents=list(app.definitions.agents),
             skills=list(app.definitions.skills),
             plugins=[plugin.describe() for plugin in app.plugins],
@@ -223,7 +224,7 @@ class Session(Dialogue):
 
             local.fail(self, name, str(failure), shell_line_end=failure.end)
         self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
-        if model := loose.text(command.fields.get("model")):
+        if model := loose.text(command.fields, "model"):
             self.model_name = models.resolve(model, self.app.config.env)
 
 
@@ -235,7 +236,7 @@ def _main_agent(app: App, name: str) -> Definition:
 
 
 def _model(config: Config, agent: Definition) -> str:
-    own = loose.text(agent.fields.get("model")).removeprefix("inherit")
+    own = loose.text(agent.fields, "model").removeprefix("inherit")
     named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
     return models.resolve(named or config.settings.get("model", ""), config.env)
 

@@ -5,8 +5,8 @@ import shlex
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
-from simulators.harness.claude import loose, policy, shell_policy, shell_syntax
+from simulators.harness import files, loose
+from simulators.harness.claude import policy, shell_policy, shell_syntax
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.tasks import Command
 from simulators.harness.dialect import Returns
@@ -44,7 +44,7 @@ class BashUse(Use):
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
-        self._command = loose.text(args.get("command"))
+        self._command = loose.text(args, "command")
         parts = shell_syntax.split(self._command)
         self._programs = [part.words[0] for part in parts if part.words]
         self.is_read_only = "cd" not in self._programs and all(map(shell_policy.only_reads, parts))
@@ -86,7 +86,7 @@ class BashUse(Use):
 
     def replace_output(self, detail: Json) -> None:
         if isinstance(loose.mapping(detail).get("stdout"), str):
-            self.succeed("\n".join(filter(None, [detail["stdout"], loose.text(detail.get("stderr"))])), detail)
+            self.succeed("\n".join(filter(None, [detail["stdout"], loose.text(detail, "stderr")])), detail)
 
     @property
     def _id(self) -> str:

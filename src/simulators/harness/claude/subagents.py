@@ -5,8 +5,8 @@ import os
 from simulators import seeded
 from simulators.clients.claude import HAND_BACK
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, ReplyBlock, Text, Usage
-from simulators.harness import files
-from simulators.harness.claude import loose, models, prompts, tools
+from simulators.harness import files, loose
+from simulators.harness.claude import models, prompts, tools
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.failures import ApiFailure
@@ -111,7 +111,7 @@ class Subagent(Dialogue):
     def _activity(self, call: Call) -> str:
         if call.name == "Bash":
             return f"Running {call.args.get('description') or call.args.get('command')}"
-        if call.name in _ACTIVITIES and (path := loose.text(call.args.get("file_path"))):
+        if call.name in _ACTIVITIES and (path := loose.text(call.args, "file_path")):
             return f"{_ACTIVITIES[call.name]} {path.removeprefix(os.path.join(self.app.cwd, ''))}"
         return self.task.description
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, compact_json
-from simulators.harness.claude import loose, tools
+from simulators.harness import loose
+from simulators.harness.claude import flags, tools
 from simulators.harness.claude.calls import Invalid, Use
 from simulators.harness.claude.file_tools import EditUse, ReadUse, WriteUse
 from simulators.harness.claude.search_tools import GlobUse, GrepUse
@@ -34,7 +35,7 @@ class McpUse(Use):
             text = compact_json(result["structuredContent"])
             self.succeed(text, {"content": text, "structuredContent": result["structuredContent"]})
         else:
-            blocks = [_block(part) for part in loose.objects(result.get("content"))]
+            blocks = [_block(part) for part in loose.objects(result, "content")]
             self.succeed(blocks, blocks, mcp.text_of(result))
 
     def pretend(self, output: str) -> None:
@@ -53,7 +54,7 @@ def _block(part: Json) -> Json:
             "type": "image",
             "source": {"type": "base64", "media_type": part.get("mimeType"), "data": part.get("data")},
         }
-    return {"type": "text", "text": loose.text(part.get("text")) if part.get("type") == "text" else compact_json(part)}
+    return {"type": "text", "text": loose.text(part, "text") if part.get("type") == "text" else compact_json(part)}
 
 
 class OutputUse(Use):
@@ -101,7 +102,7 @@ class ToolSearchUse(Use):
     def run(self) -> None:
         query, known = self.args["query"], tools.deferred(self.dialogue.tool_names)
         if query.startswith("select:"):
-            found = [name for name in loose.names(query.removeprefix("select:")) if name in known]
+            found = [name for name in flags.listed(query.removeprefix("select:")) if name in known]
         else:
             found = [name for name in known if any(word in name.lower() for word in query.lower().split())]
         self.dialogue.deferred = [name for name in self.dialogue.deferred if name not in found]

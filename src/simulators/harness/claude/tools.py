@@ -6,7 +6,8 @@ import json
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Tool
-from simulators.harness.claude import loose
+from simulators.harness import loose
+from simulators.harness.claude import flags
 from simulators.harness.errors import Exit
 
 if TYPE_CHECKING:
@@ -101,8 +102,8 @@ def is_named(name: str, rule: str) -> bool:
 
 def offered(app: App) -> list[str]:
     arguments = app.config.arguments
-    chosen = [canonical(name) for name in loose.names(arguments.all("--tools"))]
-    asked_for = chosen + loose.names(arguments.all("--allowedTools"))
+    chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
+    asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
     names = [name for name in BUILT_IN if name not in SEARCHES or name in asked_for]
     if "--tools" in arguments and "default" not in chosen:
         names = [name for name in names if name in chosen]
@@ -113,8 +114,8 @@ def offered(app: App) -> list[str]:
 
 def narrowed(names: list[str], agent: Definition) -> list[str]:
     """The tools that an agent's definition leaves it."""
-    kept = [rule.partition("(")[0] for rule in loose.names(agent.fields.get("tools", "*"))]
-    dropped = loose.names(agent.fields.get("disallowedTools"))
+    kept = [rule.partition("(")[0] for rule in flags.listed(agent.fields.get("tools", "*"))]
+    dropped = flags.listed(agent.fields.get("disallowedTools"))
     return [
         name
         for name in names
@@ -130,7 +131,7 @@ def deferred(names: list[str]) -> list[str]:
 def declaration(app: App, name: str) -> Tool:
     if name in app.mcp_tools:
         tool = app.mcp_tools[name][1]
-        return Tool(name, loose.mapping(tool, "inputSchema"), loose.text(tool.get("description")))
+        return Tool(name, loose.mapping(tool, "inputSchema"), loose.text(tool, "description"))
     if name == OUTPUT_TOOL:
         return Tool(name, app.output_schema or {}, "Gives the final answer as structured data.")
     return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")

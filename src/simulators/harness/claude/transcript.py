@@ -4,8 +4,8 @@ import os
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Message
-from simulators.harness import files
-from simulators.harness.claude import loose, prompts
+from simulators.harness import files, loose
+from simulators.harness.claude import prompts
 from simulators.harness.claude.config import Config
 from simulators.harness.runtime import Runtime
 
@@ -107,9 +107,9 @@ class Transcript:
         return self._entries[reply_ids.index(last) :] if last else []
 
     def _take(self, entry: JsonObject) -> None:
-        self.last_uuid = loose.text(entry.get("uuid")) or self.last_uuid
+        self.last_uuid = loose.text(entry, "uuid") or self.last_uuid
         if entry.get("subtype") == "compact_boundary":
-            kept = loose.strings(loose.mapping(entry, "compactMetadata", "preservedMessages").get("uuids"))
+            kept = loose.strings(entry, "compactMetadata", "preservedMessages", "uuids")
             self._preserved = [earlier for earlier in self._entries if earlier.get("uuid") in kept]
             self.history, self._entries = [], []
             return

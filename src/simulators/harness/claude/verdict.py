@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import loose
+from simulators.harness import loose
 
 if TYPE_CHECKING:
     from simulators.harness.claude.events import Events
@@ -111,13 +111,13 @@ class Verdict:
             self.halt = answer.get("stopReason", "")
         if answer.get("systemMessage"):
             self._notices.append(answer["systemMessage"])
-        if context := loose.text(specific.get("additionalContext")):
+        if context := loose.text(specific, "additionalContext"):
             self.notes.append(f"{self.name} hook additional context: {context}")
         permission = {"approve": "allow", "block": "deny"}.get(answer.get("decision", ""), "")
         reason = answer.get("reason", "")
         if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
             permission = specific["permissionDecision"]
-            reason = loose.text(specific.get("permissionDecisionReason")) or reason
+            reason = loose.text(specific, "permissionDecisionReason") or reason
         if permission == "deny":
             self.blocks.append(reason or "Blocked by hook")
         if _PERMISSIONS.index(permission) > _PERMISSIONS.index(self.permission):

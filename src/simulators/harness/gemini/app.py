@@ -6,9 +6,9 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Reply, Request, Usage
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.gemini import auth, failures, flags, models, plugins
-from simulators.harness.gemini.config import Config, section
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.hooks import Hooks
 from simulators.harness.gemini.policy import Policy
 from simulators.harness.gemini.stats import Stats
@@ -36,7 +36,7 @@ class App:
         self.plans = os.path.join(project, transcript.session_id, "plans")
         more = [*config.strings("context.includeDirectories"), *flags.listed(config.arguments, "--include-directories")]
         self.workspace = [config.cwd, *map(config.resolve, more)]
-        tables = [section(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
+        tables = [loose.mapping(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
         common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
         self.hooks = Hooks(config, tables, common, self.plans)
         self.known_tools = {tool.name: tool for tool in BUILT_IN}
@@ -75,7 +75,7 @@ class App:
         return reply
 
     def _start_servers(self) -> None:
-        if section(self.config.settings, "mcpServers") or any(extension.servers for extension in self.extensions):
+        if loose.mapping(self.config.settings, "mcpServers") or any(extension.servers for extension in self.extensions):
             from simulators.harness.gemini import servers
 
             self.servers = servers.start_all(self.config, self.extensions)

@@ -4,15 +4,12 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import TypeVar
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.argv import Arguments
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
-
-Value = TypeVar("Value")
 
 BAD_INPUT = 42
 BAD_CONFIG = 52
@@ -48,11 +45,12 @@ class Config:
     def base_url(self) -> str:
         return self.env.get("GOOGLE_GEMINI_BASE_URL", "")
 
-    def get(self, path: str, default: Value) -> Value:
-        return pick(self.settings, path, default)
+    def get(self, path: str, default: loose.Value) -> loose.Value:
+        """By a dotted path."""
+        return loose.typed(self.settings, *path.split("."), default=default)
 
     def strings(self, path: str) -> list[str]:
-        return strings(self.settings, path)
+        return loose.entries(self.settings, *path.split("."))
 
     def project_path(self, name: str) -> str:
         """A place in the project's `.gemini`; empty when that may not be used, or is the user's."""
@@ -96,29 +94,6 @@ class Config:
                     return
 
 
-def pick(document: Json, path: str, default: Value) -> Value:
-    """The value at a dotted path, or the default when it is missing or of another type."""
-    for key in path.split("."):
-        document = document.get(key) if isinstance(document, dict) else None
-    kinds = (int, float) if isinstance(default, float) else (type(default),)
-    value: Value = document if type(document) in kinds else default
-    return value
-
-
-def strings(document: Json, path: str) -> list[str]:
-    """A list of strings, for which a single one may stand."""
-    single = pick(document, path, "")
-    return [single] if single else [item for item in pick(document, path, list[Json]()) if isinstance(item, str)]
-
-
-def objects(document: Json, path: str) -> list[JsonObject]:
-    return [item for item in pick(document, path, list[Json]()) if isinstance(item, dict)]
-
-
-def section(document: Json, path: str) -> JsonObject:
-    return pick(document, path, JsonObject())
-
-
 def read_settings(path: str) -> JsonObject:
     """A JSON object that may hold comments; empty when there is no file."""
     try:
@@ -137,13 +112,11 @@ def read_settings(path: str) -> JsonObject:
 
 def expanded(value: Json, variables: Mapping[str, str]) -> Json:
     """With `$NAME`, `${NAME}` and `${NAME:-default}` replaced in every string. Unknown names stay."""
-    if isinstance(value, dict):
-        return {key: expanded(item, variables) for key, item in value.items()}
-    if isinstance(value, list):
-        return [expanded(item, variables) for item in value]
-    if isinstance(value, str) and "$" in value:
-        return re.sub(_VARIABLE, lambda m: variables.get(m[1] or m[2], m[0] if m[3] is None else m[3]), value)
-    return value
+
+    def replacement(found: re.Match[str]) -> str:
+        return variables.get(found[1] or found[2], found[0] if found[3] is None else found[3])
+
+    return loose.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text) if "$" in text else text)
 
 
 def _merged(*layers: JsonObject, within: str = "") -> JsonObject:

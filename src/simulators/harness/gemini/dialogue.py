@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from simulators.clients.gemini import TOOLS_DONE
 from simulators.conversation import Call, Failure, Message, Reply, Request, Text, Thought, Usage
+from simulators.harness import loose
 from simulators.harness.dialect import Dialect, TurnOver
 from simulators.harness.gemini import auth, failures, models, prompts
 from simulators.harness.gemini.app import App
-from simulators.harness.gemini.config import objects, pick
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.failures import InvalidReply
 from simulators.harness.gemini.hooks import Answer
@@ -84,11 +84,11 @@ class Dialogue(Dialect["Use"]):
     def on_event(self, event: Event, exchange: Exchange) -> None:
         text = "".join(block.text for block, done in event.progress if isinstance(block, Text) and not done)
         calls = [block for block, done in event.progress if isinstance(block, Call) and done]
-        self._total = pick(event.data, "usageMetadata.totalTokenCount", 0) or self._total
+        self._total = loose.typed(event.data, "usageMetadata", "totalTokenCount", default=0) or self._total
         if "AfterModel" in self.app.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
         self._pass_on(text, calls)
-        if reason := next((pick(each, "finishReason", "") for each in objects(event.data, "candidates")), ""):
+        if reason := next((loose.text(each, "finishReason") for each in loose.objects(event.data, "candidates")), ""):
             if flaw := failures.flaw_in(exchange.reply, reason, self.answers_tools):
                 raise flaw
             self._count(exchange)

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
-from simulators.harness import files, process
+from simulators.harness import files, loose, process
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import policy
 from simulators.harness.gemini.app import App
-from simulators.harness.gemini.config import pick
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.tools import SHELL
 
@@ -68,7 +67,7 @@ def _template(app: App, name: str) -> str | None:
             import tomllib
 
             try:
-                return pick(tomllib.loads(files.read_optional(path) or ""), "prompt", "") or None
+                return loose.text(tomllib.loads(files.read_optional(path) or ""), "prompt") or None
             except (ValueError, OSError) as error:
                 app.runtime.console.err(f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n")
     return None

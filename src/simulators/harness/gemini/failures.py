@@ -3,8 +3,9 @@
 import re
 
 from simulators.conversation import Failure, Reply, Thought
+from simulators.harness import loose
 from simulators.harness.dialect import Ending
-from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick
+from simulators.harness.gemini.config import BAD_INPUT, Config
 from simulators.harness.model import ModelError
 
 TURN_LIMIT = "Reached max session turns for this session. Raise maxSessionTurns in settings.json to allow more."
@@ -162,6 +163,6 @@ def _is_final(failure: Failure) -> bool:
 
 def _asked_wait(failure: Failure) -> float:
     """Google puts it in the body, and the CLI pays no heed to Retry-After."""
-    delays = [pick(detail, "retryDelay", "") for detail in objects(failure.body, "error.details")]
+    delays = [loose.text(detail, "retryDelay") for detail in loose.objects(failure.body, "error", "details")]
     found = re.fullmatch(r"(\d+(?:\.\d+)?)s", "".join(delays)) if failure.status in _QUOTA_STATUSES else None
     return float(found[1]) if found else 0

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject
+from simulators.harness import loose
 from simulators.harness.cancel import Cancel
-from simulators.harness.gemini.config import Config, objects, pick, section
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.setup import HOOK_EVENTS
 from simulators.harness.hooks import Hook, HookRun, run_hooks
 
@@ -15,11 +16,11 @@ _DEFAULT_TIMEOUT_MS = 60_000.0
 
 class CommandHook(Hook):
     def __init__(self, group: JsonObject, entry: JsonObject) -> None:
-        env = {name: str(value) for name, value in section(entry, "env").items()}
-        super().__init__(entry["command"], pick(entry, "timeout", _DEFAULT_TIMEOUT_MS) / 1000, env)
-        self.name = pick(entry, "name", "") or self.command
-        self.matcher = pick(group, "matcher", "").strip()
-        self.sequential = pick(group, "sequential", False)
+        env = {name: str(value) for name, value in loose.mapping(entry, "env").items()}
+        super().__init__(entry["command"], loose.typed(entry, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000, env)
+        self.name = loose.text(entry, "name") or self.command
+        self.matcher = loose.text(group, "matcher").strip()
+        self.sequential = loose.typed(group, "sequential", default=False)
 
     def matches(self, payload: JsonObject) -> bool:
         if self.matcher in ("", "*"):
@@ -44,12 +45,16 @@ class Answer:
         self.asks = "ask" in decisions
         self.reason = _joined(stoppers, "stopReason") or _joined(outputs, "reason") or "No reason provided"
         self.message = _joined(outputs, "systemMessage")
-        self.specific = {key: value for out in outputs for key, value in section(out, "hookSpecificOutput").items()}
+        self.specific = {
+            key: value for out in outputs for key, value in loose.mapping(out, "hookSpecificOutput").items()
+        }
 
     @property
     def context(self) -> str:
         """As the model gets it."""
-        text = _joined(self.outputs, "hookSpecificOutput.additionalContext").replace("<", "&lt;").replace(">", "&gt;")
+        text = (
+            _joined(self.outputs, "hookSpecificOutput", "additionalContext").replace("<", "&lt;").replace(">", "&gt;")
+        )
         return text and f"<hook_context>{text}</hook_context>"
 
     @property
@@ -105,7 +110,7 @@ class Hooks:
             self._runtime.console.err(f"Hook execution error: Hook timed out after {run.hook.timeout * 1000:.0f}ms\n")
             return {}
         output = _parsed(run.stdout.strip() or run.stderr.strip(), run.exit)
-        if message := pick(output, "systemMessage", ""):
+        if message := loose.text(output, "systemMessage"):
             self._runtime.console.err(f"Hook system message: {message}\n")
         return output
 
@@ -114,9 +119,9 @@ class Hooks:
             if event not in (*HOOK_EVENTS, "enabled", "disabled", "notifications"):
                 self._runtime.console.err(f'Invalid hook event name: "{event}" from project config. Skipping.\n')
                 continue
-            for group in objects(table, event):
-                for entry in objects(group, "hooks"):
-                    if entry.get("type") == "command" and pick(entry, "command", ""):
+            for group in loose.objects(table, event):
+                for entry in loose.objects(group, "hooks"):
+                    if entry.get("type") == "command" and loose.text(entry, "command"):
                         yield event, CommandHook(group, entry)
                     else:
                         self._runtime.console.err(f"Discarding invalid hook definition for {event}\n")
@@ -137,12 +142,12 @@ def _parsed(text: str, status: int) -> JsonObject:
 def _as_changed_by(output: JsonObject, payload: JsonObject) -> JsonObject:
     """What the next hook of a sequence is sent."""
     event = payload["hook_event_name"]
-    if event == "BeforeAgent" and (context := pick(output, "hookSpecificOutput.additionalContext", "")):
+    if event == "BeforeAgent" and (context := loose.text(output, "hookSpecificOutput", "additionalContext")):
         return {**payload, "prompt": f"{payload['prompt']}\n\n{context}"}
     if key := {"BeforeTool": "tool_input", "BeforeModel": "llm_request"}.get(event):
-        return {**payload, key: payload[key] | section(output, f"hookSpecificOutput.{key}")}
+        return {**payload, key: payload[key] | loose.mapping(output, "hookSpecificOutput", key)}
     return payload
 
 
-def _joined(outputs: Sequence[JsonObject], path: str) -> str:
-    return "\n".join(filter(None, [pick(output, path, "") for output in outputs]))
+def _joined(outputs: Sequence[JsonObject], *path: str) -> str:
+    return "\n".join(filter(None, [loose.text(output, *path) for output in outputs]))

@@ -3,13 +3,14 @@
 import os
 
 from simulators.conversation import Block, Message, Text
+from simulators.harness import loose
 from simulators.harness.argv import Arguments
 from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import auth, events, failures, flags
 from simulators.harness.gemini.app import App
-from simulators.harness.gemini.config import BAD_INPUT, Config, objects, pick, section
+from simulators.harness.gemini.config import BAD_INPUT, Config
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
@@ -95,10 +96,10 @@ def _check_trust(config: Config) -> None:
     if not config.trusted:
         advice = "Use `--skip-trust`, or set `GEMINI_CLI_TRUST_WORKSPACE=true`."
         raise Exit(_UNTRUSTED, f"Gemini CLI is not running in a trusted directory. {advice}")
-    table = section(config.project, "hooks")
-    hooks = [hook for event in table for group in objects(table, event) for hook in objects(group, "hooks")]
+    table = loose.mapping(config.project, "hooks")
+    hooks = [hook for event in table for group in loose.objects(table, event) for hook in loose.objects(group, "hooks")]
     if hooks:
-        names = "".join(f"  - {pick(hook, 'name', '') or pick(hook, 'command', '')}\n" for hook in hooks)
+        names = "".join(f"  - {loose.text(hook, 'name') or loose.text(hook, 'command')}\n" for hook in hooks)
         heading = "WARNING: The following project-level hooks have been detected in this workspace:"
         config.runtime.console.err(f"{heading}\n{names}")
 

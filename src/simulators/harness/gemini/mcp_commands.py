@@ -3,11 +3,11 @@
 import json
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.argv import Arguments, Flag
 from simulators.harness.gemini import plugins, servers
 from simulators.harness.gemini.commands import Command
-from simulators.harness.gemini.config import Config, pick, read_settings, section, strings
+from simulators.harness.gemini.config import Config, read_settings
 from simulators.harness.mcp import McpError
 
 
@@ -28,7 +28,7 @@ def _remove(config: Config, arguments: Arguments) -> None:
 
 def _list(config: Config, arguments: Arguments) -> None:
     extensions = plugins.active(config)
-    own = section(config.settings, "mcpServers")
+    own = loose.mapping(config.settings, "mcpServers")
     owners = {name: f" (from {each.name})" for each in extensions for name in each.servers if name not in own}
     lines = []
     for name, settings in servers.configured(config, extensions).items():
@@ -64,11 +64,11 @@ def _store(config: Config, scope: str, name: str, server: JsonObject | None) -> 
     path = config.user_file if scope == "user" else config.project_path("settings.json")
     if not path:
         raise ValueError("Error: Please use --scope user to edit settings in the home directory or an untrusted one.")
-    existed = name in section(read_settings(path), "mcpServers")
+    existed = name in loose.mapping(read_settings(path), "mcpServers")
 
     def rewrite(_: str) -> str:
         settings = read_settings(path)
-        table = section(settings, "mcpServers") | {name: server}
+        table = loose.mapping(settings, "mcpServers") | {name: server}
         settings["mcpServers"] = {key: value for key, value in table.items() if value is not None}
         return json.dumps(settings, indent=2, ensure_ascii=False)
 
@@ -90,9 +90,9 @@ def _status(config: Config, name: str, settings: JsonObject) -> tuple[str, str]:
 
 
 def _address(settings: JsonObject) -> str:
-    if url := pick(settings, "httpUrl", "") or pick(settings, "url", ""):
-        return f"{url} ({pick(settings, 'type', 'http')})"
-    return f"{settings.get('command')} {' '.join(strings(settings, 'args'))} (stdio)"
+    if url := loose.text(settings, "httpUrl") or loose.text(settings, "url"):
+        return f"{url} ({loose.typed(settings, 'type', default='http')})"
+    return f"{settings.get('command')} {' '.join(loose.entries(settings, 'args'))} (stdio)"
 
 
 _SCOPE = Flag("-s --scope SCOPE", "user or project", choices=("user", "project"))

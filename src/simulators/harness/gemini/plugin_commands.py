@@ -5,12 +5,12 @@ import os
 import shutil
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.argv import Arguments, Flag
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import plugins
 from simulators.harness.gemini.commands import Command
-from simulators.harness.gemini.config import Config, pick, strings
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
 from simulators.harness.gemini.transcript import hashed
 
@@ -154,7 +154,7 @@ def _override(config: Config, name: str, folder: str, enabled: bool) -> None:
     prefix = os.path.join(folder, "")
 
     def change(table: JsonObject) -> None:
-        kept = [rule for rule in strings(table, f"{name}.overrides") if not rule.lstrip("!").startswith(prefix)]
+        kept = [rule for rule in loose.entries(table, name, "overrides") if not rule.lstrip("!").startswith(prefix)]
         table[name] = {"overrides": [*kept, f"{'' if enabled else '!'}{prefix}*"]}
 
     files.update_object(plugins.enablement_file(config), change)
@@ -201,7 +201,7 @@ def _as_json(config: Config, extension: Extension) -> JsonObject:
 
 
 def _source(extension: Extension) -> str:
-    return pick(extension.install, "source", "")
+    return loose.text(extension.install, "source")
 
 
 def _id(extension: Extension) -> str:

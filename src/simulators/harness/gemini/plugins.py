@@ -3,9 +3,9 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.gemini import flags
-from simulators.harness.gemini.config import Config, expanded, pick, section, strings
+from simulators.harness.gemini.config import Config, expanded
 
 MANIFEST = "gemini-extension.json"
 INSTALL_RECORD = ".gemini-extension-install.json"
@@ -16,7 +16,9 @@ class Extension:
         """Raises `ValueError` for a folder that holds no sound extension."""
         self.folder = folder
         self.install = files.read_object(os.path.join(folder, INSTALL_RECORD))
-        self.path = pick(self.install, "source", folder) if self.install.get("type") == "link" else folder
+        self.path = (
+            loose.typed(self.install, "source", default=folder) if self.install.get("type") == "link" else folder
+        )
         """Where its files are: a linked extension keeps them at its source."""
         places = {"extensionPath": self.path, "workspacePath": config.cwd, "/": os.sep, "pathSeparator": os.sep}
         self._variables = config.env | places
@@ -24,18 +26,20 @@ class Extension:
         if not os.path.isfile(manifest):
             raise ValueError(f"Configuration file not found at {manifest}")
         self.manifest = self._read(MANIFEST)
-        self.name, self.version = pick(self.manifest, "name", ""), pick(self.manifest, "version", "")
+        self.name, self.version = loose.text(self.manifest, "name"), loose.text(self.manifest, "version")
         if not self.name or not self.version:
             raise ValueError(f'Invalid configuration in {manifest}: missing "{"version" if self.name else "name"}"')
         if not (self.name.isascii() and self.name.replace("-", "a").isalnum()):
             raise ValueError(f'Invalid extension name: "{self.name}". Only letters, numbers and dashes are allowed.')
-        self.hooks = section(self._read("hooks/hooks.json"), "hooks")
-        self.servers = section(self.manifest, "mcpServers")
-        self.excluded_tools = strings(self.manifest, "excludeTools")
+        self.hooks = loose.mapping(self._read("hooks/hooks.json"), "hooks")
+        self.servers = loose.mapping(self.manifest, "mcpServers")
+        self.excluded_tools = loose.entries(self.manifest, "excludeTools")
 
     @property
     def context_files(self) -> list[str]:
-        paths = [os.path.join(self.path, name) for name in strings(self.manifest, "contextFileName") or ["GEMINI.md"]]
+        paths = [
+            os.path.join(self.path, name) for name in loose.entries(self.manifest, "contextFileName") or ["GEMINI.md"]
+        ]
         return [path for path in paths if os.path.isfile(path)]
 
     def _read(self, name: str) -> JsonObject:
@@ -78,7 +82,7 @@ def active(config: Config) -> list[Extension]:
 def is_enabled(config: Config, name: str, folder: str) -> bool:
     """The last override that covers the folder decides: `/path/*` enables, and `!/path/*` disables."""
     try:
-        overrides = strings(files.read_object(enablement_file(config)), f"{name}.overrides")
+        overrides = loose.entries(files.read_object(enablement_file(config)), name, "overrides")
     except ValueError:
         overrides = []
     covering = [rule for rule in overrides if files.is_inside(folder, rule.removeprefix("!").removesuffix("*"))]

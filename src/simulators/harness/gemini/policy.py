@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject
+from simulators.harness import loose
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import flags
-from simulators.harness.gemini.config import BAD_CONFIG, Config, pick, section
-from simulators.harness.gemini.shell_syntax import CommandLine
+from simulators.harness.gemini.config import BAD_CONFIG, Config
 from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
 from simulators.harness.hooks import searches
 
@@ -72,7 +72,7 @@ class Rule:
 
     def accepts(self, args: JsonObject) -> bool:
         if self.command_pattern:
-            return searches(f"^(?:{self.command_pattern})", pick(args, "command", ""))
+            return searches(f"^(?:{self.command_pattern})", loose.text(args, "command"))
         return not self.args_pattern or searches(self.args_pattern, _canonical(args))
 
 
@@ -115,7 +115,9 @@ class Policy:
             return _PROTECTED
         if tool.name != SHELL or whole.decision == DENY:
             return whole
-        line = CommandLine(pick(args, "command", ""))
+        from simulators.harness.gemini.shell_syntax import CommandLine
+
+        line = CommandLine(loose.text(args, "command"))
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
         if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
             return objection
@@ -152,11 +154,11 @@ def _from_settings(config: Config) -> Iterator[Rule]:
     if any(entry.startswith((f"{SHELL}(", "ShellTool(")) for entry in allowed):
         # Naming some commands forbids the others, even in yolo mode.
         yield Rule([SHELL], DENY, 4.29)
-    if "core" in section(config.settings, "tools"):
+    if "core" in loose.mapping(config.settings, "tools"):
         yield from _allowing(config.strings("tools.core"), 4.25, _WORKING_MODES)
         yield Rule(["*"], DENY, 4.24, _WORKING_MODES)
-    servers = section(config.settings, "mcpServers")
-    trusted = [name for name, server in servers.items() if pick(server, "trust", False)]
+    servers = loose.mapping(config.settings, "mcpServers")
+    trusted = [name for name, server in servers.items() if loose.typed(server, "trust", default=False)]
     named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
     for server in (*trusted, *named, *(servers if config.get("mcp.autoAllowInHeadless", False) else ())):
         yield Rule(["*"], ALLOW, 4.2 if server in trusted else 4.1, _WORKING_MODES, server=server)

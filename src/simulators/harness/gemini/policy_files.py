@@ -5,9 +5,8 @@ import tomllib
 from collections.abc import Iterator
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.console import Console
-from simulators.harness.gemini.config import objects, pick, strings
 from simulators.harness.gemini.policy import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
 
 _PRIORITIES = 1000
@@ -18,7 +17,7 @@ def read(place: str, tier: int, console: Console) -> Iterator[Rule]:
     paths = [os.path.join(place, name) for name in sorted(os.listdir(place))] if os.path.isdir(place) else [place]
     for path in (path for path in paths if path.endswith(".toml")):
         try:
-            entries = objects(tomllib.loads(files.read_optional(path) or ""), "rule")
+            entries = loose.objects(tomllib.loads(files.read_optional(path) or ""), "rule")
             rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") is not True]
         except (ValueError, OSError) as error:
             console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
@@ -28,18 +27,18 @@ def read(place: str, tier: int, console: Console) -> Iterator[Rule]:
 
 
 def _rule(entry: JsonObject, tier: int) -> Rule:
-    tools, priority = strings(entry, "toolName"), pick(entry, "priority", -1)
+    tools, priority = loose.entries(entry, "toolName"), loose.typed(entry, "priority", default=-1)
     if not tools or entry.get("decision") not in (ALLOW, DENY, ASK) or priority not in range(_PRIORITIES):
         raise ValueError("a rule needs a toolName, a decision (allow, deny or ask_user) and a priority from 0 to 999")
     return Rule(
         tools,
         entry["decision"],
         tier + priority / _PRIORITIES,
-        strings(entry, "modes"),
-        server=pick(entry, "mcpName", ""),
-        subagent=pick(entry, "subagent", ""),
-        args_pattern=pick(entry, "argsPattern", ""),
-        command_pattern=prefix_pattern(strings(entry, "commandPrefix")) or pick(entry, "commandRegex", ""),
-        message=pick(entry, "denyMessage", ""),
-        allows_redirection=pick(entry, "allowRedirection", False),
+        loose.entries(entry, "modes"),
+        server=loose.text(entry, "mcpName"),
+        subagent=loose.text(entry, "subagent"),
+        args_pattern=loose.text(entry, "argsPattern"),
+        command_pattern=prefix_pattern(loose.entries(entry, "commandPrefix")) or loose.text(entry, "commandRegex"),
+        message=loose.text(entry, "denyMessage"),
+        allows_redirection=loose.typed(entry, "allowRedirection", default=False),
     )

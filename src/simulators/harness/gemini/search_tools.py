@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from simulators.conversation import JsonObject
+from simulators.harness import loose
 from simulators.harness.gemini.calls import Invalid, Use
-from simulators.harness.gemini.config import strings
 from simulators.harness.gemini.file_tools import read_for_model
 from simulators.harness.gemini.tools import Outcome
 
@@ -40,7 +40,7 @@ class ListUse(_SearchUse):
             return Outcome(message, "Error: Failed to list directory.", "ls_execution_error")
         if not (names := os.listdir(folder)):
             return Outcome(f"Directory {folder} is empty.", "Directory is empty.")
-        hidden = strings(self.args, "ignore")
+        hidden = loose.entries(self.args, "ignore")
         kept = [name for name in names if name != ".git" and not any(matches_glob(glob, name) for glob in hidden)]
         paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}
         folders = [f"[DIR] {name}" for name, path in paths.items() if os.path.isdir(path)]

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Tool, compact_json
-from simulators.harness import mcp
+from simulators.harness import loose, mcp
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.calls import Use
-from simulators.harness.gemini.config import Config, objects, pick, section, strings
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
 from simulators.harness.gemini.tools import Declaration, Outcome, untrusted
 
@@ -21,21 +21,23 @@ class Server:
         """Raises `McpError`."""
         self.name = name
         self.settings = settings
-        self.timeout = pick(settings, "timeout", _DEFAULT_TIMEOUT_MS) / 1000
+        self.timeout = loose.typed(settings, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000
         if settings.get("type") == "sse":
             config.runtime.not_modelled("MCP over SSE")
-        url = pick(settings, "httpUrl", "") or pick(settings, "url", "")
-        headers = {key: str(value) for key, value in section(settings, "headers").items()}
+        url = loose.text(settings, "httpUrl") or loose.text(settings, "url")
+        headers = {key: str(value) for key, value in loose.mapping(settings, "headers").items()}
         address = {"url": url, "headers": headers} if url else {k: v for k, v in settings.items() if k != "url"}
-        cwd = pick(settings, "cwd", config.cwd)
+        cwd = loose.typed(settings, "cwd", default=config.cwd)
         self.client = mcp.connect(config.runtime, address, cwd, config.env | {"GEMINI_CLI": "1"}, self.timeout)
 
     def tools(self) -> Iterator[Declaration]:
-        wanted, unwanted = strings(self.settings, "includeTools"), strings(self.settings, "excludeTools")
+        wanted, unwanted = loose.entries(self.settings, "includeTools"), loose.entries(self.settings, "excludeTools")
         for listed in self.client.tools:
-            name = pick(listed, "name", "")
+            name = loose.text(listed, "name")
             if name and name not in unwanted and (name in wanted or "includeTools" not in self.settings):
-                tool = Tool(self._qualified(name), section(listed, "inputSchema"), pick(listed, "description", ""))
+                tool = Tool(
+                    self._qualified(name), loose.mapping(listed, "inputSchema"), loose.text(listed, "description")
+                )
                 yield Declaration(tool, f"{name} ({self.name} MCP Server)", self.name, name)
 
     def _qualified(self, tool: str) -> str:
@@ -45,7 +47,7 @@ class Server:
 
 def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
     """The settings' servers come first, and win over an extension's of the same name."""
-    own = section(config.settings, "mcpServers")
+    own = loose.mapping(config.settings, "mcpServers")
     tables = [own, *(extension.servers for extension in extensions), own]
     return {name: server for table in tables for name, server in table.items() if isinstance(server, dict)}
 
@@ -95,7 +97,7 @@ class McpUse(Use):
         self.output = mcp.text_of(result)
         if result.get("isError"):
             return self._failed(result)
-        texts = [str(part.get("text")) for part in objects(result, "content") if part.get("type") == "text"]
+        texts = [str(part.get("text")) for part in loose.objects(result, "content") if part.get("type") == "text"]
         return Outcome([{"text": untrusted(text)} for text in texts], self.output)
 
     def scripted(self, returns: Returns) -> Outcome:

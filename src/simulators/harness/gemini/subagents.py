@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Message, Reply, Text
-from simulators.harness import files
+from simulators.harness import files, loose
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import models
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Invalid, Use
-from simulators.harness.gemini.config import pick, strings
 from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.search_tools import matches_glob
@@ -41,15 +40,15 @@ class Subagent(Dialogue):
         super().__init__(app, Listener(), Transcript(app.config, own_id, path), system)
         self.agent = name
         self.activity: list[JsonObject] = []
-        model = pick(definition, "model", "inherit")
+        model = loose.typed(definition, "model", default="inherit")
         self.model_name = parent.model_name if model == "inherit" else models.resolve(model)
-        wanted = strings(definition, "tools") if "tools" in definition else ["*"]
+        wanted = loose.entries(definition, "tools") if "tools" in definition else ["*"]
         inherited = parent.tools.keys() - {"invoke_agent", "update_topic"}
         self.tools = {
             n: t for n, t in parent.tools.items() if n in inherited and any(matches_glob(w, n) for w in wanted)
         }
         self.tools[_COMPLETE_TASK.name] = _COMPLETE_TASK
-        self._turns_left = pick(definition, "max_turns", _DEFAULT_MAX_TURNS)
+        self._turns_left = loose.typed(definition, "max_turns", default=_DEFAULT_MAX_TURNS)
         self._warned_of = ""
 
     def accept(self, prompt: Message) -> None:
@@ -133,5 +132,5 @@ def _read_folder(folder: str) -> Iterator[JsonObject]:
                 settings = yaml.safe_load(parts[1])
             except yaml.YAMLError:
                 continue
-            if pick(settings, "name", ""):
+            if loose.text(settings, "name"):
                 yield {**settings, "prompt": parts[2].strip()}

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result, Thought
-from simulators.harness import files
-from simulators.harness.gemini.config import Config, section
+from simulators.harness import files, loose
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.tools import shown_id
 from simulators.wires.google.request import write_part
 
@@ -30,7 +30,7 @@ def project_folder(config: Config) -> str:
     """Where this project's chats are kept, under a short name that is registered on first use."""
     registry = os.path.join(config.folder, "projects.json")
     try:
-        name = section(files.read_object(registry), "projects").get(config.cwd)
+        name = loose.mapping(files.read_object(registry), "projects").get(config.cwd)
     except ValueError:
         name = None
         files.replace_text(registry, "{}")
@@ -41,7 +41,7 @@ def project_folder(config: Config) -> str:
 
 
 def _register(registry: JsonObject, config: Config) -> None:
-    projects = registry["projects"] = section(registry, "projects")
+    projects = registry["projects"] = loose.mapping(registry, "projects")
     if isinstance(projects.get(config.cwd), str):
         return
     letters = [c if c.isascii() and c.isalnum() else " " for c in os.path.basename(config.cwd).lower()]
