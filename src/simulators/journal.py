@@ -11,7 +11,9 @@ from simulators.redaction import redact
 from simulators.seeded import iso_time
 
 VERSION = 1
-_CAPACITY = 32 * 2**20
+_MOST_RECORDS = 10_000
+_MOST_BULK = 32 * 2**20
+_LARGEST_KEPT = 2048
 
 Deferred = Callable[[], JsonObject]
 """Makes a record when somebody reads it: most never are, and redaction is slow."""
@@ -70,19 +72,31 @@ def append(path: str, *entries: JsonObject) -> None:
 
 
 class Journal:
-    """The latest records, in the order they began, up to a size."""
+    """The latest records, in the order they began. When it is full, old ones lose their bulk before any is lost."""
 
     def __init__(self) -> None:
-        self._entries: deque[tuple[Deferred, int]] = deque()
-        self._size = 0
+        self._entries: deque[tuple[Deferred, str]] = deque(maxlen=_MOST_RECORDS)
+        self._bulky: deque[tuple[Callable[[], None], int]] = deque()
+        self._bulk = 0
         self.dropped = 0
 
-    def add(self, entry: Deferred, size: int) -> None:
-        self._entries.append((entry, size))
-        self._size += size
-        while self._size > _CAPACITY and len(self._entries) > 1:
-            self._size -= self._entries.popleft()[1]
-            self.dropped += 1
+    def add(self, entry: Deferred, size: int, lighten: Callable[[], None], run: str = "") -> None:
+        """`lighten` makes the entry let go of what gives it its size. `run` names the fake that it is from."""
+        self.dropped += len(self._entries) == _MOST_RECORDS
+        self._entries.append((entry, run))
+        self._bulky.append((lighten, size))
+        self._bulk += size
+        while len(self._bulky) > 1 and (self._bulk > _MOST_BULK or len(self._bulky) > _MOST_RECORDS):
+            lighten_oldest, freed = self._bulky.popleft()
+            lighten_oldest()
+            self._bulk -= freed
 
-    def read(self) -> list[JsonObject]:
-        return [entry() for entry, _ in list(self._entries)]
+    def read(self, run: str | None = None) -> list[JsonObject]:
+        return [entry() for entry, source in list(self._entries) if run in (None, source)]
+
+
+def shorten(fields: JsonObject) -> None:
+    """Replace, in place, each value that is large."""
+    for key, value in list(fields.items()):
+        if len(str(value)) > _LARGEST_KEPT:
+            fields[key], fields["shortened"] = type(value)(), True

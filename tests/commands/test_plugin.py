@@ -59,6 +59,15 @@ PICKY = {"rules": [{"name": "greeting", "when": {"user": "hello"}, "say": "Hi th
 def test_swallowed_miss(sim_provider):
     asyncio.run(post("bye"))
 
+@pytest.mark.scenario(PICKY)
+def test_miss_before_a_reset(sim_provider):
+    asyncio.run(post("bye"))
+    sim_provider.reset()
+
+@pytest.mark.scenario(PICKY)
+def test_miss_in_a_teardown(sim_provider, request):
+    request.addfinalizer(lambda: asyncio.run(post("bye")))
+
 @pytest.mark.scenario(PICKY, allow_misses=True)
 def test_allowed_miss(sim_provider):
     asyncio.run(post("bye"))
@@ -77,7 +86,7 @@ def test_unknown_scenario(sim_provider):
 def test_a_miss_fails_the_test_and_a_failure_shows_the_conversation(pytester):
     pytester.makepyfile(FAILING)
     result = pytester.runpytest_subprocess()
-    result.assert_outcomes(passed=1, failed=2, errors=1)
+    result.assert_outcomes(passed=2, failed=3, errors=2)
     result.stdout.fnmatch_lines(
         [
             "*Did you mean 'tool-loop'?",

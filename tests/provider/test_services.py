@@ -1,10 +1,12 @@
 """The routes beside generation, through the SDKs where they have them."""
 
+import datetime
 import json
 import math
 
 import anthropic
 import openai
+import pydantic
 import pytest
 from google.genai import errors as genai
 
@@ -256,3 +258,41 @@ def test_a_missing_key_gets_each_wires_own_refusal(sim_provider):
     assert post(f"{sim_provider.url}{ENDPOINTS['google'][0]}?key=right", ENDPOINTS["google"][2]).status == 200
     with pytest.raises(genai.ClientError, match="API_KEY_INVALID"):
         sdks.Gemini(sim_provider.url).ask("hi")
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.scenario({"steps": [{"call": {"name": "double", "args": {"n": 4}}}, {"say": "{{ result }} {{ tools }}"}]})
+def test_anthropics_tool_runner_keeps_its_conversation_in_a_thread(client, sim_provider, stream):
+    @anthropic.beta_tool
+    def double(n: int) -> str:
+        """Twice a number."""
+        return str(2 * n)
+
+    messages = client(sdks.Messages).beta.messages
+    runner = messages.tool_runner(model="m", max_tokens=99, messages=HI, tools=[double], stream=stream)
+    assert runner.until_done().content[0].text == '8 ["double"]'
+    assert [request.body["thread"]["type"] for request in sim_provider.requests] == ["create", "continue"]
+
+
+class Review(pydantic.BaseModel):
+    stars: int = pydantic.Field(ge=1, le=5, description="How good")
+    code: str = pydantic.Field(pattern=r"^[A-Z]{2,3}$")
+    tags: list[str] = pydantic.Field(min_length=3)
+    id: pydantic.UUID4
+    took: datetime.timedelta
+
+
+@pytest.mark.scenario({"json": "auto"})
+def test_the_sdks_parse_helpers_accept_made_up_values(client):
+    asked = {"model": "m", "messages": HI}
+    assert client(sdks.Messages).messages.parse(**asked, max_tokens=999, output_format=Review).parsed_output.tags
+    assert client(sdks.Chat).chat.completions.parse(**asked, response_format=Review).choices[0].message.parsed.tags
+
+
+def test_a_full_journal_gives_up_bodies_but_still_counts_every_request(sim_provider):
+    for _ in range(3):
+        chat(sim_provider.url, filler="x" * 12 * 2**20)
+    assert [(r.user, r.shortened, r.body is None) for r in sim_provider.requests] == [
+        ("hi", True, True),
+        *[("hi", False, False)] * 2,
+    ]

@@ -93,6 +93,9 @@ def test_a_mistake_is_refused_with_its_place(saved, text, place, words):
         "cat <<EOF\n{{ user }}\nEOF",
         "cat <<-'EOF' > f\nEOF2\n{{ user }}\nEOF",
         "ls # {{ user }}",
+        'echo "${NAME:-"{{ user }}"}"',
+        'echo "$(case a in a) echo "{{ user }}";; esac)"',
+        "echo {{ " + "(" * 400 + "user" + ")" * 400 + " }}",
         "echo \\{{ user }}",
         "echo ${{ user }}",
         'echo "{% if step %}{{ user }}{% endif %}"',
@@ -110,6 +113,7 @@ def test_an_expression_that_cannot_be_quoted_is_refused(command):
     [
         "cat <<EOF\nit's\nEOF\necho {{ user }}",
         "cat <<< {{ user }}",
+        'echo "${A:-"}"}" ${B} {{ user }}',
         "echo a#{{ user }} \\' \"'\" {{ user }}",
         "echo $((1<<2)) {{ user }}",
     ],

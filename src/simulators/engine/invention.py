@@ -1,5 +1,6 @@
 """Made-up data: the seeded Faker, and values that fit a JSON Schema."""
 
+import json
 import math
 import random
 import re
@@ -25,6 +26,7 @@ _BY_FORMAT = {
     "uri": "url",
     "url": "url",
     "uuid": "uuid4",
+    "uuid4": "uuid4",
     "hostname": "domain_name",
     "ipv4": "ipv4",
     "ipv6": "ipv6",
@@ -42,7 +44,10 @@ _BY_NAME = {
     "title": "catch_phrase",
     **dict.fromkeys(("text", "description", "summary", "message", "content", "query"), "sentence"),
 }
-_TIME_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M:%SZ", "date-time": "%Y-%m-%dT%H:%M:%SZ"}
+_MOVED_KEYWORDS = (
+    "(?:exclusiveM|m)(?:in|ax)imum|m(?:in|ax)(?:Length|Items)|multipleOf|pattern|format|default|uniqueItems"
+)
+_TIME_FORMATS = {"duration": "PT%MM%SS", "date": "%Y-%m-%d", "time": "%H:%M:%SZ", "date-time": "%Y-%m-%dT%H:%M:%SZ"}
 
 _per_thread = threading.local()
 
@@ -115,7 +120,7 @@ class _Inventor:
         self._spend(1, depth)
         if not isinstance(schema, dict):
             return {}
-        flat = {_camel_case(key): value for key, value in schema.items()}
+        flat = _constraints_in(schema.get("description")) | {_camel_case(key): value for key, value in schema.items()}
         parts = list(flat.pop("allOf", ()))
         if reference := flat.pop("$ref", None):
             target = self._root
@@ -194,6 +199,15 @@ class _Inventor:
             if shortest <= len(text := writer.xeger(pattern)) <= longest and re.search(pattern, text):
                 return text
         raise ValueError(f"no text was found that matches {pattern}")
+
+
+def _constraints_in(description: Json) -> JsonObject:
+    """Anthropic's SDK moves the keywords that its API lacks to the description's end: `{maximum: 5, minimum: 1}`."""
+    listing = re.search(r"(?:\A|\n\n)\{(.*)\}\Z", description) if isinstance(description, str) else None
+    words = re.split(rf"(?:\A|, )({_MOVED_KEYWORDS}): ", listing[1] if listing else "")
+    numeric = r"-?\d+(\.\d+)?"
+    pairs = zip(words[1::2], words[2::2], strict=True)
+    return {key: json.loads(text) if key != "pattern" and re.fullmatch(numeric, text) else text for key, text in pairs}
 
 
 def _preferred(options: list[Json], is_null: Json, depth: int) -> Json:

@@ -46,6 +46,11 @@ def _find(text: Json, regex: str) -> str | Undefined:
     return found[-1] if found else StrictUndefined(f"find({regex!r}) found nothing")
 
 
+def _join(items: Json, d: str = "", attribute: str | None = None) -> str:
+    """Jinja's own, whose arguments these are, writes objects as Python does."""
+    return str(d).join(as_text(_plain(item if attribute is None else TEXT.getattr(item, attribute))) for item in items)
+
+
 @pass_context
 def _seeded_choice(context: Context, items: Iterable[Json]) -> Json:
     return context[_DICE].choice(list(items))
@@ -66,6 +71,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             find=_find,
             findall=_find_all,
             fromjson=lambda text: json.loads(str(text)),
+            join=_join,
             random=_seeded_choice,
             raw=lambda value: _Raw(as_text(_plain(value))),
         )

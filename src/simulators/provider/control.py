@@ -81,7 +81,7 @@ async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
     raw = await read_body(request)
     fields = Fields(parse(raw))
     entry = journal.record(fields.need("type", str), fields.data)
-    _scope(request).journal.add(lambda: entry, len(raw))
+    _scope(request).journal.add(lambda: entry, len(raw), lambda: journal.shorten(entry), fields.text("run"))
     _scope(request).announce(lambda: entry)
     return 200, {"ok": True}
 

@@ -58,8 +58,8 @@ class Delivery:
     async def take(self, step: Step) -> None:
         match step:
             case Data():
-                await self.response.write(step.data)
                 self._count(step)
+                await self.response.write(step.data)
             case Head():
                 self._notes["status"] = step.status
                 self.response = web.StreamResponse(status=step.status, headers={**self._headers, **step.headers})
@@ -84,7 +84,8 @@ class Delivery:
         await self.response.write_eof(step.data)
 
     def _count(self, step: Data) -> None:
-        if step.chunks:
+        """Before the write, so that a client never knows of a chunk that the journal does not."""
+        if step.chunks and self._request.transport and not self._request.transport.is_closing():
             self._notes["chunks"] = self._notes.get("chunks", 0) + step.chunks
 
     async def _cut(self, cut: Cut) -> None:

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from simulators import clients, journal
+from simulators import clients, journal, redaction
 from simulators.conversation import JsonObject, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Playback
@@ -21,6 +21,8 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
     """With what the path and the stored responses add to the body."""
     if visit.wire.codec == "responses":
         body = visit.scope.responses.expand(body)
+    elif visit.wire.codec == "anthropic":
+        body = visit.scope.threads.expand(body)
     model = visit.params.get("model")
     request = visit.wire.read_request({**body, "model": model} if model else body)
     stream = _STREAMS.get(visit.params.get("method", ""), request.stream)
@@ -41,15 +43,17 @@ async def generate(visit: Visit) -> web.StreamResponse:
         visit.notes |= {"miss": "", "fault": None, "rule": "upstream"}
         return await passthrough.relay(visit, visit.target)
     if answer.miss:
-        scope.note_miss(answer.miss, visit.keys)
+        scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
     if not answer.fault:
-        _account_for(visit, answer)
+        _account_for(visit, answer, expanded=request.body)
     as_array = visit.wire.codec == "google" and visit.request.query.get("alt") != "sse"
     return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
 
 
-def _account_for(visit: Visit, answer: Answer) -> None:
+def _account_for(visit: Visit, answer: Answer, expanded: JsonObject) -> None:
     request, reply = answer.situation.request, answer.reply
     visit.scope.totals.update(input_tokens=reply.usage.prompt, output_tokens=reply.usage.output)
     if visit.wire.codec == "responses" and request.body.get("store") is not False:
         visit.scope.responses.keep(request.body, visit.wire.write_whole(request, reply), len(visit.raw))
+    elif visit.wire.codec == "anthropic" and request.body.get("thread"):
+        visit.scope.threads.keep(expanded, visit.wire.write_whole(request, reply), len(visit.raw))

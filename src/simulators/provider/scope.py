@@ -10,6 +10,7 @@ from simulators.engine.script import Script
 from simulators.journal import Deferred, Journal
 from simulators.provider.limiter import Limiter
 from simulators.provider.store import ResponseStore
+from simulators.provider.threads import ThreadStore
 from simulators.redaction import redact
 from simulators.scenario.errors import suggestion
 
@@ -54,6 +55,7 @@ class Scope:
     def reset(self) -> None:
         self.journal = Journal()
         self.responses = ResponseStore()
+        self.threads = ThreadStore()
         self.misses: dict[str, None] = {}
         self.totals = Counter[str]()
         self.requests_by_wire = Counter[str]()

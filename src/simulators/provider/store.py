@@ -3,19 +3,15 @@
 from typing import NamedTuple
 
 from simulators.conversation import JsonObject, Refused
+from simulators.provider.shelf import Shelf
 from simulators.wires.fields import Fields
 from simulators.wires.responses.request import input_items
-
-_CAPACITY = 16 * 2**20
-# What a response weighs beyond the request that made it.
-_OVERHEAD = 4096
 
 
 class Stored(NamedTuple):
     response: JsonObject
     own_input: list[JsonObject]
     previous: "Stored | None"
-    size: int
 
     def history(self) -> list[JsonObject]:
         """Every item that came before this response's output."""
@@ -27,11 +23,8 @@ class Stored(NamedTuple):
 
 
 class ResponseStore:
-    """The oldest make way when it is full."""
-
     def __init__(self) -> None:
-        self._stored: dict[str, Stored] = {}
-        self._size = 0
+        self._shelf = Shelf[Stored]()
 
     def expand(self, body: JsonObject) -> JsonObject:
         """The request with the whole conversation in `input`, and each reference replaced by its item."""
@@ -42,25 +35,22 @@ class ResponseStore:
         return body if body.get("input") is None else {**body, "input": items}
 
     def keep(self, body: JsonObject, response: JsonObject, size: int) -> None:
-        self._stored[response["id"]] = Stored(response, self._own_input(body), self._previous(body), size + _OVERHEAD)
-        self._size += size + _OVERHEAD
-        while self._size > _CAPACITY and len(self._stored) > 1:
-            self.forget(next(iter(self._stored)))
+        self._shelf.put(response["id"], Stored(response, self._own_input(body), self._previous(body)), size)
 
     def get(self, response_id: str) -> Stored:
-        if response_id not in self._stored:
+        if (stored := self._shelf.get(response_id)) is None:
             raise Refused(f"Response with id '{response_id}' not found.", status=404, code="not_found")
-        return self._stored[response_id]
+        return stored
 
     def forget(self, response_id: str) -> None:
-        self._size -= self.get(response_id).size
-        del self._stored[response_id]
+        self._shelf.remove(self.get(response_id).response["id"])
 
     def _previous(self, body: JsonObject) -> Stored | None:
-        if (wanted := Fields(body).text("previous_response_id")) and wanted not in self._stored:
+        wanted = Fields(body).text("previous_response_id")
+        if (stored := self._shelf.get(wanted)) is None and wanted:
             message = f"Previous response with id '{wanted}' not found."
             raise Refused(message, param="previous_response_id", code="previous_response_not_found")
-        return self._stored.get(wanted)
+        return stored
 
     def _own_input(self, body: JsonObject) -> list[JsonObject]:
         items = Fields({"input": input_items(body)}).children("input")
@@ -71,7 +61,7 @@ class ResponseStore:
         ]
 
     def _item(self, item_id: str) -> JsonObject:
-        for stored in reversed(self._stored.values()):
+        for stored in self._shelf.newest_first():
             for item in stored.response["output"]:
                 if item["id"] == item_id:
                     return dict(item)

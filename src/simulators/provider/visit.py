@@ -19,8 +19,6 @@ from simulators.wires.base import Wire
 from simulators.wires.fields import Fields
 
 LARGEST_BODY = 64 * 2**20
-# What a record weighs beyond its request's body.
-_RECORD_OVERHEAD = 2048
 _SCRIPTED_DATE = formatdate(EPOCH, usegmt=True)
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 
@@ -97,8 +95,13 @@ class Visit:
             except (Refused, RecursionError):
                 return journal.record(kind, {**fields, "body": raw.decode(errors="replace")}, secrets)
 
+        def lighten() -> None:
+            nonlocal raw
+            raw, notes["shortened"] = b"", True
+            journal.shorten(notes)
+
         self._entry, self._kind = entry, kind
-        self.scope.journal.add(entry, len(raw) + _RECORD_OVERHEAD)
+        self.scope.journal.add(entry, len(raw), lighten)
 
     def finish(self) -> None:
         if self.notes["outcome"] == "open":

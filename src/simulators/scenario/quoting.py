@@ -1,9 +1,10 @@
 """Follows a shell command's quoting, to tell whether a quoted word can safely be put at its end."""
 
 import re
+from collections.abc import Collection
 
 _TOKEN = re.compile(
-    r"""(?s)\\.?|\$\(\(|\$\(|\$\[|\$'|\(\(|\)\)|<<<|<<-?[ \t]*(?P<end>(?:[^\s;&|<>()'"]|'[^']*'|"[^"]*")*)|."""
+    r"""(?s)\\.?|\$\(\(|\$\(|\$\{|\$\[|\$'|\(\(|\)\)|<<<|<<-?[ \t]*(?P<end>(?:[^\s;&|<>()'"]|'[^']*'|"[^"]*")*)|."""
 )
 # What each opener is called, and what closes it.
 _CONTEXTS = {
@@ -15,10 +16,11 @@ _CONTEXTS = {
     "$((": ("arithmetic", "))"),
     "((": ("arithmetic", "))"),
     "$[": ("arithmetic", "]"),
+    "${": ("a ${...} expansion", "}"),
     "$(": ("", ")"),
     "(": ("", ")"),
 }
-_OPENS_IN_DOUBLE_QUOTES = ("`", "$(", "$((", "$[")
+_OPENS_IN_DOUBLE_QUOTES = ("`", "$(", "$((", "$[", "${")
 
 
 def danger(command: str) -> str:
@@ -32,6 +34,9 @@ def danger(command: str) -> str:
         if inside in ("'", "#") or (not bare and token.startswith("<<")) or (bare and token == "))"):
             token = token[0]
         starts_word = position == 0 or command[position - 1] in " \t\n;&|("
+        if stack and bare and starts_word and re.match(r"case\s", command[position:]):
+            # Its patterns end in ")", so from here on the nesting cannot be followed.
+            return "or after a `case` in parentheses"
         position += len(token)
         if inside and token == _CONTEXTS[inside][1]:
             stack.pop()
@@ -39,9 +44,7 @@ def danger(command: str) -> str:
             if position == len(command):
                 return "a heredoc"
             heredocs.append(re.sub(r"""['"\\]""", "", found["end"]))
-        elif (bare and token in _CONTEXTS and (token != "#" or starts_word)) or (
-            inside == '"' and token in _OPENS_IN_DOUBLE_QUOTES
-        ):
+        elif token in _openers(stack) and (token != "#" or starts_word):
             stack.append(token)
         while heredocs and token == "\n" and (bare or inside == "#"):
             if not (end := re.compile(rf"(?m)^\t*{re.escape(heredocs.pop(0))}\n").search(command, position)):
@@ -50,3 +53,15 @@ def danger(command: str) -> str:
     if stack and (name := _CONTEXTS[stack[-1]][0]):
         return name
     return f"a word that starts with {token}" if token in ("\\", "$") else ""
+
+
+def _openers(stack: list[str]) -> Collection[str]:
+    match stack[-1:]:
+        case [] | ["$("] | ["("]:
+            return _CONTEXTS
+        case ["${"]:
+            # Single quotes are plain text there only when the expansion is inside double ones.
+            return (*_OPENS_IN_DOUBLE_QUOTES, '"', *([] if '"' in stack else ["'"]))
+        case ['"']:
+            return _OPENS_IN_DOUBLE_QUOTES
+    return ()

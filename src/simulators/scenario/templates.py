@@ -49,8 +49,8 @@ class TemplateCompiler:
             return _simplest(source, tree, mode, names)
         except TemplateSyntaxError as error:
             raise Mistake(f"bad template: {str(error.message).rstrip('.')}. {_LITERAL_HINT}", *path) from None
-        except Mistake as mistake:
-            raise Mistake(f"bad template: {mistake}", *path) from None
+        except (ValueError, RecursionError) as error:
+            raise Mistake(f"bad template: {error}", *path) from None
 
     def _variables(self, tree: nodes.Template) -> list[str]:
         used = meta.find_undeclared_variables(tree) - sandbox.TEXT.globals.keys()

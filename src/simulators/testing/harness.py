@@ -179,7 +179,7 @@ class Running:
         except BaseException:
             children.stop(self.process)
             raise
-        own = [entry for entry in self._provider.journal if entry.get("run") == self._run_id]
+        own = self._provider._scope.journal.read(self._run_id)
         return Run(self.process.returncode, stdout, stderr, own)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from simulators.testing.provider import Provider
 
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
+_SEEN_MISSES: pytest.StashKey[set[str]] = pytest.StashKey()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -73,6 +74,7 @@ def sim_provider(
     with provider:
         yield provider
     del request.node.stash[_PROVIDER]
+    _fail_on_new_misses(request.node, provider)
 
 
 @pytest.fixture
@@ -87,16 +89,32 @@ def sim_harness(sim_provider: Provider, monkeypatch: pytest.MonkeyPatch) -> Iter
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    """Clients swallow and retry a 400, so a miss has to fail the test by itself."""
     yield
-    if (provider := item.stash.get(_PROVIDER, None)) and provider.misses and not _marked(item)[2]:
-        pytest.fail("\n".join(["The scenario could not answer:", *provider.misses]), pytrace=False)
+    if provider := item.stash.get(_PROVIDER, None):
+        _fail_on_new_misses(item, provider)
+
+
+def _new_misses(item: pytest.Item, provider: Provider) -> list[str]:
+    seen = item.stash.setdefault(_SEEN_MISSES, set())
+    new = [miss for miss in dict.fromkeys([*provider._misses_before_reset, *provider.misses]) if miss not in seen]
+    seen.update(new)
+    return new
+
+
+def _fail_on_new_misses(item: pytest.Item, provider: Provider) -> None:
+    """Clients swallow and retry a 400, so a miss has to fail the test by itself."""
+    if (misses := _new_misses(item, provider)) and not _marked(item)[2]:
+        pytest.fail("\n".join(["The scenario could not answer:", *misses]), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and (provider := item.stash.get(_PROVIDER, None)):
+    provider = item.stash.get(_PROVIDER, None)
+    if provider and report.when == "call":
+        # A test that has failed by itself need not fail again for the same misses when it is torn down.
+        _new_misses(item, provider)
+    if provider and report.failed:
         from simulators.testing.story import tell
 
         report.sections.append(("sim conversation", tell(provider.journal) or "No request reached the provider."))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import warnings
 from collections.abc import Callable
 from itertools import count
 from typing import Self
@@ -26,6 +27,7 @@ class Provider:
 
     def __init__(self, scenario: scenarios.Source = "hello", *, seed: int | None = None) -> None:
         self._seed = seed
+        self._misses_before_reset: list[str] = []
         self._on_new_key: list[Callable[[], None]] = []
         self._open(self._compile(scenario))
 
@@ -69,6 +71,8 @@ class Provider:
     @property
     def requests(self) -> list[ModelRequest]:
         """Every request to a model, in the order of arrival."""
+        if dropped := self._scope.journal.dropped:
+            warnings.warn(f"the journal was full, so its {dropped} oldest records are missing", stacklevel=2)
         return ModelRequest.among(self.journal)
 
     @property
@@ -85,6 +89,7 @@ class Provider:
 
     def reset(self) -> None:
         """Start the scenario again, with an empty journal."""
+        self._misses_before_reset += self.misses
         self._server.call(self._scope.reset)
 
     def wait(self, gate: str, timeout: float = 30) -> None:

@@ -45,6 +45,7 @@ class ModelRequest(_Record):
     chunks: int = 0
     miss: str = ""
     error: str = ""
+    shortened: bool = False
 
 
 @dataclass(frozen=True)

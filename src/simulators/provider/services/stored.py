@@ -6,6 +6,8 @@ from simulators.seeded import digest
 
 
 def fetch(visit: Visit) -> JsonObject:
+    if visit.request.query.get("stream") == "true":
+        raise Refused("sim: a stored response cannot be streamed again. Fetch it without `stream`.", param="stream")
     return visit.scope.responses.get(visit.params["id"]).response
 
 
