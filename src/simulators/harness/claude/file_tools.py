@@ -11,7 +11,6 @@ from simulators.harness.claude.calls import Invalid, Use
 
 _CURRENT = " (file state is current in your context — no need to Read it back)"
 _IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
-_CONTEXT_LINES = 3
 
 
 class _Refusal(Exception):
@@ -184,21 +183,15 @@ def _updated(path: str) -> str:
 
 
 def _patch(before: str, after: str) -> list[JsonObject]:
-    from difflib import SequenceMatcher
+    from simulators.harness import diffs
 
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    hunks = []
-    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_CONTEXT_LINES):
-        lines: list[str] = []
-        for tag, old_from, old_to, new_from, new_to in group:
-            lines += _marked(" " if tag == "equal" else "-", old[old_from:old_to])
-            lines += [] if tag == "equal" else _marked("+", new[new_from:new_to])
-        (_, old_from, _, new_from, _), (_, _, old_to, _, new_to) = group[0], group[-1]
-        old_range = {"oldStart": old_from + 1, "oldLines": old_to - old_from}
-        hunks.append({**old_range, "newStart": new_from + 1, "newLines": new_to - new_from, "lines": lines})
-    return hunks
-
-
-def _marked(mark: str, lines: list[str]) -> list[str]:
-    unended = ["\\ No newline at end of file"] if lines and not lines[-1].endswith("\n") else []
-    return [mark + line.removesuffix("\n") for line in lines] + unended
+    return [
+        {
+            "oldStart": hunk.old.start + 1,
+            "oldLines": len(hunk.old),
+            "newStart": hunk.new.start + 1,
+            "newLines": len(hunk.new),
+            "lines": hunk.lines,
+        }
+        for hunk in diffs.hunks(before.splitlines(keepends=True), after.splitlines(keepends=True), autojunk=False)
+    ]

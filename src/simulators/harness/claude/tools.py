@@ -1,4 +1,4 @@
-"""The tools that are offered, and their declarations. `calls.py` says which class carries out each."""
+"""The tools that are offered, and their declarations. `toolbox.py` says which class carries out each."""
 
 from __future__ import annotations
 

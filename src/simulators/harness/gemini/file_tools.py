@@ -14,7 +14,7 @@ from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.tools import Outcome
 
 if TYPE_CHECKING:
-    from simulators.harness.gemini.diffs import Change
+    from simulators.harness.gemini.changes import Change
 
 _MOST_LINES = 2000
 _LONGEST_LINE = 2000
@@ -108,14 +108,14 @@ class _ChangeUse(_FileUse):
         return {"type": "edit", "title": title, **change.fields("Current", "Proposed")}
 
     def _planned(self, path: str) -> Change:
-        from simulators.harness.gemini.diffs import Change
+        from simulators.harness.gemini.changes import Change
 
         old = files.read_text(path) if os.path.isfile(path) else ""
         return Change(path, old, self.proposed(old))
 
     def _imagined(self) -> Change:
         """From the arguments alone, for a call that may not look at the file."""
-        from simulators.harness.gemini.diffs import Change
+        from simulators.harness.gemini.changes import Change
 
         old = str(self.args.get("old_string", ""))
         return Change(os.path.join(self.runtime.cwd, self.args["file_path"]), old, self.proposed(old))
