@@ -1,12 +1,11 @@
-"""A call's way through hooks and approvals, which is the same for every tool; and the tools that need little more."""
+"""A call's way through hooks and approvals. Each tool's subclass adds its effect."""
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.codex import prompts, shapes, tools
+from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.host import Item
 from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns, ToolUse
@@ -198,65 +197,3 @@ class CommandTextUse(Use):
 
     def blocked(self, reason: str) -> str:
         return f"Command blocked by PreToolUse hook: {reason}"
-
-
-class PlanUse(Use):
-    shape = tools.UPDATE_PLAN
-
-    def check(self) -> None:
-        self.parse_arguments()
-
-    def begin(self) -> None:
-        self.session.host.plan_updated(self.args["plan"], self.args.get("explanation") or "")
-
-    def run(self) -> None:
-        self.output = "Plan updated"
-
-
-class ImageUse(Use):
-    shape = tools.VIEW_IMAGE
-    _picture: tuple[str, str] | None = None
-
-    def check(self) -> None:
-        self.parse_arguments()
-
-    def run(self) -> None:
-        path = os.path.join(self.session.config.cwd, self.args["path"].replace("\0", ""))
-        try:
-            self._picture = prompts.read_image(path)
-            self.output = "" if self._picture else f"unable to process image at `{path}`"
-        except OSError as error:
-            self.output = f"unable to locate image at `{path}`: {shapes.os_error(error)}"
-        self.is_error = self._picture is None
-
-    def content(self) -> Json:
-        if self._picture is None or self.output:
-            return self.output
-        return [{"type": "input_image", "image_url": "data:{};base64,{}".format(*self._picture)}]
-
-
-def use(session: Session, call: Call) -> Use:
-    """Each tool's module is imported when it is first called."""
-    if call.namespace.startswith("mcp__"):
-        from simulators.harness.codex.servers import McpUse
-
-        return McpUse(session, call)
-    agents = "collaboration" if session.config.model.scripts_tools else "multi_agent_v1"
-    if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
-        from simulators.harness.codex.subagents import SpawnUse, WaitUse
-
-        return (SpawnUse if call.name == "spawn_agent" else WaitUse)(session, call)
-    match call.name if call.namespace in ("", "functions") and tools.is_enabled(call.name, session.config) else "":
-        case "exec_command" | "write_stdin":
-            from simulators.harness.codex import shell
-
-            return shell.use(session, call)
-        case "apply_patch":
-            from simulators.harness.codex.file_tools import PatchUse
-
-            return PatchUse(session, call)
-        case "update_plan":
-            return PlanUse(session, call)
-        case "view_image":
-            return ImageUse(session, call)
-    return Use(session, call)

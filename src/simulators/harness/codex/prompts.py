@@ -61,19 +61,19 @@ def user_message(prompt: str, images: Sequence[str]) -> Message:
         except OSError as error:
             blocks.append(Text(f"Codex could not read the local image at `{path}`: {shapes.os_error(error)}"))
             continue
-        content = Image(*picture) if picture else Text("image content omitted because it could not be processed")
+        content = picture or Text("image content omitted because it could not be processed")
         blocks += [Text(f'<image name=[Image #{number}] path="{path}">'), content, Text("</image>")]
     return Message("user", [*blocks, Text(prompt)])
 
 
-def read_image(path: str) -> tuple[str, str] | None:
-    """Its media type and its base64; None when it is no picture. Raises `OSError`."""
+def read_image(path: str) -> Image | None:
+    """None when it is no picture. Raises `OSError`."""
     from binascii import b2a_base64
 
     with open(path, "rb") as file:
         data = file.read()
     kind = next((kind for magic, kind in _IMAGE_TYPES.items() if data.startswith(magic)), None)
-    return (f"image/{kind}", b2a_base64(data, newline=False).decode()) if kind else None
+    return Image(f"image/{kind}", b2a_base64(data, newline=False).decode()) if kind else None
 
 
 class Requests:

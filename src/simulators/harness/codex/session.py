@@ -160,9 +160,9 @@ class Session(Dialect["Use"]):
             self._sampling = None
 
     def use(self, call: Call) -> Use:
-        from simulators.harness.codex import calls
+        from simulators.harness.codex import toolbox
 
-        return calls.use(self, call)
+        return toolbox.use(self, call)
 
     def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
         return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_alongside or id(use))]
