@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
 
-.PHONY: demo test lint install record clean
+.PHONY: demo test lint bench install record clean
 
 demo: install
 	@$(BIN)/sim demo
@@ -15,6 +15,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python benchmarks/startup.py
 
 # Records the cases again from the real CLIs that package.json pins, and shows what changed.
 record: .venv/dev $(REAL)/node_modules/.installed

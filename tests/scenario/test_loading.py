@@ -42,6 +42,9 @@ def saved(tmp_path, monkeypatch):
         ("say: {a: b}", "1:1", "expected text"),
         ("say: {{ user }}", "1:6", "must be in quotes"),
         ("say: {{ user }} there", "1:17", "must be in quotes"),
+        ("```yaml\nsay: a\n```", "1:1", "Markdown fence"),
+        ("say:\xa0a\nseed: 1", "2:5", "no-break space"),
+        ('{\n// why\n"say": "a"}', "3:6", "not with //"),
         ("say: a: b", "1:7", "must be in quotes"),
         ("steps:\n\t- say: a", "2:1", "does not allow a tab"),
         ("say: '{{ user'", "1:1", "bad template"),
@@ -156,6 +159,11 @@ CLEAN = 'say: "Déjà 🙂\\u2028vu\\nagain\\n"\n# a comment\n'
 )
 def test_a_file_reads_the_same_however_it_was_saved(saved, content):
     assert scenario.load(saved(content))["rules"] == scenario.load({"say": TEXT})["rules"]
+
+
+@pytest.mark.parametrize("number", ["3", "'3'", "3.0"])
+def test_a_whole_number_reads_the_same_however_it_was_saved(saved, number):
+    assert scenario.load(saved(f"say: x\nseed: {number}"))["seed"] == 3
 
 
 def test_a_file_in_a_legacy_encoding_is_refused_by_line(saved):

@@ -142,6 +142,12 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
     line = "".join(text.splitlines()[error.problem_mark.line :][:1]) if error.problem_mark else ""
     if "'\\t'" in problem:
         return "YAML does not allow a tab here. Use spaces."
+    if line.startswith("```"):
+        return "this is a Markdown fence. Keep only what is between the fences."
+    if re.search("(?m)^ *\xa0|[:-]\xa0", text):
+        return f"{problem}. The file has a no-break space where YAML needs a plain one."
+    if re.search(r"(?m)^\s*//", text):
+        return f"{problem}. A comment starts with #, and not with //."
     if re.search(r"[:-] +\{[{%]", line):
         return f"{problem}. A value that starts with a template must be in quotes."
     if "mapping values are not allowed" in problem:

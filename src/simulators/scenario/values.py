@@ -98,9 +98,11 @@ def data(value: Json) -> Json:
 
 
 def _whole_number(value: Json) -> Json:
-    if type(number := data(value)) is not int:
+    """Also when a tool has saved it as "3" or 3.0."""
+    number = data(Bare(value) if isinstance(value, str) else value)
+    if type(number) not in (int, float) or number != int(number):
         raise Mistake(f"expected a whole number, but found {kind_of(value)}")
-    return number
+    return int(number)
 
 
 def _seconds(value: Json) -> float:
