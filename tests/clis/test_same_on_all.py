@@ -54,7 +54,11 @@ class Player:
         return done.stdout.strip().splitlines()[-1]
 
 
-@pytest.fixture(params=[(cli, way) for cli in NAMES for way in ("in-process", "sim-run", "real")], ids="-".join)
+def players(*clis):
+    return [(cli, way) for cli in clis for way in ("in-process", "sim-run", "real")]
+
+
+@pytest.fixture(params=players(*NAMES), ids="-".join)
 def player(request, fake):
     cli, way = request.param
     if way == "real" and (reason := real.obstacle(real.BIN / cli)):
@@ -138,3 +142,56 @@ def test_an_mcp_call(player):
 def test_the_bundled_scenarios_that_use_tools(player):
     assert player.answer("parallel-tools") == "The tools gave: one and two"
     assert player.answer("edit-file") == "sim-notes.txt now says: status: final"
+
+
+def sides(player):
+    return [entry["side"] for entry in player.fake.journal("request") if entry["side"]]
+
+
+@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True, ids="-".join)
+def test_a_script_goes_on_after_compaction(player):
+    # claude compacts when it is told that the prompt is too long, and codex when the usage is past its limit.
+    overflow = {"status": 400, "message": "prompt is too long: 2000000 tokens > 1000000 maximum", "times": 1}
+    steps = [
+        {"shell": "echo one"},
+        {"shell": "echo two", "usage": {"input": 200_000 if player.cli == "codex" else 10}},
+        {"shell": "echo three", **({"fail": overflow} if player.cli == "claude" else {})},
+        {"say": "{{ user }} {{ turn }}.{{ step }} {{ result }}"},
+    ]
+    flags = ["-c", "model_auto_compact_token_limit=100000"] * (player.cli == "codex")
+    assert player.answer({"execute": True, "steps": steps}, *flags) == "go 1.4 three"
+    assert sides(player) == ["compaction"]
+    assert [entry["step"] for entry in player.fake.journal("request") if entry["stop"] and not entry["side"]] == [
+        1,
+        2,
+        3,
+        4,
+    ]
+
+
+@pytest.mark.parametrize("player", players("gemini"), indirect=True, ids="-".join)
+def test_a_side_request_moves_no_counter_and_a_rule_can_take_it_over(player):
+    once = {"times": 1, "say": "{{ model }}"}
+    usual = player.answer({"rules": [once]})
+    hard = {"when": {"side": "router"}, "json": {"complexity_reasoning": "Hard.", "complexity_score": 99}}
+    assert ("flash" in usual, "pro" in player.answer({"rules": [once, hard]})) == (True, True)
+    assert sides(player) == ["router", "router"]
+
+
+@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+def test_a_subagent_has_a_conversation_of_its_own(player):
+    task = {"description": "Ask", "prompt": "the task", "run_in_background": False}
+    rules = [{"when": {"subagent": True}, "say": "{{ user }} at step {{ step }}"}]
+    steps = [{"call": {"name": "Agent", "args": task}}, {"say": "Heard: {{ result }}"}]
+    assert player.answer({"rules": rules, "steps": steps}) == "Heard: the task at step 1"
+
+
+@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True, ids="-".join)
+def test_json_comes_in_the_way_that_the_cli_asks_for(player):
+    schema = {"type": "object", "properties": {"n": {"const": 7}}, "required": ["n"], "additionalProperties": False}
+    player.fake.write({"schema.json": schema})
+    flags = {
+        "claude": ["--json-schema", json.dumps(schema)],
+        "codex": ["--output-schema", str(player.fake.root / "schema.json")],
+    }
+    assert player.answer({"json": "auto"}, *flags[player.cli]) == '{"n":7}'

@@ -16,10 +16,20 @@ def stop(child: "subprocess.Popen[Any]") -> None:
         child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(_GRACE_SECONDS)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
+    # If a child has been reaped and its id is in use all the same, the id is a stranger's by now.
+    if child.returncode is None or not _exists(child.pid):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
     child.kill()
     child.wait()
+
+
+def _exists(pid: int) -> bool:
+    try:
+        os.getpgid(pid)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 def stop_strays(marks: Mapping[str, str]) -> None:
