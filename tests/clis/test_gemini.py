@@ -105,7 +105,7 @@ def test_a_call_keeps_the_id_that_the_model_gave_it(fake):
         (call("grep_search", pattern="TWO"), "L2: two"),
         (call("glob", pattern="**/*.{txt,md}"), "Found 1 file(s)"),
         (call("list_directory", dir_path="."), "a.txt (8 bytes)"),
-        (call("run_shell_command", command="true", dir_path="missing"), "missing"),
+        (call("run_shell_command", command="true", dir_path="missing"), "bash ENOENT"),
         (call("invoke_agent", agent_name="nobody", prompt="x"), "not found"),
         (call("web_fetch", prompt="x"), "not modelled"),
     ],

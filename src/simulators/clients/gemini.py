@@ -10,6 +10,7 @@ SESSION_CONTEXT = "<session_context>\nThis is the Gemini CLI."
 TITLE_PROMPT = "Summarize the user's primary intent"
 SUMMARY_TAG = "<state_snapshot>"
 ATTACHMENTS = "\n--- Content from referenced files ---"
+DISCOVERED = "\n\n--- Newly Discovered Project Context ---\n"
 
 TOOLS_DONE = "[Tool execution completed.]"
 REWRITTEN = "[System] Tool input parameters were modified by a hook before execution."
@@ -58,6 +59,7 @@ class Gemini(Profile):
 
     def output(self, result: Result, call: Call) -> Output:
         text, status = _unwrapped(_without_hook_context(result.text.removesuffix(f"\n\n{REWRITTEN}"))), None
+        text = text.partition(DISCOVERED)[0]
         if call.name == "run_shell_command" and text.startswith("Output: "):
             text, status = _shell_output(text)
         elif call.name == "read_file" and text.startswith("\nIMPORTANT: The file content has been truncated."):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Reply, Request, Usage
@@ -19,6 +20,8 @@ from simulators.wires.google import WIRE
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.servers import Server
+
+_BLOCKED_NAME = r"(?i)\.git|node_modules|gha-creds-.*\.json|\.env(?!\.(?:example|sample|template|dist)$)(?:\..*)?"
 
 
 class App:
@@ -41,6 +44,7 @@ class App:
         self.hooks = Hooks(config, tables, common, self.plans)
         self.known_tools = {tool.name: tool for tool in BUILT_IN}
         self.servers: dict[str, Server] = {}
+        self._explored = set(files.ancestors(config.cwd))
         self._start_servers()
 
     def offered_tools(self) -> dict[str, Declaration]:
@@ -54,13 +58,19 @@ class App:
 
     def why_out_of_reach(self, path: str) -> str:
         """Empty for a path that tools may use."""
-        inside = any(files.is_inside(path, folder) for folder in (*self.workspace, self.project))
+        inside = files.is_inside(path, self.project) or any(_is_open_in(folder, path) for folder in self.workspace)
         if inside and not self.runtime.home.is_off_limits(path):
             return ""
         return (
             f'Path not in workspace: Attempted path "{path}" resolves outside the allowed workspace directories: '
             f"{', '.join(self.workspace)} or the project temp directory: {self.project}"
         )
+
+    def newly_explored(self, path: str) -> list[str]:
+        """The workspace's folders on the way to a path that no tool has been to before, outermost first."""
+        fresh = [place for place in reversed(files.ancestors(path)) if place not in self._explored]
+        self._explored.update(fresh)
+        return [place for place in fresh if any(files.is_inside(place, folder) for folder in self.workspace)]
 
     def ask_aside(self, role: str, request: Request) -> Reply | None:
         """A request outside the conversation. The run goes on without an answer if it fails."""
@@ -80,6 +90,12 @@ class App:
 
             self.servers = servers.start_all(self.config, self.extensions)
             self.known_tools |= {tool.name: tool for server in self.servers.values() for tool in server.tools()}
+
+
+def _is_open_in(folder: str, path: str) -> bool:
+    """Some names count as outside the workspace wherever they are."""
+    names = os.path.relpath(os.path.realpath(path), os.path.realpath(folder)).split(os.sep)
+    return names[0] != os.pardir and not any(re.fullmatch(_BLOCKED_NAME, name) for name in names)
 
 
 def connect(config: Config) -> Model:

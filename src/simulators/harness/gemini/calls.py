@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 from simulators.clients.gemini import REWRITTEN
 from simulators.conversation import Call, JsonObject, Result, compact_json
+from simulators.harness import loose
 from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
-from simulators.harness.gemini import policy
-from simulators.harness.gemini.tools import Declaration, Outcome, schema_problem
+from simulators.harness.gemini import policy, prompts
+from simulators.harness.gemini.tools import FORMER_NAMES, Declaration, Outcome, schema_problem
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.dialogue import Dialogue
@@ -31,6 +32,8 @@ class Use(ToolUse):
 
     takes_turns = False
     """It never runs at the same time as another call."""
+    explores = ""
+    """The argument that names a place whose GEMINI.md files come with the result."""
 
     def __init__(self, dialogue: Dialogue, call: Call, tool: Declaration) -> None:
         super().__init__(call)
@@ -42,6 +45,9 @@ class Use(ToolUse):
         self._hook_asks = False
         self._is_rewritten = False
         self._allowed = False
+        self._tail_request: JsonObject = {}
+        self._origin: JsonObject = {}
+        self._last: Use = self
         self._started = self.runtime.clock.now()
 
     @property
@@ -73,7 +79,7 @@ class Use(ToolUse):
         return {"type": "info", "title": f"Confirm: {self.tool.title}", "prompt": self.description}
 
     def hook_fields(self) -> JsonObject:
-        return {"tool_name": self.call.name, "tool_input": self.args}
+        return {"tool_name": self.call.name, "tool_input": self.args, **self._origin}
 
     def path(self, key: str) -> str:
         """An argument as an absolute path. Raises `Invalid` when tools may not go there."""
@@ -86,7 +92,7 @@ class Use(ToolUse):
         return path
 
     def check(self) -> None:
-        name = self.call.name
+        name = FORMER_NAMES.get(self.call.name, self.call.name)
         is_known = name in self.app.known_tools
         if name not in self.dialogue.tools and (is_known or not self.dry):
             if is_known:
@@ -133,7 +139,22 @@ class Use(ToolUse):
         self.output, self.is_error = returns.output, returns.is_error
 
     def after(self) -> None:
+        """A hook may ask for a tail call, whose result takes the place of this one's."""
+        self.review()
+        for _ in range(self.runtime.max_steps):
+            if not (request := self._last._tail_request):
+                break
+            self.report()
+            self._last = self._tail_call(request)
+            self.outcome = self._last.outcome
+            self.changed += self._last.changed
+
+    def review(self) -> None:
+        """Make the tool's own result into what the model gets."""
         outcome = self.outcome
+        if self.explores and not (self.dry or outcome.error):
+            place = os.path.normpath(os.path.join(self.runtime.cwd, self.args[self.explores]))
+            outcome.content += prompts.discovered(self.app.config, self.app.newly_explored(place))
         response = {"llmContent": outcome.content, "returnDisplay": outcome.display}
         if outcome.error:
             response["error"] = {"message": outcome.message, "type": outcome.error}
@@ -146,6 +167,8 @@ class Use(ToolUse):
             self.outcome = Outcome(notice, notice, "execution_failed", answer.reason)
         elif answer.context:
             outcome.content = f"{outcome.text}\n\n{answer.context}"
+        if not (answer.stops or answer.blocks):
+            self._tail_request = loose.mapping(answer.specific, "tailToolCallRequest")
         if self._is_rewritten:
             outcome.content = f"{outcome.text}\n\n{REWRITTEN}"
 
@@ -154,8 +177,30 @@ class Use(ToolUse):
         self.outcome = Outcome(str(rejection), str(rejection), rejection.kind)
 
     def report(self) -> None:
-        duration = self.runtime.clock.now() - self._started
-        self.app.stats.add_call(self.call.name, not self.outcome.error, self._allowed, duration)
+        last = self._last
+        duration = self.runtime.clock.now() - last._started
+        self.app.stats.add_call(last.call.name, not last.outcome.error, last._allowed, duration)
+
+    def _tail_call(self, request: JsonObject) -> Use:
+        """It keeps this call's id, so it is dry if this one is."""
+        from simulators.harness.gemini import toolbox
+
+        arguments = compact_json(loose.mapping(request, "args"))
+        tail = toolbox.use(self.dialogue, Call(self.call.id, loose.text(request, "name"), arguments))
+        tail._origin = {"original_request_name": self.call.name}
+        try:
+            tail.check()
+            tail.before()
+            tail.permit()
+        except Rejected as rejection:
+            tail.reject(rejection)
+            return tail
+        if tail.dry:
+            tail.simulate(Returns())
+        else:
+            tail.run()
+        tail.review()
+        return tail
 
     def _check_arguments(self) -> None:
         if problem := schema_problem(self.tool.tool.schema, self.args):

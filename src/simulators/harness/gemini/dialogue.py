@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.clients.gemini import TOOLS_DONE
-from simulators.conversation import Call, Failure, Message, Reply, Request, Text, Thought, Usage
+from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Request, Text, Thought, Usage
 from simulators.harness import loose
 from simulators.harness.dialect import Dialect, TurnOver
 from simulators.harness.gemini import auth, failures, models, prompts
@@ -59,7 +59,8 @@ class Dialogue(Dialect["Use"]):
         self._unused: Iterator[Call] = iter(())
         self._sent_at = 0
         self._sent_to = ""
-        self._total: int | None = None
+        self._counts: JsonObject = {}
+        """The provider's own token counts for the reply."""
 
     def remember(self, message: Message, typed: str = "") -> None:
         prompts.extend(self.history, message)
@@ -70,7 +71,7 @@ class Dialogue(Dialect["Use"]):
         """Set `model_name` and `tools` for a new request; or give a reply that takes its place."""
 
     def request(self, attempt: int) -> Request | Reply:
-        self.said, self._calls, self._total = [], [], None
+        self.said, self._calls, self._counts = [], [], {}
         if attempt == 1:
             self._retries, self._nudge = failures.Retries(self.app.config), ""
             if instead := self.prepare_step():
@@ -84,7 +85,7 @@ class Dialogue(Dialect["Use"]):
     def on_event(self, event: Event, exchange: Exchange) -> None:
         text = "".join(block.text for block, done in event.progress if isinstance(block, Text) and not done)
         calls = [block for block, done in event.progress if isinstance(block, Call) and done]
-        self._total = loose.typed(event.data, "usageMetadata", "totalTokenCount", default=0) or self._total
+        self._counts = loose.mapping(event.data, "usageMetadata") or self._counts
         if "AfterModel" in self.app.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
         self._pass_on(text, calls)
@@ -132,7 +133,7 @@ class Dialogue(Dialect["Use"]):
         if reply is NO_REPLY:
             return
         reply = self._as_announced(reply)
-        self.transcript.add_reply(reply, self._sent_to, self._total)
+        self.transcript.add_reply(reply, self._sent_to, self._counts)
         prompts.extend(self.history, Message("assistant", [b for b in reply.blocks if not isinstance(b, Thought)]))
         if reply.calls:
             self.listener.tools_begin()
@@ -221,7 +222,7 @@ class Dialogue(Dialect["Use"]):
     def _count(self, exchange: Exchange, error: str = "") -> None:
         usage = Usage() if error else exchange.reply.usage
         latency = self.runtime.clock.now() - self._sent_at
-        self.app.stats.add_request(self._sent_to, self.role, latency, usage, error, self._total)
+        self.app.stats.add_request(self._sent_to, self.role, latency, usage, error, self._counts)
 
 
 def _in_running_order(uses: Sequence[Use]) -> list[Use]:

@@ -11,29 +11,46 @@ from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import policy
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.file_tools import read_for_model, read_image
+from simulators.harness.gemini.ignores import Ignores
 from simulators.harness.gemini.tools import SHELL
 
 _ARGS = "{{args}}"
-_MENTION = r"(?<![\\\w])@((?:\\.|[^\s,;!?()\[\]{}.]|\.(?=\S))+)"
+_MENTION = r"(?<!\\)@((?:\\.|[^\s,;!?()\[\]{}.]|\.(?=\S))+)"
 _INJECTION = r"([!@])\{((?:[^{}]|\{\{args\}\}|\{[^{}]*\})*)\}"
 
 
 def expand(app: App, prompt: str) -> list[Block]:
     if prompt.startswith("/") and (expanded := _command(app, prompt.strip())) is not None:
         return [Text(expanded)]
-    attached = [block for name in dict.fromkeys(re.findall(_MENTION, prompt)) for block in _attachment(app, name)]
-    if not attached:
+    ignores = Ignores(app.config, {})
+    places = {name: os.path.abspath(name.replace("\\ ", " ")) for name in re.findall(_MENTION, prompt)}
+    found = {
+        name: path
+        for name, path in places.items()
+        if os.path.exists(path) and not app.why_out_of_reach(path) and not ignores.hide(path)
+    }
+    if not found:
         return [Text(prompt)]
-    return [Text(prompt), Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")]
+    tidied = Text(re.sub(_MENTION, lambda mention: _tidied(mention, found), prompt).strip())
+    attached = [block for path in dict.fromkeys(found.values()) for block in _attachment(path)]
+    return [tidied, Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")] if attached else [tidied]
 
 
-def _attachment(app: App, mention: str) -> Iterator[Block]:
-    for path in _files_at(app, mention.replace("\\ ", " ")):
-        if image := read_image(path):
-            yield image
-        elif text := read_for_model(path):
-            yield Text(f"\nContent from @{os.path.relpath(path, app.config.cwd)}:\n")
-            yield Text(text)
+def _tidied(mention: re.Match[str], found: dict[str, str]) -> str:
+    """Once one mention is a real path, each gets a space in front: even the one in an email address."""
+    space = "" if mention.string.endswith(" ", 0, mention.start()) else " "
+    return f"{space}@{os.path.relpath(found[mention[1]]) if mention[1] in found else mention[1]}"
+
+
+def _attachment(path: str) -> Iterator[Block]:
+    """A folder is only named."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return
+    if image := read_image(path):
+        yield image
+    elif text := read_for_model(path):
+        yield Text(f"\nContent from @{os.path.relpath(path)}:\n")
+        yield Text(text)
 
 
 def _files_at(app: App, name: str) -> list[str]:
@@ -42,7 +59,7 @@ def _files_at(app: App, name: str) -> list[str]:
         return []
     below = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
     readable = [path for path in below or [place] if os.path.isfile(path) and os.access(path, os.R_OK)]
-    return sorted(path for path in readable if "/.git/" not in path and not app.why_out_of_reach(path))
+    return sorted(path for path in readable if not app.why_out_of_reach(path))
 
 
 def _command(app: App, typed: str) -> str | None:

@@ -62,7 +62,9 @@ def stop_for(ending: Ending, signal: int) -> Stop | None:
         case "bad_input":
             return Stop("FatalInputError", ending.message, BAD_INPUT)
         case "failed":
-            return Stop("Error", ending.message, (ending.error and ending.error.failure.status) or 1, from_api=True)
+            status = ending.error.failure.status if ending.error else 0
+            # A 404 becomes an error about the model, which carries no status.
+            return Stop("Error", ending.message, 1 if status in (0, 404) else status, from_api=True)
     return None
 
 

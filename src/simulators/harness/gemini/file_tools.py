@@ -11,6 +11,8 @@ from simulators.conversation import Image, JsonObject
 from simulators.harness import files
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
+from simulators.harness.gemini.ignores import Ignores
+from simulators.harness.gemini.replacing import placeholders, replaced
 from simulators.harness.gemini.tools import Outcome
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 2000
 _LONGEST_LINE = 2000
+_OMISSION = "contains an omission placeholder (for example 'rest of methods ...')."
 _IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
 
 
@@ -36,6 +39,8 @@ def read_for_model(path: str) -> str | None:
 
 
 class _FileUse(Use):
+    explores = "file_path"
+
     def validate(self) -> None:
         if not self.args["file_path"].strip():
             raise Invalid("The 'file_path' parameter must be non-empty.")
@@ -50,6 +55,8 @@ class ReadUse(_FileUse):
                 raise Invalid(f"params/{key} must be >= 1")
         if self.args.get("start_line", 1) > self.args.get("end_line", float("inf")):
             raise Invalid("start_line cannot be greater than end_line")
+        if Ignores(self.app.config, {}).hide(path := self.path("file_path")):
+            raise Invalid(f"File path '{path}' is ignored by configured ignore patterns.")
 
     def perform(self) -> Outcome:
         path = self.path("file_path")
@@ -139,6 +146,8 @@ class WriteUse(_ChangeUse):
         super().validate()
         if os.path.isdir(path := self.path("file_path")):
             raise Invalid(f"Path is a directory, not a file: {path}")
+        if placeholders(self.args["content"]):
+            raise Invalid(f"`content` {_OMISSION} Provide complete file content.")
 
     def proposed(self, old: str) -> str:
         return _with_line_endings_of(old, self.args["content"])
@@ -153,14 +162,18 @@ class WriteUse(_ChangeUse):
 
 
 class EditUse(_ChangeUse):
+    def validate(self) -> None:
+        super().validate()
+        if placeholders(self.args["new_string"]) - placeholders(self.args["old_string"]):
+            raise Invalid(f"`new_string` {_OMISSION} Provide exact literal replacement text.")
+
     def proposed(self, old: str) -> str:
-        wanted, new = (_with_line_endings_of(old, self.args[key]) for key in ("old_string", "new_string"))
-        return old.replace(wanted, new) if wanted else new
+        return self._replaced(old)[0]
 
     def perform(self) -> Outcome:
         change = self._planned(self.path("file_path"))
         is_new = not os.path.exists(change.path)
-        count = change.old.count(_with_line_endings_of(change.old, self.args["old_string"]))
+        count = self._replaced(change.old)[1]
         if problem := self._problem(change.path, is_new, count):
             kind, display, message = problem
             return Outcome(message, f"Error: {display}", kind)
@@ -171,6 +184,10 @@ class EditUse(_ChangeUse):
             return Outcome(f"Created new file: {change.path} with provided content. {code}", f"Created {name}")
         content = f"Successfully modified file: {change.path} ({count} replacements). {code}"
         return Outcome(content, self._display(change, "Current", "Proposed", is_new))
+
+    def _replaced(self, text: str) -> tuple[str, int]:
+        old, new = self.args["old_string"], self.args["new_string"]
+        return replaced(text, old, new) if old else (new, 0)
 
     def _problem(self, path: str, is_new: bool, count: int) -> tuple[str, str, str] | None:
         """The error's type, and its wording for the user and for the model."""

@@ -15,10 +15,11 @@ _DEFAULT_TIMEOUT_MS = 60_000.0
 
 
 class CommandHook(Hook):
-    def __init__(self, group: JsonObject, entry: JsonObject) -> None:
+    def __init__(self, group: JsonObject, entry: JsonObject, variables: dict[str, str]) -> None:
         env = {name: str(value) for name, value in loose.mapping(entry, "env").items()}
-        super().__init__(entry["command"], loose.typed(entry, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000, env)
-        self.name = loose.text(entry, "name") or self.command
+        command = _filled_in(entry["command"], variables)
+        super().__init__(command, loose.typed(entry, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000, env)
+        self.name = loose.text(entry, "name") or entry["command"]
         self.matcher = loose.text(group, "matcher").strip()
         self.sequential = loose.typed(group, "sequential", default=False)
 
@@ -69,12 +70,12 @@ class Hooks:
         self._config = config
         self._runtime = config.runtime
         self._common = common
-        self._env = {
-            **config.env,
+        self._variables = {
             **dict.fromkeys(("GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"), config.cwd),
             "GEMINI_SESSION_ID": common["session_id"],
             "GEMINI_PLANS_DIR": plans,
         }
+        self._env = config.env | self._variables
         self._hooks: dict[str, list[CommandHook]] = {}
         disabled = config.strings("hooksConfig.disabled")
         for table in tables if config.get("hooksConfig.enabled", True) else ():
@@ -122,9 +123,19 @@ class Hooks:
             for group in loose.objects(table, event):
                 for entry in loose.objects(group, "hooks"):
                     if entry.get("type") == "command" and loose.text(entry, "command"):
-                        yield event, CommandHook(group, entry)
+                        yield event, CommandHook(group, entry, self._variables)
                     else:
                         self._runtime.console.err(f"Discarding invalid hook definition for {event}\n")
+
+
+def _filled_in(command: str, variables: dict[str, str]) -> str:
+    """The CLI does this itself before the shell sees the command, so quotes make no difference."""
+    for name, value in variables.items():
+        if f"${name}" in command:
+            import shlex
+
+            command = command.replace(f"${name}", shlex.quote(value))
+    return command
 
 
 def _parsed(text: str, status: int) -> JsonObject:

@@ -161,7 +161,9 @@ def _from_settings(config: Config) -> Iterator[Rule]:
     trusted = [name for name, server in servers.items() if loose.typed(server, "trust", default=False)]
     named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
     for server in (*trusted, *named, *(servers if config.get("mcp.autoAllowInHeadless", False) else ())):
-        yield Rule(["*"], ALLOW, 4.2 if server in trusted else 4.1, _WORKING_MODES, server=server)
+        # The real rule is made from the name as it is written, and so misses tools whose names had to be cleaned.
+        if re.fullmatch(r"[\w.:*-]+", server, re.ASCII):
+            yield Rule(["*"], ALLOW, 4.2 if server in trusted else 4.1, _WORKING_MODES, server=server)
 
 
 def _allowing(entries: Sequence[str], priority: float, modes: Sequence[str]) -> Iterator[Rule]:

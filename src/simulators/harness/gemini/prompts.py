@@ -1,9 +1,10 @@
 """What the model is sent besides the conversation."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 
-from simulators.clients.gemini import SESSION_CONTEXT
+from simulators.clients.gemini import DISCOVERED, SESSION_CONTEXT
 from simulators.conversation import Block, Call, Message, Result, Text
 from simulators.harness import files
 from simulators.harness.gemini.config import Config
@@ -14,6 +15,8 @@ INTERRUPTED = "[The previous response was interrupted before it completed.]"
 _SYSTEM = "You are Gemini CLI, a non-interactive agent for software work. Use the tools that you are given."
 # The API wants a signature on the first call of a reply, and takes this in place of a real one.
 _NO_SIGNATURE = "skip_thought_signature_validator"
+_CODE_OR_IMPORT = r"(?s)(`+).*?\1|(?<!\S)@([./A-Za-z]\S*)"
+_DEEPEST_IMPORT = 5
 
 
 def system(config: Config) -> Message:
@@ -21,7 +24,7 @@ def system(config: Config) -> Message:
     named = config.env.get("GEMINI_SYSTEM_MD", "")
     path = config.project_path("system.md") if named.lower() in ("1", "true") else named and config.resolve(named)
     memory = _memory(config, [os.path.join(config.folder, name) for name in _memory_names(config)])
-    own = (path and _read(config, path)) or _SYSTEM
+    own = (path and _read(config, path).strip()) or _SYSTEM
     return Message("system", [Text(f"{own}\n\n{_tagged('loaded_context', memory)}".rstrip())])
 
 
@@ -33,6 +36,12 @@ def session_context(config: Config, extensions: Sequence[Extension]) -> Message:
     extended = _memory(config, [path for extension in extensions for path in extension.context_files])
     loaded = _tagged("loaded_context", _tagged("extension_context", extended) + _tagged("project_context", project))
     return Message("user", [Text(f"{SESSION_CONTEXT}\n{loaded}</session_context>")])
+
+
+def discovered(config: Config, folders: Sequence[str]) -> str:
+    """What is added to the result of the first tool that goes into these folders."""
+    memory = _memory(config, [os.path.join(folder, name) for folder in folders for name in _memory_names(config)])
+    return memory and f"{DISCOVERED}{memory}--- End Project Context ---"
 
 
 def extend(history: list[Message], message: Message) -> None:
@@ -62,15 +71,32 @@ def _memory_names(config: Config) -> list[str]:
 
 
 def _memory(config: Config, paths: Iterable[str]) -> str:
-    texts = {path: text for path in paths if (text := _read(config, path))}
+    texts = {path: text for path in paths if (text := _with_imports(config, [path]).strip())}
     return "".join(
         f"--- Context from: {path} ---\n{text}\n--- End of Context from: {path} ---\n" for path, text in texts.items()
     )
 
 
+def _with_imports(config: Config, chain: Sequence[str]) -> str:
+    """The last file of a chain of imports, with each `@path` outside code replaced by that file."""
+
+    def imported(found: re.Match[str]) -> str:
+        if not (name := found[2]):
+            return found[0]
+        path = os.path.normpath(os.path.join(os.path.dirname(chain[-1]), name))
+        top = os.path.dirname(chain[0])
+        if path in chain or not os.path.isfile(path) or not files.is_inside(path, files.git_root(top) or top):
+            return f"<!-- Import failed: {name} -->"
+        text = _with_imports(config, [*chain, path])
+        return f"<!-- Imported from: {name} -->\n{text}\n<!-- End of import from: {name} -->"
+
+    text = _read(config, chain[-1])
+    return re.sub(_CODE_OR_IMPORT, imported, text) if "@" in text and len(chain) <= _DEEPEST_IMPORT else text
+
+
 def _read(config: Config, path: str) -> str:
     try:
-        return "" if config.runtime.home.is_off_limits(path) else (files.read_optional(path) or "").strip()
+        return "" if config.runtime.home.is_off_limits(path) else files.read_optional(path) or ""
     except (OSError, ValueError):
         return ""
 

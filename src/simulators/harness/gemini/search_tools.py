@@ -3,15 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from simulators.conversation import JsonObject
 from simulators.harness import loose
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.file_tools import read_for_model
+from simulators.harness.gemini.ignores import Ignores, matches_glob
 from simulators.harness.gemini.tools import Outcome
 
-_GLOB_TOKENS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", "[": "[", "]": "]"}
 _DEFAULT_MOST_MATCHES = 100
 # For how many matches in all the model is also shown so many lines around each.
 _LINES_AROUND = {1: 50, 2: 15, 3: 15}
@@ -23,13 +23,14 @@ class _SearchUse(Use):
 
     def files_below(self, top: str) -> Iterator[str]:
         for folder, folders, names in os.walk(top):
-            folders[:] = sorted(name for name in folders if name not in (".git", "node_modules"))
-            folders[:] = [name for name in folders if not self.app.why_out_of_reach(os.path.join(folder, name))]
+            folders[:] = sorted(name for name in folders if not self.app.why_out_of_reach(os.path.join(folder, name)))
             paths = [os.path.join(folder, name) for name in sorted(names)]
             yield from (path for path in paths if os.path.isfile(path) and not self.app.why_out_of_reach(path))
 
 
 class ListUse(_SearchUse):
+    explores = "dir_path"
+
     def perform(self) -> Outcome:
         folder = self.path("dir_path")
         if os.path.isfile(folder):
@@ -41,33 +42,47 @@ class ListUse(_SearchUse):
         if not (names := os.listdir(folder)):
             return Outcome(f"Directory {folder} is empty.", "Directory is empty.")
         hidden = loose.entries(self.args, "ignore")
-        kept = [name for name in names if name != ".git" and not any(matches_glob(glob, name) for glob in hidden)]
+        ignores = Ignores(self.app.config, loose.mapping(self.args, "file_filtering_options"))
+        ignored = {name for name in names if ignores.hide(os.path.join(folder, name))}
+        kept = [name for name in names if name not in ignored and not any(matches_glob(glob, name) for glob in hidden)]
         paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}
+        paths = {name: path for name, path in paths.items() if not self.app.why_out_of_reach(path)}
         folders = [f"[DIR] {name}" for name, path in paths.items() if os.path.isdir(path)]
         sizes = {name: os.path.getsize(path) for name, path in paths.items() if os.path.isfile(path)}
         lines = [f"Directory listing for {folder}:", *folders, *(f"{name} ({n} bytes)" for name, n in sizes.items())]
         summary = f"Found {len(folders) + len(sizes)} item(s)."
-        if ".git" in names:
-            lines, summary = [*lines, "\n(1 ignored)"], f"{summary} (1 ignored)"
+        if ignored:
+            lines, summary = [*lines, f"\n({len(ignored)} ignored)"], f"{summary} ({len(ignored)} ignored)"
         return Outcome("\n".join(lines), {"summary": summary, "files": [*folders, *sizes]})
 
 
 class GlobUse(_SearchUse):
+    def validate(self) -> None:
+        if not os.path.exists(top := self.path("dir_path")):
+            raise Invalid(f"Search path does not exist {top}")
+        if not os.path.isdir(top):
+            raise Invalid(f"Search path is not a directory: {top}")
+        if not self.args["pattern"].strip():
+            raise Invalid("The 'pattern' parameter cannot be empty.")
+
     def perform(self) -> Outcome:
         top, glob, exact = self.path("dir_path"), self.args["pattern"], self.args.get("case_sensitive", False)
-        found = [path for path in self.files_below(top) if matches_glob(glob, os.path.relpath(path, top), exact)]
+        matching = [path for path in self.files_below(top) if matches_glob(glob, os.path.relpath(path, top), exact)]
+        found = list(filterfalse(Ignores(self.app.config, self.args).hide, matching))
+        ignored = len(matching) - len(found)
+        note = f" ({ignored} {'additional ' if found else ''}files were ignored)" if ignored else ""
+        query = f'"{glob}" within {top}{note}'
         if not found:
-            return Outcome(f'No files found matching pattern "{glob}" within {top}', "No files found")
-        heading = (
-            f'Found {len(found)} file(s) matching "{glob}" within {top}, sorted by modification time (newest first):'
-        )
+            return Outcome(f"No files found matching pattern {query}", "No files found")
+        heading = f"Found {len(found)} file(s) matching {query}, sorted by modification time (newest first):"
         newest_first = sorted(found, key=os.path.getmtime, reverse=True)
         return Outcome("\n".join([heading, *newest_first]), f"Found {len(found)} matching file(s)")
 
 
 class GrepUse(_SearchUse):
     def validate(self) -> None:
-        super().validate()
+        if not os.path.isdir(top := self.path("dir_path")):
+            raise Invalid(f"Path {'is not a directory' if os.path.exists(top) else 'does not exist'}: {top}")
         for pattern in (self.args["pattern"], self.args.get("exclude_pattern", "")):
             try:
                 re.compile(pattern)
@@ -91,7 +106,9 @@ class GrepUse(_SearchUse):
 
     def _matches(self) -> Iterator[JsonObject]:
         top, glob = self.path("dir_path"), self.args.get("include_pattern", "**")
-        for path in self.files_below(top):
+        # The real tool runs `git grep`, which knows nothing of .geminiignore.
+        ignores = Ignores(self.app.config, {"respect_git_ignore": True, "respect_gemini_ignore": False})
+        for path in filterfalse(ignores.hide, self.files_below(top)):
             name = os.path.relpath(path, top)
             if matches_glob(glob, name) or matches_glob(glob, os.path.basename(name)):
                 hits = ((number, line) for number, line in enumerate(_lines(path), 1) if self._is_hit(line))
@@ -101,19 +118,6 @@ class GrepUse(_SearchUse):
     def _is_hit(self, line: str) -> bool:
         unwanted = self.args.get("exclude_pattern")
         return bool(re.search(self.args["pattern"], line, re.I)) and not (unwanted and re.search(unwanted, line, re.I))
-
-
-def matches_glob(glob: str, path: str, case_sensitive: bool = True) -> bool:
-    def translated(token: re.Match[str]) -> str:
-        if token[0] == "," and glob.rfind("{", 0, token.start()) > glob.rfind("}", 0, token.start()):
-            return "|"
-        return _GLOB_TOKENS.get(token[0], token[0] if token[0] == "-" else re.escape(token[0]))
-
-    try:
-        regex = re.sub(r"\*\*/?|.", translated, glob)
-        return re.fullmatch(regex, path, 0 if case_sensitive else re.I) is not None
-    except re.error:
-        return glob == path
 
 
 def _lines(path: str) -> list[str]:

@@ -11,7 +11,26 @@ from simulators.harness.gemini.events import without_ansi
 from simulators.harness.gemini.shell_syntax import CommandLine
 from simulators.harness.gemini.tools import Outcome, shown_id, untrusted
 
-_ENV = {"GEMINI_CLI": "1", "TERM": "xterm-256color", "PAGER": "cat", "GIT_PAGER": "cat"}
+_ENV = {
+    "GEMINI_CLI": "1",
+    "TERM": "xterm-256color",
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_CONFIG_SYSTEM": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GH_PROMPT_DISABLED": "1",
+    "GCM_INTERACTIVE": "never",
+    **dict.fromkeys(("GIT_ASKPASS", "SSH_ASKPASS", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS"), ""),
+}
+_GIT_SETTINGS = {
+    **dict.fromkeys(("credential.helper", "core.fsmonitor", "core.hooksPath", "core.sshCommand"), ""),
+    "core.pager": "cat",
+    **dict.fromkeys(("core.editor", "sequence.editor"), ""),
+}
+# The real CLI wraps a command in a script, so the shell's messages call its first line the fourth.
+_PREAMBLE = "\n\n\n"
+_SNIFFED_FOR_BINARY = 512
 _DEFAULT_PATIENCE_SECONDS = 300.0
 _DEFAULT_BACKGROUND_DELAY_MS = 200
 _DEFAULT_LONGEST_OUTPUT = 40_000
@@ -34,9 +53,12 @@ class ShellUse(Use):
         return {"type": "exec", "title": "Confirm Shell Command", "command": command, "rootCommand": programs}
 
     def perform(self) -> Outcome:
-        env = self.app.config.env | _ENV
-        argv = [process.find_shell(env), "-c", self.args["command"]]
-        child = process.Process(argv, self.path("dir_path"), env, merge_stderr=True)
+        env = _with_git_settings(self.app.config.env | _ENV)
+        shell, folder = _bash(env), self.path("dir_path")
+        if not os.path.isdir(folder):
+            problem = f"spawn {shell} ENOENT"
+            return Outcome(problem, f"Command failed: {problem}", "shell_execute_error")
+        child = process.Process([shell, "-c", _PREAMBLE + self.args["command"]], folder, env, merge_stderr=True)
         if self.args.get("is_background"):
             finished = child.wait(self.args.get("delay_ms", _DEFAULT_BACKGROUND_DELAY_MS) / 1000, self.runtime.cancel)
             if finished.exit is None:
@@ -44,7 +66,8 @@ class ShellUse(Use):
                 return Outcome(content, f"Background process started with PID {self._pid}.")
         else:
             finished = self._wait_while_it_talks(child)
-        self.output = without_ansi(finished.stdout).strip()
+        is_binary = "\0" in finished.stdout[:_SNIFFED_FOR_BINARY]
+        self.output = "" if is_binary else without_ansi(finished.stdout).strip()
         if finished.exit is None:
             child.kill()
             return self._timed_out()
@@ -53,8 +76,8 @@ class ShellUse(Use):
     def scripted(self, returns: Returns) -> Outcome:
         return self._ended(returns.output, returns.exit)
 
-    def after(self) -> None:
-        super().after()
+    def review(self) -> None:
+        super().review()
         limit = self.app.config.get("tools.truncateToolOutputThreshold", _DEFAULT_LONGEST_OUTPUT)
         if not self.dry and 0 < limit < len(self.outcome.content):
             self.outcome.content = self._shortened(self.outcome.content, limit)
@@ -100,3 +123,19 @@ class ShellUse(Use):
             f"Output too large. Showing first {head:,} and last {tail:,} characters. For full output see: {path}\n"
             f"{text[:head]}\n\n... [{len(text) - limit:,} characters omitted] ...\n\n{text[-tail:]}"
         )
+
+
+def _with_git_settings(env: dict[str, str]) -> dict[str, str]:
+    """After the caller's own. They keep git from running hooks, helpers and editors."""
+    given = env.get("GIT_CONFIG_COUNT", "")
+    first = int(given) if given.isdecimal() else 0
+    added = {"GIT_CONFIG_COUNT": str(first + len(_GIT_SETTINGS))}
+    for index, (key, value) in enumerate(_GIT_SETTINGS.items(), first):
+        added |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return env | added
+
+
+def _bash(env: dict[str, str]) -> str:
+    """The one on PATH, whose name shows in its messages."""
+    places = (os.path.join(folder, "bash") for folder in env.get("PATH", "").split(os.pathsep) if os.path.isabs(folder))
+    return next((path for path in places if os.access(path, os.X_OK)), "") or process.find_shell(env)

@@ -1,8 +1,8 @@
 """What a run has used, in the shapes of the json and stream-json formats."""
 
 from simulators.conversation import JsonObject, Usage
+from simulators.harness import loose
 
-_TOKENS = ("input", "prompt", "candidates", "total", "cached", "thoughts", "tool")
 _DECISIONS = ("accept", "reject", "modify", "auto_accept")
 _STREAM_NAMES = {
     "total_tokens": "total",
@@ -24,13 +24,12 @@ class Stats:
         }
 
     def add_request(
-        self, model: str, role: str, latency: int, usage: Usage, error: str = "", total: int | None = None
+        self, model: str, role: str, latency: int, usage: Usage, error: str = "", counted: JsonObject | None = None
     ) -> None:
-        """`total` is the provider's own figure, which need not be the sum of the others."""
         counts = {"totalRequests": 1, "totalErrors": int(bool(error)), "totalLatencyMs": latency}
-        answered = usage.output - usage.reasoning
-        used = (usage.input, usage.prompt, answered, total or usage.total, usage.cache_read, usage.reasoning, 0)
-        tokens = dict(zip(_TOKENS, used, strict=True))
+        tokens = {"input": usage.input, "prompt": usage.prompt, "candidates": usage.output - usage.reasoning}
+        total, tool = own_counts(usage, counted or {})
+        tokens |= {"total": total, "cached": usage.cache_read, "thoughts": usage.reasoning, "tool": tool}
         api = {**counts, "errorsByType": {error: 1} if error else {}}
         _add(self._models, {model: {"api": api, "tokens": tokens, "roles": {role: {**counts, "tokens": tokens}}}})
 
@@ -57,6 +56,12 @@ class Stats:
         }
         totals = {name: sum(tokens[name] for tokens in models.values()) for name in _STREAM_NAMES}
         return {**totals, "duration_ms": duration, "tool_calls": self._tools["totalCalls"], "models": models}
+
+
+def own_counts(usage: Usage, counted: JsonObject) -> tuple[int, int]:
+    """From `usageMetadata`: the total, which need not be the sum of the others, and the tokens of tool prompts."""
+    total = loose.typed(counted, "totalTokenCount", default=0) or usage.total
+    return total, loose.typed(counted, "toolUsePromptTokenCount", default=0)
 
 
 def _add(totals: JsonObject, more: JsonObject) -> None:

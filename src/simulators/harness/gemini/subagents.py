@@ -12,7 +12,7 @@ from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.events import Listener
-from simulators.harness.gemini.search_tools import matches_glob
+from simulators.harness.gemini.ignores import matches_glob
 from simulators.harness.gemini.tools import Outcome, declare
 from simulators.harness.gemini.transcript import Transcript
 from simulators.harness.loop import Agent

@@ -9,7 +9,7 @@ from simulators.harness.gemini.search_tools import GlobUse, GrepUse, ListUse
 from simulators.harness.gemini.servers import McpUse
 from simulators.harness.gemini.shell import ShellUse
 from simulators.harness.gemini.subagents import AgentUse, CompleteTaskUse
-from simulators.harness.gemini.tools import SHELL, Outcome, declare
+from simulators.harness.gemini.tools import FORMER_NAMES, SHELL, Outcome, declare
 
 
 class TopicUse(Use):
@@ -36,6 +36,15 @@ class TodosUse(Use):
         return Outcome(listed if todos else "Successfully cleared the todo list.", {"todos": todos})
 
 
+class PlanUse(Use):
+    takes_turns = True
+
+    def perform(self) -> Outcome:
+        self.app.policy.mode = "plan"
+        reason = self.args.get("reason")
+        return Outcome("Switching to Plan mode.", "Switching to Plan mode" + (f": {reason}" if reason else ""))
+
+
 _USES: dict[str, type[Use]] = {
     SHELL: ShellUse,
     "read_file": ReadUse,
@@ -46,11 +55,13 @@ _USES: dict[str, type[Use]] = {
     "grep_search": GrepUse,
     "update_topic": TopicUse,
     "write_todos": TodosUse,
+    "enter_plan_mode": PlanUse,
     "invoke_agent": AgentUse,
     "complete_task": CompleteTaskUse,
 }
 
 
 def use(dialogue: Dialogue, call: Call) -> Use:
-    tool = dialogue.tools.get(call.name) or declare(call.name, call.name, "", "")
-    return (McpUse if tool.server else _USES.get(call.name, Use))(dialogue, call, tool)
+    name = FORMER_NAMES.get(call.name, call.name)
+    tool = dialogue.tools.get(name) or declare(name, name, "", "")
+    return (McpUse if tool.server else _USES.get(name, Use))(dialogue, call, tool)

@@ -7,6 +7,7 @@ from simulators.harness import loose
 
 SHELL = "run_shell_command"
 EDITS = ("write_file", "replace")
+FORMER_NAMES = {"search_file_content": "grep_search"}
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result, Thought
 from simulators.harness import files, loose
 from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.stats import own_counts
 from simulators.harness.gemini.tools import shown_id
 from simulators.wires.google.request import write_part
 
@@ -78,11 +79,12 @@ class Transcript:
         fields = {"type": "user" if message.role == "user" else "gemini", "content": _parts(message.blocks)}
         self._add(fields | ({"displayContent": [{"text": typed}]} if typed not in ("", message.text) else {}))
 
-    def add_reply(self, reply: Reply, model: str, total: int | None) -> None:
+    def add_reply(self, reply: Reply, model: str, counted: JsonObject) -> None:
         usage = reply.usage
+        total, tool = own_counts(usage, counted)
         thoughts = [self._thought(block.text) for block in reply.blocks if isinstance(block, Thought)]
         tokens = {"input": usage.prompt, "output": usage.output - usage.reasoning, "cached": usage.cache_read}
-        tokens |= {"thoughts": usage.reasoning, "tool": 0, "total": total or usage.total}
+        tokens |= {"thoughts": usage.reasoning, "tool": tool, "total": total}
         fields = {"type": "gemini", "content": reply.text.strip(), "thoughts": thoughts, "tokens": tokens}
         calls = [self._call(call, "scheduled") for call in reply.calls]
         self._add({**fields, "model": model, **({"toolCalls": calls} if calls else {})})
