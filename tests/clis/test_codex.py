@@ -115,7 +115,17 @@ def test_a_command_that_outlasts_its_call_can_be_written_to(fake):
         {"say": "{{ result | trim }}"},
     ]
     run = execute(fake, "go", scenario={"execute": True, "steps": steps})
-    assert (run.answer, run.items[0]["status"]) == ("got-a", "completed")
+    assert (run.answer, run.items[0]["status"]) == ("a\r\ngot-a", "completed")
+
+
+def test_control_c_ends_a_command_that_has_no_terminal(fake):
+    session = "{{ raw_result | find('session ID (\\\\d+)') | int }}"
+    steps = [
+        {"call": {"name": "exec_command", "args": {"cmd": "sleep 60", "login": False, "yield_time_ms": 1}}},
+        {"call": {"name": "write_stdin", "args": {"session_id": session, "chars": "\x03", "yield_time_ms": 30000}}},
+        {"say": "done"},
+    ]
+    assert execute(fake, "go", scenario={"execute": True, "steps": steps}).items[0]["exit_code"] == 130
 
 
 def test_structured_output_follows_the_schema(fake):

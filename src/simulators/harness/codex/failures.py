@@ -8,17 +8,21 @@ CONTEXT_FULL = (
     "Codex ran out of room in the model's context window. Start a new thread or clear earlier history before retrying."
 )
 _NO_QUOTA = "Quota exceeded. Check your plan and billing details."
+_LIMIT_REACHED = "You\u2019ve hit your usage limit. Try again later."
+_NOT_IN_PLAN = "To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus."
+_RATE_LIMITED = "rate limit exceeded: "
 _AT_CAPACITY = "Selected model is at capacity. Please try a different model."
 _HIGH_DEMAND = "We\u2019re currently experiencing high demand, which may cause temporary errors."
 _DISCONNECTED = "stream disconnected before completion: "
-# By an error's code or type. None of these is retried.
+# By an error's code or type: the status that it must come with, unless it is in a stream, and its message.
+# None of these is retried.
 _FINAL = {
-    "context_length_exceeded": CONTEXT_FULL,
-    "insufficient_quota": _NO_QUOTA,
-    "usage_limit_reached": "You\u2019ve hit your usage limit. Try again later.",
-    "usage_not_included": "To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.",
-    "server_is_overloaded": _AT_CAPACITY,
+    "context_length_exceeded": (400, CONTEXT_FULL),
+    "insufficient_quota": (429, _NO_QUOTA),
+    "usage_not_included": (429, _NOT_IN_PLAN),
+    "server_is_overloaded": (503, _AT_CAPACITY),
 }
+_REFUSED_PROMPT = ("invalid_prompt", "cyber_policy")
 _FIRST_WAIT = 0.2
 _FIRST_NETWORK_WAIT = 5
 _LONGEST_WAIT = 60
@@ -37,14 +41,15 @@ def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
     if error.kind in ("truncated", "garbage") or (error.kind == "stream" and "response.failed" not in error.text):
         # A frame that does not parse is skipped, and so is an `error` event. All that shows is the missing end.
         return Problem(f"{_DISCONNECTED}stream closed before response.completed")
-    if final := _FINAL.get(failure.code) or _FINAL.get(failure.type):
+    status, final = _FINAL.get(failure.code) or _FINAL.get(failure.type) or (0, "")
+    if final and (error.kind != "status" or failure.status == status):
         return Problem(final, retryable=False)
     if error.kind == "status":
         return _refusal(error, url)
-    if error.kind == "incomplete" or failure.code in ("invalid_prompt", "cyber_policy"):
+    if error.kind == "incomplete" or failure.code in _REFUSED_PROMPT:
         return Problem(failure.message, retryable=False)
     if error.kind == "stream":
-        prefix = "rate limit exceeded: " if failure.code in ("rate_limit_exceeded", "slow_down") else _DISCONNECTED
+        prefix = _RATE_LIMITED if failure.code in ("rate_limit_exceeded", "slow_down") else _DISCONNECTED
         return Problem(prefix + failure.message)
     if was_answered:
         return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")
@@ -61,10 +66,14 @@ def _refusal(error: ModelError, url: str) -> Problem:
     suffix = f", request id: {request_id}" if request_id else ""
     match failure.status:
         case 400:
-            return Problem(error.text, retryable=False)
+            return Problem(failure.message if failure.code in _REFUSED_PROMPT else error.text, retryable=False)
+        case 429 if "usage_limit_reached" in (failure.type, failure.code):
+            return Problem(_LIMIT_REACHED, retryable=False)
         case 429:
             message = f"exceeded retry limit, last status: 429 Too Many Requests{suffix}"
             return Problem(message, failure.retry_after is not None, failure.retry_after)
+        case 503 if failure.code == "slow_down":
+            return Problem(_RATE_LIMITED + failure.message, wait=failure.retry_after)
         case 500:
             return Problem(_HIGH_DEMAND, wait=failure.retry_after)
     said = failure.message or error.text.strip() or "Unknown error"

@@ -88,8 +88,12 @@ class _Finder:
                 self.warnings.append(f"loading hooks from both {both}; prefer a single representation for this layer")
             yield from filter(None, (beside, inline))
         for plugin in plugins:
-            for name in plugin.hook_files:
-                if source := self._read(os.path.join(plugin.root, name)):
+            for name, written in plugin.hooks.items():
+                if written is None:
+                    source = self._read(os.path.join(plugin.root, name))
+                else:
+                    source = self._checked(plugin.manifest_path, written)
+                if source:
                     yield Source(source.path, source.events, f"{plugin.id}:{name}", plugin.env)
 
     def take(self, source: Source, event: str, position: int, group: JsonObject) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import JsonObject, compact_json
+from simulators.conversation import JsonObject, compact_json, count_tokens
+from simulators.harness import files
 from simulators.harness.cancel import Cancel
-from simulators.harness.codex import shapes
+from simulators.harness.codex import shapes, tools, trust
 
 if TYPE_CHECKING:
     from simulators.harness.codex.hook_sources import Handler
@@ -17,16 +19,20 @@ if TYPE_CHECKING:
 _BLOCKING_EXIT = 2
 _CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")
 _CANNOT_STOP = ("PreToolUse", "PermissionRequest")
+_ABOUT_TOOLS = ("PreToolUse", "PostToolUse")
 _ONLY_WATCH = ("SessionEnd", "Interrupt", "PreModelRequest", "PostModelRequest")
 _PRINT_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit")
 _WITHOUT_TURN = ("SessionStart", "SessionEnd")
 _WITHOUT_MODE = ("SessionEnd", "PreCompact", "PostCompact", "PreModelRequest", "PostModelRequest")
 _FOR_SUBAGENTS = {"SessionStart": "SubagentStart", "Stop": "SubagentStop"}
 _AGENT_TYPE = "default"
+_MOST_CONTEXT_TOKENS = 2500
 
 _UNIVERSAL: JsonObject = {"continue": bool, "stopReason": str, "suppressOutput": bool, "systemMessage": str}
 _DECISION: JsonObject = {"decision": ("block",), "reason": str}
 _CONTEXT: JsonObject = {"additionalContext": str}
+# Any of these in a PreToolUse answer overrides `decision` and `reason`.
+_NEWER_FORM = ("permissionDecision", "permissionDecisionReason", "updatedInput")
 _SPECIFIC: dict[str, JsonObject] = {
     "SessionStart": _CONTEXT,
     "SubagentStart": _CONTEXT,
@@ -38,7 +44,7 @@ _SPECIFIC: dict[str, JsonObject] = {
         "permissionDecisionReason": str,
         "updatedInput": {"*": object},
     },
-    "PermissionRequest": {"decision": {"behavior!": ("allow", "deny"), "message": str, "*": ()}},
+    "PermissionRequest": {"decision": {"behavior!": ("allow", "deny"), "message": str, "interrupt": bool, "*": ()}},
 }
 
 
@@ -92,6 +98,7 @@ class Hooks:
         answers = Answers()
         for handler, run in zip(handlers, runs, strict=True):
             answers.append(_answer(handler, run))
+            answers[-1].context = self._shortened(answers[-1].context)
             if handler in shown:
                 session.host.hook_finished(event, answers[-1].status)
         return answers
@@ -122,6 +129,20 @@ class Hooks:
             )
         except (OSError, ValueError):
             return
+
+    def _shortened(self, context: str) -> str:
+        """A long context goes to a file, and the model gets its two ends and the path."""
+        if count_tokens(len(context)) <= _MOST_CONTEXT_TOKENS:
+            return context
+        runtime = self._session.runtime
+        folder = os.path.join(runtime.env.get("TMPDIR") or "/tmp", "hook_outputs", self._session.thread.id)
+        path = os.path.join(folder, f"{runtime.ids.uuid()}.txt")
+        footer = f"\n\nFull hook output saved to: {path}"
+        try:
+            files.write_text(path, context)
+        except OSError:
+            footer = ""
+        return tools.truncated(context, _MOST_CONTEXT_TOKENS - count_tokens(len(footer))) + footer
 
     def _envelope(self, event: str) -> JsonObject:
         session, config = self._session, self._session.config
@@ -178,7 +199,7 @@ def _shape(event: str) -> JsonObject:
     """No word is allowed under `*`, so an unknown key fails the hook."""
     shape = {**_UNIVERSAL, **(_DECISION if event in _CAN_BLOCK and event != "PermissionRequest" else {}), "*": ()}
     if event in _SPECIFIC:
-        shape["hookSpecificOutput"] = {"hookEventName!": str, **_SPECIFIC[event], "*": ()}
+        shape["hookSpecificOutput"] = {"hookEventName!": trust.EVENTS, **_SPECIFIC[event], "*": ()}
     return shape
 
 
@@ -187,8 +208,12 @@ def _read_json(event: str, said: JsonObject) -> Answer:
     stops = said.get("continue") is False
     if event in _CANNOT_STOP and (stops or said.get("stopReason") is not None or said.get("suppressOutput")):
         return Answer("Failed")
+    if event == "PreToolUse" and any(specific.get(key) is not None for key in _NEWER_FORM):
+        said = {}
     if stops:
         answer = Answer("Stopped", said.get("reason") or said.get("stopReason") or "")
+    elif _is_unsupported(event, said, specific):
+        answer = Answer("Failed")
     elif decision := specific.get("decision"):
         denial = decision.get("message") or "PermissionRequest hook denied approval"
         answer = Answer("Blocked", denial) if decision["behavior"] == "deny" else Answer()
@@ -203,6 +228,16 @@ def _read_json(event: str, said: JsonObject) -> Answer:
     if answer.status != "Failed":
         answer.context = specific.get("additionalContext") or ""
     return answer
+
+
+def _is_unsupported(event: str, said: JsonObject, specific: JsonObject) -> bool:
+    """Well-formed, and refused all the same: a key that has no effect here, or a reason with no decision."""
+    if event not in _ABOUT_TOOLS:
+        return bool((specific.get("decision") or {}).get("interrupt"))
+    if said.get("suppressOutput"):
+        return True
+    pairs = ((said, "reason", "decision"), (specific, "permissionDecisionReason", "permissionDecision"))
+    return any(fields.get(reason) is not None and not fields.get(decision) for fields, reason, decision in pairs)
 
 
 def _block(reason: str | None) -> Answer:

@@ -4,6 +4,7 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.subcommand import Context, table
 from simulators.harness.errors import Exit
 
+_NAME_MARKS = "-_:@/."
 _STDIO_KEYS = ("command", "args", "cwd", "env")
 _HTTP_KEYS = ("url", "bearer_token_env_var", "http_headers", "env_http_headers", "http_headers_helper")
 
@@ -12,6 +13,7 @@ def _add_server(context: Context) -> None:
     invocation = context.invocation
     server: JsonObject
     name, *command = invocation.positionals
+    _check_name(name)
     if bool(command) == ("--url" in invocation):
         raise invocation.refusal("exactly one of '--url <URL>' and '<COMMAND>...' is needed")
     if command:
@@ -25,11 +27,18 @@ def _add_server(context: Context) -> None:
 
 def _remove_server(context: Context) -> None:
     name = context.operand
+    _check_name(name)
     if name not in context.config.table("mcp_servers"):
         context.answer(f"No MCP server named '{name}' found.")
         return
     context.config.save("mcp_servers", name, None)
     context.answer(f"Removed global MCP server '{name}'.")
+
+
+def _check_name(name: str) -> None:
+    if not name or not name.isascii() or not all(letter.isalnum() or letter in _NAME_MARKS for letter in name):
+        marks = ", ".join(map(repr, _NAME_MARKS))
+        raise Exit(1, f"Error: invalid server name '{name}' (use letters, numbers, {marks})")
 
 
 def _list_servers(context: Context) -> None:

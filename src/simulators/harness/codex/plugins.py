@@ -45,17 +45,27 @@ class Plugin:
         return own | {f"CLAUDE_{name}": value for name, value in own.items()}
 
     @property
-    def hook_files(self) -> list[str]:
+    def hooks(self) -> dict[str, JsonObject | None]:
+        """By their names under `hooks.state`: those written in the manifest, and None for those in a file."""
         named = manifest(self.root).get("hooks") or "hooks/hooks.json"
-        return [
-            os.path.normpath(name) for name in (named if isinstance(named, list) else [named]) if isinstance(name, str)
-        ]
+        found: dict[str, JsonObject | None] = {}
+        for index, entry in enumerate(named if isinstance(named, list) else [named]):
+            if isinstance(entry, str):
+                found[os.path.normpath(entry)] = None
+            elif isinstance(entry, dict):
+                found[f"plugin.json#hooks[{index}]"] = entry
+        return found
+
+    @property
+    def manifest_path(self) -> str:
+        return _first_file(self.root, _MANIFEST_FILES)
 
     def servers(self) -> JsonObject:
-        """Its MCP servers; none when their file is broken."""
+        """Its MCP servers; none when they are described wrongly."""
         named = manifest(self.root).get("mcpServers")
         try:
-            listed = files.read_object(os.path.join(self.root, named if isinstance(named, str) else ".mcp.json"))
+            path = os.path.join(self.root, named if isinstance(named, str) else ".mcp.json")
+            listed = named if isinstance(named, dict) else files.read_object(path)
             servers: JsonObject = listed.get("mcpServers", listed)
             shapes.check(servers, {"*": MCP_SERVER})
         except (OSError, ValueError):

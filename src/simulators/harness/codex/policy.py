@@ -129,7 +129,7 @@ class Policy:
 
 
 def _is_harmless(hints: object, mode: str) -> bool:
-    if mode == "prompt" or not isinstance(hints, dict) or hints.get("destructiveHint"):
+    if mode == "prompt" or not isinstance(hints, dict):
         return False
     is_contained = hints.get("destructiveHint") is False and hints.get("openWorldHint") is False
     return bool(hints.get("readOnlyHint")) or (mode == "auto" and is_contained)

@@ -49,4 +49,4 @@ class Sampling:
 
     def _fire(self, event: str, **fields: Json) -> None:
         which = {"kind": self._kind, "request_id": self._retries.id, "attempt_number": self._retries.attempt}
-        self._session.hooks.fire(event, {**which, "thread_id": self._session.thread.id, **fields}, [self._kind])
+        self._session.hooks.fire(event, {**which, "thread_id": self._session.thread.id, **fields})

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _STARTUP_SECONDS = 30
 _CALL_SECONDS = 300
+_RESULT_HEADER = "Wall time: 0.0010 seconds\nOutput:"
 _ANY_OBJECT = {"*": object}
 
 
@@ -129,13 +130,28 @@ class McpUse(Use):
             "content": self._result.get("content") or [],
             "structured_content": self._result.get("structuredContent"),
         }
+        if self._result.get("_meta") is not None:
+            result["_meta"] = self._result["_meta"]
         return {"result": result, **super().outcome()}
 
     def hook_response(self) -> Json:
         return None if self.is_error else self._result
 
     def content(self) -> Json:
-        return [{"type": "input_text", "text": text} for text in ("Wall time: 0.0010 seconds\nOutput:", self.output)]
+        if self._result and self._result.get("structuredContent") is not None:
+            return f"{_RESULT_HEADER}\n{self.output}"
+        parts = [self.output] if self._result is None else self._result.get("content") or []
+        return [_for_model(part) for part in (_RESULT_HEADER, *parts)]
+
+
+def _for_model(part: Json) -> JsonObject:
+    """What is neither text nor a picture goes as its JSON."""
+    match part:
+        case {"type": "image", "data": str(data), "mimeType": str(media_type)}:
+            return {"type": "input_image", "image_url": f"data:{media_type};base64,{data}", "detail": "original"}
+        case str(text) | {"type": "text", "text": str(text)}:
+            return {"type": "input_text", "text": text}
+    return {"type": "input_text", "text": compact_json(part)}
 
 
 def _headers(settings: JsonObject, env: dict[str, str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from simulators.harness.codex.calls import CommandTextUse, Use
 from simulators.harness.codex.file_tools import HeredocUse, heredoc
 from simulators.harness.codex.host import Item
 from simulators.harness.codex.policy import Decision
+from simulators.harness.codex.terminal import Command
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ _PLAIN_TERMINAL = {
     "CODEX_CI": "1",
 }
 _KILLED_BY = 128
+_IDLE_JUSTIFICATION = (
+    "`justification` requires an explicit `sandbox_permissions`; "
+    'use `sandbox_permissions: "require_escalated"` for unsandboxed execution, or omit `justification`.'
+)
 
 
 def use(session: Session, call: Call) -> Use:
@@ -46,7 +51,7 @@ class ShellUse(CommandTextUse):
     def __init__(self, session: Session, call: Call) -> None:
         super().__init__(session, call)
         self.names = ["Bash"]
-        self.process: process.Process | None = None
+        self.process: Command | None = None
         self.number = 1000 + int(session.runtime.ids.hex(8), 16) % 99_000
         """By which the model refers to it while it runs."""
         self._printed = ""
@@ -60,6 +65,11 @@ class ShellUse(CommandTextUse):
     def take_hook_input(self, new: JsonObject) -> None:
         super().take_hook_input(new)
         self.args = self.args | {"cmd": self.command}
+
+    def permit(self) -> None:
+        if self.args.get("justification") is not None and self.args.get("sandbox_permissions") is None:
+            raise Rejected(_IDLE_JUSTIFICATION)
+        super().permit()
 
     def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
@@ -83,8 +93,7 @@ class ShellUse(CommandTextUse):
 
     def run(self) -> None:
         try:
-            stdin = None if self.args.get("tty") else ""
-            self.process = process.Process(self._argv(), self._cwd(), self._env(), stdin, merge_stderr=True)
+            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")))
         except OSError as error:
             self._printed = f"Failed to create unified exec process: {shapes.os_error(error)}"
             self.output, self.is_error, self.exit = self.refused(self._printed), True, -1
@@ -163,7 +172,8 @@ class StdinUse(Use):
         self._target = self.session.commands.get(self.args["session_id"])
         if self._target is None:
             raise Rejected(f"write_stdin failed: Unknown process id {self.args['session_id']}")
-        if self.args.get("chars") and not self._target.args.get("tty"):
+        assert self._target.process
+        if not self._target.process.accepts(self.args.get("chars") or ""):
             advice = "rerun exec_command with tty=true to keep stdin open"
             raise Rejected(f"write_stdin failed: stdin is closed for this session; {advice}")
 
@@ -173,13 +183,15 @@ class StdinUse(Use):
     def run(self) -> None:
         assert self._target and self._target.process
         text = self.args.get("chars") or ""
-        self._target.process.write(text)
+        self._target.process.press(text)
         self.output = self._target.collect(_seconds(self.args, usual=250 if text else 5000, longest=300_000))
         self.is_error, self.exit = self._target.is_error, self._target.exit
 
     def after(self) -> None:
         if self._target and self._target.exit is not None:
             del self.session.commands[self._target.number]
+            # PostToolUse gets the command's own input, with only the last of its output.
+            self._target.output = self.output
             self._target.after()
             self._target.report()
 

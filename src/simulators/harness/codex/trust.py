@@ -20,7 +20,7 @@ EVENTS = (
     "PreModelRequest",
     "PostModelRequest",
 )
-WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt")
+WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt", "PreModelRequest", "PostModelRequest")
 _HURRIED = ("SessionEnd", "Interrupt")
 _LONGEST_HURRIED = 3
 
