@@ -278,3 +278,13 @@ def test_a_saved_mcp_server_can_be_listed_and_removed(claude):
     assert "qa: ./absent --flag - ✘ Failed to connect" in claude("mcp", "list", prompt="").stdout
     assert events(claude(*STREAM), "init")[0]["mcp_servers"] == [{"name": "qa", "status": "failed", "source": "local"}]
     assert [claude("mcp", "remove", "qa", prompt="").returncode for _ in range(2)] == [0, 1]
+
+
+@pytest.mark.parametrize(("event", "loads"), [("PreToolUse", False), ("PermissionRequest", False), ("Setup", True)])
+def test_malformed_guard_hook_voids_its_settings_file(fake, event, loads):
+    settings = hooks("Stop", command="touch ran")
+    settings["hooks"][event] = [{"command": "true"}]
+    fake.write({SETTINGS: settings})
+    done = fake.run("claude", "-p", "go")
+    assert (done.returncode, (fake.work / "ran").exists()) == (0, loads)
+    assert ("did not load" in done.stderr) != loads

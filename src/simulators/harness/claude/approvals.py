@@ -29,6 +29,9 @@ def settle(use: Use, hooks: Verdict) -> None:
     """Raises `Rejected` when the call may not run."""
     if hooks.blocks:
         _deny(use, "hook", f"{hooks.name} hook error: {hooks.blocks[0]}")
+    if problem := use.bad_rewrite:
+        said = f"PreToolUse hook for {use.name} returned updatedInput that failed schema validation: {problem}"
+        _deny(use, "hook", f"{said}\nThe tool input from the model was valid; the hook's rewrite of it was not.")
     decision = policy.decide(use.app, use.name, use.args)
     if decision.behavior == "deny":
         _deny(use, "rule", decision.message, None if hooks.permission else decision)
@@ -124,6 +127,8 @@ def _deny(use: Use, by: Decider, message: str, announced: Decision | None = None
             "decision_reason": announced.reason,
         }
         known = {key: value for key, value in details.items() if value}
+        if by == "nobody" and announced.kind == "hook":
+            known["decision_reason"] = announced.reason
         use.app.events.system(
             "permission_denied", tool_name=use.name, tool_use_id=use.call.id, **known, message=announced.message
         )

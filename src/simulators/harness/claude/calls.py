@@ -52,11 +52,13 @@ class Use(ToolUse):
         """A hook wants the turn to end after this call."""
         self.interrupts = False
         """It was denied by someone who also wants the turn interrupted."""
+        self.bad_rewrite = ""
+        """What is wrong with the input that a PreToolUse hook gave."""
         self._verdict: Verdict | None = None
         self._afterword: Verdict | None = None
         self._started = 0
         self._is_denied = False
-        self.take_input(call.args)
+        self.take_input(tools.coerced(self.name, call.args))
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
@@ -69,10 +71,15 @@ class Use(ToolUse):
         self.validate()
 
     def check_input(self) -> None:
-        if self.name in tools.MODELLED and (problems := _input_problems(tools.MODELLED[self.name].schema, self.args)):
+        if problem := self._misfit(self.args):
             self.meta["input_invalid"] = True
-            issues = "\n".join(problems)
-            raise Invalid(f"InputValidationError: {self.name} failed due to the following issue:\n{issues}", lead="")
+            raise Invalid(f"InputValidationError: {problem}", lead="")
+
+    def _misfit(self, args: JsonObject) -> str:
+        """How the input breaks the tool's schema, if it does."""
+        problems = _input_problems(tools.MODELLED[self.name].schema, args) if self.name in tools.MODELLED else []
+        heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
+        return "\n".join([heading, *problems]) if problems else ""
 
     def validate(self) -> None:
         """The tool's own check of input that fits its schema."""
@@ -87,8 +94,10 @@ class Use(ToolUse):
             self.app.events.inform(text, "warning", tag="hook_no_verdict", hook_no_verdict=about)
         if verdict.permission == "defer" and not verdict.blocks:
             self._defer()
-        if not verdict.blocks:
-            self.change_input(verdict.specific.get("updatedInput"))
+        if not verdict.blocks and (args := verdict.specific.get("updatedInput")) is not None:
+            self.bad_rewrite = self._misfit(args)
+            if not self.bad_rewrite:
+                self.change_input(args)
 
     def change_input(self, args: Json) -> None:
         if isinstance(args, dict) and args != self.args:
@@ -207,9 +216,9 @@ class Use(ToolUse):
             return f". {name} is not among the tools available here. Continue with the tools you have."
         if name in tools.SEARCHES:
             return None if self.dry else f". {name} is not available in this session — use the Bash tool instead."
-        if name in tools.BUILT_IN or name in self.app.mcp_tools:
+        if name in tools.BUILT_IN:
             return f". {name} is disabled for this session, in subagents as well as here."
-        return None if self.dry else ""
+        return None if self.dry and name not in self.app.mcp_tools else ""
 
 
 def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:

@@ -20,6 +20,10 @@ class NotCompacted(Exception):
     """With the reason."""
 
 
+class Blocked(NotCompacted):
+    """By a hook."""
+
+
 def on_request(session: Session, instructions: str) -> list[Verdict]:
     """For `/compact`. Returns the answers of the hooks before and after."""
     if not session.transcript.history:
@@ -54,10 +58,11 @@ def _summarise(
     before = app.hooks.fire("PreCompact", {"trigger": trigger, "custom_instructions": instructions or None}, trigger)
     try:
         if before.blocks:
-            raise NotCompacted(f"Compaction blocked by PreCompact hook: {before.blocks[0]}")
+            raise Blocked(f"Compaction blocked by PreCompact hook: {before.blocks[0]}")
         answer = _ask(session, history, [instructions, *(run.stdout for run in before.runs if run.exit == 0)])
     except NotCompacted as failure:
-        app.events.system("status", status=None, compact_result="failed", compact_error=str(failure))
+        error = f"skipped: {failure}" if isinstance(failure, Blocked) else str(failure)
+        app.events.system("status", status=None, compact_result="failed", compact_error=error)
         raise
     lifecycle.start(session, "compact", {"model": session.model_name})
     after = app.hooks.fire("PostCompact", {"trigger": trigger, "compact_summary": answer}, trigger)

@@ -3,7 +3,7 @@
 import json
 import os
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness import files, loose
 from simulators.harness.argv import Arguments
 from simulators.harness.claude import flags
@@ -12,6 +12,9 @@ from simulators.harness.runtime import Runtime
 
 SCOPES = ("user", "project", "local")
 _CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX")
+# A faulty hook of these events voids its whole file, because it may be what guards the permissions beside it.
+_GUARDS = ("PreToolUse", "PermissionRequest")
+_HOOK_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt", "mcp_tool": "tool"}
 _TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
 
 
@@ -58,20 +61,28 @@ class Config:
 
     @property
     def mode(self) -> str:
-        if "--dangerously-skip-permissions" in self.arguments:
-            return "bypassPermissions"
-        mode = self.arguments.last("--permission-mode") or loose.text(self._permissions(), "defaultMode")
+        permissions = self._permissions()
+        wanted = [
+            "bypassPermissions" if "--dangerously-skip-permissions" in self.arguments else "",
+            self.arguments.last("--permission-mode"),
+            loose.text(permissions, "defaultMode"),
+        ]
+        barred = "bypassPermissions" if permissions.get("disableBypassPermissionsMode") == "disable" else ""
+        mode = next((mode for mode in wanted if mode not in ("", barred)), "")
         return mode if mode in ("acceptEdits", "auto", "bypassPermissions", "dontAsk", "plan") else "default"
 
     @property
     def added_folders(self) -> list[str]:
         given = self.arguments.all("--add-dir") + loose.file_names(self._permissions(), "additionalDirectories")
-        return [self.absolute(folder) for folder in given]
+        return [folder for folder in map(self.absolute, given) if os.path.isdir(folder)]
 
     def rules(self) -> dict[str, list[str]]:
         """By `allow`, `ask` and `deny`. A project cannot allow itself anything until it is trusted."""
-        rules = {kind: loose.strings(self._permissions(), kind) for kind in ("allow", "ask", "deny")}
-        own = loose.strings(self._layers, "project", "permissions", "allow")
+        rules = {
+            kind: [rule for scope in self._layers for rule in self._rules_of(scope, kind)]
+            for kind in ("allow", "ask", "deny")
+        }
+        own = self._rules_of("project", "allow")
         if own and not self.is_trusted:
             for rule in own:
                 rules["allow"].remove(rule)
@@ -82,6 +93,20 @@ class Config:
         rules["allow"] += flags.listed(self.arguments.all("--allowedTools"))
         rules["deny"] += flags.listed(self.arguments.all("--disallowedTools"))
         return rules
+
+    def source_of_denial(self, rule: str) -> str:
+        found = (f"{scope}Settings" for scope in self._layers if rule in self._rules_of(scope, "deny"))
+        return next(found, "cliArg")
+
+    def _rules_of(self, scope: str, kind: str) -> list[str]:
+        """In the user's settings, a path that begins with one slash begins at the config folder."""
+        rules = loose.strings(self._layers, scope, "permissions", kind)
+        return [
+            rule.replace("(/", f"(/{self.dir}/", 1)
+            if scope == "user" and rule.startswith(("Edit(/", "Read(/")) and "(//" not in rule
+            else rule
+            for rule in rules
+        ]
 
     def unmodelled(self) -> list[str]:
         """What these settings ask for that the fake lacks."""
@@ -140,6 +165,10 @@ class Config:
             return {}
 
     def _checked(self, settings: JsonObject, source: str) -> JsonObject:
+        for event in _GUARDS:
+            if not _is_loadable(loose.mapping(settings, "hooks").get(event, [])):
+                self.warnings.append(f"These settings did not load:\n  {source} (hooks.{event}): a hook is malformed")
+                return {}
         for key, kind in _TYPES.items():
             if not isinstance(settings.get(key, kind()), kind):
                 del settings[key]
@@ -152,3 +181,18 @@ class Config:
             del rules[key]
             self.warnings.append(f"These settings entries were skipped:\n  {source} (permissions.{key}): not a list")
         return settings
+
+
+def _is_loadable(groups: Json) -> bool:
+    """Whether an event's hooks have the right shape."""
+
+    def is_hook(hook: Json) -> bool:
+        fields = loose.mapping(hook)
+        needed = _HOOK_NEEDS.get(loose.text(fields, "type"), "")
+        return bool(needed) and isinstance(fields.get(needed), str) and type(fields.get("timeout", 1)) in (int, float)
+
+    def is_group(group: Json) -> bool:
+        hooks = loose.mapping(group).get("hooks")
+        return isinstance(hooks, list) and all(map(is_hook, hooks)) and isinstance(group.get("matcher", ""), str)
+
+    return isinstance(groups, list) and all(map(is_group, groups))

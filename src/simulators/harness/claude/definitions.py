@@ -28,6 +28,7 @@ class Definition:
         self.source = source
         self.env = env or {}
         """The variables that its body can name."""
+        self.is_for_users = fields.get("user-invocable") != "false"
 
 
 class Definitions:

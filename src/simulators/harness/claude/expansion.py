@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from typing import TYPE_CHECKING, Literal
 
-from simulators.harness import process
-from simulators.harness.claude import flags, policy
+from simulators.harness import files, process
+from simulators.harness.claude import flags, policy, rules
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
     from simulators.harness.claude.definitions import Definition
 
 _ARGUMENT = r"\$ARGUMENTS\[(\d+)\]|\$(\d+)(?!\w)|\$ARGUMENTS"
+_MENTION = r'(?<!\S)@(?:"([^"]+)"|(\S+)\b)'
 _INLINE_COMMAND = r"(?s)```!\s*(.*?)\s*```|(?<!\S)!`([^`]+)`"
 
 
@@ -38,6 +40,17 @@ def expand(app: App, command: Definition, arguments: str) -> str:
     for name, value in {**command.env, "CLAUDE_SESSION_ID": app.session_id}.items():
         text = text.replace(f"${{{name}}}", value)
     return re.sub(_INLINE_COMMAND, lambda found: _output(app, found[1] or found[2] or "", found[0]), text)
+
+
+def mentioned_files(app: App, text: str) -> list[str]:
+    """A note for the model with the contents of each file that the text names as `@path`."""
+    names = re.findall(_MENTION, text)
+    paths = dict.fromkeys(app.config.absolute(quoted or bare, app.cwd) for quoted, bare in names)
+    return [
+        f"Contents of {path}:\n{files.read_optional(path) or ''}"
+        for path in paths
+        if os.path.isfile(path) and app.config.may_use(path) and not rules.denies_path(app, "Read", path)
+    ]
 
 
 def _with_arguments(body: str, arguments: str) -> str:

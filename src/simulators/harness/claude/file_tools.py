@@ -28,6 +28,11 @@ class _FileUse(Use):
         if rules.touches(self.app, self.app.rules["deny"], self.name, self.args):
             approvals.record(self, False, "rule")
             raise Invalid("File is in a directory that is denied by your permission settings.", denied_by="rule")
+        if rules.denies_path(self.app, "Read", self.path):
+            approvals.record(self, False, "rule")
+            verb = "written" if self.name == "Write" else "edited"
+            problem = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
+            raise Invalid(problem, denied_by="rule")
 
     def run(self) -> None:
         try:
@@ -95,6 +100,12 @@ class ReadUse(_FileUse):
 
 
 class WriteUse(_FileUse):
+    def validate(self) -> None:
+        super().validate()
+        if not self.dry and os.path.isdir(self.path):
+            advice = "To create a file inside it, include the file name in file_path."
+            raise Invalid(f"{self.given} is a directory, not a file. {advice}")
+
     def perform(self) -> None:
         original = self.existing()
         self.write(self.args["content"])
@@ -161,6 +172,9 @@ class EditUse(_FileUse):
             raise _Refusal(f"String to replace not found in file.\nString: {old}")
         if count > 1 and not self.args["replace_all"]:
             raise _Refusal(f"Found {count} matches of the string to replace, but replace_all is false.\nString: {old}")
+        # Deleting the text of a line deletes its end too.
+        if not new and not old.endswith("\n") and f"{old}\n" in text:
+            old += "\n"
         return text.replace(old, new)
 
     def _give(self, original: str, edited: str, output: str = "") -> None:

@@ -46,7 +46,9 @@ def start(session: Session, source: str, fields: JsonObject | None = None) -> No
 
 
 def end(app: App, reason: str) -> None:
-    app.hooks.fire("SessionEnd", {"reason": reason}, reason)
+    for run in app.hooks.fire("SessionEnd", {"reason": reason}, reason).runs:
+        if run.exit and (said := run.stderr.strip()):
+            app.runtime.console.err(f"SessionEnd hook [{run.hook.command}] failed: {said}\n")
 
 
 def _restore(app: App) -> list[JsonObject]:

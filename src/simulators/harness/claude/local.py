@@ -21,16 +21,27 @@ def run(session: Session, name: str, arguments: str) -> NoReturn:
     raise TurnOver("local")
 
 
-def fail(session: Session, name: str, problem: str, **outcome: str) -> NoReturn:
+def fail(session: Session, name: str, problem: str, arguments: str = "", **outcome: str) -> NoReturn:
     session.turn.extra.setdefault("local_command", "custom")
     message = failures.synthetic_message(session.runtime.ids.uuid(), problem, "end_turn", None)
     session.show(
         session.transcript.draft("assistant", message=message),
         local_command_source=f"<local-command-stderr>{problem}</local-command-stderr>",
-        local_command_run={"command": name, "args": ""},
+        local_command_run={"command": name, "args": arguments},
         local_command_outcome={"kind": "failed", **outcome},
     )
     raise TurnOver("local", problem)
+
+
+def refuse_skill(session: Session, name: str) -> NoReturn:
+    """For a skill that is not `user-invocable`."""
+    session.turn.extra["local_command"] = "custom"
+    text = "This skill can only be invoked by Claude, not directly by users. "
+    text += f'Ask Claude to use the "{name}" skill for you.'
+    message = failures.synthetic_message(session.runtime.ids.uuid(), text, "end_turn", None)
+    source = f"<local-command-stdout>{text}</local-command-stdout>"
+    session.show(session.transcript.draft("assistant", message=message), local_command_source=source)
+    raise TurnOver("local", text)
 
 
 def _clear(session: Session) -> None:
@@ -59,7 +70,8 @@ def _compact(session: Session, instructions: str) -> None:
         verdicts = compaction.on_request(session, instructions)
     except compaction.NotCompacted as failure:
         session.announce()
-        fail(session, "compact", f"Error: {failure}")
+        lead = "" if isinstance(failure, compaction.Blocked) else "Error: "
+        fail(session, "compact", f"{lead}{failure}", instructions)
     session.transcript.add_user(f"<command-name>/compact</command-name>\n<command-args>{instructions}</command-args>")
     outcomes = "\n".join(line for verdict in verdicts for line in _outcomes(verdict))
     entry = session.transcript.add_user(f"<local-command-stdout>Compacted {outcomes}</local-command-stdout>")

@@ -15,7 +15,7 @@ CONTEXT_WINDOW = 1_000_000
 
 
 def resolve(name: str, env: Mapping[str, str]) -> str:
-    alias = "opus" if name in ("", "default") else name.lower()
+    alias = "opus" if name in ("", "default") else name.lower().removesuffix("[1m]")
     return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or _ALIASES[alias]) if alias in _ALIASES else name
 
 
@@ -55,6 +55,11 @@ def api_usage(usage: Usage) -> JsonObject:
     }
 
 
+def _pricing(model: str) -> JsonObject:
+    """Known only of a model that this process has called."""
+    return {"canonicalModel": model, "provider": "firstParty", "costBasis": "list" if family(model) else "unknown"}
+
+
 class Ledger:
     """Usage by model."""
 
@@ -64,8 +69,10 @@ class Ledger:
             model: Usage(*(int(loose.number(loose.mapping(counts).get(key))) for key in _COUNTS))
             for model, counts in (report or {}).items()
         }
+        self._called: set[str] = set()
 
     def add(self, model: str, usage: Usage) -> None:
+        self._called.add(model)
         self._used[model] = self._used.get(model, Usage()).plus(usage)
 
     @property
@@ -82,9 +89,7 @@ class Ledger:
                 "maxOutputTokens": max_output(model),
                 "cacheCreationEphemeral5mInputTokens": 0,
                 "cacheCreationEphemeral1hInputTokens": 0,
-                "canonicalModel": model,
-                "provider": "firstParty",
-                "costBasis": "list" if family(model) else "unknown",
+                **(_pricing(model) if model in self._called else {}),
             }
             for model, usage in self._used.items()
         }

@@ -46,13 +46,20 @@ def _list_markets(call: Invocation) -> None:
 
 def _remove_market(call: Invocation) -> None:
     name = _known_market(call, "remove")
-    for plugin_id, install in _installs(call.config):
-        if plugin_id.endswith(f"@{name}"):
-            _forget(call, plugin_id, install)
+    installs = [(plugin_id, install) for plugin_id, install in _installs(call.config) if plugin_id.endswith(f"@{name}")]
+    for plugin_id, install in installs:
+        _forget(call, plugin_id, install)
     call.update(plugins.markets_path(call.config), lambda known: known.pop(name, None))
     for scope in call.config.scopes:
         _set(call, scope, "extraKnownMarketplaces", name, None)
     call.say(f"✔ Successfully removed marketplace: {name}")
+    if gone := dict(installs):
+        call.say(
+            f"Also uninstalled {len(gone)} {'plugin' if len(gone) == 1 else 'plugins'} from this marketplace:",
+            *(f"  {plugin_id}" for plugin_id in gone),
+            "The removal also deletes their saved options, secrets and data where it can.",
+            "To use a plugin again, add the marketplace back and reinstall the plugin.",
+        )
 
 
 def _update_markets(call: Invocation) -> None:

@@ -3,7 +3,7 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
+from simulators.harness import files, loose
 from simulators.harness.claude.config import Config
 
 
@@ -23,9 +23,18 @@ class Plugin:
         return {"name": self.name, "path": self.root, "source": self.id, **version}
 
     def paths(self, kind: str, usual: str) -> list[str]:
-        """The usual place of a kind of part, and those that the manifest names."""
-        named = [usual, *loose.file_names(self.manifest, kind)]
+        """The usual place of a kind of part, and those that the manifest names. Named commands replace the usual."""
+        named = loose.file_names(self.manifest, kind)
+        named = named if named and kind == "commands" else [usual, *named]
         return list(dict.fromkeys(os.path.normpath(os.path.join(self.root, path)) for path in named))
+
+    def warnings(self) -> list[JsonObject]:
+        usual = os.path.join(self.root, "commands")
+        if not os.path.isdir(usual) or any(files.is_inside(path, usual) for path in self.paths("commands", "commands")):
+            return []
+        message = 'Default commands/ folder is ignored because the manifest sets "commands"'
+        plugin = self.id if self.is_installed else f"{os.path.basename(self.root)}@inline"
+        return [{"plugin": plugin, "type": "folder-shadowed-by-manifest", "message": message}]
 
     def tables(self, kind: str, usual: str) -> list[JsonObject]:
         """Its `hooks` or `mcpServers`, from files and from the manifest itself."""
@@ -65,6 +74,17 @@ def find(config: Config, plugin_id: str) -> Plugin | None:
         return None
     root = os.path.normpath(os.path.join(markets(config)[market], source))
     return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None
+
+
+def problems(config: Config, plugins: list[Plugin]) -> JsonObject:
+    """The fields of `init` that say what did not load."""
+    errors = [
+        {"plugin": f"inline[{index}]", "type": "path-not-found", "message": f"Path not found: {path}", "path": path}
+        for index, path in enumerate(map(config.absolute, config.arguments.all("--plugin-dir")))
+        if config.may_use(path) and not os.path.exists(path)
+    ]
+    warnings = [warning for plugin in plugins for warning in plugin.warnings()]
+    return {key: found for key, found in (("plugin_errors", errors), ("plugin_warnings", warnings)) if found}
 
 
 def enabled(config: Config) -> list[Plugin]:

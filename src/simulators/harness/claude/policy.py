@@ -37,7 +37,10 @@ def decide(app: App, tool: str, args: JsonObject) -> Decision:
     """Deny and ask rules come first, and hold in every mode."""
     from simulators.harness.claude import shell_policy
 
-    if rules.touches(app, app.rules["deny"], tool, args):
+    if tool == "Bash" and shell_policy.names_denied_path(app, args["command"]):
+        return shell_policy.denial(args["command"], by_path=True)
+    # The Agent tool refuses a denied type of agent by itself.
+    if tool != "Agent" and rules.touches(app, app.rules["deny"], tool, args):
         if tool == "Bash":
             return shell_policy.denial(args["command"])
         return Decision("deny", "rule", f"Permission to use {tool} has been denied.")

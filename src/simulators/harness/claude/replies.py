@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, count_tokens
 from simulators.harness import loose
-from simulators.harness.claude import models
+from simulators.harness.claude import models, tools
 from simulators.harness.model import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 from simulators.wires.anthropic.request import write_block
@@ -85,21 +85,22 @@ class Incoming:
         kind = (loose.mapping(event, "content_block") or loose.mapping(event, "delta")).get("type")
         return _THINKING if kind in ("thinking", "thinking_delta") else {}
 
+    def _mcp_names(self, name: str) -> JsonObject:
+        if name not in self._app.mcp_tools or name not in tools.offered(self._app):
+            return {"display_name": name.split("__", 2)[-1].replace("_", " ").title()}
+        server, tool = self._app.mcp_tools[name]
+        title = loose.text(tool, "title") or str(tool.get("name")).replace("_", " ").title()
+        return {"display_name": title, "server_display_name": server.display_name, "tool_name": tool.get("name")}
+
     def _show(self, block: ReplyBlock, **fields: object) -> None:
         content = write_block(block)
         if isinstance(block, Thought) and self._dialogue.is_main:
             fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
-        elif isinstance(block, Call) and block.name == "Edit" and block.args:
-            content["input"] = {"replace_all": False, **block.args}
-        elif isinstance(block, Call) and block.name in self._app.mcp_tools:
-            server, tool = self._app.mcp_tools[block.name]
-            title = loose.text(tool, "title") or str(tool.get("name")).replace("_", " ").title()
-            names = {
-                "display_name": title,
-                "server_display_name": server.name.split(":")[-1],
-                "tool_name": tool.get("name"),
-            }
-            fields["tool_use_meta"] = [{"id": block.id, **names}]
+        elif isinstance(block, Call) and block.name in ("Bash", "Edit") and block.args:
+            defaults = {"replace_all": False} if block.name == "Edit" else {}
+            content["input"] = defaults | tools.coerced(block.name, block.args)
+        elif isinstance(block, Call) and block.name.startswith("mcp__"):
+            fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
         self._dialogue.show_block(entry, block, fields)

@@ -23,8 +23,9 @@ def patterns(rules: Iterable[str], tool: str) -> list[str]:
     found = []
     for rule in rules:
         name, _, pattern = rule.partition("(")
-        # An Edit rule with a path covers every tool that changes files.
-        if tools.is_named(tool, name) or (pattern and name == "Edit" and tool == "Write"):
+        # Only an Edit rule can name the paths that Write may change.
+        has_path = tool == "Write" and pattern not in ("", "*)")
+        if name == "Edit" if has_path else tools.is_named(tool, name):
             found.append(pattern.removesuffix(")") or "*")
     return found
 
@@ -43,6 +44,11 @@ def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool
     if tool == "WebFetch":
         return f"domain:{''.join(loose.text(args.get('url')).split('/')[2:3])}" in found
     return any(covers_command(pattern, loose.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
+
+
+def denies_path(app: App, tool: str, path: str) -> bool:
+    """Whether a deny rule names the path. One that only takes the tool away does not count."""
+    return touches(app, [rule for rule in app.rules["deny"] if "(" in rule], tool, {"file_path": path})
 
 
 def covers_command(pattern: str, command: str) -> bool:

@@ -43,6 +43,12 @@ class Server:
         except mcp.McpError:
             self.client = None
 
+    @property
+    def display_name(self) -> str:
+        """What the server calls itself."""
+        info = loose.mapping(self.client.info if self.client else {}, "serverInfo")
+        return loose.text(info, "name") or self.name.split(":")[-1]
+
     def describe(self) -> JsonObject:
         return {"name": self.name, "status": "connected" if self.client else "failed", "source": self.source}
 

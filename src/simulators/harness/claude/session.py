@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
 from simulators.harness import loose
-from simulators.harness.claude import models, prompts, tools, transcript, turn
+from simulators.harness.claude import models, plugins, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definition
@@ -76,6 +76,9 @@ class Session(Dialogue):
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
             fields = {"expansion_type": "slash_command", **about, "prompt": text}
             verdicts.append(self._submit("UserPromptExpansion", fields, name))
+        if title := loose.text(verdicts[0].specific, "sessionTitle"):
+            self.transcript.remark("custom-title", customTitle=title)
+            app.events.system("session_title_changed", title=title)
         self.announce()
         for verdict in verdicts:
             verdict.announce(app.events)
@@ -86,6 +89,7 @@ class Session(Dialogue):
             entry = self.transcript.add_user(self._content, promptId=app.prompt_id, permissionMode=app.mode)
             is_echoed = "--replay-user-messages" in app.config.arguments and "origin" not in self.turn.extra
             self._echo = entry if is_echoed else None
+            self._attach_mentions(text)
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
@@ -104,8 +108,9 @@ class Session(Dialogue):
             claude_code_version=self.runtime.version,
             output_style=loose.text(config.settings, "outputStyle") or "default",
             agents=list(app.definitions.agents),
-            skills=list(app.definitions.skills),
+            skills=[name for name, skill in app.definitions.skills.items() if skill.is_for_users],
             plugins=[plugin.describe() for plugin in app.plugins],
+            **plugins.problems(config, app.plugins),
             capabilities=[],
             analytics_disabled=True,
             product_feedback_disabled=True,
@@ -181,7 +186,14 @@ class Session(Dialogue):
 
     def _command_names(self) -> list[str]:
         is_off = "--disable-slash-commands" in self.app.config.arguments
-        return [] if is_off else [*self.app.definitions.commands, *_LOCAL_COMMANDS]
+        offered = [name for name, command in self.app.definitions.commands.items() if command.is_for_users]
+        return [] if is_off else [*offered, *_LOCAL_COMMANDS]
+
+    def _attach_mentions(self, text: str) -> None:
+        if "@" in text:
+            from simulators.harness.claude import expansion
+
+            self.notes += expansion.mentioned_files(self.app, text)
 
     def _replay(self) -> None:
         if self._echo:
@@ -203,27 +215,33 @@ class Session(Dialogue):
         else:
             self.notes += verdict.notes
             return
-        ending = self.turn.extra["prompt_ending"] = {"kind": f"{kind}_by_hook"}
+        outcome = {}
+        if verdict.event == "UserPromptSubmit":
+            ending = self.turn.extra["prompt_ending"] = {"kind": f"{kind}_by_hook"}
+            outcome["prompt_submit_outcome"] = {**ending, "prompt_kept": kind == "stopped", "reason": reason}
+        else:
+            self.turn.extra["local_command"] = "custom"
         self.app.events.inform(
             text,
             "warning",
             prevent_continuation=True,
-            prompt_submit_outcome={**ending, "prompt_kept": kind == "stopped", "reason": reason},
+            **outcome,
             prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
         )
         raise TurnOver("local", text)
 
     def _expand(self, name: str, command: Definition, arguments: str) -> None:
-        from simulators.harness.claude import expansion
+        from simulators.harness.claude import expansion, local
 
+        if not command.is_for_users:
+            local.refuse_skill(self, name)
         self.transcript.add_user(expansion.invocation(name, arguments))
         try:
             text = expansion.expand(self.app, command, arguments)
         except expansion.ExpansionFailed as failure:
-            from simulators.harness.claude import local
-
             local.fail(self, name, str(failure), shell_line_end=failure.end)
         self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
+        self._attach_mentions(text)
         if model := loose.text(command.fields, "model"):
             self.model_name = models.resolve(model, self.app.config.env)
 

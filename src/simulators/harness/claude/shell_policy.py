@@ -32,15 +32,17 @@ _FILE_READERS = {
 }
 _HARMLESS = {
     *("[", "basename", "date", "dirname", "echo", "false", "id", "printf", "pwd", "realpath", "seq", "sleep"),
-    *("test", "tr", "true", "uname", "uniq", "which", "whoami"),
+    *("test", "tr", "true", "type", "uname", "uniq", "which", "whoami"),
 }
 _READING_FORMS = (
     r"git (?:blame|diff|log|ls-files|rev-parse|show|status)(?: .*)?|git (?:branch|remote|tag)(?: -[alrv]+| --list)*"
-    r"|sed -n [\d,$]+p(?: [\w./]+)*"
+    r"|git config --get [\w.-]+|xargs (?:echo|grep|head|printf|tail|wc)(?: .*)?"
+    r"|(?:node|python3?) --version|sed -n [\d,$]+p(?: [\w./]+)*"
 )
 _KNOWN_VARIABLES = {"HOME", "PATH", "PWD", "SHELL", "TMPDIR", "USER"}
 _ACTING_OPTIONS = {"find": ("-delete", "-exec", "-ok", "-fprint"), "sort": ("-o", "--output"), "git": ("--output",)}
 _FILE_CHANGERS = {"cp", "mkdir", "mv", "rm", "rmdir", "touch"}
+_SUBSTITUTION = r"sed -i s/[^/]*/[^/]*/[gi\d]*"
 _NEEDS_APPROVAL = "This command requires approval"
 
 
@@ -48,8 +50,20 @@ def only_reads(part: Part) -> bool:
     return not part.writes and _is_reader(part)
 
 
-def denial(command: str) -> Decision:
-    kind = "subcommandResults" if len(shell_syntax.split(command)) > 1 else "rule"
+def names_denied_path(app: App, command: str) -> bool:
+    """Read and Edit deny rules also hold for the files that a command is known to read or change."""
+    return any(
+        rules.denies_path(app, tool, app.config.absolute(path, app.cwd))
+        for part in shell_syntax.split(command)
+        for tool, paths in (("Read", _read_paths(part)), ("Edit", part.writes + _changed_paths(part)))
+        for path in paths
+    )
+
+
+def denial(command: str, by_path: bool = False) -> Decision:
+    parts = shell_syntax.split(command)
+    is_plain = len(parts) <= 1 and not any(part.is_wrapped for part in parts)
+    kind = "rule" if is_plain and not by_path else "subcommandResults"
     return Decision("deny", kind, f"Permission to use Bash with command {command} has been denied.")
 
 
@@ -97,21 +111,35 @@ def _is_reader(part: Part) -> bool:
     return program in _HARMLESS or program in _FILE_READERS or bool(re.fullmatch(_READING_FORMS, " ".join(part.words)))
 
 
+def _operands(part: Part) -> list[str]:
+    return [word for word in part.words[1:] if not word.startswith("-")]
+
+
+def _read_paths(part: Part) -> list[str]:
+    program = "".join(part.words[:1])
+    return _operands(part)[program in ("grep", "rg") :] if program in _FILE_READERS else []
+
+
+def _changed_paths(part: Part) -> list[str]:
+    if re.fullmatch(_SUBSTITUTION, " ".join(part.words[:3])):
+        return _operands(part)[1:]
+    return _operands(part) if "".join(part.words[:1]) in _FILE_CHANGERS else []
+
+
 def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
     for target in part.writes:
         if objection := _to_changing(app, "Output redirection to", target):
             del objection.suggestions[1:]
             return objection
-    if any(rules.covers_command(pattern, part.text) for pattern in allowed):
+    if not part.sets_variables and any(rules.covers_command(pattern, part.text) for pattern in allowed):
         return None
-    program, *arguments = part.words or ["true"]
-    paths = [word for word in arguments if not word.startswith("-")]
-    if program in _FILE_CHANGERS:
+    program = "".join(part.words[:1])
+    if (paths := _changed_paths(part)) or program in _FILE_CHANGERS:
         return next(filter(None, (_to_changing(app, f"{program} in", path) for path in paths)), None)
     if not _is_reader(part):
         return Decision("ask", "other", _NEEDS_APPROVAL, _NEEDS_APPROVAL)
-    for path in paths[program in ("grep", "rg") :] if program in _FILE_READERS else ():
-        if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)) and whole != "/dev/null":
+    for path in _read_paths(part):
+        if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)):
             limit = f"may only {_FILE_READERS[program]} the allowed working directories for this session"
             return Decision(
                 "ask", "", f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."

@@ -10,6 +10,9 @@ _TOKEN = (
 _HEREDOC = r"""(?s)(<<-?\s*(['"]?)(\w+)\2[^\n]*)\n(.*?\n)??\t*\3(?=\n|$)"""
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", "nohup")
 
+_WRAPPER = r"timeout [\d.]+[smhd]?|nice"
+_HARMLESS_VARIABLES = ("LANG", "LC_ALL", "NO_COLOR", "NODE_ENV", "PYTHONUNBUFFERED", "RUST_BACKTRACE", "RUST_LOG", "TZ")
+
 
 class Part:
     """One simple command."""
@@ -23,13 +26,17 @@ class Part:
         """The files that its output is sent to."""
         self.is_opaque = False
         """It holds another command, or does not parse."""
+        self.is_wrapped = False
+        """It runs under `timeout` or `nice`."""
         self.sets_variables = False
         self.variables: list[str] = []
         """The names of those that it reads."""
 
     def add(self, word: str) -> None:
         if not self.words and re.match(r"\w+=", word):
-            self.sets_variables = True
+            self.sets_variables |= word.partition("=")[0] not in _HARMLESS_VARIABLES
+        elif re.fullmatch(_WRAPPER, f"{self.text} {word}".lstrip()):
+            self.words, self.text, self.is_wrapped = [], "", True
         elif self.words or word not in _KEYWORDS:
             self.words.append(_unquoted(word))
             self.text = f"{self.text} {word}".lstrip()
@@ -47,7 +54,7 @@ def split(command: str) -> list[Part]:
         elif word:
             expanded = re.sub(r"""("(?:\\.|[^"\\])*")|'[^']*'|\\.""", r"\1", word)
             part.is_opaque |= _nests(expanded)
-            part.variables += re.findall(r"\$\{?([A-Za-z_]\w*)", expanded)
+            part.variables += re.findall(r"\$\{?([A-Za-z_]\w*|\?)", expanded)
             if not redirect:
                 part.add(word)
             elif (

@@ -6,18 +6,19 @@ from simulators import seeded
 from simulators.clients.claude import HAND_BACK
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, ReplyBlock, Text, Usage
 from simulators.harness import files, loose
-from simulators.harness.claude import models, prompts, tools
+from simulators.harness.claude import models, prompts, rules, tools
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.failures import ApiFailure
 from simulators.harness.claude.tasks import Task
 from simulators.harness.claude.transcript import Transcript
 from simulators.harness.claude.verdict import Verdict
-from simulators.harness.dialect import TurnOver
+from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.loop import Agent
 
 _DEFAULT_TYPE = "general-purpose"
 _MAIN_ONLY = (tools.OUTPUT_TOOL, "ScheduleWakeup", "Workflow")
+_OWN_MODES = ("acceptEdits", "dontAsk", "plan")
 _DEEPEST = 5
 _ACTIVITIES = {"Read": "Reading", "Write": "Writing", "Edit": "Editing"}
 
@@ -38,6 +39,7 @@ class Subagent(Dialogue):
         self.identity = {"agent_id": agent_id, "agent_type": self.kind}
         self.max_turns = int(loose.number(definition.fields.get("maxTurns")))
         self.task = Task(app, agent_id, call.id, args["description"], task_type="local_agent", subagent_type=self.kind)
+        self._mode = loose.text(definition.fields, "permissionMode")
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
@@ -45,19 +47,31 @@ class Subagent(Dialogue):
 
     def work(self, prompt: str) -> bool:
         """Run to the end; whether that went well."""
-        ending = Agent(self).run_turn(Message("user", [Text(prompt)]))
+        ending = self._converse(prompt)
         self.runtime.cancel.check()
         if ending.reason == "step_limit":
             raise TurnOver(ending.reason, ending.message)
         if self.turn.failure:
             self._give_up(self.turn.failure)
             return False
-        fields: JsonObject = {"report_message_uuids": self._report_ids, "usage": self.progress()}
+        fields: JsonObject = {"report_message_uuids": self._report_ids} if self.report else {}
+        fields["usage"] = self.progress()
         if self._is_background:
             fields["summary_is_report"] = True
             files.write_text(self.task.output_path, self.report)
-        self.task.finish("completed", self.report, **fields)
+        self.task.finish("completed", self.report or self.task.description, **fields)
         return True
+
+    def _converse(self, prompt: str) -> Ending:
+        """In the agent's own permission mode, unless its parent's already lets edits through."""
+        app, outer = self.app, self.app.mode
+        has_own = self._mode in _OWN_MODES and outer not in ("acceptEdits", "bypassPermissions")
+        app.mode = self._mode if has_own else outer
+        try:
+            return Agent(self).run_turn(Message("user", [Text(prompt)]))
+        finally:
+            if has_own:
+                app.mode = outer
 
     def progress(self) -> JsonObject:
         elapsed = self.runtime.clock.now() - self.turn.started
@@ -121,6 +135,8 @@ class AgentUse(Use):
 
     def run(self) -> None:
         agents, kind = self.app.definitions.agents, self.args.get("subagent_type", _DEFAULT_TYPE)
+        if self._refuse_denied_type():
+            return
         if kind not in agents:
             self.fail(f"Agent type '{kind}' not found. Available agents: {', '.join(sorted(agents, key=str.lower))}")
             return
@@ -136,12 +152,23 @@ class AgentUse(Use):
             self.fail(agent.report)
 
     def pretend(self, output: str) -> None:
-        self._hand_back(self._new_id(), output, None)
+        if not self._refuse_denied_type():
+            self._hand_back(self._new_id(), output, None)
 
     def follow_up(self) -> None:
         """A background agent does all its work here, so that its events always come in the same order."""
         if self._waiting:
             self._waiting.work(self.args["prompt"])
+
+    def _refuse_denied_type(self) -> bool:
+        """Fail if a rule denies this type of agent, and say whether one does."""
+        kind = self.args.get("subagent_type", _DEFAULT_TYPE)
+        for rule in self.app.rules["deny"]:
+            if rules.touches(self.app, [rule], "Agent", {"subagent_type": kind}):
+                source = self.app.config.source_of_denial(rule)
+                self.fail(f"Agent type '{kind}' has been denied by permission rule '{rule}' from {source}.")
+                return True
+        return False
 
     def _new_id(self) -> str:
         return f"a{self.app.runtime.ids.hex(16)}"
@@ -176,13 +203,14 @@ class AgentUse(Use):
             "harnessTailCount": 0,
             "adviceNotes": [],
             "harnessSectionHash": seeded.digest(report, size=8),
-            "content": [{"type": "text", "text": report}],
+            "content": [{"type": "text", "text": report}] if report else [],
             "resolvedModel": (agent or self.dialogue).model_name,
             "totalDurationMs": agent.progress()["duration_ms"] if agent else 0,
             "totalTokens": usage.total,
             "totalToolUseCount": len(calls),
             "usage": models.api_usage(usage),
-            **({"toolsUsed": used, "toolsUsedLine": line, "toolStats": counts} if calls else {}),
+            **({"toolsUsed": used, "toolStats": counts} if calls else {}),
+            **({"toolsUsedLine": line} if calls and report else {}),
             "canContinueAgent": True,
         }
         indented = "\n".join(f"  {text}" for text in report.split("\n"))

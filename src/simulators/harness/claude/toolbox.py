@@ -71,8 +71,11 @@ class SkillUse(Use):
     _instructions = ""
 
     def validate(self) -> None:
-        if not self.dry and self._skill not in self.app.definitions.commands:
+        skill = self.app.definitions.commands.get(self._skill)
+        if not self.dry and not skill:
             raise Invalid(f"Unknown skill: {self._skill}")
+        if skill and skill.fields.get("disable-model-invocation") == "true":
+            raise Invalid(f"Skill {self._skill} cannot be used with Skill tool due to disable-model-invocation.")
 
     def run(self) -> None:
         from simulators.harness.claude import expansion

@@ -100,6 +100,19 @@ def is_named(name: str, rule: str) -> bool:
     return name == canonical(rule) or (rule.startswith("mcp__") and name.startswith(f"{rule}__"))
 
 
+def coerced(name: str, args: JsonObject) -> JsonObject:
+    """A number or a boolean that the model has put in quotes counts as what it spells."""
+    properties = MODELLED[name].schema["properties"] if name in MODELLED else {}
+
+    def meant(key: str, value: str) -> object:
+        kind = properties.get(key, {}).get("type")
+        if kind == "boolean":
+            return {"true": True, "false": False}.get(value, value)
+        return int(value) if kind in ("integer", "number") and value.isdecimal() and len(value) < 16 else value
+
+    return {key: meant(key, value) if isinstance(value, str) else value for key, value in args.items()}
+
+
 def offered(app: App) -> list[str]:
     arguments = app.config.arguments
     chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
