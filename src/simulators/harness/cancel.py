@@ -17,6 +17,8 @@ class Cancel:
         self.is_set = False
         self.signal = 0
         """The signal that set it, if one did."""
+        self.last_signal = 0
+        """The latest that has come at all, which `clear` does not forget."""
 
     def set(self) -> None:
         if not self.is_set:
@@ -46,7 +48,7 @@ class Cancel:
         import signal
 
         def handle(number: int, frame: object) -> None:
-            self.signal = self.signal or number
+            self.signal, self.last_signal = self.signal or number, number
             self.set()
 
         # A handler runs too late for a signal that comes just before a wait begins, so the signal itself writes too.

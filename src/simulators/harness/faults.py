@@ -1,5 +1,6 @@
 """`harness.faults`: what can go wrong with a CLI's process, whichever CLI it is."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -71,10 +72,11 @@ class FaultyConsole(Console):
         signal.raise_signal(signal.Signals[name])
 
     def _sleep(self, seconds: float | None) -> None:
-        try:
-            self._cancel.wait(seconds)
-        except Interrupted:
-            self._leave(128 + self._cancel.signal)
+        """A signal ends it, even one that came a moment too early and that the dialect has already dealt with."""
+        with contextlib.suppress(Interrupted):
+            self._cancel.wait(0 if self._cancel.last_signal else seconds)
+        if self._cancel.last_signal:
+            self._leave(128 + self._cancel.last_signal)
 
     def _oversized_line(self, size: int) -> None:
         padding = size - len(compact_json({"type": "padding", "text": ""}))

@@ -103,6 +103,7 @@ class Agent(Generic[Use]):
             self._run_batch(batch, scripted)
         self._uses = []
         self._dialect.on_results(uses)
+        self._runtime.console.reached("tool")
 
     def _run_batch(self, batch: Sequence[Use], scripted: dict[Use, Returns | None]) -> None:
         """Only the tools themselves run together. All else goes in call order, so that the output never varies."""
@@ -123,7 +124,6 @@ class Agent(Generic[Use]):
             self._unreported.remove(use)
             self._record(use, rejection)
             use.report()
-            self._runtime.console.reached("tool")
 
     def _admit(self, use: Use) -> Rejected | None:
         self._cancel.check()

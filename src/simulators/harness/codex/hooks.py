@@ -126,6 +126,7 @@ class Hooks:
                 stdin=DEVNULL,
                 stdout=DEVNULL,
                 stderr=DEVNULL,
+                start_new_session=True,
             )
         except (OSError, ValueError):
             return

@@ -29,7 +29,8 @@ STOP_REASONS: dict[Stop, str] = {
     "filter": "refusal",
     "refusal": "refusal",
 }
-_STOPS = {reason: stop for stop, reason in STOP_REASONS.items()}
+_STOPS: dict[str, Stop] = {reason: stop for stop, reason in STOP_REASONS.items()}
+_STOPS["model_context_window_exceeded"] = "length"
 _ERROR_TYPES = {
     401: "authentication_error",
     402: "billing_error",
