@@ -13,9 +13,13 @@ Role = Literal["system", "user", "assistant"]
 Stop = Literal["end", "tools", "length", "sequence", "refusal", "filter"]
 
 CHARACTERS_PER_TOKEN = 4
+# A process that a signal ended has this plus the signal's number as its exit status.
+KILLED_BY = 128
 
 # The fakes send this header, which promises that they honour DRY_MARK.
 FAKE_HEADER = "x-sim-fake"
+# Our provider sends this one, so that a fake knows that a scenario is answering.
+PROVIDER_HEADER = "x-sim"
 # In the id of a call that must not really run. It is in the id because that is what survives a proxy.
 DRY_MARK = "simdry"
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from simulators.cli import options
+from simulators.conversation import KILLED_BY
 
 if TYPE_CHECKING:
     from simulators.testing.harness import Harness
 
-_CANNOT_RUN, _NOT_FOUND, _KILLED_BY = 126, 127, 128
+_CANNOT_RUN, _NOT_FOUND = 126, 127
 _GRACE_SECONDS = 5
 
 
@@ -65,7 +66,7 @@ def _supervise(harness: "Harness", command: list[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, pass_on)
     status: int = child.wait()
-    return _KILLED_BY - status if status < 0 else status
+    return KILLED_BY - status if status < 0 else status
 
 
 def _in_foreground() -> bool:

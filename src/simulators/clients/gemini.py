@@ -4,7 +4,18 @@ import json
 import re
 
 from simulators.clients.profile import Profile, call
-from simulators.conversation import Call, JsonObject, Message, Output, Request, Result, Situation, Text, compact_json
+from simulators.conversation import (
+    KILLED_BY,
+    Call,
+    JsonObject,
+    Message,
+    Output,
+    Request,
+    Result,
+    Situation,
+    Text,
+    compact_json,
+)
 
 SESSION_CONTEXT = "<session_context>\nThis is the Gemini CLI."
 TITLE_PROMPT = "Summarize the user's primary intent"
@@ -27,7 +38,6 @@ _SHELL_TRAILER = (
     r"(?:\nExit Code: (-?\d{1,9}))?(?:\nSignal: (\w+))?(?:\nBackground PIDs: .*)?\nProcess Group PGID: \d+\Z"
 )
 _EXCERPT = "\n--- FILE CONTENT (truncated) ---\n"
-_KILLED_BY = 128
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False}
 
 
@@ -135,7 +145,7 @@ def _shell_output(text: str) -> tuple[str, int | None]:
     status = None
     if trailer := re.search(_SHELL_TRAILER, text):
         text, signal = text[: trailer.start()], trailer[2] or ""
-        status = _KILLED_BY + int(signal) if signal.isdecimal() and len(signal) < 3 else int(trailer[1] or 0)
+        status = KILLED_BY + int(signal) if signal.isdecimal() and len(signal) < 3 else int(trailer[1] or 0)
     return "" if text == "Output: (empty)" else text.removeprefix("Output: ").rstrip("\n"), status
 
 

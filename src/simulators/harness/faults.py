@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import ClassVar, NoReturn
 
-from simulators.conversation import Json, JsonObject, compact_json
+from simulators.conversation import KILLED_BY, Json, JsonObject, compact_json
 from simulators.harness import process
 from simulators.harness.cancel import Cancel, Interrupted
 from simulators.harness.console import Console
@@ -76,7 +76,7 @@ class FaultyConsole(Console):
         with contextlib.suppress(Interrupted):
             self._cancel.wait(0 if self._cancel.last_signal else seconds)
         if self._cancel.last_signal:
-            self._leave(128 + self._cancel.last_signal)
+            self._leave(KILLED_BY + self._cancel.last_signal)
 
     def _oversized_line(self, size: int) -> None:
         padding = size - len(compact_json({"type": "padding", "text": ""}))

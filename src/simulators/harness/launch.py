@@ -6,13 +6,13 @@ import sys
 from collections.abc import Mapping
 from typing import NoReturn
 
+from simulators.conversation import KILLED_BY
 from simulators.harness import NAMES, process
 from simulators.harness.cancel import Interrupted
 from simulators.harness.errors import Exit, Fatal
 from simulators.harness.runtime import Runtime
 
 _REPLAY = "simulators.harness.replay"
-_KILLED_BY = 128
 _SIGPIPE = 13
 
 
@@ -27,7 +27,7 @@ def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
         print(f"sim: {error}", file=sys.stderr, flush=True)
         status = 1
     except BrokenPipeError:
-        status = _KILLED_BY + _SIGPIPE
+        status = KILLED_BY + _SIGPIPE
     finally:
         process.kill_all()
     # Nothing is buffered, and an orderly shutdown of the interpreter would take a tenth of the run.
@@ -50,7 +50,7 @@ def _run(cli: str, env: dict[str, str]) -> int:
         runtime.console.err(f"{stop}\n" if str(stop) else "")
         status = stop.status
     except Interrupted:
-        status = _KILLED_BY + runtime.cancel.signal
+        status = KILLED_BY + runtime.cancel.signal
     runtime.console.reached("exit")
     runtime.recorder.write("exit", {"status": status})
     return status

@@ -7,14 +7,12 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from simulators.conversation import FAKE_HEADER, Failure, Json, JsonObject, Refused, Reply, Request
+from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, Failure, Json, JsonObject, Refused, Reply, Request
 from simulators.harness import http
 from simulators.harness.cancel import Cancel
 from simulators.wires import sse
 from simulators.wires.base import Progress, StreamFailed, Wire
 from simulators.wires.errors import read_error
-
-OURS_HEADER = "x-sim"
 
 
 class ModelError(Exception):
@@ -58,7 +56,7 @@ class RemoteModel(Model):
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
         headers = {"content-type": "application/json", **request.headers}
         response = http.send("POST", self.url + path, headers, json.dumps(body).encode(), cancel)
-        self.is_ours |= OURS_HEADER in response.headers
+        self.is_ours |= PROVIDER_HEADER in response.headers
         return response
 
 

@@ -9,7 +9,7 @@ from yarl import URL
 from simulators.conversation import Refused
 from simulators.playback import Cut, Data, Head
 from simulators.provider import origin
-from simulators.provider.visit import Visit
+from simulators.provider.visit import KEY_HEADERS, Visit
 
 SESSION = web.AppKey("upstream_session", aiohttp.ClientSession)
 
@@ -26,7 +26,6 @@ _HOP_BY_HOP = frozenset(
         "content-length",
     }
 )
-_KEY_HEADERS = ("x-api-key", "api-key", "x-goog-api-key")
 _NOT_FORWARDED = _HOP_BY_HOP | {
     "host",
     "expect",
@@ -34,7 +33,7 @@ _NOT_FORWARDED = _HOP_BY_HOP | {
     "cookie",
     "authorization",
     "x-amz-security-token",
-    *_KEY_HEADERS,
+    *KEY_HEADERS,
 }
 _HOPS = "x-sim-hops"
 _MOST_HOPS = 5
@@ -91,9 +90,9 @@ def _headers(visit: Visit, key: str) -> dict[str, str]:
         raise Refused("sim: the upstream leads back to this provider.", status=508)
     headers = {name: value for name, value in visit.headers.items() if name not in _NOT_FORWARDED} | {_HOPS: "1" * hops}
     if key:
-        places = [name for name in _KEY_HEADERS if name in visit.headers] + ["x-goog-api-key"] * (
-            "key" in visit.request.query
-        )
+        places = [name for name in KEY_HEADERS if name in visit.headers]
+        if "key" in visit.request.query:
+            places.append("x-goog-api-key")
         headers |= dict.fromkeys(places, key)
         if "authorization" in visit.headers or not places:
             headers["authorization"] = f"Bearer {key}"

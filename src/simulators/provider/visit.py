@@ -9,7 +9,7 @@ import orjson
 from aiohttp import web
 
 from simulators import journal, redaction
-from simulators.conversation import Failure, Json, JsonObject, Refused
+from simulators.conversation import PROVIDER_HEADER, Failure, Json, JsonObject, Refused
 from simulators.playback import Data, Head, Step, refusal
 from simulators.playback.plan import dump_json
 from simulators.provider.delivery import Delivery
@@ -20,7 +20,8 @@ from simulators.wires.fields import Fields
 
 LARGEST_BODY = 64 * 2**20
 _SCRIPTED_DATE = formatdate(EPOCH, usegmt=True)
-_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+# Where a key may come bare; in `authorization` it comes with a scheme.
+KEY_HEADERS = ("x-api-key", "api-key", "x-goog-api-key")
 
 
 def dump(value: Json) -> bytes:
@@ -119,7 +120,7 @@ class Visit:
     def delivery(self, ours: bool = True) -> Delivery:
         """A relayed answer is not `ours`, and gets none of our headers."""
         date = {} if self.scope.script["clock"] == "real" else {"date": _SCRIPTED_DATE}
-        headers = {"server": "agent-simulators", "x-sim": "1", **date, **self.extra_headers} if ours else {}
+        headers = {"server": "agent-simulators", PROVIDER_HEADER: "1", **date, **self.extra_headers} if ours else {}
         return Delivery(self.request, self.scope.gates, self.notes, headers, self.finish)
 
     async def answer(self, document: Json, content_type: str = "application/json") -> web.StreamResponse:
@@ -134,7 +135,7 @@ class Visit:
 
 def _keys(headers: Mapping[str, str], in_query: str) -> list[str]:
     keys = [in_query]
-    for value in filter(None, map(headers.get, _KEY_HEADERS)):
+    for value in filter(None, map(headers.get, ("authorization", *KEY_HEADERS))):
         signed = re.search(r"Credential=([^/]+)/", value)
         keys.append(signed[1] if signed else re.sub(r"(?i)^Bearer +", "", value))
     return [key for key in keys if key]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from simulators.clients import PROFILES
 from simulators.conversation import Json
 from simulators.engine.conditions import glob_matches
 from simulators.engine.facts import VARIABLES
@@ -20,7 +21,7 @@ _WIRES = (
     "azure-foundry",
     "vertex-native",
 )
-_CLIS = ("claude", "codex", "gemini")
+_CLIS = tuple(PROFILES)
 _SIDES = ("compaction", "title", "router", "probe")
 
 

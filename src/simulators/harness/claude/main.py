@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from simulators.conversation import Json
+from simulators.conversation import KILLED_BY, Json
 from simulators.harness import argv
 from simulators.harness.argv import Arguments
 from simulators.harness.cancel import Interrupted
@@ -17,7 +17,6 @@ from simulators.harness.runtime import Runtime
 VERSION = "2.1.358"
 
 _STDIN_PATIENCE = 3
-_KILLED_BY = 128
 
 
 def main(runtime: Runtime) -> int:
@@ -62,7 +61,7 @@ def _run(runtime: Runtime, arguments: Arguments) -> int:
         app.events.is_muted = True
         runtime.cancel.clear()
         lifecycle.end(app, "other")
-    return _KILLED_BY + signal if is_terminated else int(session.has_failed and not signal)
+    return KILLED_BY + signal if is_terminated else int(session.has_failed and not signal)
 
 
 def _check(runtime: Runtime, arguments: Arguments) -> None:

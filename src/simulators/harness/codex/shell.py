@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, Json, JsonObject
+from simulators.conversation import KILLED_BY, Call, Json, JsonObject
 from simulators.harness import process
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
@@ -31,7 +31,6 @@ _PLAIN_TERMINAL = {
     "COLORTERM": "",
     "CODEX_CI": "1",
 }
-_KILLED_BY = 128
 _IDLE_JUSTIFICATION = (
     "`justification` requires an explicit `sandbox_permissions`; "
     'use `sandbox_permissions: "require_escalated"` for unsandboxed execution, or omit `justification`.'
@@ -109,7 +108,7 @@ class ShellUse(CommandTextUse):
     def poll(self, seconds: float = 0) -> None:
         assert self.process
         self._printed, _, status = self.process.wait(seconds, self.session.runtime.cancel)
-        self.exit = _KILLED_BY - status if status and status < 0 else status
+        self.exit = KILLED_BY - status if status and status < 0 else status
         self.is_error = bool(self.exit)
 
     def simulate(self, returns: Returns) -> None:

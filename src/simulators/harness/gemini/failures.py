@@ -2,7 +2,7 @@
 
 import re
 
-from simulators.conversation import Failure, Reply, Thought
+from simulators.conversation import KILLED_BY, Failure, Reply, Thought
 from simulators.harness import loose
 from simulators.harness.dialect import Ending
 from simulators.harness.gemini.config import BAD_INPUT, Config
@@ -10,7 +10,6 @@ from simulators.harness.model import ModelError
 
 TURN_LIMIT = "Reached max session turns for this session. Raise maxSessionTurns in settings.json to allow more."
 
-_KILLED_BY = 128
 _TURN_LIMITED = 53
 _MAX_ATTEMPTS = 10
 _FIRST_WAIT, _LONGEST_WAIT = 5.0, 30.0
@@ -56,7 +55,7 @@ def stop_for(ending: Ending, signal: int) -> Stop | None:
     """None when the run still counts as finished."""
     match ending.reason:
         case "interrupted":
-            return Stop("FatalCancellationError", "Operation cancelled.", _KILLED_BY + signal)
+            return Stop("FatalCancellationError", "Operation cancelled.", KILLED_BY + signal)
         case "turn_limit" | "step_limit":
             return Stop("FatalTurnLimitedError", ending.message, _TURN_LIMITED)
         case "bad_input":
