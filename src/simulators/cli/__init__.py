@@ -1,14 +1,42 @@
 """The `sim` command. Each subcommand is thin, and imports what it needs when it runs."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
-from simulators.cli import demo, env, library, provider, run, shims
 from simulators.scenario import ScenarioError
+
+# In the order of the help. Each is the function of that name in a module of this package.
+_MODULES = {
+    "demo": "demo",
+    "provider": "provider",
+    "run": "run",
+    "shims": "shims",
+    "env": "env",
+    "list": "library",
+    "show": "library",
+    "check": "library",
+    "schema": "library",
+    "hook": "hook",
+    "mcp": "mcp",
+    "record": "record",
+    "redact": "redact",
+    "verify": "verify",
+    "inspect": "inspect",
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _MODULES:
+            return None
+        members = vars(import_module(f"{__name__}.{_MODULES[name]}")).values()
+        return next(member for member in members if isinstance(member, click.Command) and member.name == name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -25,7 +53,3 @@ def main() -> None:
 
     Start with `sim demo`.
     """
-
-
-for command in (demo.demo, provider.provider, run.run, shims.shims, env.env, *library.COMMANDS):
-    main.add_command(command)

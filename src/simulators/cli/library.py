@@ -74,6 +74,3 @@ def schema() -> None:
     from simulators.scenario.schema import json_schema
 
     click.echo(json.dumps(json_schema(), indent=2))
-
-
-COMMANDS = (list_, show, check, schema)

@@ -12,10 +12,24 @@ from simulators.cli import options
 @options.seed
 @click.option("--journal", type=click.Path(dir_okay=False), help="Append every record to this file, as JSON lines.")
 @click.option("--watch", is_flag=True, help="Reload the scenario when its file changes.")
+@click.option(
+    "--compat",
+    type=click.Choice(["babysitter", "langbot"]),
+    multiple=True,
+    help="Also serve the routes that this project's own fake has.",
+)
 @click.option("--json", "as_json", is_flag=True, help='Make the first line {"url": ..., "pid": ...}.')
 @click.option("--quiet", "-q", is_flag=True, help="Print no line for each request.")
 def provider(
-    scenario: str, host: str, port: int, seed: int | None, journal: str | None, watch: bool, as_json: bool, quiet: bool
+    scenario: str,
+    host: str,
+    port: int,
+    seed: int | None,
+    journal: str | None,
+    watch: bool,
+    as_json: bool,
+    quiet: bool,
+    compat: tuple[str, ...],
 ) -> None:
     """Serve a scenario on every wire, on one port.
 
@@ -23,4 +37,4 @@ def provider(
     """
     from simulators.cli.serving import Foreground
 
-    Foreground(scenario, seed, journal, watch, quiet).serve(host, port, as_json)
+    Foreground(scenario, seed, journal, watch, quiet).serve(host, port, as_json, compat)

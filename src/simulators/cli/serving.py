@@ -38,13 +38,13 @@ class Foreground:
             except OSError as error:
                 raise click.ClickException(f"cannot write the journal {journal_file}: {error.strerror}") from None
 
-    def serve(self, host: str, port: int, as_json: bool) -> None:
+    def serve(self, host: str, port: int, as_json: bool, compat: tuple[str, ...]) -> None:
         """Until SIGINT or SIGTERM."""
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         with (
             contextlib.suppress(KeyboardInterrupt),
-            contextlib.closing(Server(self._script, host, port, self._hear)) as server,
+            contextlib.closing(Server(self._script, host, port, self._hear, compat)) as server,
         ):
             ready = f"Playing {story.printable(self._script['name'])} at {server.url}"
             click.echo(json.dumps({"url": server.url, "pid": os.getpid()}) if as_json else ready)

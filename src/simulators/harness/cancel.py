@@ -20,6 +20,10 @@ class Cancel:
         self.last_signal = 0
         """The latest that has come at all, which `clear` does not forget."""
 
+    def __del__(self) -> None:
+        os.close(self._read)
+        os.close(self._write)
+
     def set(self) -> None:
         if not self.is_set:
             self.is_set = True

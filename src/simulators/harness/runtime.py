@@ -57,6 +57,12 @@ class Runtime:
         self.clock = Clock(run, real=self._settings.get("clock") == "real")
         self.ids = Ids(self.cli, self._settings.get("seed", 0), run)
 
+    def branch(self) -> Runtime:
+        """For one of several conversations in a process: its own `cancel`, which no signal sets, and its own `cwd`."""
+        branch = Runtime.__new__(Runtime)
+        vars(branch).update(vars(self), cancel=Cancel())
+        return branch
+
     def needs_credentials(self, base_url: str) -> bool:
         """False when a scenario is played in this process. `base_url` is the one that was configured, if any."""
         return bool(base_url) and self._script is None

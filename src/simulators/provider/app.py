@@ -1,13 +1,14 @@
 """The aiohttp application."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
+from importlib import import_module
 
 from aiohttp import web
 
 from simulators import scenario
 from simulators.conversation import Failure, Refused
 from simulators.engine.script import Script
-from simulators.provider import admission, control, passthrough, routes
+from simulators.provider import admission, control, inspector, passthrough, routes
 from simulators.provider.registry import DEFAULT, SCOPES, Scopes
 from simulators.provider.scope import Listener
 from simulators.provider.visit import LARGEST_BODY, Visit, read_body
@@ -20,12 +21,14 @@ def create_app(source: scenario.Source = "hello") -> web.Application:
     return build(scenario.load(source))
 
 
-def build(script: Script, listener: Listener | None = None) -> web.Application:
+def build(script: Script, listener: Listener | None = None, compat: Iterable[str] = ()) -> web.Application:
     """`listener` is given each journal record, of any scope, once it is complete."""
     app = web.Application(client_max_size=LARGEST_BODY + 1)
     app[SCOPES] = Scopes(listener)
     app[SCOPES].put(DEFAULT, script)
-    app.add_routes([*control.routes(), web.route("*", "/{path:(?s:.*)}", _serve)])
+    for name in compat:
+        import_module(f"simulators.provider.compat.{name}").install(app)
+    app.add_routes([*inspector.routes(), *control.routes(), web.route("*", "/{path:(?s:.*)}", _serve)])
     app.cleanup_ctx.append(_upstream_session)
     app.on_shutdown.append(_close_scopes)
     return app

@@ -5,7 +5,7 @@ import errno
 import logging
 import socket
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from aiohttp import web
@@ -31,12 +31,17 @@ class CannotListen(OSError):
 
 class Server:
     def __init__(
-        self, script: Script, host: str = "127.0.0.1", port: int = 0, listener: Listener | None = None
+        self,
+        script: Script,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        listener: Listener | None = None,
+        compat: Iterable[str] = (),
     ) -> None:
         listening = _listen(host, port)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listening.getsockname()[1]}"
-        application = app.build(script, listener)
+        application = app.build(script, listener, compat)
         self.scopes = application[SCOPES]
         self._runner = web.AppRunner(
             application, access_log=None, logger=_log, handler_cancellation=True, shutdown_timeout=_SHUTDOWN_SECONDS

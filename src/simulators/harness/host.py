@@ -1,0 +1,83 @@
+"""What the two-way protocols share: the lines that a host sends, and the questions that wait for its answer."""
+
+import os
+from _thread import allocate_lock
+from collections.abc import Callable, Hashable, Iterator
+
+from simulators.conversation import Json
+from simulators.harness.cancel import Cancel
+from simulators.harness.runtime import Runtime
+
+
+class HostGone(Exception):
+    """The host has hung up, so no answer can come."""
+
+
+def lines(runtime: Runtime, cancel: Cancel) -> Iterator[str]:
+    """Stdin's lines as they come, without the blank ones. Raises `Interrupted`."""
+    unfinished: list[bytes] = []
+    while True:
+        chunk = _read(cancel)
+        *ends, rest = (chunk or b"\n").split(b"\n")
+        for end in ends:
+            line, unfinished = b"".join([*unfinished, end]).decode(errors="replace"), []
+            if line.strip():
+                runtime.recorder.write("stdin", {"text": f"{line}\n"})
+                yield line
+        if not chunk:
+            return
+        unfinished.append(rest)
+
+
+def _read(cancel: Cancel) -> bytes:
+    try:
+        cancel.wait(None, read=[0])
+        return os.read(0, 1 << 20)
+    except OSError:
+        return b""
+
+
+class Questions:
+    """A turn's thread asks and waits, and the thread that reads the host's lines answers."""
+
+    def __init__(self) -> None:
+        self._lock = allocate_lock()
+        self._waiting: dict[Hashable, int] = {}
+        """The pipe that wakes each asker."""
+        self._answers: dict[Hashable, Json] = {}
+        self._has_hung_up = False
+
+    def ask(self, key: Hashable, send: Callable[[], None], cancel: Cancel, seconds: float | None = None) -> Json:
+        """Raises `Interrupted`, `HostGone` or `TimeoutError`."""
+        woken, wake = os.pipe()
+        try:
+            with self._lock:
+                if self._has_hung_up:
+                    raise HostGone
+                self._waiting[key] = wake
+            send()
+            if not cancel.wait(seconds, read=[woken]):
+                raise TimeoutError
+            if key not in self._answers:
+                raise HostGone
+            return self._answers[key]
+        finally:
+            with self._lock:
+                self._waiting.pop(key, None)
+                self._answers.pop(key, None)
+            os.close(woken)
+            os.close(wake)
+
+    def answer(self, key: Hashable, answer: Json) -> bool:
+        """False when nobody waits for it."""
+        with self._lock:
+            if (wake := self._waiting.pop(key, None)) is not None:
+                self._answers[key] = answer
+                os.write(wake, b"!")
+            return wake is not None
+
+    def hang_up(self) -> None:
+        with self._lock:
+            self._has_hung_up = True
+            while self._waiting:
+                os.write(self._waiting.popitem()[1], b"!")

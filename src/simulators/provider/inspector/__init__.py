@@ -1,0 +1,7 @@
+"""The page at /_sim/."""
+
+from aiohttp import web
+
+
+def routes() -> list[web.RouteDef]:
+    return []
