@@ -1,0 +1,8 @@
+"""`sim mcp`."""
+
+import click
+
+
+@click.command()
+def mcp() -> None:
+    """Being written."""
