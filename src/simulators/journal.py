@@ -3,10 +3,11 @@
 import json
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from itertools import count
 
 from simulators.conversation import Call, JsonObject, ReplyBlock, Text
-from simulators.engine.answer import Answer
+from simulators.engine.answer import Answer, Nearest
 from simulators.redaction import redact
 from simulators.seeded import iso_time
 
@@ -15,8 +16,8 @@ _MOST_RECORDS = 10_000
 _MOST_BULK = 32 * 2**20
 _LARGEST_KEPT = 2048
 
-Deferred = Callable[[], JsonObject]
-"""Makes a record when somebody reads it: most never are, and redaction is slow."""
+# Shared by all journals, so that a reader's cursor also tells when its journal has been replaced.
+_revisions = count(1)
 
 
 def record(kind: str, fields: JsonObject, secrets: Iterable[str] = ()) -> JsonObject:
@@ -58,7 +59,13 @@ def summarise(answer: Answer) -> JsonObject:
         "fault": fault and {"kind": fault.kind, "committed": fault.committed, "after": fault.after},
         "status": fault.failure.status if fault and is_http_error else 200,
         "miss": answer.miss,
+        "nearest": answer.nearest and _nearest(answer.nearest),
     }
+
+
+def _nearest(nearest: Nearest) -> JsonObject:
+    failed = [{"field": field, "got": got, "wanted": wanted} for field, got, wanted, _ in nearest.objections]
+    return {"rule": nearest.rule, "failed": failed}
 
 
 def append(path: str, *entries: JsonObject) -> None:
@@ -71,28 +78,83 @@ def append(path: str, *entries: JsonObject) -> None:
         os.close(descriptor)
 
 
+class Entry:
+    """A place in a journal. Its record is made when somebody reads it: most never are, and redaction is slow."""
+
+    __slots__ = ("revision", "serial")
+    serial: int
+    revision: int
+    """When it was added or, later, closed."""
+    run = ""
+    """The run of a fake that it is from."""
+
+    def is_open(self) -> bool:
+        return False
+
+    def read(self, brief: bool = False) -> JsonObject:
+        """A brief record may leave out the bytes on the wire."""
+        raise NotImplementedError
+
+    def lighten(self) -> None:
+        """Let go of whatever is large."""
+        raise NotImplementedError
+
+
+class Written(Entry):
+    """A record that came ready-made."""
+
+    def __init__(self, fields: JsonObject) -> None:
+        self._fields = fields
+        self.run = fields.get("run") or ""
+
+    def read(self, brief: bool = False) -> JsonObject:
+        return {**self._fields, "serial": self.serial}
+
+    def lighten(self) -> None:
+        shorten(self._fields)
+
+
 class Journal:
     """The latest records, in the order they began. When it is full, old ones lose their bulk before any is lost."""
 
     def __init__(self) -> None:
-        self._entries: deque[tuple[Deferred, str]] = deque(maxlen=_MOST_RECORDS)
-        self._bulky: deque[tuple[Callable[[], None], int]] = deque()
+        self._entries: deque[Entry] = deque(maxlen=_MOST_RECORDS)
+        self._bulky: deque[tuple[Entry, int]] = deque()
         self._bulk = 0
-        self.dropped = 0
+        self._added = 0
+        self._first_revision = self.revision = next(_revisions)
 
-    def add(self, entry: Deferred, size: int, lighten: Callable[[], None], run: str = "") -> None:
-        """`lighten` makes the entry let go of what gives it its size. `run` names the fake that it is from."""
-        self.dropped += len(self._entries) == _MOST_RECORDS
-        self._entries.append((entry, run))
-        self._bulky.append((lighten, size))
+    @property
+    def dropped(self) -> int:
+        return self._added - len(self._entries)
+
+    def add(self, entry: Entry) -> None:
+        entry.serial = self._added = self._added + 1
+        entry.revision = self.revision = next(_revisions)
+        self._entries.append(entry)
+
+    def close(self, entry: Entry, size: int) -> None:
+        """The entry is complete, and holds about so many bytes."""
+        entry.revision = self.revision = next(_revisions)
+        self._bulky.append((entry, size))
         self._bulk += size
-        while len(self._bulky) > 1 and (self._bulk > _MOST_BULK or len(self._bulky) > _MOST_RECORDS):
-            lighten_oldest, freed = self._bulky.popleft()
-            lighten_oldest()
+        while len(self._bulky) > _MOST_RECORDS:
+            self._bulk -= self._bulky.popleft()[1]
+        while len(self._bulky) > 1 and self._bulk > _MOST_BULK:
+            oldest, freed = self._bulky.popleft()
+            oldest.lighten()
             self._bulk -= freed
 
     def read(self, run: str | None = None) -> list[JsonObject]:
-        return [entry() for entry, source in list(self._entries) if run in (None, source)]
+        return [entry.read() for entry in list(self._entries) if run in (None, entry.run)]
+
+    def knows(self, revision: int) -> bool:
+        return self._first_revision <= revision <= self.revision
+
+    def changed_after(self, revision: int) -> list[Entry]:
+        """In the order of their changes. Those that are open may change at any time, so they always count."""
+        changed = [entry for entry in self._entries if entry.revision > revision or entry.is_open()]
+        return sorted(changed, key=lambda entry: entry.revision)
 
 
 def shorten(fields: JsonObject) -> None:

@@ -114,7 +114,7 @@ def test_a_gate_that_does_not_exist_or_is_never_reached_says_so(sim_provider):
 def test_a_client_that_leaves_is_journalled_as_cancelled():
     ended, (path, body) = queue.Queue(), smallest("anthropic", True)
     script = scenario.load({"say": "a b c d", "hold": {"gate": "g", "after": 2}})
-    with closing(Server(script, listener=lambda scope, entry: ended.put(entry()))) as server:
+    with closing(Server(script, listener=lambda scope, entry: ended.put(entry.read()))) as server:
         with opened("POST", server.url + path, body):
             assert get(f"{server.url}/_sim/scopes/default/gates/g?wait=30").status == 200
         entry = ended.get(timeout=30)

@@ -25,7 +25,7 @@ class Foreground:
         self._seed = seed
         self._journal_file = journal_file
         self._quiet = quiet
-        self._log: queue.Queue[tuple[str, journal.Deferred]] = queue.Queue(_LOG_BACKLOG)
+        self._log: queue.Queue[tuple[str, journal.Entry]] = queue.Queue(_LOG_BACKLOG)
         self._watcher = None
         if watch:
             from simulators.scenario.watch import Watcher
@@ -56,10 +56,10 @@ class Foreground:
     def _seeded(self, script: Script) -> Script:
         return script if self._seed is None else {**script, "seed": self._seed}
 
-    def _hear(self, scope: str, entry: journal.Deferred) -> None:
+    def _hear(self, scope: str, entry: journal.Entry) -> None:
         if self._journal_file:
             try:
-                journal.append(self._journal_file, {**entry(), "scope": scope})
+                journal.append(self._journal_file, {**entry.read(), "scope": scope})
             except OSError as error:
                 click.echo(f"Cannot write the journal {self._journal_file}: {error.strerror}", err=True)
         if not self._quiet and not self._log.full():
@@ -69,7 +69,7 @@ class Foreground:
         with contextlib.suppress(queue.Empty):
             for _ in range(_LOG_BACKLOG):
                 scope, entry = self._log.get(timeout=max(until - time.monotonic(), 0))
-                if text := story.line(entry()):
+                if text := story.line(entry.read(brief=True)):
                     self._print(text if scope == DEFAULT else f"[{scope}] {text}")
 
     def _print(self, text: str) -> None:

@@ -44,6 +44,24 @@ class Hold(NamedTuple):
     after: int
 
 
+class Objection(NamedTuple):
+    """Why a rule does not apply. `got` and `wanted` are in words."""
+
+    field: str
+    got: str
+    wanted: str
+    phrase: str = ""
+    """For those that read badly in the usual form."""
+
+    def __str__(self) -> str:
+        return self.phrase or f"{self.field}: got {self.got}, wanted {self.wanted}"
+
+
+class Nearest(NamedTuple):
+    rule: str
+    objections: Sequence[Objection]
+
+
 class Answer(NamedTuple):
     situation: Situation
     rule: str
@@ -59,3 +77,5 @@ class Answer(NamedTuple):
     """Their names, each with its interval in seconds if it takes one."""
     seed: str = ""
     """For jitter."""
+    nearest: Nearest | None = None
+    """When no rule applies."""

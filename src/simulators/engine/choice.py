@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.conversation import Call, Situation
 from simulators.engine import conditions
+from simulators.engine.answer import Nearest, Objection
 from simulators.engine.facts import Facts
 from simulators.seeded import digest
 
@@ -94,27 +95,24 @@ class Chooser:
         if rule["mode"] == "steps" and (rule["times"] is not None or rule["every"] > 1):
             self._verdicts[number] = admitted
 
-    def explain(self, facts: Facts) -> str:
-        """Why no rule applies: what is wrong with the one that comes nearest."""
-        nearest = None
-        for number, rule in enumerate(self._rules):
-            reasons = list(conditions.objections(rule["when"], facts))
-            distance = (len(reasons), -len(rule["when"]))
-            if nearest is None or distance < nearest[0]:
-                nearest = distance, rule["name"], reasons or [self._why_passed_over(number, facts.situation.step)]
-        if nearest is None:
-            return "The scenario has no rules."
-        return f"The nearest is rule '{nearest[1]}': {'; '.join(nearest[2])}."
+    def nearest(self, facts: Facts) -> Nearest | None:
+        """Of rules that do not apply, the one that fails the fewest conditions and then has the most."""
+        failed = [list(conditions.objections(rule["when"], facts)) for rule in self._rules]
+        if not failed:
+            return None
+        number = min(range(len(failed)), key=lambda n: (len(failed[n]), -len(self._rules[n]["when"])))
+        objections = failed[number] or [self._why_passed_over(number, facts.situation.step)]
+        return Nearest(self._rules[number]["name"], objections)
 
-    def _why_passed_over(self, number: int, step: int) -> str:
+    def _why_passed_over(self, number: int, step: int) -> Objection:
         rule = self._rules[number]
-        length = len(rule["replies"])
+        length, times, every = len(rule["replies"]), rule["times"], rule["every"]
+        use = f"use {self._answers[number] + 1}"
         if self._position(number, step) >= length:
-            return (
-                f"step: got {step}, wanted at most {length}"
-                if rule["mode"] == "steps"
-                else f"its sequence of {length} is used up"
-            )
-        if rule["times"] is not None and self._answers[number] >= rule["times"]:
-            return f"`times: {rule['times']}` is used up"
-        return f"`every: {rule['every']}` passes over this match"
+            if rule["mode"] == "steps":
+                return Objection("step", str(step), f"at most {length}")
+            return Objection("sequence", use, f"at most {length}", f"its sequence of {length} is used up")
+        if times is not None and self._answers[number] >= times:
+            return Objection("times", use, f"at most {times}", f"`times: {times}` is used up")
+        match = f"match {self._matches[number]}"
+        return Objection("every", match, f"a multiple of {every}", f"`every: {every}` passes over this match")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, compact_json
+from simulators.engine.answer import Objection
 from simulators.engine.facts import Facts
 
 if TYPE_CHECKING:
@@ -92,22 +93,23 @@ def match(when: When, facts: Facts) -> Groups | None:
     return groups
 
 
-def objections(when: When, facts: Facts) -> Iterator[str]:
-    """Each condition that fails, as field, got and wanted."""
+def objections(when: When, facts: Facts) -> Iterator[Objection]:
+    """Each condition that fails."""
     for key, wanted in when.items():
         if match({key: wanted}, facts) is not None:
             continue
         if key == "not":
             holding = ", ".join(f"{name} {_wish(name, value)}" for name, value in wanted.items())
-            yield f"not: wanted this to fail, but it holds: {holding}"
+            yield Objection(key, holding, "this to fail", f"not: wanted this to fail, but it holds: {holding}")
         elif key == "any":
-            yield f"any: none holds ({' | '.join(next(objections(branch, facts)) for branch in wanted)})"
+            failing = " | ".join(str(next(objections(branch, facts))) for branch in wanted)
+            yield Objection(key, failing, "one to hold", f"any: none holds ({failing})")
         elif key in ("body", "header"):
             for path, value in wanted.items():
                 if not _paths(facts[key], {path: value}, {}):
-                    yield f"{key}.{path}: got {_quote(_pick(facts[key], path))}, wanted {_quote(value)}"
+                    yield Objection(f"{key}.{path}", _quote(_pick(facts[key], path)), _quote(value))
         else:
-            yield f"{key}: got {'none' if facts[key] is None else _quote(facts[key])}, wanted {_wish(key, wanted)}"
+            yield Objection(key, "none" if facts[key] is None else _quote(facts[key]), _wish(key, wanted))
 
 
 def _wish(key: str, wanted: Json) -> str:

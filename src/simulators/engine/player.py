@@ -44,8 +44,12 @@ class Player:
             answer = self._blank(situation, f"built-in {situation.side}")
             reply = answer.reply._replace(blocks=[Text(client.side_answer(situation))])
             return answer._replace(reply=reply._replace(usage=limits.usage_of(reply, request, {})))
-        message = f"No rule of scenario '{self.script['name']}' applies. {self._chooser.explain(facts)}"
-        return self._missed(self._blank(situation, ""), message)
+        if nearest := self._chooser.nearest(facts):
+            why = f"The nearest is rule '{nearest.rule}': {'; '.join(map(str, nearest.objections))}."
+        else:
+            why = "The scenario has no rules."
+        answer = self._blank(situation, "")._replace(nearest=nearest)
+        return self._missed(answer, f"No rule of scenario '{self.script['name']}' applies. {why}")
 
     def _blank(self, situation: Situation, rule: str) -> Answer:
         """An empty answer. Its seed and id come from its place in the script, never from the raw request."""

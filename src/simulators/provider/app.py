@@ -9,9 +9,10 @@ from simulators import scenario
 from simulators.conversation import Failure, Refused
 from simulators.engine.script import Script
 from simulators.provider import admission, control, inspector, passthrough, routes
+from simulators.provider.bodies import LARGEST_BODY, read_body
 from simulators.provider.registry import DEFAULT, SCOPES, Scopes
 from simulators.provider.scope import Listener
-from simulators.provider.visit import LARGEST_BODY, Visit, read_body
+from simulators.provider.visit import Visit
 
 _SCOPE_PREFIX = "/scopes/"
 

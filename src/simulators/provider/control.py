@@ -8,14 +8,15 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 
 from simulators import journal, scenario
-from simulators.conversation import Json, Refused
+from simulators.conversation import Json, JsonObject, Refused
 from simulators.provider import origin
+from simulators.provider.bodies import dump, parse, read_body
 from simulators.provider.registry import DEFAULT, SCOPES
 from simulators.provider.scope import Gate, Scope
-from simulators.provider.visit import dump, parse, read_body
 from simulators.wires.fields import Fields
 
 _LONGEST_WAIT = 3600
+_PAGE = 500
 _Control = Callable[[web.Request], Awaitable[tuple[int, Json]]]
 
 
@@ -68,21 +69,34 @@ async def _reset(request: web.Request) -> tuple[int, Json]:
 
 async def _journal(request: web.Request) -> tuple[int, Json]:
     scope = _scope(request)
-    return 200, {
-        "version": journal.VERSION,
-        "entries": scope.journal.read(),
-        "dropped": scope.journal.dropped,
-        "misses": list(scope.misses),
-    }
+    document = {"version": journal.VERSION, "dropped": scope.journal.dropped, "misses": list(scope.misses)}
+    if "after" in request.query:
+        return 200, document | await _changes(scope.journal, request.query["after"])
+    # Redaction is slow, and streams should not have to wait for it.
+    return 200, document | {"entries": await asyncio.to_thread(scope.journal.read)}
+
+
+async def _changes(log: journal.Journal, after: str) -> JsonObject:
+    if not re.fullmatch("[0-9]{1,18}", after):
+        raise Refused("`after` is 0, or the `cursor` of an earlier answer")
+    restarted = not log.knows(int(after))
+    revision = 0 if restarted else int(after)
+    changed = log.changed_after(revision)
+    page = changed[: sum(entry.revision <= revision for entry in changed) + _PAGE]
+    more = len(page) < len(changed)
+    place = {"cursor": page[-1].revision if more else log.revision, "more": more, "restarted": restarted}
+    return place | {"entries": await asyncio.to_thread(lambda: [entry.read() for entry in page])}
 
 
 async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
     """The fakes report their hooks and tools here."""
     raw = await read_body(request)
     fields = Fields(parse(raw))
-    entry = journal.record(fields.need("type", str), fields.data)
-    _scope(request).journal.add(lambda: entry, len(raw), lambda: journal.shorten(entry), fields.text("run"))
-    _scope(request).announce(lambda: entry)
+    fields.text("run")
+    scope, entry = _scope(request), journal.Written(journal.record(fields.need("type", str), fields.data))
+    scope.journal.add(entry)
+    scope.journal.close(entry, len(raw))
+    scope.announce(entry)
     return 200, {"ok": True}
 
 
@@ -90,6 +104,11 @@ async def _settings(request: web.Request) -> tuple[int, Json]:
     """What a fake needs of the scenario before its first request."""
     script = _scope(request).script
     return 200, {"seed": script["seed"], "clock": script["clock"], "harness": script["harness"]}
+
+
+async def _gates(request: web.Request) -> tuple[int, Json]:
+    scope = _scope(request)
+    return 200, {"gates": {name: _state(scope.gates[name]) for name in scope.gate_names}}
 
 
 async def _await_gate(request: web.Request) -> tuple[int, Json]:
@@ -123,6 +142,7 @@ _ROUTES: list[tuple[str, str, _Control]] = [
     ("GET", "/scopes/{scope}/journal", _journal),
     ("POST", "/scopes/{scope}/journal", _add_to_journal),
     ("GET", "/scopes/{scope}/settings", _settings),
+    ("GET", "/scopes/{scope}/gates", _gates),
     ("GET", "/scopes/{scope}/gates/{gate}", _await_gate),
     ("POST", "/scopes/{scope}/gates/{gate}", _release_gate),
 ]

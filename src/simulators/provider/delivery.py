@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from aiohttp import web
 
-from simulators.conversation import JsonObject
 from simulators.playback import Cut, Data, Gate, Head, Pause, Step
 from simulators.provider import scope
+from simulators.provider.trace import Trace
 
 # Node's and aiohttp's clients drop what they have read but not yet handed over when the connection breaks.
 _GRACE_SECONDS = 0.1
@@ -23,13 +23,13 @@ class Delivery:
         self,
         request: web.Request,
         gates: Mapping[str, scope.Gate],
-        notes: JsonObject,
+        trace: Trace,
         headers: Mapping[str, str],
         on_end: Callable[[], None],
     ) -> None:
-        """It keeps `status`, `chunks` and `outcome` up to date in `notes`, and calls `on_end` once they are final."""
+        """It keeps `trace` up to date, and calls `on_end` once that is final."""
         self._request = request
-        self._notes = notes
+        self._trace = trace
         self._on_end = on_end
         self._headers = headers
         self._gates = gates
@@ -52,16 +52,15 @@ class Delivery:
                 if not isinstance(step, Cut):
                     await self._last(Data(b""))
         except ConnectionError:
-            self._notes["outcome"] = "cancelled"
+            self._trace.end("cancelled")
         return self.response
 
     async def take(self, step: Step) -> None:
+        self._note(step)
         match step:
             case Data():
-                self._count(step)
                 await self.response.write(step.data)
             case Head():
-                self._notes["status"] = step.status
                 self.response = web.StreamResponse(status=step.status, headers={**self._headers, **step.headers})
                 self.response.content_length = step.length
                 await self.response.prepare(self._request)
@@ -78,22 +77,20 @@ class Delivery:
                 await self._cut(step)
 
     async def _last(self, step: Data) -> None:
-        self._count(step)
-        self._notes["outcome"] = "complete"
+        self._note(step)
+        self._trace.end("complete")
         self._on_end()
         await self.response.write_eof(step.data)
 
-    def _count(self, step: Data) -> None:
+    def _note(self, step: Step) -> None:
         """Before the write, so that a client never knows of a chunk that the journal does not."""
-        if step.chunks and self._request.transport and not self._request.transport.is_closing():
-            self._notes["chunks"] = self._notes.get("chunks", 0) + step.chunks
+        if self._request.transport and not self._request.transport.is_closing():
+            self._trace.add(step)
 
     async def _cut(self, cut: Cut) -> None:
-        if not self.response.prepared:
-            self._notes["status"] = None
         if cut.kind == "stall":
             await (asyncio.Event().wait() if cut.seconds is None else asyncio.sleep(cut.seconds))
-        self._notes["outcome"] = "cut"
+        self._trace.end("cut")
         self._on_end()
         if (transport := self._request.transport) is None:
             return

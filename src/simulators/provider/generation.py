@@ -7,7 +7,8 @@ from simulators.conversation import JsonObject, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Playback
 from simulators.provider import admission, passthrough
-from simulators.provider.visit import Visit, dump
+from simulators.provider.bodies import dump
+from simulators.provider.visit import Visit
 from simulators.wires import json_array
 
 # On these routes the path, and not the body, says whether to stream.
@@ -40,7 +41,7 @@ async def generate(visit: Visit) -> web.StreamResponse:
     answer = scope.player.answer(request._replace(body=body), clients.recognise(request))
     visit.notes |= journal.summarise(answer)
     if answer.miss and scope.settings.get("upstream"):
-        visit.notes |= {"miss": "", "fault": None, "rule": "upstream"}
+        visit.notes |= {"miss": "", "nearest": None, "fault": None, "rule": "upstream"}
         return await passthrough.relay(visit, visit.target)
     if answer.miss:
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])

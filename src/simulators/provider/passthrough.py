@@ -9,7 +9,8 @@ from yarl import URL
 from simulators.conversation import Refused
 from simulators.playback import Cut, Data, Head
 from simulators.provider import origin
-from simulators.provider.visit import KEY_HEADERS, Visit
+from simulators.provider.credentials import KEY_HEADERS
+from simulators.provider.visit import Visit
 
 SESSION = web.AppKey("upstream_session", aiohttp.ClientSession)
 
@@ -89,6 +90,10 @@ def _headers(visit: Visit, key: str) -> dict[str, str]:
     if hops > _MOST_HOPS:
         raise Refused("sim: the upstream leads back to this provider.", status=508)
     headers = {name: value for name, value in visit.headers.items() if name not in _NOT_FORWARDED} | {_HOPS: "1" * hops}
+    if codings := headers.get("accept-encoding"):
+        # The journal could not read an answer in any other.
+        readable = [coding for coding in map(str.strip, codings.split(",")) if coding.startswith(("gzip", "deflate"))]
+        headers["accept-encoding"] = ", ".join(readable) or "identity"
     if key:
         places = [name for name in KEY_HEADERS if name in visit.headers]
         if "key" in visit.request.query:
@@ -108,7 +113,7 @@ async def _copy(visit: Visit, answer: aiohttp.ClientResponse) -> web.StreamRespo
             await delivery.take(Data(data))
             # The openai SDK hangs up as soon as it has read this, which is no abort.
             if data.rstrip().endswith(b"data: [DONE]"):
-                visit.notes["outcome"] = "complete"
+                visit.trace.end("complete")
     except aiohttp.ClientPayloadError:
         # Ending politely would pass half an answer off as a whole one.
         return await delivery.run([Cut("disconnect")])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from simulators.engine.player import Player
 from simulators.engine.script import Script
-from simulators.journal import Deferred, Journal
+from simulators.journal import Entry, Journal
 from simulators.provider.limiter import Limiter
 from simulators.provider.store import ResponseStore
 from simulators.provider.threads import ThreadStore
@@ -16,7 +16,7 @@ from simulators.scenario.errors import suggestion
 
 _MOST_MISSES = 100
 
-Listener = Callable[[str, Deferred], None]
+Listener = Callable[[str, Entry], None]
 """Takes a scope's name and one of its records."""
 
 
@@ -68,10 +68,14 @@ class Scope:
         for transport in filter(None, list(self.in_flight)):
             transport.abort()
 
+    @property
+    def gate_names(self) -> list[str]:
+        holds = (reply["hold"] for rule in self._script["rules"] for reply in rule["replies"])
+        return sorted({hold["gate"] for hold in holds if hold})
+
     def gate(self, name: str) -> Gate:
         """For a test to wait at or release. A name that the scenario does not have is a typo, and would hang."""
-        holds = (reply["hold"] for rule in self._script["rules"] for reply in rule["replies"])
-        if name not in (names := {hold["gate"] for hold in holds if hold}):
+        if name not in (names := self.gate_names):
             advice = suggestion(name, names) if names else "It has no `hold` at all."
             raise LookupError(f"scenario '{self._script['name']}' has no gate '{name}'. {advice}")
         return self.gates[name]
@@ -80,7 +84,7 @@ class Scope:
         if len(self.misses) < _MOST_MISSES:
             self.misses[redact(message, secrets)] = None
 
-    def announce(self, entry: Deferred) -> None:
+    def announce(self, entry: Entry) -> None:
         """A record is complete."""
         if self._listener:
             self._listener(self.name, entry)

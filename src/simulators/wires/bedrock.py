@@ -29,7 +29,11 @@ def _encode(event: str, data: bytes) -> bytes:
 
 def _decode(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
     for event, payload in eventstream.decode(chunks):
-        yield event, a2b_base64(json.loads(payload)["bytes"]).decode() if event == "chunk" else payload
+        yield event, unwrap(event, payload)
+
+
+def unwrap(event: str, payload: str) -> str:
+    return a2b_base64(json.loads(payload)["bytes"]).decode() if event == "chunk" else payload
 
 
 INVOKE = converse.WIRE._replace(

@@ -4,8 +4,9 @@ from base64 import b64decode
 
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.limits import input_tokens
+from simulators.provider.bodies import parse
 from simulators.provider.generation import read_request
-from simulators.provider.visit import Visit, parse
+from simulators.provider.visit import Visit
 from simulators.wires import bedrock
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields
