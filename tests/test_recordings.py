@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 from recordings.cases import Case, case_names, recording_names
-from recordings.comparison import abridged, differences
 from recordings.recorder import record
 from recordings.runner import run_case
+
+from simulators.verify.comparison import abridged
 
 from support import real
 
@@ -22,8 +23,8 @@ QUICK_CASES = ["claude/print-stream-tool", "codex/exec-json-tool", "gemini/tool-
 @pytest.mark.parametrize("name", case_names())
 def test_fake_matches_recording(name, shim_folder):
     case = Case(name)
-    if diff := differences(case, case.read_recording(), run_case(case, shim_folder), ("real", "fake")):
-        pytest.fail(abridged(diff), pytrace=False)
+    if diff := case.differences(case.read_recording(), run_case(case, shim_folder), ("real", "fake")):
+        pytest.fail("\n".join(abridged(diff)), pytrace=False)
 
 
 def test_cases_and_recordings_pair_up():
@@ -95,9 +96,9 @@ def change_what_model_saw(stored):
 def test_planted_difference_is_caught(name, plant):
     case = Case(name)
     stored = case.read_recording()
-    assert not differences(case, case.read_recording(), stored)
+    assert not case.differences(case.read_recording(), stored)
     plant(stored)
-    assert differences(case, case.read_recording(), stored)
+    assert case.differences(case.read_recording(), stored)
 
 
 def with_ids_swapped(value):
@@ -109,12 +110,12 @@ def test_ids_swapped_in_one_place_are_caught():
     case = Case("claude/hook-stop-block")
     stored = case.read_recording()
     stored["hooks"] = with_ids_swapped(stored["hooks"])
-    assert differences(case, case.read_recording(), stored)
+    assert case.differences(case.read_recording(), stored)
 
 
 def test_ids_swapped_everywhere_are_the_same_ids():
     case = Case("claude/hook-stop-block")
-    assert not differences(case, case.read_recording(), with_ids_swapped(case.read_recording()))
+    assert not case.differences(case.read_recording(), with_ids_swapped(case.read_recording()))
 
 
 @pytest.mark.parametrize(("duration", "is_caught"), [(123456, False), ("123456", True), (None, True)])
@@ -122,14 +123,14 @@ def test_loose_key_keeps_its_type(duration, is_caught):
     case = Case("claude/hook-stop-block")
     stored = case.read_recording()
     stored["runs"][0]["stdout"][-1]["duration_ms"] = duration
-    assert bool(differences(case, case.read_recording(), stored)) == is_caught
+    assert bool(case.differences(case.read_recording(), stored)) == is_caught
 
 
 def test_false_is_not_zero():
     case = Case("claude/hook-stop-block")
     stored = case.read_recording()
     stored["runs"][0]["stdout"][-1]["is_error"] = 0
-    assert differences(case, case.read_recording(), stored)
+    assert case.differences(case.read_recording(), stored)
 
 
 @pytest.fixture

@@ -2,5 +2,6 @@
 
     case --runner--> result --masking--> stored form --comparison--> comparable form
 
-Nothing here imports `simulators`, because this package is the check on it. fixtures/README.md has the case format.
+This package is the check on the fakes, so it has a model of its own, and takes from `simulators` only what `sim verify`
+uses too: the stage, the masks and the comparison. fixtures/README.md has the case format.
 """

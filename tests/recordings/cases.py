@@ -8,6 +8,8 @@ from pathlib import Path
 
 import yaml
 
+from simulators.verify import comparison
+
 from .clis import CLIS
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
@@ -26,6 +28,11 @@ class Case:
     @cached_property
     def spec(self):
         return yaml.safe_load((self.fixtures / "cases" / f"{self.name}.yaml").read_bytes())
+
+    def differences(self, expected, actual, labels=("recorded", "this run")):
+        """The lines of a unified diff between two results in the stored form; none when they are the same."""
+        forms = (comparison.comparable_form(self.cli.name, stored, self.spec) for stored in (expected, actual))
+        return comparison.diff(*forms, labels)
 
     @property
     def recording_path(self):

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from types import ModuleType
 
-from . import masks, wires
+from . import wires
 
 
 @dataclass(frozen=True)
 class Cli:
     name: str
     wire: ModuleType
-    mask: ModuleType
     env: dict
     files: dict
 
@@ -18,7 +17,6 @@ class Cli:
 CLAUDE = Cli(
     "claude",
     wires.claude,
-    masks.claude,
     env={
         "ANTHROPIC_BASE_URL": "${URL}",
         "ANTHROPIC_API_KEY": "dummy-key",
@@ -50,7 +48,6 @@ wire_api = "responses"
 CODEX = Cli(
     "codex",
     wires.codex,
-    masks.codex,
     env={"OPENAI_API_KEY": "dummy-key"},
     files={"home/.codex/config.toml": _CODEX_CONFIG},
 )
@@ -58,7 +55,6 @@ CODEX = Cli(
 GEMINI = Cli(
     "gemini",
     wires.gemini,
-    masks.gemini,
     env={
         "GOOGLE_GEMINI_BASE_URL": "${URL}",
         "GEMINI_API_KEY": "dummy-key",

@@ -7,7 +7,9 @@ import subprocess
 import threading
 import time
 
-from .values import matches, parsed
+from simulators.verify.values import parsed
+
+from .values import matches
 
 # A program that the CLI started as its last act, such as codex's `notify`, needs a moment to leave the group.
 _SECONDS_TO_DETACH = 0.1

@@ -5,11 +5,13 @@ import json
 import threading
 import time
 
-from .masking import stored_form
+from simulators.verify.comparison import stored_form
+from simulators.verify.values import parsed
+
 from .model import ScriptedModel
 from .process import Process, Stuck
-from .stage import fresh_stage
-from .values import expanded, merged, parsed, pick
+from .stage import CaseStage
+from .values import expanded, merged, pick
 
 _DEFAULT_TIMEOUT = 90
 
@@ -17,9 +19,9 @@ _DEFAULT_TIMEOUT = 90
 def run_case(case, *folders):
     """What the CLI does, in the stored form. The folders go first on its PATH, and the CLI is in the first."""
     progress = threading.Condition()
-    with fresh_stage() as stage, ScriptedModel(case.cli.wire, progress) as model:
+    with CaseStage.fresh() as stage, ScriptedModel(case.cli.wire, progress) as model:
         result = _Performance(case, folders, stage, model, progress).play()
-    return stored_form(case.cli.mask, result, stage.placeholders | {model.url: "${URL}"})
+    return stored_form(case.cli.name, result, stage.placeholders | {model.url: "${URL}"})
 
 
 class _Performance:

@@ -1,17 +1,8 @@
-"""Small operations on the JSON values that cases and results are made of."""
+"""Small operations on the JSON values that cases are made of."""
 
-import json
 import re
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_KINDS = {bool: "bool", int: "number", float: "number", str: "string", list: "list", dict: "object"}
-
-
-def get(value, *keys):
-    """What is under these keys, or None: any line of a CLI's output may be plain text."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def pick(value, path):
@@ -22,18 +13,6 @@ def pick(value, path):
     except (TypeError, ValueError) as error:
         raise LookupError(path) from error
     return value
-
-
-def only(mapping, keys):
-    return {key: mapping[key] for key in keys if key in mapping}
-
-
-def without(mapping, keys):
-    return {key: value for key, value in mapping.items() if key not in keys}
-
-
-def kind(value):
-    return f"<{_KINDS.get(type(value), 'null')}>"
 
 
 def matches(value, pattern):
@@ -60,18 +39,3 @@ def expanded(value, variables):
     if alone := _VARIABLE.fullmatch(value):
         return variables.get(alone[1], value)
     return _VARIABLE.sub(lambda found: str(variables.get(found[1], found[0])), value)
-
-
-def parsed(text):
-    """Output as a list: one JSON document, or else the lines that are not blank, each parsed if it is JSON."""
-    document = _json_or_text(text.strip())
-    if not isinstance(document, str):
-        return [document]
-    return [_json_or_text(line) for line in text.split("\n") if line.strip()]
-
-
-def _json_or_text(text):
-    try:
-        return json.loads(text) if text.startswith(("{", "[")) else text
-    except ValueError:
-        return text

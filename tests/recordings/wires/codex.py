@@ -2,7 +2,8 @@
 
 import json
 
-from ..values import without
+from simulators.verify.values import without
+
 from .replies import chunks, error_message
 
 _DEFAULT_USAGE = {"input": 100, "cached": 0, "output": 20, "reasoning": 0}

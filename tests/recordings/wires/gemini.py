@@ -2,7 +2,8 @@
 
 import json
 
-from ..values import get
+from simulators.verify.values import get
+
 from .replies import chunks, error_message
 
 _DEFAULT_USAGE = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}

@@ -3,8 +3,9 @@
 import json
 import re
 
-from ..values import get, without
-from .common import numbered, plain_text, replaced, shortened
+from simulators.conversation import Json, JsonObject
+from simulators.verify.masks.common import numbered, plain_text, replaced, shortened
+from simulators.verify.values import get, without
 
 PLACEHOLDERS = [
     (r"PGID: \d+", "PGID: <pid>"),
@@ -70,7 +71,7 @@ _NOISE = [
 _CALL_ID = r"(\w+_)\d{13}(_\d+)"
 
 
-def trimmed(result):
+def trimmed(result: JsonObject) -> JsonObject:
     for run in result["runs"]:
         # With `-o json` an error goes to stderr. Under a key of its own it is compared in full.
         run["stderr_json"], run["stderr"] = _documents_and_lines(run["stderr"])
@@ -79,10 +80,11 @@ def trimmed(result):
     for pattern, files in result["files"].items():
         if "/chats/" in pattern:
             files[:] = [_conversation(records) for records in files]
-    return json.loads(numbered(json.dumps(_cut(result)), _CALL_ID, r"\1<ms:{number}>\2"))
+    masked: JsonObject = json.loads(numbered(json.dumps(_cut(result)), _CALL_ID, r"\1<ms:{number}>\2"))
+    return masked
 
 
-def settled(stored, spec):
+def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     """A model that the case does not name came from the vendor's catalogue, so only its position counts."""
     case_text = json.dumps(spec)
     for run in stored["runs"]:
@@ -95,7 +97,7 @@ def settled(stored, spec):
     return stored
 
 
-def _cut(value, key=None):
+def _cut(value: Json, key: str = "") -> Json:
     match value:
         case str():
             return replaced(value, _CUTS)
@@ -109,13 +111,13 @@ def _cut(value, key=None):
     return value
 
 
-def _is_catalogue(items, key):
+def _is_catalogue(items: list[Json], key: str) -> bool:
     if key not in _CATALOGUES or not items:
         return False
     return all(isinstance(item, dict) and item.keys() >= set(_CATALOGUES[key]) for item in items)
 
 
-def _documents_and_lines(stderr):
+def _documents_and_lines(stderr: list[Json]) -> tuple[list[Json], list[str]]:
     """The JSON documents on stderr, and the other lines that are worth reading, each once."""
     text = "\n".join(map(plain_text, stderr)).partition("Usage: gemini")[0]
     documents, lines = [], []
@@ -131,7 +133,7 @@ def _documents_and_lines(stderr):
     return documents, lines
 
 
-def _take_document(text):
+def _take_document(text: str) -> tuple[Json, str]:
     """The JSON document that the text starts with, or None, and the rest."""
     rest = text.removeprefix("[ERROR] ")
     if not rest.startswith(("{", "[")):
@@ -143,11 +145,11 @@ def _take_document(text):
     return document, rest[end:]
 
 
-def _is_noise(line):
+def _is_noise(line: str) -> bool:
     return any(re.match(pattern, line) for pattern in _NOISE)
 
 
-def _conversation(records):
+def _conversation(records: list[Json]) -> list[Json]:
     """A chat file as a reader takes it: the header, then the last version of each message."""
     messages = {}
     for record in records[1:]:

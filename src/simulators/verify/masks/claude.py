@@ -3,8 +3,9 @@
 import json
 import re
 
-from ..values import get, only, without
-from .common import hooks_by_label
+from simulators.conversation import Json, JsonObject
+from simulators.verify.masks.common import hooks_by_label
+from simulators.verify.values import get, only, without
 
 PLACEHOLDERS = [
     (r"/claude-\d+/", "/claude-<uid>/"),
@@ -82,24 +83,24 @@ _TOOL_EVENT_TYPES = ("user", "control_request")
 _TOOL_EVENT_SUBTYPES = ("permission_denied", "hook_started", "hook_response")
 
 
-def trimmed(result):
+def trimmed(result: JsonObject) -> JsonObject:
     for files in result["files"].values():
         files[:] = [_conversation(lines) if _is_transcript(lines) else lines for lines in files]
-    return _cut(result)
+    return _cut_object(result)
 
 
-def settled(stored, spec):
+def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: without(payload, LOOSE_KEYS))
     for run in stored["runs"]:
         run["stdout"] = _in_order(run["stdout"])
-    return _relaxed(stored)
+    return {key: _relaxed(item, key) for key, item in stored.items()}
 
 
-def _is_transcript(lines):
+def _is_transcript(lines: list[Json]) -> bool:
     return any(isinstance(line, dict) and "parentUuid" in line for line in lines)
 
 
-def _conversation(lines):
+def _conversation(lines: list[Json]) -> list[JsonObject]:
     """The user's and the assistant's entries, each linked to the nearest one of them before it."""
     spoken, parents_of_dropped = [], {}
     for entry in lines:
@@ -117,7 +118,7 @@ def _conversation(lines):
     return [{key: value for key, value in entry.items() if key in _ENTRY_KEYS} for entry in spoken]
 
 
-def _cut(value, key=None):
+def _cut(value: Json, key: str = "") -> Json:
     match value:
         case list() | dict() if key in _EMPTIED_KEYS:
             return type(value)()
@@ -130,7 +131,7 @@ def _cut(value, key=None):
     return value
 
 
-def _cut_object(value):
+def _cut_object(value: JsonObject) -> JsonObject:
     value = {key: _cut(item, key) for key, item in without(value, _OPTIONAL_KEYS).items()}
     # The message has a subagent's report wrapped in prose, and tool_use_result has it bare.
     if isinstance(result := value.get("tool_use_result"), dict) and "agentId" in result:
@@ -139,7 +140,7 @@ def _cut_object(value):
     return value
 
 
-def _own_items(items, key):
+def _own_items(items: list[Json], key: str) -> list[Json]:
     if key == "tools":
         return [tool for tool in items if not isinstance(tool, str) or tool in _CORE_TOOLS or tool.startswith("mcp__")]
     if key in _CATALOGUES:
@@ -149,23 +150,23 @@ def _own_items(items, key):
     return items
 
 
-def _comes_from_case(item):
+def _comes_from_case(item: Json) -> bool:
     name = str(item.get("name", "") if isinstance(item, dict) else item)
     return name.startswith("qa-") or ":" in name
 
 
-def _is_built_in(item):
+def _is_built_in(item: Json) -> bool:
     return isinstance(item, dict) and str(item.get("source", item.get("id"))).endswith("@builtin")
 
 
-def _in_order(events):
-    ordered = []
+def _in_order(events: list[Json]) -> list[Json]:
+    ordered: list[Json] = []
     for event in events:
         ordered.insert(_place_of(event, ordered), event)
     return ordered
 
 
-def _place_of(event, earlier):
+def _place_of(event: Json, earlier: list[Json]) -> int:
     """The answer to initialize races with other requests, and a tool may start before its reply has ended."""
     if get(event, "type") == "control_response" and get(event, "response", "request_id") == "init":
         return 0
@@ -178,17 +179,17 @@ def _place_of(event, earlier):
     return len(earlier)
 
 
-def _reply_id(event):
+def _reply_id(event: Json) -> Json:
     if get(event, "type") not in ("assistant", "stream_event"):
         return None
     return event.get("api_message_id") or get(event, "message", "id")
 
 
-def _is_tool_event(event):
+def _is_tool_event(event: Json) -> bool:
     return get(event, "type") in _TOOL_EVENT_TYPES or get(event, "subtype") in _TOOL_EVENT_SUBTYPES
 
 
-def _relaxed(value, key=None):
+def _relaxed(value: Json, key: str = "") -> Json:
     match value:
         case list() if key == "tool_result_meta":
             return [[meta.get("id"), get(meta, "permission_decision", "decision")] for meta in value]

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
-from ..values import get, kind, only
-from .common import hooks_by_label, plain_text, shortened
+from simulators.conversation import Json, JsonObject
+from simulators.verify.masks.common import hooks_by_label, plain_text, shortened
+from simulators.verify.values import get, kind, only
 
 PLACEHOLDERS = [
     (r"(codex-cli(?:-exec)? |OpenAI Codex v)\d[\w.+-]*", r"\1<version>"),
@@ -69,7 +71,7 @@ _ROLLOUT_KEYS = {
 }
 
 
-def trimmed(result):
+def trimmed(result: JsonObject) -> JsonObject:
     for run in result["runs"]:
         run["stdout"] = [_cut(message) for message in run["stdout"] if not _is_optional(message)]
         run["stderr"] = [shortened(line, " <cut>") for line in map(plain_text, run["stderr"]) if not _is_noise(line)]
@@ -79,7 +81,7 @@ def trimmed(result):
     return result
 
 
-def settled(stored, spec):
+def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: payload)
     for run in stored["runs"]:
         run["stdout"].sort(key=_lane)
@@ -88,17 +90,17 @@ def settled(stored, spec):
     return stored
 
 
-def _is_noise(line):
+def _is_noise(line: str) -> bool:
     return any(re.search(pattern, line) for pattern in _NOISE)
 
 
-def _is_optional(message):
+def _is_optional(message: Json) -> bool:
     method = get(message, "method")
     is_warning = method in ("configWarning", "warning") or get(message, "item", "type") == "error"
     return method in _OPTIONAL_METHODS or (is_warning and "bubblewrap" in json.dumps(message))
 
 
-def _cut(message):
+def _cut(message: Json) -> Json:
     if get(message, "method") == "deprecationNotice":
         message["params"]["summary"] = "<prose>"
     if isinstance(text := get(message, "error", "message"), str):  # It goes on to list every variant there is.
@@ -109,7 +111,7 @@ def _cut(message):
     return message
 
 
-def _conversation(entries):
+def _conversation(entries: list[Json]) -> Iterator[JsonObject]:
     for entry in entries:
         payload = get(entry, "payload")
         keys = _ROLLOUT_KEYS.get((get(entry, "type"), get(payload, "type")))
@@ -118,17 +120,17 @@ def _conversation(entries):
             yield {"timestamp": entry.get("timestamp"), "type": entry["type"], "payload": only(payload, keys.split())}
 
 
-def _lane(message):
+def _lane(message: Json) -> str:
     """The app server's messages keep their order within a lane, but the lanes race with each other."""
     if get(message, "id") is not None and "method" not in message:
         return "responses"
-    method = get(message, "method")
+    method: str = get(message, "method")
     return method if method in _RACING_METHODS else ""
 
 
-def _starts_by_command(events):
+def _starts_by_command(events: list[Json]) -> list[Json]:
     """The calls of one reply start in any order."""
-    ordered = []
+    ordered: list[Json] = []
     for are_starts, stretch in groupby(events, key=lambda event: get(event, "type") == "item.started"):
         together = list(stretch)
         if are_starts:
@@ -137,9 +139,9 @@ def _starts_by_command(events):
     return ordered
 
 
-def _renumbered(events):
+def _renumbered(events: list[Json]) -> list[Json]:
     """exec numbers its items as they start."""
-    ids = {}
+    ids: dict[str, str] = {}
     for event in events:
         if (old := get(event, "item", "id")) is not None:
             event["item"]["id"] = ids.setdefault(old, f"item_{len(ids)}")

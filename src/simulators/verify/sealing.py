@@ -1,0 +1,37 @@
+"""Runs a command with loopback as its only network.
+
+As a script, this is the step inside the new namespace, which brings loopback up and then becomes the command.
+"""
+
+import fcntl
+import functools
+import os
+import socket
+import struct
+import subprocess
+import sys
+from collections.abc import Iterable
+
+# claude refuses to skip permissions as root. This is the same account under another number, and with no home.
+_AS_NOBODY = ["--user", "--map-user=65534", "--map-group=65534"]
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
+
+
+def sealed(command: Iterable[object]) -> list[str]:
+    inside = [sys.executable, "-IS", __file__, "unshare", *_AS_NOBODY]
+    return ["unshare", "--net", "--map-root-user", *inside, *map(str, command)]
+
+
+@functools.cache
+def can_seal() -> bool:
+    """It takes Linux, and an `unshare` that may make user namespaces."""
+    try:
+        return subprocess.run(sealed(["true"]), capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+if __name__ == "__main__":
+    with socket.socket() as control:
+        fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+    os.execvp(sys.argv[1], sys.argv[1:])
