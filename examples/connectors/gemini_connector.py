@@ -23,7 +23,8 @@ class GeminiConnector(QueueingConnector):
 
     async def take_turn(self, text):
         self._answer = ""
-        response = await self._agent.prompt(session_id=self.session_id, prompt=[acp.text_block(text)])
+        prompt = [schema.TextContentBlock(type="text", text=text)]
+        response = await self._agent.prompt(session_id=self.session_id, prompt=prompt)
         return "interrupted" if response.stop_reason == "cancelled" else "completed", self._answer
 
     async def session_update(self, session_id, update, **rest):
@@ -40,7 +41,7 @@ class GeminiConnector(QueueingConnector):
     async def request_permission(self, session_id, tool_call, options, **rest):
         kind = "allow_once" if self.approves(tool_call.title) else "reject_once"
         chosen = next(option.option_id for option in options if option.kind == kind)
-        return acp.RequestPermissionResponse(outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen))
+        return schema.RequestPermissionResponse(outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen))
 
     async def interrupt(self):
         await self._agent.cancel(self.session_id)

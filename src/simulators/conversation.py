@@ -211,6 +211,8 @@ class Situation(NamedTuple):
     """This turn's."""
     tools: Sequence[Tool]
     image: bool
+    structured: bool
+    """The answer must be JSON, as text or as a tool's arguments."""
     cli: str
     subagent: bool
     side: str

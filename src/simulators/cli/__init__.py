@@ -14,6 +14,7 @@ _MODULES = {
     "run": "run",
     "shims": "shims",
     "env": "env",
+    "new": "new",
     "list": "library",
     "show": "library",
     "check": "library",
@@ -24,6 +25,7 @@ _MODULES = {
     "redact": "redact",
     "verify": "verify",
     "inspect": "inspect",
+    "completion": "completion",
 }
 
 
@@ -51,5 +53,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Deterministic test doubles for model APIs and coding-agent CLIs.
 
-    Start with `sim demo`.
+    Example: sim demo
     """

@@ -5,7 +5,10 @@ import click
 
 @click.command()
 def demo() -> None:
-    """Take a short tour. It needs no model, no key and no network."""
+    """Take a short tour. It needs no model, no key and no network.
+
+    Example: sim demo
+    """
     from simulators.cli import tour
 
     tour.take()

@@ -1,29 +1,39 @@
 """`sim list`, `show`, `check` and `schema`."""
 
 import json
+import shutil
 import sys
+import textwrap
 
 import click
 
 from simulators import scenario
+from simulators.cli import options
+from simulators.cli.style import styled
+from simulators.conversation import JsonObject
 from simulators.scenario import library
 
 
 @click.command("list")
-@click.option("--json", "as_json", is_flag=True)
+@options.as_json
 def list_(as_json: bool) -> None:
-    """List the bundled scenarios."""
+    """List the bundled scenarios.
+
+    Example: sim list | grep tool
+    """
     descriptions = {name: scenario.load(name)["description"] for name in library.names()}
     if as_json:
         click.echo(json.dumps([{"name": name, "description": text} for name, text in descriptions.items()], indent=2))
         return
-    width = max(map(len, descriptions))
+    indent = max(map(len, descriptions)) + 2
+    # In a pipe each scenario stays on one line, for grep.
+    room = max(shutil.get_terminal_size().columns - indent, 30) if sys.stdout.isatty() else sys.maxsize
     for name, text in descriptions.items():
-        click.echo(f"{name:<{width}}  {text}")
+        click.echo(styled(name.ljust(indent), fg="cyan") + f"\n{' ' * indent}".join(textwrap.wrap(text, room)))
 
 
 @click.command()
-@click.argument("reference", metavar="S")
+@click.argument("reference", metavar="S", type=options.SCENARIO)
 def show(reference: str) -> None:
     """Print a scenario's file, to read or to start from.
 
@@ -34,35 +44,47 @@ def show(reference: str) -> None:
 
 
 @click.command()
-@click.argument("references", metavar="S...", nargs=-1, required=True)
-def check(references: tuple[str, ...]) -> None:
+@click.argument("references", metavar="S...", nargs=-1, required=True, type=options.SCENARIO)
+@options.as_json
+def check(references: tuple[str, ...], as_json: bool) -> None:
     """Validate scenarios, and try their examples. No tool really runs.
 
     Example: sim check scenarios/*.yaml
     """
-    passed = [_check(reference) for reference in references]
-    sys.exit(0 if all(passed) else 1)
+    verdicts = []
+    for reference in references:
+        verdicts.append(verdict := _verdict(reference))
+        if not as_json:
+            _tell(verdict)
+    if as_json:
+        click.echo(json.dumps(verdicts, indent=2))
+    sys.exit(0 if all(verdict["ok"] for verdict in verdicts) else 1)
 
 
-def _check(reference: str) -> bool:
+def _verdict(reference: str) -> JsonObject:
     from simulators.testing import examples, story
 
     try:
         script = scenario.load(reference)
     except scenario.ScenarioError as error:
-        click.echo(f"FAIL  {reference}")
-        click.echo(error, err=True)
-        return False
-    found = [
-        f"{reference}: example {number}, {story.quote(example['prompt'])}: {story.printable(problem)}"
+        return {"scenario": reference, "ok": False, "examples": 0, "problems": str(error).split("\n")}
+    problems = [
+        f"{reference}: example {number}, {story.quote(example['prompt'])}: {problem}"
         for number, example in enumerate(script["examples"], 1)
         for problem in examples.problems(script, example)
     ]
-    count = len(script["examples"])
-    click.echo(f"{'FAIL' if found else 'ok':<4}  {reference} ({count} example{'s' * (count != 1)})")
-    for problem in found:
-        click.echo(problem, err=True)
-    return not found
+    return {"scenario": reference, "ok": not problems, "examples": len(script["examples"]), "problems": problems}
+
+
+def _tell(verdict: JsonObject) -> None:
+    from simulators.testing.story import printable
+
+    mark = styled("ok  ", fg="green") if verdict["ok"] else styled("FAIL", fg="red", bold=True)
+    count = verdict["examples"]
+    tried = styled(f" ({count} example{'s' * (count != 1)})", dim=True) if count or verdict["ok"] else ""
+    click.echo(f"{mark}  {printable(verdict['scenario'])}{tried}")
+    for problem in verdict["problems"]:
+        click.echo(printable(problem), err=True)
 
 
 @click.command()

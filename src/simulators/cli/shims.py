@@ -13,7 +13,7 @@ from simulators.scenario import library
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False))
-@click.option("--scenario", "-s", metavar="S", help=f"Baked in. {options.SCENARIO_HELP}")
+@click.option("--scenario", "-s", type=options.SCENARIO, help=f"Baked in. {options.SCENARIO_HELP}")
 @click.option(
     "--name", "names", multiple=True, metavar="N", help="Write only this one. Any name can replay `harness.raw`."
 )

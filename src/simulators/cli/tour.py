@@ -2,6 +2,7 @@
 
 import click
 
+from simulators.cli.style import styled
 from simulators.conversation import Message, Request, Result, Text, Tool
 from simulators.harness.cancel import Cancel
 from simulators.harness.model import Exchange, ModelError, RemoteModel
@@ -18,9 +19,10 @@ _CLEAN_UP = {
 }
 _GUARD = "if grep -q 'rm -rf'; then echo 'rm -rf is not allowed here' >&2; exit 2; fi"
 _NEXT = """\
-   sim list                                    the bundled scenarios
-   sim provider --scenario tool-loop           a provider for your own client
-   sim run --scenario echo -- codex exec hi    any command, with the fakes on PATH"""
+   sim run --scenario demo -- claude    talk to a fake CLI; codex and gemini work too
+   sim provider --scenario demo         a provider for your own client, with an inspector at /_sim/
+   sim new mine                         a scenario of your own, to start from
+   sim list                             the bundled scenarios"""
 
 
 def take() -> None:
@@ -33,7 +35,7 @@ def take() -> None:
 
 
 def _heading(text: str) -> None:
-    click.secho(f"\n{text}", bold=True)
+    click.echo("\n" + styled(text, bold=True))
 
 
 def _tool_loop(provider: Provider) -> None:

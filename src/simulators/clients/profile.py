@@ -63,6 +63,10 @@ class Profile:
             return call
         return call._replace(namespace=call.namespace or tool.namespace, freeform=tool.freeform)
 
+    def wants_json(self, request: Request) -> bool:
+        has_output_tool = bool(self.output_tool) and any(tool.name == self.output_tool for tool in request.tools)
+        return has_output_tool or bool(request.forced_tool) or request.output_schema is not None
+
     def why_not_offered(self, name: str) -> str:
         return ""
 
@@ -91,6 +95,7 @@ class Profile:
             calls=walk.calls[walk.first_call :],
             tools=self.tools(request),
             image=walk.image,
+            structured=self.wants_json(request),
             cli=self.cli,
             subagent=self.is_subagent(request),
             side=side,

@@ -70,7 +70,7 @@ def _pick(value: Json, path: str) -> Json:
 _TESTS: dict[str, Callable[[Json, Json, Groups], bool]] = {
     **dict.fromkeys(("user", "system", "result", "text"), _pattern),
     **dict.fromkeys(("model", "wire", "cli", "side"), _glob),
-    **dict.fromkeys(("tool_error", "image", "subagent", "turn", "step"), _equal),
+    **dict.fromkeys(("tool_error", "image", "structured", "subagent", "turn", "step"), _equal),
     **dict.fromkeys(("body", "header"), _paths),
     "offers": _offers,
 }

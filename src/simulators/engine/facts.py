@@ -38,6 +38,7 @@ _FACTS: dict[str, Callable[[Situation], Json]] = {
     "offers": VARIABLES["tools"],
     "tool_error": lambda s: bool(s.results and s.results[-1].failed),
     "image": lambda s: s.image,
+    "structured": lambda s: s.structured,
     "subagent": lambda s: s.subagent,
     "wire": lambda s: s.request.wire,
     "cli": lambda s: s.cli or None,

@@ -152,6 +152,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
         return f"{problem}. A value that starts with a template must be in quotes."
     if "mapping values are not allowed" in problem:
         return f"{problem}. Text that holds ': ' must be in quotes."
+    if "but got '?'" in problem:
+        return f"{problem}. Between brackets, text that holds '?' must be in quotes."
     if "unknown escape" in problem:
         return f"{problem}. Put a regex in single quotes."
     return problem

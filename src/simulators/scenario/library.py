@@ -13,9 +13,13 @@ def names() -> list[str]:
     return sorted(file.removesuffix(".yaml") for file in files if file.endswith(".yaml"))
 
 
+def has_extension(reference: str) -> bool:
+    return reference.lower().endswith(_EXTENSIONS)
+
+
 def locate(reference: str, base: str = "", bundled_only: bool = False) -> str:
     """The absolute path of a scenario. A bare name means the bundled one, whatever files lie around."""
-    looks_like_path = "/" in reference or reference.lower().endswith(_EXTENSIONS)
+    looks_like_path = "/" in reference or has_extension(reference)
     if not looks_like_path:
         bundled = os.path.join(folders.bundled("scenarios"), f"{reference}.yaml")
         if os.path.isfile(bundled):

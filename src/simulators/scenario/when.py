@@ -67,6 +67,7 @@ class When(Section):
     offers: Texts | None = Field(None, description="Globs of tools that the request must offer.")
     tool_error: bool | None = Field(None, description="This turn's latest result failed.")
     image: bool | None = Field(None, description="This turn holds an image.")
+    structured: bool | None = Field(None, description="The request asks for JSON, or forces a tool.")
     subagent: bool | None = Field(None, description="A CLI's subagent is asking.")
     model: Text | None = Field(None, description="A glob of the model's name.")
     wire: Annotated[str, _glob_over(_WIRES)] | None = Field(None, description="A glob of the wire's name.")
