@@ -6,6 +6,7 @@ As a script, this is the step inside the new namespace, which brings loopback up
 import fcntl
 import functools
 import os
+import shutil
 import socket
 import struct
 import subprocess
@@ -18,17 +19,22 @@ _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 
 
 def sealed(command: Iterable[object]) -> list[str]:
-    inside = [sys.executable, "-IS", __file__, "unshare", *_AS_NOBODY]
-    return ["unshare", "--net", "--map-root-user", *inside, *map(str, command)]
+    unshare = shutil.which("unshare") or "unshare"  # Found now, because the command may get another PATH.
+    inside = [sys.executable, "-IS", __file__, unshare, *_AS_NOBODY]
+    return [unshare, "--net", "--map-root-user", *inside, *map(str, command)]
 
 
 @functools.cache
 def can_seal() -> bool:
     """It takes Linux, and an `unshare` that may make user namespaces."""
     try:
-        return subprocess.run(sealed(["true"]), capture_output=True).returncode == 0
+        return subprocess.run(sealed([sys.executable, "-ISc", ""]), capture_output=True).returncode == 0
     except OSError:
         return False
+
+
+def sealed_if_possible(command: list[str]) -> list[str]:
+    return sealed(command) if can_seal() else command
 
 
 if __name__ == "__main__":

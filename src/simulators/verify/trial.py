@@ -1,0 +1,66 @@
+"""One prompt through the fake and through the real CLI, and the verdict.
+
+As a program it takes a `Task` on stdin and prints the `Outcome`. The provider has to share the CLI's network
+namespace, so it is this whole process that gets sealed.
+"""
+
+import contextlib
+import json
+import signal
+import sys
+import tempfile
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import shims
+from simulators.verify import comparison
+from simulators.verify.outcome import Outcome
+from simulators.verify.performance import STILL_RUNNING, Performance, Task, perform
+
+
+def judge(real_program: str, task: Task) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        [fake_program] = shims.write(folder, [task.cli], {})
+        fake = perform(fake_program, task)
+    if fake.referee.obstacle:
+        return Outcome(task.prompt, "skipped", fake.referee.obstacle)
+    real = perform(real_program, task)
+    if reason := _why_no_witness(real, task):
+        return Outcome(task.prompt, "failed", reason)
+    if real.referee.miss and fake.referee.miss:
+        return Outcome(task.prompt, "skipped", real.referee.miss)
+    return _compared(real, fake, task)
+
+
+def _why_no_witness(real: Performance, task: Task) -> str:
+    if real.referee.met_a_fake:
+        return f"the {task.cli} on PATH starts one of our fakes"
+    if real.run["exit"] == STILL_RUNNING:
+        return f"the real {task.cli} was still running after {task.timeout:g} s (see --timeout)"
+    if not real.referee.answers:
+        said = next((line for line in reversed(real.run["stdout"] + real.run["stderr"])), "nothing")
+        return f"the real {task.cli} exited with {real.run['exit']} before the scenario was asked. It said: {said}"
+    return ""
+
+
+def _compared(real: Performance, fake: Performance, task: Task) -> Outcome:
+    spec = {"parallel_calls": any(len(answer.reply.calls) > 1 for answer in real.referee.answers)}
+    wanted, got = (_parts(comparison.comparable_form(task.cli, side.stored, spec)) for side in (real, fake))
+    diffs = {part: comparison.diff(wanted[part], got[part], ("real", "fake")) for part in wanted}
+    differences = {part: lines for part, lines in diffs.items() if lines}
+    steps = real.referee.stopped_after
+    note = f"the turn was ended after {steps} steps" if steps else ""
+    counts = {part: len(wanted[part]) for part in ("events", "hooks", "files")}
+    return Outcome(task.prompt, "different" if differences else "same", note, counts, differences)
+
+
+def _parts(form: JsonObject) -> dict[str, Json]:
+    [run], [transcripts] = form["runs"], form["files"].values()
+    files = [*form["workspace"], *({"transcript": entries} for entries in transcripts)]
+    events = [*run["stdout"], *({"stderr": error} for error in run.get("stderr_json", []))]
+    return {"events": events, "hooks": [call["payload"] for call in form["hooks"]], "files": files, "exit": run["exit"]}
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        print(json.dumps(judge(sys.argv[1], Task(*json.load(sys.stdin)))))
