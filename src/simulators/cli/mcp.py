@@ -1,8 +1,53 @@
 """`sim mcp`."""
 
+import contextlib
+import json
+import os
+import signal
+import socket
+
 import click
 
+from simulators import scenario as scenarios
+from simulators.cli import options
 
-@click.command()
-def mcp() -> None:
-    """Being written."""
+_HOST = "127.0.0.1"
+
+
+@click.command(epilog="Example: claude mcp add sim -- sim mcp --scenario mcp-tools")
+@click.option(
+    "--scenario", "-s", default="mcp-tools", show_default=True, type=options.SCENARIO, help=options.SCENARIO_HELP
+)
+@click.option("--http", is_flag=True, help="Serve streamable HTTP on loopback, and print the URL.")
+@click.option("--port", type=click.IntRange(0, 65535), help="With --http. By default, a free one.")
+@click.option("--json", "as_json", is_flag=True, help='With --http: print {"url": ..., "pid": ...}.')
+def mcp(scenario: str, http: bool, port: int | None, as_json: bool) -> None:
+    """Serve a scenario's `mcp_tools` as an MCP server, on stdio or HTTP."""
+    if not http and (port is not None or as_json):
+        raise click.UsageError("--port and --json go only with --http.")
+    script = scenarios.load(scenario)
+    if not script["mcp_tools"]:
+        raise click.ClickException(f"scenario '{scenario}' has no `mcp_tools`. `sim show mcp-tools` prints some.")
+
+    import asyncio
+
+    from simulators.mcp_server import PATH, McpServer
+
+    server = McpServer(script)
+    if not http:
+        # Python's own handler would wait for the thread that reads stdin.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        asyncio.run(server.serve_stdio())
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), _listen(port or 0) as listening:
+        url = f"http://{_HOST}:{listening.getsockname()[1]}{PATH}"
+        click.echo(json.dumps({"url": url, "pid": os.getpid()}) if as_json else f"Serving MCP at {url}")
+        asyncio.run(server.serve_http(listening))
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_HOST, port))
+    except OSError as error:
+        raise click.ClickException(f"cannot listen on {_HOST}:{port}: {os.strerror(error.errno or 0)}") from None

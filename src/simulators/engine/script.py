@@ -70,6 +70,17 @@ class Rule(TypedDict):
     replies: list[ScriptedReply]
 
 
+class ServedTool(TypedDict):
+    description: str
+    schema: JsonObject
+    answer: Template
+    """Its result, or the message with which it fails."""
+    fails: bool
+    code: int | None
+    """Of a JSON-RPC error."""
+    delay: float
+
+
 class Script(TypedDict):
     name: str
     description: str
@@ -79,3 +90,4 @@ class Script(TypedDict):
     examples: list[JsonObject]
     provider: JsonObject
     harness: JsonObject
+    mcp_tools: dict[str, ServedTool]

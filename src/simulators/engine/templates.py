@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, compact_json
 from simulators.engine.answer import Miss
-from simulators.engine.facts import VARIABLES, Facts
+from simulators.engine.facts import VARIABLES
 
 if TYPE_CHECKING:
     from faker import Faker
@@ -27,7 +28,7 @@ def as_shell_word(value: Json) -> str:
 class Renderer:
     """Renders the templates of one reply. What it puts in is data, and is never rendered again."""
 
-    def __init__(self, facts: Facts, groups: dict[str, str], seed: str) -> None:
+    def __init__(self, facts: Mapping[str, Json], groups: Mapping[str, Json], seed: str) -> None:
         self._facts = facts
         self._groups = groups
         self._seed = seed

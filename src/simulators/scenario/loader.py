@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from simulators.conversation import Json, JsonObject
-from simulators.engine.script import Rule, Script
+from simulators.engine.script import Rule, Script, ServedTool
 from simulators.scenario import library
 from simulators.scenario.compiler import Around, compile_rule
 from simulators.scenario.document import Document
@@ -35,6 +35,7 @@ class Loader:
         self._including: list[str] = []
         self._files_read = 0
         self._settings: dict[str, JsonObject] = {section: {} for section in _SECTIONS}
+        self._mcp_tools: dict[str, ServedTool] = {}
 
     def from_file(self, path: str) -> Script:
         self._including.append(os.path.realpath(path))
@@ -74,6 +75,7 @@ class Loader:
             "examples": [dict(example) for example in scenario.examples],
             "provider": self._settings["provider"],
             "harness": self._settings["harness"],
+            "mcp_tools": self._mcp_tools,
         }
 
     def _rules(self, document: Document, scenario: Scenario, prefix: str, folder: str, around: Around) -> list[Rule]:
@@ -87,6 +89,7 @@ class Loader:
                 rules += self._included(index, reference, folder, inside)
             if scenario.has_last_rule():
                 rules.append(compile_rule(scenario, f"{prefix}default", (), around))
+            self._mcp_tools |= {name: tool.compiled(("mcp_tools", name)) for name, tool in scenario.mcp_tools.items()}
         except Mistake as mistake:
             raise ScenarioError(document.describe(mistake.path, str(mistake))) from None
         for section, settings in self._settings.items():

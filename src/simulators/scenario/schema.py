@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from simulators.conversation import Json, JsonObject
 from simulators.scenario.errors import Mistake
 from simulators.scenario.harness import HarnessSettings
+from simulators.scenario.mcp_tools import McpTool
 from simulators.scenario.provider import ProviderSettings
 from simulators.scenario.reply import Reply
 from simulators.scenario.values import Integer, Positive, Section, Text, Texts, listed
@@ -74,12 +75,13 @@ class Scenario(Replies):
     examples: list[Example] = Field([], description="Tried by `sim check`.")
     provider: ProviderSettings = Field(default_factory=lambda: ProviderSettings.model_validate({}))
     harness: HarnessSettings = Field(default_factory=lambda: HarnessSettings.model_validate({}))
+    mcp_tools: dict[str, McpTool] = Field({}, description="The tools that `sim mcp` serves, by name.")
 
     def has_last_rule(self) -> bool:
         return bool(self.answers() or self.written("steps", "sequence", "returns", "usage", "hold"))
 
     def check(self) -> None:
-        if self.has_last_rule() or not self.written("rules", "include", "provider", "harness"):
+        if self.has_last_rule() or not self.written("rules", "include", "provider", "harness", "mcp_tools"):
             super().check()
 
 

@@ -17,8 +17,8 @@ _LITERAL_HINT = "`{literal: TEXT}` is never a template."
 
 
 class TemplateCompiler:
-    def __init__(self, groups: Iterable[str]) -> None:
-        self._names = {*VARIABLES, "fake", *groups}
+    def __init__(self, groups: Iterable[str], variables: Iterable[str] = VARIABLES) -> None:
+        self._names = {*variables, "fake", *groups}
 
     def text(self, source: str, path: Path) -> Template:
         return self._compile(source, path, "text")
