@@ -24,6 +24,9 @@ class _FileUse(Use):
         self.path = self.app.config.absolute(self.given, self.app.cwd)
         self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
 
+    def summary(self) -> JsonObject:
+        return super().summary() | ({"tool_input": {**self.args, "file_path": self.given}} if self.given else {})
+
     def validate(self) -> None:
         if rules.touches(self.app, self.app.rules["deny"], self.name, self.args):
             approvals.record(self, False, "rule")

@@ -24,6 +24,7 @@ class Incoming:
         self._events = dialogue.app.events
         self._asked = self._app.runtime.clock.now()
         self._head: JsonObject = {}
+        self._request: JsonObject = {}
         self._open_block: int | None = None
         self._thought_tokens = 0
         self.entries: list[JsonObject] = []
@@ -38,6 +39,8 @@ class Incoming:
 
     def take(self, event: Event, exchange: Exchange) -> None:
         kind = event.data.get("type")
+        if request_id := exchange.headers.get("request-id"):
+            self._request = {"request_id": request_id}
         if kind == "message_start":
             self._head = event.data["message"]
             self._dialogue.turn.message_ids.append(self.id)
@@ -103,4 +106,4 @@ class Incoming:
             fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
-        self._dialogue.show_block(entry, block, fields)
+        self._dialogue.show_block(entry, block, self._request | fields)

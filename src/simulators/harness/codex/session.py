@@ -255,7 +255,7 @@ class Session(Dialect["Use"]):
 
     def _count(self) -> None:
         if self._uncounted is not None:
-            self.thread.count(self._uncounted, self.window)
+            self.thread.count(self._uncounted, self.window, with_reasoning=self.config.model.scripts_tools)
             self._uncounted = None
 
     def _load_plugins(self) -> list[Plugin]:

@@ -96,13 +96,13 @@ class Thread:
     def note(self, event: str, **fields: Json) -> None:
         self.record("event_msg", {"type": event, **fields})
 
-    def count(self, usage: Usage, window: int, context_tokens: int | None = None) -> None:
+    def count(self, usage: Usage, window: int, context_tokens: int | None = None, with_reasoning: bool = False) -> None:
         """Add a reply's usage. `context_tokens` is for when the reply does not show how full the context is."""
         last = usage_fields(usage, True) | ({} if context_tokens is None else {"total_tokens": context_tokens})
         info = {
             "total_token_usage": usage_fields(self.total.plus(usage), True),
             "last_token_usage": last,
-            "last_usage_includes_reasoning": False,
+            "last_usage_includes_reasoning": with_reasoning,
             "model_context_window": window,
         }
         self.note("token_count", info=info, rate_limits=None)
