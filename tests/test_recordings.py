@@ -11,8 +11,6 @@ from recordings.cases import Case, case_names, recording_names
 from recordings.recorder import record
 from recordings.runner import run_case
 
-from simulators.verify.comparison import abridged
-
 from support import real
 
 # For each CLI, a case with events, hooks, a collected file and watched strings.
@@ -24,7 +22,7 @@ QUICK_CASES = ["claude/print-stream-tool", "codex/exec-json-tool", "gemini/tool-
 def test_fake_matches_recording(name, shim_folder):
     case = Case(name)
     if diff := case.differences(case.read_recording(), run_case(case, shim_folder), ("real", "fake")):
-        pytest.fail("\n".join(abridged(diff)), pytrace=False)
+        pytest.fail("\n".join(diff), pytrace=False)
 
 
 def test_cases_and_recordings_pair_up():

@@ -1,7 +1,7 @@
 """Runs the cases in fixtures/ and compares what a CLI does with what the real one did.
 
-    case --runner--> result --masking--> stored form --comparison--> comparable form
+    case --runner--> result --masking--> stored form --masking--> comparable form
 
 This package is the check on the fakes, so it has a model of its own, and takes from `simulators` only what `sim verify`
-uses too: the stage, the masks and the comparison. fixtures/README.md has the case format.
+uses too: the stage, the masks and the differences. fixtures/README.md has the case format.
 """

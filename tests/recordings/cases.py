@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from simulators.verify import comparison
+from simulators.verify import differences, masking
 
 from .clis import CLIS
 
@@ -30,9 +30,9 @@ class Case:
         return yaml.safe_load((self.fixtures / "cases" / f"{self.name}.yaml").read_bytes())
 
     def differences(self, expected, actual, labels=("recorded", "this run")):
-        """The lines of a unified diff between two results in the stored form; none when they are the same."""
-        forms = (comparison.comparable_form(self.cli.name, stored, self.spec) for stored in (expected, actual))
-        return comparison.diff(*forms, labels)
+        """Lines that say where two results in the stored form differ; none when they are the same."""
+        forms = (masking.comparable_form(self.cli.name, stored, self.spec) for stored in (expected, actual))
+        return list(differences.as_lines(differences.between(*forms, labels), labels))
 
     @property
     def recording_path(self):

@@ -5,7 +5,7 @@ import json
 import threading
 import time
 
-from simulators.verify.comparison import stored_form
+from simulators.verify.masking import stored_form
 from simulators.verify.values import parsed
 
 from .model import ScriptedModel

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from simulators.conversation import JsonObject
 
+SIDES = ("real", "fake")
+
 
 class Outcome(NamedTuple):
     """Of one prompt on one CLI."""
@@ -15,8 +17,8 @@ class Outcome(NamedTuple):
     reason: str = ""
     compared: Mapping[str, int] = {}
     """How many events, hook payloads and files the real CLI gave."""
-    differences: Mapping[str, list[str]] = {}
-    """A unified diff for each of `events`, `hooks`, `files` and `exit` that differs."""
+    differences: Sequence[JsonObject] = ()
+    """Each has a `path` that starts with `events`, `hooks`, `files` or `exit`, and what each side has there."""
 
 
 class Finding(NamedTuple):

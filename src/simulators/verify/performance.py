@@ -14,7 +14,7 @@ from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing import children
-from simulators.verify import comparison
+from simulators.verify import masking
 from simulators.verify.invocation import INVOCATIONS
 from simulators.verify.referee import Referee, retries
 from simulators.verify.stage import Stage, node_folders
@@ -56,7 +56,7 @@ def perform(program: str, task: Task) -> Performance:
             "files": {invocation.transcripts: stage.collect(f"home/{invocation.transcripts}")},
             "workspace": _workspace(stage.work),
         }
-    return Performance(comparison.stored_form(task.cli, result, stage.placeholders | {server.url: "${URL}"}), referee)
+    return Performance(masking.stored_form(task.cli, result, stage.placeholders | {server.url: "${URL}"}), referee)
 
 
 def _run(argv: list[str], env: dict[str, str], stage: Stage, timeout: float) -> JsonObject:

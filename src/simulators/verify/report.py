@@ -8,14 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from simulators.testing.story import printable, quote
-from simulators.verify.comparison import abridged
-from simulators.verify.outcome import Finding, Outcome
+from simulators.verify.differences import as_lines
+from simulators.verify.outcome import SIDES, Finding, Outcome
 from simulators.verify.verifier import Progress
 
 _STYLES = {"same": "green", "different": "red", "failed": "red", "broken": "red"}
-_DIFF_STYLES = {"-": "red", "+": "green", "@": "cyan"}
 _NOUNS = {"events": "event", "hooks": "hook payload", "files": "file"}
-_HEADINGS = {"events": "Events", "hooks": "Hook payloads", "files": "Files", "exit": "Exit status"}
 
 
 @contextlib.contextmanager
@@ -56,9 +54,8 @@ def _outcome(outcome: Outcome) -> Iterator[Text]:
     counts = ", ".join(_counted(number, _NOUNS[part]) for part, number in outcome.compared.items())
     remarks = filter(None, (counts and f"{counts} and the exit status", outcome.reason))
     yield _labelled(outcome.verdict, f"{quote(outcome.prompt)}: {'; '.join(remarks)}")
-    for part, lines in outcome.differences.items():
-        yield Text(f"    {_HEADINGS[part]} (- real, + fake)", "bold")
-        yield from (Text(f"    {printable(line)}", _DIFF_STYLES.get(line[0], "")) for line in abridged(lines[2:]))
+    for line in as_lines(outcome.differences, SIDES):
+        yield Text(f"    {printable(line)}", "" if line.startswith(" ") else "cyan")
 
 
 def _labelled(label: str, text: str) -> Text:

@@ -12,8 +12,8 @@ import tempfile
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import shims
-from simulators.verify import comparison
-from simulators.verify.outcome import Outcome
+from simulators.verify import differences, masking
+from simulators.verify.outcome import SIDES, Outcome
 from simulators.verify.performance import STILL_RUNNING, Performance, Task, perform
 
 
@@ -44,13 +44,12 @@ def _why_no_witness(real: Performance, task: Task) -> str:
 
 def _compared(real: Performance, fake: Performance, task: Task) -> Outcome:
     spec = {"parallel_calls": any(len(answer.reply.calls) > 1 for answer in real.referee.answers)}
-    wanted, got = (_parts(comparison.comparable_form(task.cli, side.stored, spec)) for side in (real, fake))
-    diffs = {part: comparison.diff(wanted[part], got[part], ("real", "fake")) for part in wanted}
-    differences = {part: lines for part, lines in diffs.items() if lines}
+    wanted, got = (_parts(masking.comparable_form(task.cli, side.stored, spec)) for side in (real, fake))
+    found = differences.between(wanted, got, SIDES)
     steps = real.referee.stopped_after
     note = f"the turn was ended after {steps} steps" if steps else ""
     counts = {part: len(wanted[part]) for part in ("events", "hooks", "files")}
-    return Outcome(task.prompt, "different" if differences else "same", note, counts, differences)
+    return Outcome(task.prompt, "different" if found else "same", note, counts, found)
 
 
 def _parts(form: JsonObject) -> dict[str, Json]:

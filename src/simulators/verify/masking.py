@@ -1,7 +1,6 @@
-"""Masks and compares results. A result has `runs` (each with `exit`, `stdout` and `stderr`), `hooks` and `files`."""
+"""Masks results. A result has `runs` (each with `exit`, `stdout` and `stderr`), `hooks` and `files`."""
 
 import copy
-import difflib
 import json
 from collections.abc import Mapping
 
@@ -12,7 +11,6 @@ from simulators.verify.values import kind
 
 _TIME = r"\d{4}-\d\d-\d\dT\d\d[:-]\d\d(?:[:-]\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_LONGEST_DIFF, _LONGEST_LINE = 60, 400
 
 
 def stored_form(cli: str, result: JsonObject, places: Mapping[str, str]) -> JsonObject:
@@ -37,19 +35,6 @@ def comparable_form(cli: str, stored: JsonObject, spec: JsonObject) -> JsonObjec
     return _with_ids_numbered(json.dumps(form, sort_keys=True), r"<uuid:\d+>")
 
 
-def diff(left: Json, right: Json, labels: tuple[str, str]) -> list[str]:
-    """The lines of a unified diff; none when the two are the same."""
-    # As text, because Python takes 1, 1.0 and true for equal.
-    return list(difflib.unified_diff(_as_lines(left), _as_lines(right), *labels, lineterm="", n=4))
-
-
-def abridged(lines: list[str]) -> list[str]:
-    kept = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..." for line in lines[:_LONGEST_DIFF]]
-    if len(lines) > _LONGEST_DIFF:
-        kept.append(f"... and {len(lines) - _LONGEST_DIFF} more lines")
-    return kept
-
-
 def _with_ids_numbered(text: str, pattern: str) -> JsonObject:
     form: JsonObject = json.loads(numbered(text, pattern, "<uuid:{number}>"))
     return form
@@ -61,7 +46,3 @@ def _loosened(value: Json, keys: set[str]) -> Json:
     if isinstance(value, list):
         return [_loosened(item, keys) for item in value]
     return value
-
-
-def _as_lines(value: Json) -> list[str]:
-    return json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False).split("\n")
