@@ -125,6 +125,8 @@ class Playback:
         return places[:chunks][-1] + 1 if places and chunks != 0 else self._wire.opening_frames
 
     def _ending(self, fault: Fault, frames: Sequence[Frame], end: int) -> Iterator[Step]:
+        if fault.seconds and fault.kind != "stall":
+            yield Pause(fault.seconds)
         if fault.kind == "error":
             frame = self._wire.write_stream_error(fault.failure, frames[:end])
             for quirk in self._quirks:

@@ -1,6 +1,7 @@
 """The aiohttp application."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from functools import partial
 from importlib import import_module
 
 from aiohttp import web
@@ -27,9 +28,11 @@ def build(script: Script, listener: Listener | None = None, compat: Iterable[str
     app = web.Application(client_max_size=LARGEST_BODY + 1)
     app[SCOPES] = Scopes(listener)
     app[SCOPES].put(DEFAULT, script)
+    app[routes.TABLE] = list(routes.ROUTES)
     for name in compat:
         import_module(f"simulators.provider.compat.{name}").install(app)
-    app.add_routes([*inspector.routes(), *control.routes(), web.route("*", "/{path:(?s:.*)}", _serve)])
+    serve = partial(_serve, app[SCOPES], routes.finder(app[routes.TABLE]))
+    app.add_routes([*inspector.routes(), *control.routes(), web.route("*", "/{path:(?s:.*)}", serve)])
     app.cleanup_ctx.append(_upstream_session)
     app.on_shutdown.append(_close_scopes)
     return app
@@ -45,14 +48,13 @@ async def _close_scopes(app: web.Application) -> None:
         scope.close()
 
 
-async def _serve(request: web.Request) -> web.StreamResponse:
+async def _serve(scopes: Scopes, find: Callable[[str, str], routes.Found], request: web.Request) -> web.StreamResponse:
     name, path = DEFAULT, request.rel_url.raw_path
     if path.startswith(_SCOPE_PREFIX):
         name, _, rest = path.removeprefix(_SCOPE_PREFIX).partition("/")
         name, path = name.replace("%3A", ":"), f"/{rest}"
-    route, params = routes.find(request.method, path)
+    route, params = find(request.method, path)
     wire = route.wire or routes.guess_wire(request)
-    scopes = request.config_dict[SCOPES]
     try:
         visit = Visit(request, scopes.get(name), path, wire, params)
     except Refused as refused:

@@ -1,5 +1,7 @@
 """A request to a model: from its bytes, through the scenario, to the delivery of the answer."""
 
+from collections.abc import Callable
+
 from aiohttp import web
 
 from simulators import clients, journal, redaction
@@ -32,13 +34,15 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
     )
 
 
-async def generate(visit: Visit) -> web.StreamResponse:
+async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = None) -> web.StreamResponse:
     scope = visit.scope
     body = visit.body()
     request = read_request(visit, body)
     visit.notes |= {"model": request.model, "stream": request.stream}
     admission.check(visit, request)
     answer = scope.player.answer(request._replace(body=body), clients.recognise(request))
+    if adjust:
+        answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
     if answer.miss and scope.settings.get("upstream"):
         visit.notes |= {"miss": "", "nearest": None, "fault": None, "rule": "upstream"}

@@ -1,8 +1,8 @@
 """Which wire and which handler a path means. Paths are matched raw, since Bedrock's model ids hold escaped slashes."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
-from functools import lru_cache
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -30,7 +30,7 @@ class Route(NamedTuple):
     """How it is journalled. An open route is not, and needs no key."""
 
 
-def _json(document_for: Callable[[Visit], Json]) -> Handler:
+def answering(document_for: Callable[[Visit], Json]) -> Handler:
     async def handle(visit: Visit) -> web.StreamResponse:
         document = document_for(visit)
         return await visit.answer(
@@ -52,7 +52,7 @@ def _no_websocket(visit: Visit) -> Json:
 def _messages(prefix: str, wire: Wire) -> list[Route]:
     return [
         _generation(f"{prefix}/messages", wire),
-        Route("POST", f"{prefix}/messages/count_tokens", wire, _json(tokens.anthropic)),
+        Route("POST", f"{prefix}/messages/count_tokens", wire, answering(tokens.anthropic)),
     ]
 
 
@@ -60,14 +60,14 @@ def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
     one = f"{prefix}/responses/(?P<id>[^/]+)"
     return [
         _generation(f"{prefix}/chat/completions", chat_wire),
-        Route("POST", f"{prefix}/embeddings", chat_wire, _json(embeddings.openai)),
+        Route("POST", f"{prefix}/embeddings", chat_wire, answering(embeddings.openai)),
         _generation(f"{prefix}/responses", responses_wire),
-        Route("GET", f"{prefix}/responses", responses_wire, _json(_no_websocket), "open"),
-        Route("POST", f"{prefix}/responses/input_tokens", responses_wire, _json(tokens.responses)),
-        Route("GET", one, responses_wire, _json(stored.fetch)),
-        Route("DELETE", one, responses_wire, _json(stored.delete)),
-        Route("POST", f"{one}/cancel", responses_wire, _json(stored.cancel)),
-        Route("GET", f"{one}/input_items", responses_wire, _json(stored.input_items)),
+        Route("GET", f"{prefix}/responses", responses_wire, answering(_no_websocket), "open"),
+        Route("POST", f"{prefix}/responses/input_tokens", responses_wire, answering(tokens.responses)),
+        Route("GET", one, responses_wire, answering(stored.fetch)),
+        Route("DELETE", one, responses_wire, answering(stored.delete)),
+        Route("POST", f"{one}/cancel", responses_wire, answering(stored.cancel)),
+        Route("GET", f"{one}/input_items", responses_wire, answering(stored.input_items)),
     ]
 
 
@@ -75,8 +75,10 @@ def _gemini(prefix: str, wire: Wire) -> list[Route]:
     model = f"{prefix}/models/(?P<model>.+)(?::|%3A)"
     return [
         _generation(f"{model}(?P<method>generateContent|streamGenerateContent)", wire),
-        Route("POST", f"{model}countTokens", wire, _json(tokens.google)),
-        Route("POST", f"{model}(?P<method>embedContent|batchEmbedContents|predict)", wire, _json(embeddings.google)),
+        Route("POST", f"{model}countTokens", wire, answering(tokens.google)),
+        Route(
+            "POST", f"{model}(?P<method>embedContent|batchEmbedContents|predict)", wire, answering(embeddings.google)
+        ),
     ]
 
 
@@ -95,27 +97,28 @@ ROUTES = [
     *_messages(f"/anthropic{_V1}", azure.MESSAGES),
     *_openai(_AZURE, azure.CHAT, azure.RESPONSES),
     *_gemini(f"{_VERTEX}/google", vertex.GEMINI),
-    Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, _json(tokens.anthropic)),
+    Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, answering(tokens.anthropic)),
     _generation(f"{_VERTEX}/anthropic/models/(?P<model>.+):(?:rawPredict|streamRawPredict)", vertex.CLAUDE),
-    Route("POST", "/model/amazon.titan-embed[^/]*/invoke", converse.WIRE, _json(embeddings.titan)),
+    Route("POST", "/model/amazon.titan-embed[^/]*/invoke", converse.WIRE, answering(embeddings.titan)),
     _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
-    Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, _json(tokens.converse)),
-    Route("GET", f"{_V1}{_LIST}", None, _json(models)),
-    Route("GET", f"{_GOOGLE}{_LIST}", google.WIRE, _json(models)),
-    Route("GET", f"{_VERTEX}/google{_LIST}", vertex.GEMINI, _json(models)),
-    Route("GET", f"/openai{_V1}{_LIST}", azure.CHAT, _json(models)),
-    Route("GET", f"/anthropic{_V1}{_LIST}", azure.MESSAGES, _json(models)),
-    Route("GET", "/foundation-models", converse.WIRE, _json(models)),
-    Route("POST", "(?:/v[12])?/rerank", None, _json(rerank.rerank)),
-    Route("GET", "/|/healthz?", None, _json(status.health), "open"),
-    Route("GET", "/metrics", None, _json(status.metrics), "open"),
-    Route("GET", "/cache/stats", None, _json(status.cache_stats), "open"),
+    Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),
+    Route("GET", f"{_V1}{_LIST}", None, answering(models)),
+    Route("GET", f"{_GOOGLE}{_LIST}", google.WIRE, answering(models)),
+    Route("GET", f"{_VERTEX}/google{_LIST}", vertex.GEMINI, answering(models)),
+    Route("GET", f"/openai{_V1}{_LIST}", azure.CHAT, answering(models)),
+    Route("GET", f"/anthropic{_V1}{_LIST}", azure.MESSAGES, answering(models)),
+    Route("GET", "/foundation-models", converse.WIRE, answering(models)),
+    Route("POST", "(?:/v[12])?/rerank", None, answering(rerank.rerank)),
+    Route("GET", "/|/healthz?", None, answering(status.health), "open"),
+    Route("GET", "/metrics", None, answering(status.metrics), "open"),
+    Route("GET", "/cache/stats", None, answering(status.cache_stats), "open"),
 ]
 
 
 def _not_found(visit: Visit) -> Json:
-    methods = sorted({route.method for route in ROUTES if re.fullmatch(route.pattern, visit.path)})
+    table = visit.request.config_dict[TABLE]
+    methods = sorted({route.method for route in table if re.fullmatch(route.pattern, visit.path)})
     if methods:
         visit.extra_headers["allow"] = ", ".join(methods)
         raise Refused(f"sim: {visit.path} takes {' or '.join(methods)}, and not {visit.request.method}.", status=405)
@@ -125,16 +128,28 @@ def _not_found(visit: Visit) -> Json:
     )
 
 
-@lru_cache(maxsize=1024)
-def find(method: str, path: str) -> tuple[Route, Mapping[str, str]]:
+Found = tuple[Route, Mapping[str, str]]
+TABLE = web.AppKey("routes", list[Route])
+"""An application's own copy of ROUTES."""
+
+
+def prefer(app: web.Application, first: Sequence[Route]) -> None:
+    app[TABLE][:0] = first
+
+
+def finder(table: Sequence[Route]) -> Callable[[str, str], Found]:
+    return lru_cache(maxsize=1024)(partial(_find, table))
+
+
+def _find(table: Sequence[Route], method: str, path: str) -> Found:
     tidy = re.sub("/{2,}", "/", path).removesuffix("/") or "/"
-    for route in ROUTES:
+    for route in table:
         if route.method in ("*", "GET" if method == "HEAD" else method) and (
             found := re.fullmatch(route.pattern, tidy)
         ):
             return route, {name: unquote(value) for name, value in found.groupdict().items() if value is not None}
-    near = next((route.wire for route in ROUTES if re.fullmatch(route.pattern, tidy)), None)
-    return Route(method, path, near, _json(_not_found)), {}
+    near = next((route.wire for route in table if re.fullmatch(route.pattern, tidy)), None)
+    return Route(method, path, near, answering(_not_found)), {}
 
 
 def guess_wire(request: web.Request) -> Wire:

@@ -12,32 +12,32 @@ from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields
 
 
-def _count(visit: Visit, body: JsonObject) -> int:
+def count(visit: Visit, body: JsonObject) -> int:
     if not visit.scope.settings.get("count_tokens", True):
         raise Refused("Counting tokens is not supported here: the scenario says `count_tokens: false`.", status=501)
     return input_tokens(read_request(visit, body))
 
 
 def anthropic(visit: Visit) -> JsonObject:
-    return {"input_tokens": _count(visit, visit.body())}
+    return {"input_tokens": count(visit, visit.body())}
 
 
 def responses(visit: Visit) -> JsonObject:
-    return {"object": "response.input_tokens", "input_tokens": _count(visit, {"model": "", **visit.body()})}
+    return {"object": "response.input_tokens", "input_tokens": count(visit, {"model": "", **visit.body()})}
 
 
 def google(visit: Visit) -> JsonObject:
     body = visit.body()
-    return {"totalTokens": _count(visit, ProtoFields(body).child("generateContentRequest").data or body)}
+    return {"totalTokens": count(visit, ProtoFields(body).child("generateContentRequest").data or body)}
 
 
 def converse(visit: Visit) -> JsonObject:
     given = Fields(visit.body()).child("input")
     if not (invocation := given.child("invokeModel")).data:
-        return {"inputTokens": _count(visit, given.need("converse", dict))}
+        return {"inputTokens": count(visit, given.need("converse", dict))}
     try:
         body = parse(b64decode(invocation.need("body", str)))
     except ValueError:
         raise invocation.refuse("body", "Input should be valid base64") from None
     visit.wire = bedrock.INVOKE
-    return {"inputTokens": _count(visit, Fields(body).data)}
+    return {"inputTokens": count(visit, Fields(body).data)}
