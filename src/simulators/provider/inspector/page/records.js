@@ -1,0 +1,39 @@
+// What the journal's fields imply. A record that changes comes as a new object, so these may be remembered.
+
+export function remembered(derive) {
+  const known = new WeakMap();
+  return (record) => {
+    if (!known.has(record)) known.set(record, derive(record));
+    return known.get(record);
+  };
+}
+
+export const isHttp = (record) => record.type === "request" || record.type === "service";
+
+export const isOpen = (record) => record.outcome === "open";
+
+/** A request that does not stream can get an HTTP error from a fault that the scenario puts after commit. */
+export const isCommitted = (record) => record.status !== null && record.status < 400;
+
+export const hasFailed = (record) =>
+  Boolean(record.fault || record.status >= 400 || ["cut", "cancelled"].includes(record.outcome));
+
+export const events = (record) => (Array.isArray(record.timeline?.events) ? record.timeline.events.filter(Boolean) : []);
+
+/** In milliseconds, as far as it has come. */
+export const elapsed = (record) => events(record).at(-1)?.at ?? 0;
+
+/** The milliseconds from the end of one request to the start of another; NaN when they were not timed. */
+export const gap = (earlier, later) => later.timeline?.began - earlier.timeline?.began - elapsed(earlier);
+
+/** The gate at which it is waiting now. */
+export function heldAt(record) {
+  const last = events(record).at(-1);
+  return isOpen(record) && last?.event === "gate" ? last.name : null;
+}
+
+/** Whether any string in a JSON value passes the test. */
+export function anyText(value, test) {
+  if (typeof value === "string") return test(value);
+  return value !== null && typeof value === "object" && Object.values(value).some((member) => anyText(member, test));
+}

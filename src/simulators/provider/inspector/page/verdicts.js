@@ -1,0 +1,158 @@
+// What became of a record, in words.
+//
+// A verdict has a `tone` (ok, warn, bad, live or quiet) and an `icon`; a `line` and a `badge` for the list;
+// and a `headline` and a `story` for the detail.
+
+import { heldAt, isCommitted, isOpen, remembered } from "./records.js";
+import { commandLine, count, dotted, excerpt, text } from "./words.js";
+
+export const verdictOf = remembered((record) => {
+  try {
+    return JUDGES.get(record.type)(record);
+  } catch {
+    // A later release may add types, and anybody can edit a file.
+    const line = excerpt(record.type);
+    return { tone: "quiet", icon: "dots", line, headline: line, story: "The inspector cannot explain this record." };
+  }
+});
+
+export const isProblem = (record) => ["warn", "bad"].includes(verdictOf(record).tone);
+
+const FAULTS = new Map([
+  ["error", "an error event ended the stream"],
+  ["truncate", "the body ended early"],
+  ["disconnect", "the connection was closed"],
+  ["reset", "the connection was reset"],
+  ["stall", "the server fell silent"],
+  ["garbage", "a frame came that does not parse"],
+]);
+
+const capital = (sentence) => sentence[0].toUpperCase() + sentence.slice(1);
+
+function request(record) {
+  if (record.miss) return miss(record);
+  if (heldAt(record)) return held(record);
+  if (record.fault && hasStruck(record)) return fault(record);
+  if (record.status >= 400) return refused(record);
+  if (record.outcome === "cancelled" || record.outcome === "cut") return brokenOff(record);
+  const line = gist(record);
+  if (isOpen(record)) {
+    return { tone: "live", icon: "dots", badge: "Open", line, headline: "In progress", story: sofar(record) };
+  }
+  return { tone: record.rule ? "ok" : "quiet", icon: record.rule ? "check" : "route", line, ...answered(record) };
+}
+
+/** The client can leave before the fault's turn comes. A fake's own requests have no timeline to say so. */
+const hasStruck = ({ timeline }) => !timeline?.events || timeline.events.some(({ event }) => event === "fault");
+
+function gist({ reply, method, path }) {
+  const blocks = (reply ?? []).map(({ say, call }) => (call ? `${call.name} ${text(call.raw_args ?? call.args)}` : say));
+  return dotted(...blocks) || (reply ? "No text" : `${method} ${path}`);
+}
+
+function answered({ rule, side, status }) {
+  if (rule === "upstream") return { badge: status, headline: "Relayed upstream", story: "No rule applied." };
+  if (rule) return { badge: status, headline: `Answered by rule “${rule}”` };
+  return { badge: status, headline: side ? "Given the built-in answer" : `Answered with ${status}` };
+}
+
+function sofar(record) {
+  if (record.status === null) return "The client has had nothing yet, not even the headers.";
+  return `The client has had ${record.status} and ${count(record.chunks, "chunk")} so far.`;
+}
+
+function miss({ nearest, miss: message }) {
+  const verdict = { tone: "bad", icon: "question", badge: "Miss" };
+  if (!nearest?.failed?.length) {
+    return { ...verdict, line: excerpt(message), headline: "The scenario had no answer", story: message };
+  }
+  const fields = nearest.failed.map(({ field }) => field).join(", ");
+  return {
+    ...verdict,
+    line: excerpt(`No rule applies: “${nearest.rule}” fails on ${fields}`),
+    headline: "No rule applies",
+    story: `The nearest is “${nearest.rule}”, which fails ${count(nearest.failed.length, "condition")}.`,
+  };
+}
+
+function held(record) {
+  const headline = `Held at gate “${heldAt(record)}”`;
+  return { tone: "live", icon: "pause", badge: "Held", line: headline, headline, story: sofar(record) };
+}
+
+function fault(record) {
+  const { status, rule, fault: { kind, committed, after } } = record;
+  const isHttpError = status >= 400;
+  const what = isHttpError ? `the client got status ${status}` : (FAULTS.get(kind) ?? kind);
+  const verdict = { tone: "warn", icon: "bolt", badge: isHttpError ? status : kind };
+  const blame = rule ? ` Rule “${rule}” scripts this.` : "";
+  if (!committed || !isCommitted(record)) {
+    const story = `${capital(what)} before any content, so a retry or a fallback is safe.${blame}`;
+    return { ...verdict, line: "Failed before commit", headline: "Failed before commit", story };
+  }
+  const sent = record.chunks ?? after;
+  const content = sent === null ? "all the content" : count(sent, "chunk");
+  return {
+    ...verdict,
+    line: `Failed after commit and ${content}`,
+    headline: "Failed after commit",
+    story: `The client had ${status} and ${content} when ${what}.${blame}`,
+  };
+}
+
+function refused({ status, error, method, path }) {
+  const line = excerpt(error || `${method} ${path}`);
+  return { tone: "bad", icon: "cross", badge: status, line, headline: `Refused with ${status}`, story: error };
+}
+
+function brokenOff({ outcome, status, chunks }) {
+  const [badge, headline] = outcome === "cut" ? ["Cut", "The response was cut"] : ["Left", "The client left"];
+  const when = status === null ? "before the headers" : `after ${count(chunks, "chunk")}`;
+  return { tone: "warn", icon: "leave", badge, line: `${headline} ${when}`, headline, story: `It ended ${when}.` };
+}
+
+function hook({ event, command, exit, timed_out }) {
+  const ending = timed_out ? "timed out" : `exit ${exit}`;
+  const headline = `${event} hook ${timed_out ? "timed out" : `exited with ${exit}`}`;
+  return { tone: exit === 0 ? "quiet" : "warn", icon: "hook", badge: ending, line: dotted(event, command), headline };
+}
+
+function approval({ name, allowed, by }) {
+  const fate = `${allowed ? "allowed" : "denied"} by ${by}`;
+  const line = excerpt(`${name} ${fate}`);
+  return { tone: allowed ? "quiet" : "warn", icon: "shield", line, headline: `${name} was ${fate}` };
+}
+
+function tool({ name, args, denied, denied_by, executed, is_error, changed }) {
+  const verdict = { icon: "tool", line: excerpt(`${name} ${text(args)}`) };
+  if (denied) return { ...verdict, tone: "warn", badge: "denied", headline: `${name} was denied by ${denied_by}` };
+  if (is_error) return { ...verdict, tone: "warn", badge: "failed", headline: `${name} failed` };
+  if (executed) {
+    const story = changed.length > 0 && `It changed ${count(changed.length, "file")}.`;
+    return { ...verdict, tone: "quiet", badge: "ran", headline: `${name} ran`, story };
+  }
+  const story = "Nothing really ran, because the scenario does not say execute: true.";
+  return { ...verdict, tone: "quiet", badge: "simulated", headline: `${name} was simulated`, story };
+}
+
+function start(record) {
+  return { tone: "quiet", icon: "prompt", line: excerpt(commandLine(record)), headline: `${record.cli} started` };
+}
+
+function stdin({ cli, text: input }) {
+  return { tone: "quiet", icon: "prompt", badge: "stdin", line: excerpt(input), headline: `${cli} read its stdin` };
+}
+
+function exit({ cli, status }) {
+  const headline = `${cli} exited with ${status}`;
+  return { tone: status === 0 ? "quiet" : "warn", icon: "stop", line: headline, headline };
+}
+
+function unsupported({ cli, what }) {
+  const headline = `The fake ${cli} does not model this`;
+  return { tone: "bad", icon: "cross", badge: "unsupported", line: excerpt(what), headline, story: what };
+}
+
+const JUDGES = new Map(
+  Object.entries({ request, service: request, hook, approval, tool, start, stdin, exit, unsupported }),
+);
