@@ -17,17 +17,18 @@ from simulators.harness.runtime import Runtime
 from simulators.wires.anthropic import WIRE
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.approvals import Approver
     from simulators.harness.claude.tasks import Task
 
 _SIGINT = 2
 
 
 class App:
-    def __init__(self, runtime: Runtime, config: Config) -> None:
+    def __init__(self, runtime: Runtime, config: Config, output: type[Events] = Events) -> None:
         self.runtime = runtime
         self.config = config
         self.model = runtime.model(WIRE, config.base_url)
-        self.events = Events(runtime, config.arguments)
+        self.events = output(runtime, config)
         self.plugins = plugins.enabled(config)
         self.definitions = Definitions(config, self.plugins)
         self.servers = servers.configured(config, self.plugins)
@@ -35,6 +36,8 @@ class App:
         self.memory = memory.load(config)
         self.mode = config.mode
         self.rules = config.rules()
+        self.approver: Approver | None = None
+        """A host or a person who can be asked about a call."""
         self.output_schema = tools.output_schema(config)
         self.mcp_tools: dict[str, tuple[servers.Server, JsonObject]] = {}
         self.cwd = config.cwd
@@ -57,8 +60,27 @@ class App:
 
     def connect(self) -> None:
         for server in self.servers:
-            server.connect(self.runtime, self.child_env() | {"CLAUDE_PROJECT_DIR": self.config.cwd})
-            self.mcp_tools |= {name: (server, tool) for name, tool in server.tools().items()}
+            if not server.is_hosted:
+                server.connect(self.runtime, self.project_env())
+        self.list_mcp_tools()
+
+    def list_mcp_tools(self) -> None:
+        self.mcp_tools = {name: (server, tool) for server in self.servers for name, tool in server.tools().items()}
+
+    def set_mode(self, mode: str) -> None:
+        if mode != self.mode:
+            self.mode = mode
+            self.events.mode_changed(mode)
+
+    def rename(self, title: str) -> None:
+        self.transcript.remark("custom-title", customTitle=title)
+        self.events.system("session_title_changed", title=title)
+
+    @property
+    def has_key(self) -> bool:
+        return "x-api-key" in prompts.credential(self.config) or not self.runtime.needs_credentials(
+            self.config.base_url
+        )
 
     @property
     def is_terminated(self) -> bool:
@@ -89,6 +111,10 @@ class App:
             "CLAUDE_CODE_ENTRYPOINT": prompts.entrypoint(self.config),
             "CLAUDE_CODE_SESSION_ID": self.session_id,
         }
+
+    def project_env(self) -> dict[str, str]:
+        """For hooks and MCP servers."""
+        return self.child_env() | {"CLAUDE_PROJECT_DIR": self.config.cwd}
 
     def task_output_path(self, task_id: str) -> str:
         """Not in /tmp unless asked, where runs in different homes would share ids."""

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NoReturn
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
-from simulators.harness.claude import policy, prompts
+from simulators.harness.cancel import Interrupted
+from simulators.harness.claude import flags, policy, prompts, tools
 from simulators.harness.claude.policy import Decision
 from simulators.harness.dialect import Rejected
 from simulators.harness.errors import Exit
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.app import App
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.verdict import Verdict
 
@@ -19,16 +22,47 @@ Decider = Literal["rule", "mode", "hook", "host", "nobody"]
 
 _SOURCES = {"hook": "hook", "host": "user_temporary"}
 _BAD_ANSWER = (
-    "The permission prompt tool returned an invalid permission result. "
+    "returned an invalid permission result. "
     "Expected {behavior: 'allow', updatedInput?: object} or {behavior: 'deny', message: string}. "
     "updatedPermissions may hold at most 4096 updates, rules and directories in all."
 )
+_BAD_REWRITE = (
+    "This is a configuration issue in your canUseTool callback, PermissionRequest hook, or permission-prompt tool — "
+    "updatedInput must satisfy the tool's input schema. The tool input from the model was valid."
+)
+
+
+class Stopped(Rejected):
+    """A rejection of which the caller is told something else than the model is."""
+
+    def __init__(self, message: str, detail: str, denied_by: Literal["", "rule"] = "") -> None:
+        super().__init__(message, denied_by)
+        self.detail = detail
+
+
+class Ruling(NamedTuple):
+    answer: JsonObject
+    """With a `behavior` of `allow` or `deny`."""
+    by: Literal["hook", "host"] = "host"
+
+
+class Approver(ABC):
+    @abstractmethod
+    def decide(self, use: Use, decision: Decision) -> Ruling:
+        """It also gives the PermissionRequest hooks their say."""
 
 
 def settle(use: Use, hooks: Verdict) -> None:
     """Raises `Rejected` when the call may not run."""
     if hooks.blocks:
         _deny(use, "hook", f"{hooks.name} hook error: {hooks.blocks[0]}")
+    if lapse := hooks.lapse:
+        use.meta |= (
+            {"remedy": {"kind": "host_unanswered_before_run"}}
+            if lapse.is_timeout
+            else {"non_execution_kind": "cancelled"}
+        )
+        raise Stopped(lapse.message, f"Error: {lapse.message}" if lapse.is_timeout else lapse.message)
     if problem := use.bad_rewrite:
         said = f"PreToolUse hook for {use.name} returned updatedInput that failed schema validation: {problem}"
         _deny(use, "hook", f"{said}\nThe tool input from the model was valid; the hook's rewrite of it was not.")
@@ -52,22 +86,49 @@ def record(use: Use, is_allowed: bool, by: Decider) -> None:
     use.app.runtime.recorder.write("approval", {"id": use.call.id, "name": use.name, "allowed": is_allowed, "by": by})
 
 
+def ask_hooks(use: Use, question: Decision) -> Ruling | None:
+    suggestions = {} if question.kind in ("hook", "rule", "mode") else {"permission_suggestions": question.suggestions}
+    verdict = use.fire("PermissionRequest", **suggestions)
+    verdict.announce(use.app.events)
+    answer = loose.mapping(verdict.specific, "decision")
+    return Ruling(answer, "hook") if answer.get("behavior") in ("allow", "deny") else None
+
+
+def remind(use: Use) -> None:
+    """A question has gone unanswered for a while."""
+    about = {"message": f"Claude needs your permission to use {use.name}", "notification_type": "permission_prompt"}
+    use.app.hooks.fire("Notification", about, "permission_prompt")
+
+
+def checked(answer: Json, source: str) -> Ruling:
+    """An answer of the wrong shape is a denial."""
+    behavior = loose.text(answer, "behavior")
+    if behavior == "allow" and isinstance(answer.get("updatedInput", {}), dict):
+        return Ruling(answer)
+    if behavior == "deny" and isinstance(answer.get("message"), str):
+        return Ruling(answer)
+    return Ruling({"behavior": "deny", "message": f"{source} {_BAD_ANSWER}"})
+
+
+def failed(problem: str) -> Ruling:
+    return Ruling({"behavior": "deny", "message": f"Tool permission request failed: {problem}"})
+
+
 def _ask(use: Use, question: Decision) -> None:
-    app, arguments = use.app, use.app.config.arguments
+    app = use.app
     if app.mode == "dontAsk":
         message = f"Permission to use {use.name} has been denied because Claude Code is running in don't ask mode."
         _deny(use, "mode", message, Decision("deny", "mode", message))
-    suggestions = {} if question.kind in ("hook", "rule", "mode") else {"permission_suggestions": question.suggestions}
-    verdict = use.fire("PermissionRequest", **suggestions)
-    verdict.announce(app.events)
-    answer = loose.mapping(verdict.specific, "decision")
-    prompt_tool = arguments.last("--permission-prompt-tool")
-    if answer.get("behavior") in ("allow", "deny"):
-        _obey(use, answer, "hook")
-    elif prompt_tool and arguments.last("--permission-prompts") != "none":
-        _obey(use, _ask_tool(use, prompt_tool), "host")
-    else:
+    try:
+        ruling = app.approver.decide(use, question) if app.approver else ask_hooks(use, question) or _ask_tool(use)
+    except Interrupted:
+        use.list_as_denied()
+        record(use, False, "host")
+        use.meta["call_ended"] = "stopped_before_run"
+        raise
+    if ruling is None:
         _deny(use, "nobody", question.message, question)
+    _obey(use, *ruling)
 
 
 def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
@@ -75,46 +136,64 @@ def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
         use.interrupts = answer.get("interrupt") is True
         reason = loose.text(answer, "message")
         message = reason or f"Permission denied by {by}"
-        announced = Decision("deny", "hook", message, reason) if by == "hook" else None
+        announced = Decision("deny", "hook", message, reason) if by == "hook" and not use.app.approver else None
         _deny(use, by, prompts.REJECTED if use.interrupts else message, announced)
-    use.change_input(answer.get("updatedInput") or None)
+    if args := loose.mapping(answer, "updatedInput"):
+        _rewrite(use, args, by)
     if (decision := policy.decide(use.app, use.name, use.args)).behavior == "deny":
         _deny(use, "rule", decision.message)
     for update in loose.objects(answer, "updatedPermissions"):
-        _update(use, update)
+        _update(use.app, update)
     record(use, True, by)
 
 
-def _update(use: Use, update: JsonObject) -> None:
+def _rewrite(use: Use, args: JsonObject, by: Literal["hook", "host"]) -> None:
+    if problem := use.misfit(args := tools.known_input(use.name, args)):
+        record(use, False, by)
+        said = f"The permission handler returned updatedInput for {use.name} that failed schema validation: {problem}"
+        detail = f"InputValidationError: permission handler updatedInput failed schema for {use.name}"
+        raise Stopped(f"<tool_use_error>{said}\n{_BAD_REWRITE}</tool_use_error>", detail)
+    proposed = use.args
+    use.change_input(args)
+    use.is_user_modified = use.args != proposed and by == "host"
+
+
+def _update(app: App, update: JsonObject) -> None:
     """It lasts for this process, whatever its destination."""
-    if update.get("type") == "setMode" and loose.text(update, "mode"):
-        use.app.mode = update["mode"]
-    elif update.get("type") == "addRules" and loose.text(update, "behavior") in use.app.rules:
-        added = loose.objects(update, "rules")
-        use.app.rules[update["behavior"]] += [f"{r.get('toolName')}({r.get('ruleContent') or '*'})" for r in added]
+    kind, behavior = update.get("type"), loose.text(update, "behavior")
+    named = [f"{rule.get('toolName')}({rule.get('ruleContent') or '*'})" for rule in loose.objects(update, "rules")]
+    if kind == "setMode" and loose.text(update, "mode"):
+        app.set_mode(update["mode"])
+    elif kind == "addDirectories":
+        flags.give(app.config.arguments, "--add-dir", *loose.file_names(update, "directories"))
+    elif kind in ("addRules", "replaceRules") and behavior in app.rules:
+        app.rules[behavior] += named
+    elif kind == "removeRules" and behavior in app.rules:
+        app.rules[behavior] = [rule for rule in app.rules[behavior] if rule not in named and f"{rule}(*)" not in named]
 
 
-def _ask_tool(use: Use, name: str) -> JsonObject:
-    from simulators.harness import mcp
-    from simulators.harness.hooks import json_object
-
-    app = use.app
+def _ask_tool(use: Use) -> Ruling | None:
+    app, name = use.app, use.app.config.prompt_tool
+    if not name:
+        return None
     if name == "stdio":
-        app.runtime.not_modelled("the control protocol")
-        raise Exit(1)
+        return failed("AbortError: Stream closed")
     if name not in app.mcp_tools:
         known = ", ".join(app.mcp_tools) or "none"
         raise Exit(
             1, f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools: {known}"
         )
+    from simulators.harness import mcp
+    from simulators.harness.hooks import json_object
+
     server, tool = app.mcp_tools[name]
     assert server.client
     question = {"tool_name": use.name, "input": use.args, "tool_use_id": use.call.id}
     try:
-        answer = json_object(mcp.text_of(server.client.call(tool["name"], question, app.runtime.cancel))) or {}
+        result = server.client.call(tool["name"], question, app.runtime.cancel)
     except mcp.McpError as error:
-        return {"behavior": "deny", "message": f"Tool permission request failed: {error}"}
-    return answer if answer.get("behavior") in ("allow", "deny") else {"behavior": "deny", "message": _BAD_ANSWER}
+        return failed(str(error))
+    return checked(json_object(mcp.text_of(result)), "The permission prompt tool")
 
 
 def _deny(use: Use, by: Decider, message: str, announced: Decision | None = None) -> NoReturn:

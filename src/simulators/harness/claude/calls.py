@@ -24,13 +24,12 @@ _JSON_TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
-class Invalid(Rejected):
+class Invalid(approvals.Stopped):
     """A call that is stopped before any hook sees it."""
 
     def __init__(self, problem: str, lead: str = "Error: ", denied_by: Literal["", "rule"] = "") -> None:
         """`lead` goes before the problem in `tool_use_result`."""
-        super().__init__(f"<tool_use_error>{problem}</tool_use_error>", denied_by)
-        self.detail = lead + problem
+        super().__init__(f"<tool_use_error>{problem}</tool_use_error>", lead + problem, denied_by)
 
 
 class Use(ToolUse):
@@ -52,6 +51,8 @@ class Use(ToolUse):
         """A hook wants the turn to end after this call."""
         self.interrupts = False
         """It was denied by someone who also wants the turn interrupted."""
+        self.is_user_modified = False
+        """Whoever approved it changed its input."""
         self.bad_rewrite = ""
         """What is wrong with the input that a PreToolUse hook gave."""
         self._verdict: Verdict | None = None
@@ -71,11 +72,11 @@ class Use(ToolUse):
         self.validate()
 
     def check_input(self) -> None:
-        if problem := self._misfit(self.args):
+        if problem := self.misfit(self.args):
             self.meta["input_invalid"] = True
             raise Invalid(f"InputValidationError: {problem}", lead="")
 
-    def _misfit(self, args: JsonObject) -> str:
+    def misfit(self, args: JsonObject) -> str:
         """How the input breaks the tool's schema, if it does."""
         problems = _input_problems(tools.MODELLED[self.name].schema, args) if self.name in tools.MODELLED else []
         heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
@@ -95,7 +96,7 @@ class Use(ToolUse):
         if verdict.permission == "defer" and not verdict.blocks:
             self._defer()
         if not verdict.blocks and (args := verdict.specific.get("updatedInput")) is not None:
-            self.bad_rewrite = self._misfit(args)
+            self.bad_rewrite = self.misfit(args)
             if not self.bad_rewrite:
                 self.change_input(args)
 
@@ -151,19 +152,26 @@ class Use(ToolUse):
 
     def reject(self, rejection: Rejected) -> None:
         self.fail(str(rejection))
-        if isinstance(rejection, Invalid):
+        if isinstance(rejection, approvals.Stopped):
             self.detail = rejection.detail
         elif self.interrupts:
             self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
         if rejection.denied_by:
             self._is_denied = True
-            denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
-            self.app.denials.append(denial)
+            self.list_as_denied()
+
+    def list_as_denied(self) -> None:
+        denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
+        self.app.denials.append(denial)
 
     def abort(self) -> None:
         """The turn was interrupted before this call had a result."""
         self.fail(prompts.REJECTED)
-        self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
+        ended = "stopped_during_run" if self._started else self.meta.get("call_ended")
+        self.detail, self.meta = (
+            _ABORTED,
+            {"non_execution_kind": "user-rejected", **({"call_ended": ended} if ended else {})},
+        )
         self.report()
 
     def report(self) -> None:
@@ -195,9 +203,8 @@ class Use(ToolUse):
         }
 
     def fire(self, event: str, **fields: Json) -> Verdict:
-        if self.name in self.app.mcp_tools:
-            server = self.app.mcp_tools[self.name][0]
-            fields["mcp_server"] = {"name": server.name, "source": server.source}
+        if found := self.app.mcp_tools.get(self.name):
+            fields["mcp_server"] = found[0].origin
         verdict = self.dialogue.fire(event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name)
         self.halts |= verdict.halt is not None
         return verdict

@@ -33,12 +33,15 @@ class Config:
         self.scopes = self._scopes()
         self._layers = {scope: self._read(self.settings_path(scope)) for scope in self.scopes}
         self._layers["flag"] = self._flag_settings()
-        self.settings: JsonObject = {}
-        for layer in self._layers.values():
-            self.settings = files.merged(self.settings, layer, add_lists=True)
+        self.settings = self._merged()
         added = self.settings.get("env", {}).items()
         self.env = runtime.env | {name: v if isinstance(v, str) else json.dumps(v) for name, v in added}
         self.base_url = self.env.get("ANTHROPIC_BASE_URL", "")
+
+    def change_flag_settings(self, changes: JsonObject) -> None:
+        kept = {key: value for key, value in (self._layers["flag"] | changes).items() if value is not None}
+        self._layers["flag"] = self._checked(kept, "--settings")
+        self.settings = self._merged()
 
     def settings_path(self, scope: str) -> str:
         folder = self.dir if scope == "user" else os.path.join(self.cwd, ".claude")
@@ -72,6 +75,12 @@ class Config:
         return mode if mode in ("acceptEdits", "auto", "bypassPermissions", "dontAsk", "plan") else "default"
 
     @property
+    def prompt_tool(self) -> str:
+        """What answers permission prompts: an MCP tool, `stdio` for the host, or nothing."""
+        is_off = self.arguments.last("--permission-prompts") == "none"
+        return "" if is_off else self.arguments.last("--permission-prompt-tool")
+
+    @property
     def added_folders(self) -> list[str]:
         given = self.arguments.all("--add-dir") + loose.file_names(self._permissions(), "additionalDirectories")
         return [folder for folder in map(self.absolute, given) if os.path.isdir(folder)]
@@ -94,8 +103,8 @@ class Config:
         rules["deny"] += flags.listed(self.arguments.all("--disallowedTools"))
         return rules
 
-    def source_of_denial(self, rule: str) -> str:
-        found = (f"{scope}Settings" for scope in self._layers if rule in self._rules_of(scope, "deny"))
+    def source_of(self, rule: str, kind: str) -> str:
+        found = (f"{scope}Settings" for scope in self._layers if rule in self._rules_of(scope, kind))
         return next(found, "cliArg")
 
     def _rules_of(self, scope: str, kind: str) -> list[str]:
@@ -114,7 +123,7 @@ class Config:
             "the auto permission mode": self.mode == "auto",
             "apiKeyHelper": self.settings.get("apiKeyHelper"),
             "the sandbox": loose.mapping(self.settings, "sandbox").get("enabled"),
-            **{name: self.env.get(name, "0") not in ("", "0", "false") for name in _CLOUD_SWITCHES},
+            **{name: self.is_on(name) for name in _CLOUD_SWITCHES},
         }
         return [feature for feature, is_asked in asked.items() if is_asked]
 
@@ -122,6 +131,9 @@ class Config:
         if path == "~" or path.startswith("~/"):
             path = self._runtime.home.path() + path[1:]
         return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def is_on(self, variable: str) -> bool:
+        return self.env.get(variable, "") not in ("", "0", "false")
 
     def number(self, variable: str, default: int) -> int:
         return int(loose.number(self.env.get(variable), default))
@@ -133,6 +145,12 @@ class Config:
         if (text := files.read_optional(path := self.absolute(given))) is None:
             raise Exit(1, f"Error: {flag[2:].replace('-', ' ').capitalize()} file not found: {path}")
         return text
+
+    def _merged(self) -> JsonObject:
+        settings: JsonObject = {}
+        for layer in self._layers.values():
+            settings = files.merged(settings, layer, add_lists=True)
+        return settings
 
     def _permissions(self) -> JsonObject:
         return loose.mapping(self.settings, "permissions")

@@ -30,6 +30,10 @@ class Definition:
         """The variables that its body can name."""
         self.is_for_users = fields.get("user-invocable") != "false"
 
+    @property
+    def description(self) -> str:
+        return loose.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
+
 
 class Definitions:
     def __init__(self, config: Config, plugins: list[Plugin]) -> None:

@@ -46,8 +46,7 @@ class Dialogue(Dialect["Use"]):
         self.model = app.model
         self.transcript = transcript
         self.model_name = model_name
-        self.tool_names = tool_names
-        self.deferred = tools.deferred(tool_names)
+        self.equip(system, tool_names)
         self.identity: JsonObject = {}
         """How hooks can tell which agent this is."""
         self.max_turns = 0
@@ -56,8 +55,12 @@ class Dialogue(Dialect["Use"]):
         """Context from hooks, waiting for the next request."""
         self.turn = Turn(self.runtime.clock.now())
         self.incoming = Incoming(self)
-        self._system = prompts.system(app.config, self.runtime.version, system, self.deferred, not self.is_main)
         self._retries: Retries | None = None
+
+    def equip(self, system: str, tool_names: list[str]) -> None:
+        self.tool_names = tool_names
+        self.deferred = tools.deferred(tool_names)
+        self._system = prompts.system(self.app.config, self.runtime.version, system, self.deferred, not self.is_main)
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
         self.app.events.message(entry, **fields)
@@ -160,7 +163,7 @@ class Dialogue(Dialect["Use"]):
 
     def on_results(self, uses: Sequence[Use]) -> None:
         if any(use.interrupts for use in uses):
-            self._mark_interrupted(among_calls=True)
+            self.mark_interrupted(among_calls=True)
             raise TurnOver("interrupted")
         self.turn.stop_blocks = 0
         verdict = self.fire("PostToolBatch", {"tool_calls": [use.summary() for use in uses]})
@@ -218,15 +221,15 @@ class Dialogue(Dialect["Use"]):
         return not self._overrules_stop_hooks()
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
-        self.app.events.is_muted = self.app.is_terminated
+        self.app.events.is_muted |= self.app.is_terminated
         if exchange:
             self.incoming.keep_aborted(exchange)
             self._charge_unfinished(exchange.reply)
         for use in unreported:
             use.abort()
-        self._mark_interrupted(among_calls=bool(uses))
+        self.mark_interrupted(among_calls=bool(uses))
 
-    def _mark_interrupted(self, among_calls: bool) -> None:
+    def mark_interrupted(self, among_calls: bool) -> None:
         if among_calls:
             self.turn.aborted = "aborted_tools"
         marker = prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED

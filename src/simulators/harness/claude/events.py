@@ -1,12 +1,13 @@
 """Stdout in each output format. Nothing else in the dialect knows which format was asked for."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.argv import Arguments
+from simulators.harness.claude.config import Config
 from simulators.harness.runtime import Runtime
 
 
 class Events:
-    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+    def __init__(self, runtime: Runtime, config: Config) -> None:
+        arguments = config.arguments
         self._runtime = runtime
         self._console = runtime.console
         self._format = arguments.last("--output-format", "text")
@@ -37,6 +38,9 @@ class Events:
 
     def inform(self, content: str, level: str = "notice", **fields: Json) -> None:
         self.system("informational", content=content, level=level, **fields)
+
+    def mode_changed(self, mode: str) -> None:
+        """Only a two-way session says so."""
 
     def message(self, entry: JsonObject, **fields: Json) -> None:
         """A user or assistant entry of the transcript."""

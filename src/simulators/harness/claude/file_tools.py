@@ -127,10 +127,11 @@ class WriteUse(_FileUse):
             "content": content,
             "structuredPatch": [] if original is None else _patch(original, content),
             "originalFile": original,
-            "userModified": False,
+            "userModified": self.is_user_modified,
         }
         self.meta["write_kind"] = kind
-        self.succeed(output or said + _CURRENT, detail)
+        remark = " The user modified your proposed content before accepting it." if self.is_user_modified else _CURRENT
+        self.succeed(output or said + remark, detail)
 
 
 class EditUse(_FileUse):
@@ -189,10 +190,14 @@ class EditUse(_FileUse):
             "newString": self.args["new_string"],
             "originalFile": original,
             "structuredPatch": _patch(original, edited),
-            "userModified": False,
+            "userModified": self.is_user_modified,
             "replaceAll": self.args["replace_all"],
         }
-        self.succeed(output or said + (_CURRENT if self.path in self.app.seen_files else ""), detail)
+        if self.is_user_modified:
+            said += "  The user modified your proposed changes before accepting them. ."
+        elif self.path in self.app.seen_files:
+            said += _CURRENT
+        self.succeed(output or said, detail)
 
 
 def _updated(path: str) -> str:

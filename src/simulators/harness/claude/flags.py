@@ -20,6 +20,7 @@ FLAGS = (
     Flag("--include-hook-events", "Also print the start and the answer of every hook"),
     Flag("--forward-subagent-text", "Also print what subagents say and think"),
     Flag("--replay-user-messages", "Echo streamed user messages"),
+    Flag("--await-initialize", "Read the initialize request before the settings", hidden=True),
     Flag("--json-schema SCHEMA", "Ask for an answer that fits this JSON Schema"),
     Flag("--model MODEL", "A model's name or alias"),
     Flag("--fallback-model MODEL", "Models to try when the first is overloaded or fails"),
@@ -33,7 +34,8 @@ FLAGS = (
     Flag("--append-system-prompt-file FILE", "The same, from a file", hidden=True),
     Flag("--permission-mode MODE", "How calls are approved", choices=MODES),
     Flag("--dangerously-skip-permissions", "Allow every call that no rule denies"),
-    Flag("--permission-prompt-tool TOOL", "An MCP tool that answers permission prompts", hidden=True),
+    Flag("--allow-dangerously-skip-permissions", "Let a host switch to bypassPermissions"),
+    Flag("--permission-prompt-tool TOOL", "An MCP tool that answers permission prompts, or stdio", hidden=True),
     Flag("--permission-prompts TARGET", "Whether that tool is asked", choices=("host", "none")),
     Flag("--allowedTools --allowed-tools TOOLS...", "Rules that allow calls"),
     Flag("--disallowedTools --disallowed-tools TOOLS...", "Rules that deny calls"),
@@ -60,7 +62,7 @@ FLAGS = (
     Flag("-v --version", "Show the version"),
     HELP,
     Flag("--allow-account-switch", "There are no accounts", "ignored"),
-    Flag("--allow-dangerously-skip-permissions", "The mode never changes in a run", "ignored"),
+    Flag("--initialize-fields FIELDS", "Every field of initialize is read anyway", "ignored", hidden=True),
     Flag("--ax-screen-reader", "There is no screen", "ignored"),
     Flag("--no-chrome", "There is no browser", "ignored"),
     Flag("-d --debug [FILTER]", "There is no debug log", "ignored"),
@@ -83,12 +85,15 @@ FLAGS = (
     Flag("--environment ENVIRONMENT_ID", "Run in a cloud environment", "unsupported"),
     Flag("--file SPECS...", "Download files first", "unsupported"),
     Flag("--from-pr [VALUE]", "Resume a pull request's session", "unsupported"),
+    Flag("--managed-settings JSON", "Settings of an administrator", "unsupported", hidden=True),
     Flag("--plugin-url URL", "Download a plugin", "unsupported"),
     Flag("--prompt-suggestions [VALUE]", "Predict the next prompt", "unsupported"),
     Flag("--remote-control [NAME]", "Be driven from elsewhere", "unsupported"),
     Flag("--restricted", "Run with fewer tools and settings", "unsupported"),
+    Flag("--resume-drops-turn MESSAGE", "Check what an earlier resume leaves out", "unsupported", hidden=True),
     Flag("--resume-session-at MESSAGE", "Resume from an earlier message", "unsupported", hidden=True),
     Flag("--safe-mode", "Run without customisations", "unsupported"),
+    Flag("--session-mirror", "Also print the transcript's lines", "unsupported", hidden=True),
     Flag("--teleport [SESSION]", "Resume a cloud session", "unsupported"),
     Flag("--tmux", "Run inside tmux", "unsupported"),
     Flag("-w --worktree [NAME]", "Run in a new git worktree", "unsupported"),
@@ -111,6 +116,11 @@ def parse(words: Sequence[str], flags: Sequence[Flag], strict: bool, commands: C
         return argv.parse(words, flags, commands, strict, greedy=True)
     except UsageError as error:
         raise Exit(1, f"error: {_wording(error, flags)}") from None
+
+
+def give(arguments: Arguments, name: str, *values: str) -> None:
+    """As if the flag had ended the command line."""
+    arguments.given.append((next(flag for flag in FLAGS if flag.name == name), list(values)))
 
 
 def listed(values: Json) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simulators.harness.claude.plugins import Plugin
     from simulators.harness.hooks import Hook
 
-_TIMEOUT = 600
+TIMEOUT = 600
 _ALWAYS_SHOWN = ("SessionStart", "Setup")
 # Their hooks can leave variables for later shell calls in CLAUDE_ENV_FILE.
 _EXPORTING = ("Setup", "SessionStart", "CwdChanged")
@@ -26,6 +26,9 @@ class Hooks:
     def __init__(self, app: App) -> None:
         self._app = app
         config = app.config
+        self.are_off = False
+        self.call_back: Callable[[Verdict, JsonObject, str | None], None] | None = None
+        """Runs the hooks that a host has registered."""
         self._tables: list[tuple[JsonObject, Plugin | None]] = []
         if config.settings.get("disableAllHooks") is not True and not config.bare:
             self._tables.append((config.settings.get("hooks", {}), None))
@@ -34,8 +37,12 @@ class Hooks:
     def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
         """Run an event's hooks. Matchers are tried on `subject`, and ignored when there is none."""
         verdict = Verdict(event, f"{event}:{subject}" if subject else event)
+        if self.are_off:
+            return verdict
         if selected := list(self._select(event, fields, subject)):
             self._run(verdict, selected, fields)
+        if self.call_back:
+            self.call_back(verdict, self._payload(event, fields), subject)
         return verdict
 
     def env_files(self) -> list[str]:
@@ -49,7 +56,7 @@ class Hooks:
         seen = set()
         for table, plugin in self._tables:
             for group in loose.objects(table, event):
-                if subject is not None and not _matches(loose.text(group, "matcher"), subject):
+                if not matches(loose.text(group, "matcher"), subject):
                     continue
                 for entry in loose.objects(group, "hooks"):
                     identity = (plugin, str([entry.get(key) for key in ("command", "args", "url", "if")]))
@@ -84,9 +91,10 @@ class Hooks:
         labels = [{"hook_id": app.runtime.ids.uuid(), "hook_name": verdict.name, "hook_event": event} for _ in hooks]
         for label in labels if is_shown else ():
             app.events.system("hook_started", **label)
-        env = app.child_env() | {"CLAUDE_PROJECT_DIR": app.config.cwd}
         cwd = app.cwd if os.path.isdir(app.cwd) else app.config.cwd
-        runs = run_hooks(app.runtime, event, hooks, self._payload(event, fields), cwd, env, app.runtime.cancel)
+        runs = run_hooks(
+            app.runtime, event, hooks, self._payload(event, fields), cwd, app.project_env(), app.runtime.cancel
+        )
         for run, label, (entry, plugin) in zip(runs, labels, selected, strict=True):
             # Nobody listens to a hook that runs in the background.
             response = (Verdict(event, verdict.name) if entry.get("async") else verdict).take(run, plugin)
@@ -107,7 +115,7 @@ class Hooks:
     def _hook(self, event: str, index: int, entry: JsonObject, plugin: Plugin | None) -> Hook:
         from simulators.harness.hooks import Hook
 
-        timeout = loose.number(entry.get("timeout")) or _TIMEOUT
+        timeout = loose.number(entry.get("timeout")) or TIMEOUT
         if entry["type"] == "http":
             return Hook(entry["url"], timeout, http_headers=self._headers(entry))
         env = dict(plugin.env) if plugin else {}
@@ -138,12 +146,12 @@ class Hooks:
         return os.path.join(self._app.config.dir, "session-env", self._app.session_id)
 
 
-def _matches(matcher: str, subject: str) -> bool:
+def matches(matcher: str, subject: str | None) -> bool:
+    if subject is None or matcher in ("", "*"):
+        return True
     from simulators.harness.hooks import searches
 
     names = [subject, "Task"] if subject == "Agent" else [subject]
-    if matcher in ("", "*"):
-        return True
     if re.fullmatch(r"[\w|, -]+", matcher):
         return any(part.strip() in names for part in re.split("[|,]", matcher))
     return any(searches(matcher, name) for name in names)

@@ -1,25 +1,62 @@
 """How a session begins (new, resumed or forked) and how it ends."""
 
 import os
+from collections.abc import Callable
+from typing import TypeVar
 
-from simulators.conversation import JsonObject, Usage
+from simulators.conversation import KILLED_BY, JsonObject, Usage
 from simulators.harness import files, loose
+from simulators.harness.argv import Arguments
+from simulators.harness.cancel import Interrupted
 from simulators.harness.claude import flags, models, transcript
 from simulators.harness.claude.app import App
+from simulators.harness.claude.config import Config
+from simulators.harness.claude.events import Events
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.session import Session
 from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
 
 _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
+Kind = TypeVar("Kind", bound=Session)
 
-def begin(app: App) -> Session:
+
+def load(runtime: Runtime, arguments: Arguments, output: type[Events] = Events) -> App:
+    config = Config(runtime, arguments)
+    runtime.begin_run(config.dir)
+    app = App(runtime, config, output)
+    for feature in config.unmodelled():
+        runtime.not_modelled(feature)
+    for warning in config.warnings:
+        runtime.console.err(f"{warning}\n")
+    return app
+
+
+def see_through(session: Session, converse: Callable[[], None]) -> int:
+    """Hold a headless conversation and end its session, whatever happens. Returns the exit status."""
+    app, cancel = session.app, session.runtime.cancel
+    try:
+        converse()
+    except Interrupted:
+        app.events.is_muted = app.is_terminated
+    finally:
+        signal, is_terminated = cancel.signal, app.is_terminated
+        app.events.finish()
+        # The last hooks run even after a signal, and their events are never printed.
+        app.events.is_muted = True
+        cancel.clear()
+        end(app, "other")
+    return KILLED_BY + signal if is_terminated else int(session.has_failed and not signal)
+
+
+def begin(app: App, kind: type[Kind]) -> Kind:
     arguments, first_id = app.config.arguments, app.session_id
     if "--session-id" in arguments and os.path.exists(app.transcript.path):
         raise Exit(1, f"Error: Session ID {first_id} is already in use.")
     entries = _restore(app)
     app.connect()
-    session = Session(app)
+    session = kind(app)
     session.context_tokens = _context_tokens(entries)
     if name := arguments.last("--name"):
         app.transcript.remark("custom-title", customTitle=name)

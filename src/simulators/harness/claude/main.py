@@ -1,15 +1,10 @@
 """Where the fake claude starts: a subcommand, or a headless run."""
 
 import os
-from collections.abc import Iterable
 
-from simulators.conversation import KILLED_BY, Json
 from simulators.harness import argv
 from simulators.harness.argv import Arguments
-from simulators.harness.cancel import Interrupted
 from simulators.harness.claude import flags, lifecycle
-from simulators.harness.claude.app import App
-from simulators.harness.claude.config import Config
 from simulators.harness.claude.session import Session
 from simulators.harness.errors import Exit, Fatal
 from simulators.harness.runtime import Runtime
@@ -41,27 +36,15 @@ def main(runtime: Runtime) -> int:
 
 def _run(runtime: Runtime, arguments: Arguments) -> int:
     _check(runtime, arguments)
-    config = Config(runtime, arguments)
-    runtime.begin_run(config.dir)
-    app = App(runtime, config)
-    for feature in config.unmodelled():
-        runtime.not_modelled(feature)
-    for warning in config.warnings:
-        runtime.console.err(f"{warning}\n")
-    prompts = _prompts(runtime, arguments)
-    session = lifecycle.begin(app)
-    try:
-        _converse(session, prompts)
-    except Interrupted:
-        app.events.is_muted = app.is_terminated
-    finally:
-        signal, is_terminated = runtime.cancel.signal, app.is_terminated
-        app.events.finish()
-        # The last hooks run even after a signal, and their events are never printed.
-        app.events.is_muted = True
-        runtime.cancel.clear()
-        lifecycle.end(app, "other")
-    return KILLED_BY + signal if is_terminated else int(session.has_failed and not signal)
+    has_turns = "--init-only" not in arguments
+    if has_turns and arguments.last("--input-format") == "stream-json":
+        from simulators.harness.claude.control import reader
+
+        return reader.run(runtime, arguments)
+    app = lifecycle.load(runtime, arguments)
+    prompt = _prompt(runtime, arguments) if has_turns else ""
+    session = lifecycle.begin(app, Session)
+    return lifecycle.see_through(session, lambda: _converse(session, prompt) if has_turns else None)
 
 
 def _check(runtime: Runtime, arguments: Arguments) -> None:
@@ -76,13 +59,7 @@ def _check(runtime: Runtime, arguments: Arguments) -> None:
         raise Exit(1)
 
 
-def _prompts(runtime: Runtime, arguments: Arguments) -> Iterable[Json]:
-    if "--init-only" in arguments:
-        return []
-    if arguments.last("--input-format") == "stream-json":
-        from simulators.harness.claude import inputs
-
-        return inputs.streamed(runtime)
+def _prompt(runtime: Runtime, arguments: Arguments) -> str:
     piped = runtime.read_stdin(_STDIN_PATIENCE)
     if piped is None and not os.isatty(0):
         runtime.console.err(
@@ -92,16 +69,13 @@ def _prompts(runtime: Runtime, arguments: Arguments) -> Iterable[Json]:
     text = "\n".join(filter(None, [*arguments.positionals[:1], piped]))
     if not text.strip():
         raise Exit(1, "Error: Input contained only whitespace." if text else flags.missing_prompt(arguments))
-    return [text]
+    return text
 
 
-def _converse(session: Session, prompts: Iterable[Json]) -> None:
-    for prompt in prompts:
-        session.run(prompt)
-        while session.app.tasks and not session.has_failed:
-            from simulators.harness.claude import tasks
+def _converse(session: Session, prompt: str) -> None:
+    session.run(prompt)
+    while session.app.tasks and not session.has_failed:
+        from simulators.harness.claude import tasks
 
-            tasks.report_back(session)
-        if session.runtime.cancel.signal:
-            raise Interrupted
-        session.runtime.cancel.clear()
+        if news := tasks.news_of(session.app.tasks[0]):
+            session.run(*news)

@@ -7,7 +7,7 @@ from simulators.harness import loose
 
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
-_ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
 # Dollars for a million input tokens. Output costs five times as much.
 _PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
@@ -16,12 +16,12 @@ CONTEXT_WINDOW = 1_000_000
 
 def resolve(name: str, env: Mapping[str, str]) -> str:
     alias = "opus" if name in ("", "default") else name.lower().removesuffix("[1m]")
-    return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or _ALIASES[alias]) if alias in _ALIASES else name
+    return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or ALIASES[alias]) if alias in ALIASES else name
 
 
 def family(model: str) -> str:
     """Empty for a model that the CLI does not recognise."""
-    return next((name for name in _ALIASES if model.startswith(f"claude-{name}-")), "")
+    return next((name for name in ALIASES if model.startswith(f"claude-{name}-")), "")
 
 
 def title(model: str) -> str:

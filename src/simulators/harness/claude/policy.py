@@ -31,6 +31,10 @@ class Decision:
         self.message = message
         self.reason = reason
         self.suggestions = suggestions or []
+        self.blocked_path = ""
+        """The file that makes a shell command need approval."""
+        self.own_rules: list[JsonObject] = []
+        """A further suggestion for such a command, which only a host is given."""
 
 
 def decide(app: App, tool: str, args: JsonObject) -> Decision:
@@ -57,7 +61,8 @@ def decide(app: App, tool: str, args: JsonObject) -> Decision:
     if tool in tools.SEARCHES:
         return _decide_read(app, {"file_path": app.config.absolute(args.get("path", ""), app.cwd)})
     if tool in _ASKING_TOOLS or tool.startswith("mcp__"):
-        return Decision("ask", "", ungranted(f"use {tool}"), suggestions=[allow_rules([{"toolName": tool}])])
+        rule = {"toolName": tool, **({"ruleContent": rules.domain(args)} if tool == "WebFetch" else {})}
+        return Decision("ask", "", ungranted(f"use {tool}"), suggestions=[allow_rules([rule])])
     return Decision("allow")
 
 
@@ -82,6 +87,10 @@ def allow_rules(added: list[JsonObject], destination: str = "localSettings") -> 
     return {"type": "addRules", "rules": added, "behavior": "allow", "destination": destination}
 
 
+def allow_reading_beside(path: str) -> JsonObject:
+    return allow_rules([{"toolName": "Read", "ruleContent": f"/{os.path.dirname(path)}/**"}], "session")
+
+
 def add_folder_of(path: str) -> JsonObject:
     return {"type": "addDirectories", "directories": [os.path.dirname(path)], "destination": "session"}
 
@@ -97,8 +106,7 @@ def _decide_read(app: App, args: JsonObject) -> Decision:
         return Decision("allow", "mode")
     if is_allowed(app, "Read", args):
         return Decision("allow", "rule")
-    rule = {"toolName": "Read", "ruleContent": f"/{os.path.dirname(path)}/**"}
-    return _outside(f"read from {path}", [allow_rules([rule], "session")])
+    return _outside(f"read from {path}", [allow_reading_beside(path)])
 
 
 def _decide_change(app: App, tool: str, args: JsonObject) -> Decision:

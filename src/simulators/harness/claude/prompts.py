@@ -1,6 +1,6 @@
 """What the model is sent: headers, system text, memory files, and the wrappers around injected text."""
 
-from simulators.clients.claude import BILLING_LINE, STOP_FEEDBACK, SUBAGENT_MARK
+from simulators.clients.claude import BILLING_LINE, STEERING_PREFIX, STOP_FEEDBACK, SUBAGENT_MARK
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text
 from simulators.harness import loose
 from simulators.harness.claude.config import Config
@@ -12,6 +12,10 @@ SYSTEM = "You are a coding agent. Use the tools that you are offered to do what 
 INTERRUPTED = "[Request interrupted by user]"
 INTERRUPTED_TOOL = "[Request interrupted by user for tool use]"
 REJECTED = "The user doesn't want to proceed with this tool use. It was stopped; wait for the user to say what is next."
+CANCELLED = (
+    "The user doesn't want to take this action right now. "
+    "STOP what you are doing and wait for the user to tell you how to proceed."
+)
 SILENT = "[Your previous response had no visible output. Please continue and produce a user-visible response.]"
 CUT_OFF = "Output token limit hit. Go on from where the reply was cut off."
 REFUSED = "Your response above was stopped by a safety classifier. Do not repeat it."
@@ -79,6 +83,8 @@ def message_of(entry: JsonObject) -> Message | None:
     kind, message = entry.get("type"), loose.mapping(entry, "message")
     if kind == "attachment" and loose.mapping(entry, kind).get("type") == "hook_additional_context":
         return Message("system", [Text(text) for text in loose.strings(entry[kind].get("content"))])
+    if kind == "attachment" and loose.mapping(entry, kind).get("type") == "queued_command":
+        return _steering(message_of({"type": "user", "message": {"content": entry[kind].get("prompt")}}))
     if kind not in ("user", "assistant") or entry.get("isApiErrorMessage"):
         return None
     if entry.get("isMeta") and isinstance(message.get("content"), str):
@@ -87,6 +93,13 @@ def message_of(entry: JsonObject) -> Message | None:
         return Message(kind, blocks_of(message))
     except Refused:
         return None
+
+
+def _steering(said: Message | None) -> Message | None:
+    if said is None:
+        return None
+    attached = [block for block in said.blocks if not isinstance(block, Text)]
+    return Message("user", [Text(reminder(STEERING_PREFIX + said.text)), *attached])
 
 
 def blocks_of(message: JsonObject) -> list[Block]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, count_tokens
+from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
 from simulators.harness import loose
 from simulators.harness.claude import models, tools
 from simulators.harness.model import Event, Exchange
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
 
 _THINKING = {"thinking_display": "updates"}
+_NOT_IN_DELTA = ("service_tier", "cache_creation", "inference_geo", "speed")
 
 
 class Incoming:
@@ -73,13 +74,16 @@ class Incoming:
         for entry in self.entries:
             if entry["message"]["content"][0]["type"] == "text":
                 self._dialogue.transcript.keep(entry)
+        self.abandon(is_aborted=True)
 
-    def abandon(self) -> None:
-        """Close a broken stream for those who are drawing it."""
+    def abandon(self, is_aborted: bool = False) -> None:
+        """Close a broken stream for those who are drawing it. Of an aborted one, the blocks that were shown stay."""
         if self.id and self._dialogue.is_main:
             if self._open_block is not None:
                 self._events.partial({"type": "content_block_stop", "index": self._open_block}, self.id)
-            dropped = {"api_message_id": self.id, "from_block_index": 0}
+            if is_aborted:
+                self._events.partial(_closing_delta(loose.mapping(self._head, "usage")), self.id)
+            dropped = {"api_message_id": self.id, "from_block_index": len(self.entries) if is_aborted else 0}
             self._events.partial({"type": "message_stop"}, self.id, abandoned_blocks=dropped)
 
     def _remarks(self, event: JsonObject) -> JsonObject:
@@ -92,8 +96,11 @@ class Incoming:
         if name not in self._app.mcp_tools or name not in tools.offered(self._app):
             return {"display_name": name.split("__", 2)[-1].replace("_", " ").title()}
         server, tool = self._app.mcp_tools[name]
-        title = loose.text(tool, "title") or str(tool.get("name")).replace("_", " ").title()
-        return {"display_name": title, "server_display_name": server.display_name, "tool_name": tool.get("name")}
+        return {
+            "display_name": tools.title(tool),
+            "server_display_name": server.display_name,
+            "tool_name": tool.get("name"),
+        }
 
     def _show(self, block: ReplyBlock, **fields: object) -> None:
         content = write_block(block)
@@ -107,3 +114,11 @@ class Incoming:
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
         self._dialogue.show_block(entry, block, self._request | fields)
+
+
+def _closing_delta(usage: JsonObject) -> JsonObject:
+    """The real CLI makes one up from the usage of `message_start`."""
+    blank = models.api_usage(Usage())
+    counts = {key: usage.get(key, zero) for key, zero in blank.items() if key not in _NOT_IN_DELTA}
+    delta = dict.fromkeys(("container", "stop_details", "stop_reason", "stop_sequence"))
+    return {"type": "message_delta", "context_management": None, "delta": delta, "usage": counts}

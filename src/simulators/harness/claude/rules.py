@@ -42,8 +42,13 @@ def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool
     if path := loose.text(args, "file_path"):
         return any(_covers_path(app, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
     if tool == "WebFetch":
-        return f"domain:{''.join(loose.text(args.get('url')).split('/')[2:3])}" in found
+        return domain(args) in found
     return any(covers_command(pattern, loose.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
+
+
+def domain(args: JsonObject) -> str:
+    """The pattern that names a WebFetch call's host."""
+    return "domain:" + re.sub(r":\d*$", "", "".join(loose.text(args, "url").split("/")[2:3]))
 
 
 def denies_path(app: App, tool: str, path: str) -> bool:

@@ -24,8 +24,13 @@ _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
 class Server:
     def __init__(self, name: str, source: str, config: Json, env: Mapping[str, str] | None = None) -> None:
         self.name = name
-        self.source = source
         self.config = loose.mapping(config)
+        self.is_hosted = self.config.get("type") == "sdk"
+        """It lives in the host, and is reached through the control protocol."""
+        self.source = "sdk" if self.is_hosted else source
+        self.origin = {"name": name, "source": self.source}
+        self.is_disabled = False
+        self.error = ""
         self._env = env or {}
         self.client: McpClient | None = None
 
@@ -33,15 +38,15 @@ class Server:
         """A server that cannot be reached is left without a client."""
         from simulators.harness import mcp
 
-        if self.config.get("type") in ("sse", "ws", "sdk"):
+        if self.config.get("type") in ("sse", "ws"):
             runtime.not_modelled(f"MCP servers of type {self.config['type']}")
             return
         env = {**env, **self._env}
         timeout = loose.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
         try:
             self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout)
-        except mcp.McpError:
-            self.client = None
+        except mcp.McpError as error:
+            self.client, self.error = None, str(error)
 
     @property
     def display_name(self) -> str:
@@ -50,11 +55,11 @@ class Server:
         return loose.text(info, "name") or self.name.split(":")[-1]
 
     def describe(self) -> JsonObject:
-        return {"name": self.name, "status": "connected" if self.client else "failed", "source": self.source}
+        return {**self.origin, "status": "disabled" if self.is_disabled else "connected" if self.client else "failed"}
 
     def tools(self) -> dict[str, JsonObject]:
         """By the names that the model calls them."""
-        listed = loose.objects(self.client.tools if self.client else [])
+        listed = loose.objects(self.client.tools if self.client and not self.is_disabled else [])
         return {re.sub(r"[^\w-]", "_", f"mcp__{self.name}__{tool.get('name')}"): tool for tool in listed}
 
 

@@ -8,47 +8,59 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
 from simulators.harness import loose
-from simulators.harness.claude import models, plugins, prompts, tools, transcript, turn
+from simulators.harness.claude import models, objections, plugins, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
-from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definition
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.turn import Turn
-from simulators.harness.dialect import TurnOver
+from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.errors import Exit
 from simulators.harness.loop import Agent
-from simulators.harness.model import Event, Exchange, ModelError
+from simulators.harness.model import Exchange, ModelError
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.verdict import Verdict
 
-_LOCAL_COMMANDS = ("compact", "clear")
+LOCAL_COMMANDS = {"compact": "Replace the conversation with a summary", "clear": "Begin a new conversation"}
 _OUTPUT_ATTEMPTS = 5
 
 
 class Session(Dialogue):
     def __init__(self, app: App) -> None:
         arguments = app.config.arguments
-        agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
-        agent = _main_agent(app, agent_name)
-        self._chosen_model = _model(app.config, agent)
-        tool_names = tools.narrowed(tools.offered(app), agent)
-        super().__init__(app, app.transcript, self._chosen_model, _system(app.config, agent), tool_names)
-        self.identity = {"agent_type": agent_name} if agent_name else {}
+        super().__init__(app, app.transcript, "", "", [])
+        self._agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
+        self.model_name = self.chosen_model = self.configured_model()
+        self.take_stock()
+        self.identity = {"agent_type": self._agent_name} if self._agent_name else {}
         self.max_turns = int(loose.number(arguments.last("--max-turns")))
         self.loop = Agent(self)
         self.has_failed = False
         """Whether the last result was an error."""
+        self.is_verbatim = False
+        """The prompt is only text, even if it looks like a command or mentions a file."""
         self._results = 0
         self._content: Json = ""
-        self._echo: JsonObject | None = None
 
-    def run(self, content: Json, origin: JsonObject | None = None) -> None:
+    def configured_model(self) -> str:
+        config = self.app.config
+        own = loose.text(self._agent.fields, "model").removeprefix("inherit")
+        named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
+        return models.resolve(named or config.settings.get("model", ""), config.env)
+
+    def take_stock(self) -> None:
+        """Work out the system prompt and the tools, which a host can change."""
+        config = self.app.config
+        base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
+        system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
+        self.equip(system, tools.narrowed(tools.offered(self.app), self._agent))
+
+    def run(self, content: Json, origin: JsonObject | None = None) -> Ending:
         """One turn, up to its result. `content` is text or blocks; `origin` says who began it, if not the user."""
         app = self.app
-        self.turn, self.model_name = Turn(self.runtime.clock.now()), self._chosen_model
+        self.turn, self.model_name = Turn(self.runtime.clock.now()), self.chosen_model
         self.turn.extra = {"origin": origin} if origin else {}
         app.prompt_id, app.denials, app.granted = self.runtime.ids.uuid(), [], []
         self._content = content
@@ -56,6 +68,11 @@ class Session(Dialogue):
         if failure := self.turn.failure:
             fields = {**self.model_fields(), "error": failure.category, "last_assistant_message": failure.text}
             app.hooks.fire("StopFailure", fields, failure.category)
+        self.conclude(ending)
+        return ending
+
+    def conclude(self, ending: Ending) -> None:
+        app = self.app
         result = self.turn.result(app, ending) | {"result_index": self._results}
         self._results += 1
         self.has_failed = bool(result["is_error"])
@@ -66,35 +83,37 @@ class Session(Dialogue):
     def accept(self, prompt: Message) -> None:
         app, text = self.app, prompt.text
         self.transcript.remark("queue-operation", operation="enqueue", timestamp=self.runtime.clock.iso(), content=text)
-        name, arguments = _slash_command(text)
-        if name in _LOCAL_COMMANDS and name in self._command_names():
+        name, arguments = _slash_command("" if self.is_verbatim else text)
+        if name in LOCAL_COMMANDS and name in self.command_names():
             from simulators.harness.claude import local
 
             local.run(self, name, arguments)
-        verdicts = [self._submit("UserPromptSubmit", {"prompt": text})]
+        verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
         if (command := app.definitions.commands.get(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
             fields = {"expansion_type": "slash_command", **about, "prompt": text}
-            verdicts.append(self._submit("UserPromptExpansion", fields, name))
+            verdicts.append(self.fire_on_prompt("UserPromptExpansion", fields, name))
         if title := loose.text(verdicts[0].specific, "sessionTitle"):
-            self.transcript.remark("custom-title", customTitle=title)
-            app.events.system("session_title_changed", title=title)
+            app.rename(title)
         self.announce()
         for verdict in verdicts:
             verdict.announce(app.events)
-            self._obey(verdict, text)
+            if objection := objections.heed(self, verdict, text):
+                self.turn.extra |= objection.result_fields
+                raise TurnOver("local", objection.text)
         if command:
             self._expand(name, command, arguments)
         else:
-            entry = self.transcript.add_user(self._content, promptId=app.prompt_id, permissionMode=app.mode)
-            is_echoed = "--replay-user-messages" in app.config.arguments and "origin" not in self.turn.extra
-            self._echo = entry if is_echoed else None
-            self._attach_mentions(text)
+            self.keep_prompt(self._content)
+            self._attach_mentions("" if self.is_verbatim else text)
+
+    def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
+        return self.transcript.add_user(content, promptId=self.app.prompt_id, permissionMode=self.app.mode, **fields)
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
         app, config = self.app, self.app.config
-        has_key = "x-api-key" in prompts.credential(config) or not self.runtime.needs_credentials(config.base_url)
+        self.turn.is_announced = True
         app.events.system(
             "init",
             cwd=app.cwd,
@@ -102,9 +121,9 @@ class Session(Dialogue):
             mcp_servers=[server.describe() for server in app.servers],
             model=self.model_name,
             permissionMode=app.mode,
-            slash_commands=self._command_names(),
+            slash_commands=self.command_names(),
             terminal_slash_commands=[],
-            apiKeySource="ANTHROPIC_API_KEY" if has_key else "none",
+            apiKeySource="ANTHROPIC_API_KEY" if app.has_key else "none",
             claude_code_version=self.runtime.version,
             output_style=loose.text(config.settings, "outputStyle") or "default",
             agents=list(app.definitions.agents),
@@ -136,14 +155,9 @@ class Session(Dialogue):
             self.app.events.system("status", status="requesting")
         return super().request(attempt)
 
-    def on_event(self, event: Event, exchange: Exchange) -> None:
-        self._replay()
-        super().on_event(event, exchange)
-
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
         from simulators.harness.claude import compaction, failures
 
-        self._replay()
         if failures.is_too_long(error) and attempt == 1 and compaction.on_overflow(self):
             return 0
         return super().on_failure(error, exchange, attempt)
@@ -181,13 +195,20 @@ class Session(Dialogue):
         return super().is_sent_back(last_text)
 
     @property
+    def _agent(self) -> Definition:
+        agents, name = self.app.definitions.agents, self._agent_name or "claude"
+        if name not in agents:
+            raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
+        return agents[name]
+
+    @property
     def _budget(self) -> str:
         return self.app.config.arguments.last("--max-budget-usd")
 
-    def _command_names(self) -> list[str]:
+    def command_names(self) -> list[str]:
         is_off = "--disable-slash-commands" in self.app.config.arguments
         offered = [name for name, command in self.app.definitions.commands.items() if command.is_for_users]
-        return [] if is_off else [*offered, *_LOCAL_COMMANDS]
+        return [] if is_off else [*offered, *LOCAL_COMMANDS]
 
     def _attach_mentions(self, text: str) -> None:
         if "@" in text:
@@ -195,40 +216,8 @@ class Session(Dialogue):
 
             self.notes += expansion.mentioned_files(self.app, text)
 
-    def _replay(self) -> None:
-        if self._echo:
-            self.show(self._echo, isReplay=True)
-            self._echo = None
-
-    def _submit(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
+    def fire_on_prompt(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
         return self.app.hooks.fire(event, {"permission_mode": self.app.mode, **self.identity, **fields}, subject)
-
-    def _obey(self, verdict: Verdict, prompt: str) -> None:
-        """End the turn here if a hook will not have the prompt."""
-        if verdict.blocks:
-            kind, reason = "blocked", verdict.blocks[0]
-            text = f"{verdict.event} operation blocked by hook:\n{reason}\n\nOriginal prompt: {prompt}"
-        elif verdict.halt is not None:
-            kind, reason = "stopped", verdict.halt
-            text = f"Operation stopped by hook: {reason}".removesuffix(": ")
-            self.transcript.add_user(prompt)
-        else:
-            self.notes += verdict.notes
-            return
-        outcome = {}
-        if verdict.event == "UserPromptSubmit":
-            ending = self.turn.extra["prompt_ending"] = {"kind": f"{kind}_by_hook"}
-            outcome["prompt_submit_outcome"] = {**ending, "prompt_kept": kind == "stopped", "reason": reason}
-        else:
-            self.turn.extra["local_command"] = "custom"
-        self.app.events.inform(
-            text,
-            "warning",
-            prevent_continuation=True,
-            **outcome,
-            prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
-        )
-        raise TurnOver("local", text)
 
     def _expand(self, name: str, command: Definition, arguments: str) -> None:
         from simulators.harness.claude import expansion, local
@@ -244,24 +233,6 @@ class Session(Dialogue):
         self._attach_mentions(text)
         if model := loose.text(command.fields, "model"):
             self.model_name = models.resolve(model, self.app.config.env)
-
-
-def _main_agent(app: App, name: str) -> Definition:
-    agents = app.definitions.agents
-    if name and name not in agents:
-        raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
-    return agents[name or "claude"]
-
-
-def _model(config: Config, agent: Definition) -> str:
-    own = loose.text(agent.fields, "model").removeprefix("inherit")
-    named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
-    return models.resolve(named or config.settings.get("model", ""), config.env)
-
-
-def _system(config: Config, agent: Definition) -> str:
-    base = config.prompt("--system-prompt") or agent.body or prompts.SYSTEM
-    return "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
 
 
 def _slash_command(text: str) -> tuple[str, str]:

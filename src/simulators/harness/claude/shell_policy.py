@@ -85,8 +85,11 @@ def decide(app: App, command: str) -> Decision:
         listed = ", ".join(part.text for part, _ in asking)
         message = f"This Bash command contains multiple operations. The following {needs} approval: {listed}"
         decision = Decision("ask", "subcommandResults", message)
-    if not decision.suggestions:
-        decision.suggestions = [policy.allow_rules([_suggested_rule(part) for part, _ in asking])]
+    own_rules = [policy.allow_rules([_suggested_rule(part) for part, _ in asking])]
+    if decision.suggestions:
+        decision.own_rules = own_rules
+    else:
+        decision.suggestions = own_rules
     return decision
 
 
@@ -141,9 +144,8 @@ def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
     for path in _read_paths(part):
         if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)):
             limit = f"may only {_FILE_READERS[program]} the allowed working directories for this session"
-            return Decision(
-                "ask", "", f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."
-            )
+            message = f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."
+            return _about_path(whole, message, [policy.allow_reading_beside(whole)])
     return None
 
 
@@ -161,7 +163,13 @@ def _to_changing(app: App, action: str, given: str) -> Decision | None:
         else f"outside {where}. Allowing runs the command as written."
     )
     message = f"{action} '{path}' needs approval. The path is {why}"
-    return Decision("ask", "", message, suggestions=[policy.add_folder_of(path), *policy.accept_edits(app)])
+    return _about_path(path, message, [policy.add_folder_of(path), *policy.accept_edits(app)])
+
+
+def _about_path(path: str, message: str, suggestions: list[JsonObject]) -> Decision:
+    decision = Decision("ask", "", message, suggestions=suggestions)
+    decision.blocked_path = path
+    return decision
 
 
 def _folders(app: App) -> str:

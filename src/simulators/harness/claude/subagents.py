@@ -165,7 +165,7 @@ class AgentUse(Use):
         kind = self.args.get("subagent_type", _DEFAULT_TYPE)
         for rule in self.app.rules["deny"]:
             if rules.touches(self.app, [rule], "Agent", {"subagent_type": kind}):
-                source = self.app.config.source_of_denial(rule)
+                source = self.app.config.source_of(rule, "deny")
                 self.fail(f"Agent type '{kind}' has been denied by permission rule '{rule}' from {source}.")
                 return True
         return False

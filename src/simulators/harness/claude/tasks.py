@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import files
+from simulators.harness.cancel import Cancel
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
-    from simulators.harness.claude.session import Session
     from simulators.harness.process import Process
 
 # How long a command may go on after the turn's result, before it is stopped.
-_GRACE_SECONDS = 600
+GRACE_SECONDS = 600
 
 
 class Task:
@@ -36,7 +36,7 @@ class Task:
         self.run_id, self._started = f"{ids.hex(9)}-{ids.hex(8)}", self.app.runtime.clock.now()
         if is_background:
             self.app.tasks.append(self)
-            self._list_running()
+            list_running(self.app)
         self.tell("task_started", description=self.description, is_backgrounded=is_background, **self._kind, **fields)
 
     def tell(self, subtype: str, **fields: Json) -> None:
@@ -44,30 +44,34 @@ class Task:
 
     def finish(self, status: str, summary: str, **fields: Json) -> None:
         self.status, self.summary = status, summary
-        patch = {"status": status, "end_time": self.app.runtime.clock.now()}
+        patch = {"status": "killed" if status == "stopped" else status, "end_time": self.app.runtime.clock.now()}
         patch |= {"error": summary} if "failure" in fields else {}
         self.app.events.system("task_updated", task_id=self.id, run_id=self.run_id, patch=patch)
         self.tell("task_notification", status=status, output_file=self.output_path, summary=summary, **fields)
         if self in self.app.tasks:
-            self._list_running()
+            list_running(self.app)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether `settle` would return at once."""
+        return True
 
     def settle(self) -> None:
         """Bring it to an end, now that the turn is over."""
         if not self.status:
             self.finish("stopped", f"{self.description} was stopped")
 
+    def stop(self) -> None:
+        """At the wish of a host."""
+
     def describe(self) -> JsonObject:
         """As Stop hooks see it."""
         kind = "subagent" if "subagent_type" in self._kind else "shell"
         return {"id": self.id, "type": kind, "status": "running", "description": self.description}
 
-    def _list_running(self) -> None:
-        running = [
-            {"task_id": t.id, "run_id": t.run_id, **t._kind, "description": t.description, "start_time": t._started}
-            for t in self.app.tasks
-            if not t.status
-        ]
-        self.app.events.system("background_tasks_changed", tasks=running)
+    def listing(self) -> JsonObject:
+        ids = {"task_id": self.id, "run_id": self.run_id}
+        return {**ids, **self._kind, "description": self.description, "start_time": self._started}
 
 
 class Command(Task):
@@ -75,6 +79,8 @@ class Command(Task):
         super().__init__(app, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
         self._command = args["command"]
         self._child = child
+        # Its own switch, which nothing sets: a look at the command must not kill it when a turn is interrupted.
+        self._patient = Cancel()
 
     def describe(self) -> JsonObject:
         return {**super().describe(), "command": self._command}
@@ -84,8 +90,19 @@ class Command(Task):
         if self._child.stdout or files.read_optional(self.output_path) is None:
             files.write_text(self.output_path, self._child.stdout.decode(errors="replace"))
 
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.status) or self._child.wait(0, self._patient).exit is not None
+
+    def stop(self) -> None:
+        self._child.kill()
+        self.save_output()
+        self.finish("stopped", self.description, duration_ms=self.app.runtime.clock.now() - self._started)
+
     def settle(self) -> None:
-        status = self._child.wait(_GRACE_SECONDS, self.app.runtime.cancel).exit
+        if self.status:
+            return
+        status = self._child.wait(GRACE_SECONDS, self._patient if self.has_ended else self.app.runtime.cancel).exit
         self.save_output()
         subject = f'Background command "{self.description}"'
         if status is None:
@@ -97,19 +114,28 @@ class Command(Task):
             self.finish("completed", f"{subject} completed (exit code 0)")
 
 
-def report_back(session: Session) -> None:
-    """The oldest background task ends, and the model hears of it in a turn of its own."""
-    task = session.app.tasks[0]
+def list_running(app: App) -> None:
+    app.events.system("background_tasks_changed", tasks=[task.listing() for task in app.tasks if not task.status])
+
+
+class News(NamedTuple):
+    text: str
+    origin: JsonObject
+
+
+def news_of(task: Task) -> News | None:
+    """End a background task. Returns the prompt from which the model hears of that, unless it was stopped."""
     task.settle()
-    session.app.tasks.remove(task)
-    if task.status != "stopped":
-        facts = {
-            "task-id": task.id,
-            "tool-use-id": task.call_id,
-            "output-file": task.output_path,
-            "status": task.status,
-            "summary": task.summary,
-        }
-        lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
-        origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
-        session.run(f"<task-notification>\n{lines}</task-notification>", origin)
+    task.app.tasks.remove(task)
+    if task.status == "stopped":
+        return None
+    facts = {
+        "task-id": task.id,
+        "tool-use-id": task.call_id,
+        "output-file": task.output_path,
+        "status": task.status,
+        "summary": task.summary,
+    }
+    lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
+    origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
+    return News(f"<task-notification>\n{lines}</task-notification>", origin)

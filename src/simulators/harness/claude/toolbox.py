@@ -21,13 +21,16 @@ class McpUse(Use):
     def run(self) -> None:
         from simulators.harness import mcp
 
-        server, tool = self.app.mcp_tools[self.name]
-        assert server.client
-        timeout = self.app.config.number("MCP_TOOL_TIMEOUT", 0) / 1000 or None
+        server, tool = self.app.mcp_tools.get(self.name, (None, {}))
+        if not server or not server.client:
+            self.fail(f"The MCP server of {self.name} is no longer connected")
+            return
+        timeout = loose.number(server.config.get("timeout")) or self.app.config.number("MCP_TOOL_TIMEOUT", 0)
+        params = {"name": tool.get("name"), "arguments": self.args, "_meta": {"claudecode/toolUseId": self.call.id}}
         try:
-            result = server.client.call(str(tool.get("name")), self.args, self.app.runtime.cancel, timeout)
+            result = server.client.request("tools/call", params, self.app.runtime.cancel, timeout / 1000 or None)
         except mcp.McpError as error:
-            self.fail(f"MCP error {error.code}: {error}" if error.code else str(error))
+            self.fail(str(error))
             return
         if result.get("isError"):
             self.fail(mcp.text_of(result) or "Unknown error")

@@ -81,6 +81,7 @@ _DEFERRED = (
     *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
 )
 SEARCHES = ("Glob", "Grep")
+DIALOGS = ("AskUserQuestion", "ExitPlanMode")
 BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
 
 
@@ -91,6 +92,10 @@ def canonical(name: str) -> str:
 def public(name: str) -> str:
     """A tool's name in `init` and in the result."""
     return "Task" if name == "Agent" else name
+
+
+def title(mcp_tool: JsonObject) -> str:
+    return loose.text(mcp_tool, "title") or str(mcp_tool.get("name")).replace("_", " ").title()
 
 
 def is_named(name: str, rule: str) -> bool:
@@ -111,6 +116,13 @@ def coerced(name: str, args: JsonObject) -> JsonObject:
         return int(value) if kind in ("integer", "number") and value.isdecimal() and len(value) < 16 else value
 
     return {key: meant(key, value) if isinstance(value, str) else value for key, value in args.items()}
+
+
+def known_input(name: str, args: JsonObject) -> JsonObject:
+    """Without the keys that the tool does not have."""
+    return {
+        key: value for key, value in args.items() if name not in MODELLED or key in MODELLED[name].schema["properties"]
+    }
 
 
 def offered(app: App) -> list[str]:

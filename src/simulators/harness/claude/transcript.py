@@ -75,7 +75,8 @@ class Transcript:
 
     def draft(self, kind: str, **fields: Json) -> JsonObject:
         """An entry that can be shown before it is kept."""
-        return {"type": kind, **fields, "uuid": self._runtime.ids.uuid(), "timestamp": self._runtime.clock.iso()}
+        uuid = fields.pop("uuid", None) or self._runtime.ids.uuid()
+        return {"type": kind, **fields, "uuid": uuid, "timestamp": self._runtime.clock.iso()}
 
     def keep(self, entry: JsonObject) -> JsonObject:
         self._write({"parentUuid": self.last_uuid, **entry, "cwd": self.cwd, **self._common})

@@ -43,6 +43,9 @@ class Turn:
         self.aborted = "aborted_streaming"
         self.extra: JsonObject = {}
         """Further fields of the result."""
+        self.first_request: JsonObject = {}
+        """And those that only a successful one has."""
+        self.is_announced = False
         self.was_sent_back = False
         self.stop_blocks = 0
         """In a row."""
@@ -87,7 +90,7 @@ class Turn:
         if self.failure:
             return self.failure.result_fields()
         if reason not in _ERROR_SUBTYPES:
-            latencies = dict.fromkeys(_LATENCIES, self.first_reply - self.started)
+            latencies = dict.fromkeys(_LATENCIES, self.first_reply - self.started) | self.first_request
             return {"terminal_reason": reason, "api_error_status": None, "result": self.text, **latencies}
         diagnosis = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={self.stop_reason or 'null'}"
         return {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.conversation import JsonObject
 from simulators.harness import loose
@@ -27,6 +27,14 @@ _FIELD_TYPES = {
 }
 
 
+class Lapse(NamedTuple):
+    """A callback of the host's gave no answer, so what it guards does not happen."""
+
+    message: str
+    is_timeout: bool
+    """Otherwise the host has gone."""
+
+
 class Verdict:
     def __init__(self, event: str, name: str) -> None:
         self.event = event
@@ -44,6 +52,7 @@ class Verdict:
         self.has_failed = False
         self.has_timed_out = False
         self.has_bad_answer = False
+        self.lapse: Lapse | None = None
         self.runs: list[HookRun] = []
         self._notices: list[str] = []
 
@@ -71,18 +80,22 @@ class Verdict:
             "outcome": "error" if problem or run.exit else "success",
         }
 
+    def take_answer(self, answer: JsonObject) -> str:
+        """Add an answer that is already an object. Returns what is wrong with it, if anything is."""
+        if not (problem := self._problem(answer)):
+            self._obey(answer)
+        return problem
+
     def _hear(self, run: HookRun, plugin: Plugin | None) -> str:
         """Returns what is wrong with the answer, if anything is."""
         answer = None if run.http_status and run.exit else _parsed(run.stdout)
         text = run.stdout.strip() if answer is None and run.exit == 0 else ""
-        problem = "" if answer is None else self._problem(answer)
         earlier = len(self.blocks)
+        problem = "" if answer is None else self.take_answer(answer)
         if text and run.http_status:
             return f"HTTP hook must return JSON, but got non-JSON response body: {text}"
         if text and self.event in _HEARD_AS_TEXT:
             self.notes.append(f"{self.name} hook success: {text}")
-        if answer is not None and not problem:
-            self._obey(answer)
         if run.exit == _BLOCKING_EXIT and len(self.blocks) == earlier:
             origin = f"\nThis hook comes from the {plugin.id} plugin." if plugin and plugin.is_installed else ""
             self.blocks.append(f"[{run.hook.command}]: {run.stderr or 'No stderr output'}{origin}")

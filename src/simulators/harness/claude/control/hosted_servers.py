@@ -1,0 +1,164 @@
+"""MCP servers that live in the host, and the requests with which a host manages servers of every kind."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from simulators.conversation import JsonObject, compact_json
+from simulators.harness import loose
+from simulators.harness.cancel import Cancel
+from simulators.harness.claude.control.channel import Channel, Question, Request, RequestFailed
+from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.servers import Server
+from simulators.harness.host import HostGone
+from simulators.harness.mcp import McpClient, McpError
+
+_HANDSHAKE_SECONDS = 60
+
+
+class HostedClient(McpClient):
+    def __init__(self, channel: Channel, name: str, version: str) -> None:
+        """It says hello at once, because the real CLI does that before it answers `initialize`."""
+        super().__init__()
+        self._channel = channel
+        self._name = name
+        client = {"name": "claude-code", "title": "Claude Code", "version": version}
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        self._hello = self._ask({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+
+    def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
+        question = self._hello if message.get("method") == "initialize" else self._ask(message)
+        if not self._channel.wait(cancel, timeout, question):
+            self._channel.withdraw(question)
+            raise McpError("Request timed out")
+        try:
+            return iter([compact_json(loose.mapping(question.answer, "mcp_response"))])
+        except RequestFailed as error:
+            raise McpError(str(error)) from None
+        except HostGone:
+            raise McpError("Stream closed") from None
+
+    def _ask(self, message: JsonObject) -> Question:
+        message = {key: value for key, value in message.items() if (key, value) != ("params", {})}
+        give_up = None
+        if message.get("method") == "tools/call":
+            message["params"].setdefault("_meta", {})["progressToken"] = message["id"]
+            why = {"requestId": message["id"], "reason": "AbortError: remote-cancel"}
+            give_up = partial(self._ask, {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": why})
+        request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
+        with self._channel.lock:
+            question = self._channel.ask(request, flush=True)
+            question.withdraw = give_up
+        return question
+
+
+class Servers:
+    """Every change is an errand, so a turn that begins afterwards has the new tools."""
+
+    def __init__(self, conversation: Conversation, channel: Channel) -> None:
+        self._conversation = conversation
+        self._app = conversation.app
+        self._errands = conversation.errands
+        self._channel = channel
+        self._greeted: set[Server] = set()
+        self._set_by_host: set[str] = set()
+
+    def connect_hosted(self, names: list[str], options: JsonObject) -> None:
+        """These, and those of `--mcp-config`, unless that has been done."""
+        known = {server.name for server in self._app.servers}
+        added = [name for name in dict.fromkeys(names) if name not in known]
+        self._app.servers += [Server(name, "sdk", {**loose.mapping(options, name), "type": "sdk"}) for name in added]
+        for server in self._app.servers:
+            if server.is_hosted and server not in self._greeted:
+                self._errands.add(self._connection(server))
+
+    def statuses(self) -> list[JsonObject]:
+        return [_status(server) for server in self._app.servers]
+
+    def report(self, request: Request) -> None:
+        self._errands.add(lambda: request.succeed({"mcpServers": self.statuses()}))
+
+    def toggle(self, request: Request) -> None:
+        server = self._named(request)
+        server.is_disabled = not request.fields.get("enabled")
+        if server.client or server.is_disabled:
+            self._errands.add(self._take_stock)
+            self._errands.add(request.succeed)
+        else:
+            self.reconnect(request)
+
+    def reconnect(self, request: Request) -> None:
+        server = self._named(request)
+        if server.is_disabled:
+            raise RequestFailed(f"MCP server {server.name} is disabled — enable it (mcp_toggle) before reconnecting")
+        self._errands.add(self._connection(server))
+        self._errands.add(lambda: request.succeed() if server.client else request.fail(RequestFailed(server.error)))
+
+    def replace(self, request: Request) -> None:
+        """It replaces the hosted servers and those that an earlier such request added."""
+        wanted = loose.mapping(request.fields, "servers")
+        own = {s.name: s for s in self._app.servers if s.is_hosted or s.name in self._set_by_host}
+        removed = [name for name in own if name not in wanted]
+        added = [
+            Server(name, "dynamic", config)
+            for name, config in wanted.items()
+            if name not in own or not (own[name].config == config or own[name].is_hosted)
+        ]
+        gone = {*removed, *(server.name for server in added)}
+        self._app.servers = [server for server in self._app.servers if server.name not in gone] + added
+        self._set_by_host = set(wanted)
+        for server in added:
+            self._errands.add(self._connection(server))
+
+        def answer() -> None:
+            self._take_stock()
+            errors = {server.name: server.error for server in added if not server.client}
+            request.succeed({"added": [server.name for server in added], "removed": removed, "errors": errors})
+
+        self._errands.add(answer)
+
+    def _named(self, request: Request) -> Server:
+        name = request.fields.get("serverName")
+        with suppress(StopIteration):
+            return next(server for server in self._app.servers if server.name == name)
+        raise RequestFailed(f"Server not found: {name}")
+
+    def _connection(self, server: Server) -> Callable[[], None]:
+        runtime = self._errands.runtime
+        client = HostedClient(self._channel, server.name, runtime.version) if server.is_hosted else None
+        self._greeted.add(server)
+
+        def connect() -> None:
+            if client is None:
+                server.connect(runtime, self._app.project_env())
+            else:
+                try:
+                    client.start(runtime.cli, runtime.version, runtime.cancel, _HANDSHAKE_SECONDS)
+                    server.client = client
+                except McpError as error:
+                    server.client, server.error = None, str(error)
+            self._take_stock()
+
+        return connect
+
+    def _take_stock(self) -> None:
+        self._app.list_mcp_tools()
+        self._conversation.take_stock()
+
+
+def _status(server: Server) -> JsonObject:
+    transport = server.config.get("type", "stdio")
+    status = server.describe() | {"transport": transport, "scope": "dynamic" if server.is_hosted else server.source}
+    if not server.is_hosted:
+        status["config"] = {"type": transport, **({"args": []} if transport == "stdio" else {}), **server.config}
+    if server.is_disabled:
+        return status
+    if not server.client:
+        return status | {"error": server.error}
+    tools = [{"name": tool.get("name"), "annotations": _hints(tool)} for tool in server.tools().values()]
+    return status | {"serverInfo": server.client.info.get("serverInfo"), "tools": tools}
+
+
+def _hints(tool: JsonObject) -> JsonObject:
+    hints = loose.mapping(tool, "annotations")
+    return {name: True for name in ("readOnly", "destructive", "openWorld") if hints.get(f"{name}Hint") is True}

@@ -1,0 +1,164 @@
+"""What each control request of the host does. The reader calls them, with the stream's lock held."""
+
+from collections.abc import Callable
+
+from simulators.conversation import JsonObject
+from simulators.harness import loose
+from simulators.harness.claude import flags, models, tasks
+from simulators.harness.claude.control import backlog, catalogue, options
+from simulators.harness.claude.control.callbacks import Callbacks
+from simulators.harness.claude.control.channel import Channel, Request, RequestFailed
+from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.control.hosted_servers import Servers
+from simulators.harness.claude.control.permissions import HostApprover
+from simulators.harness.claude.definitions import Definitions
+
+_BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
+_NO_REWINDING = "File rewinding is not enabled."
+
+
+class Requests:
+    def __init__(self, conversation: Conversation, channel: Channel) -> None:
+        self._conversation = conversation
+        self._app = app = conversation.app
+        self._channel = channel
+        self._servers = servers = Servers(conversation, channel)
+        approver = HostApprover(conversation.stream, channel)
+        self._callbacks = Callbacks(app, channel, approver)
+        app.hooks.call_back = self._callbacks.run
+        if app.config.prompt_tool == "stdio":
+            app.approver = approver
+            conversation.take_stock()
+        self._may_bypass = app.mode == "bypassPermissions" or any(flag in app.config.arguments for flag in _BYPASSING)
+        self._has_begun = False
+        self._handlers: dict[str, Callable[[Request], None]] = {
+            "initialize": self._initialize,
+            "interrupt": self._interrupt,
+            "cancel_async_message": self._cancel_message,
+            "end_session": self._end_session,
+            "set_model": self._set_model,
+            "set_permission_mode": self._set_mode,
+            "set_max_thinking_tokens": Request.succeed,
+            "apply_flag_settings": self._apply_settings,
+            "rename_session": self._rename,
+            "reload_skills": self._reload_skills,
+            "seed_read_state": self._seed_read_state,
+            "stop_task": self._stop_task,
+            "rewind_files": self._rewind_files,
+            "list_models": lambda request: request.succeed({"models": catalogue.model_list(app)}),
+            "get_context_usage": lambda request: request.succeed(catalogue.context_usage(conversation)),
+            "mcp_status": servers.report,
+            "mcp_toggle": servers.toggle,
+            "mcp_reconnect": servers.reconnect,
+            "mcp_set_servers": servers.replace,
+            "mcp_message": Request.succeed,
+        }
+
+    def handle(self, request: Request) -> None:
+        try:
+            self._handlers.get(request.subtype, self._refuse)(request)
+        except RequestFailed as failure:
+            request.fail(failure)
+
+    def begin(self) -> None:
+        """Before the first prompt, with or without `initialize`."""
+        if not self._has_begun:
+            self._has_begun = True
+            self._servers.connect_hosted([], {})
+
+    def _refuse(self, request: Request) -> None:
+        self._app.runtime.not_modelled(f"the control request {request.subtype}")
+        raise RequestFailed(f"Unsupported control request subtype: {request.subtype}", error_code="unsupported_request")
+
+    def _initialize(self, request: Request) -> None:
+        fields, is_repeated = request.fields, self._has_begun
+        applied = options.applied_at_launch(self._app.config.arguments, fields)
+        if fields.get("hooks") is not None:
+            self._callbacks.register(fields["hooks"])
+            applied["hooks_applied"] = True
+        self._has_begun = True
+        options.apply(self._conversation, fields)
+        self._servers.connect_hosted(
+            loose.strings(fields, "sdkMcpServers"), loose.mapping(fields, "sdkMcpServerConfigs")
+        )
+        request.succeed(
+            catalogue.overview(self._conversation) | applied,
+            pending_permission_requests=self._channel.pending("can_use_tool"),
+            pending_user_dialog_requests=[],
+        )
+        if is_repeated:
+            tasks.list_running(self._app)
+
+    def _interrupt(self, request: Request) -> None:
+        conversation = self._conversation
+        conversation.interrupt()
+        self._channel.withdraw_all()
+        answer: JsonObject = {}
+        if request.fields.get("cancel_queued") is True:
+            answer["cancelled"] = conversation.drop([prompt for prompt in conversation.backlog.prompts if prompt.uuid])
+        request.succeed({"still_queued": backlog.uuids(conversation.backlog.prompts), **answer})
+
+    def _cancel_message(self, request: Request) -> None:
+        uuid, waiting = loose.text(request.fields, "message_uuid"), self._conversation.backlog.prompts
+        found = self._conversation.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
+        request.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
+
+    def _end_session(self, request: Request) -> None:
+        self._conversation.interrupt()
+        self._channel.withdraw_all()
+        self._conversation.drop(self._conversation.backlog.prompts)
+        request.succeed()
+        self._channel.hang_up()
+
+    def _set_model(self, request: Request) -> None:
+        name = request.fields.get("model")
+        if not isinstance(name, str | None):
+            current = self._conversation.chosen_model
+            raise RequestFailed("set_model: model must be a string", error_code="invalid_request", model=current)
+        self._conversation.switch_model(model := models.resolve(name or "", self._app.config.env))
+        request.succeed({"model": model})
+
+    def _set_mode(self, request: Request) -> None:
+        mode = loose.text(request.fields, "mode").replace("manual", "default")
+        if mode not in flags.MODES:
+            known = ", ".join(sorted(set(flags.MODES) - {"manual"}))
+            raise RequestFailed(f"Cannot set permission mode: must be one of {known}", error_code="invalid_mode")
+        if mode == "bypassPermissions" and not self._may_bypass:
+            why = f"the session was not launched with {_BYPASSING[0]}"
+            raise RequestFailed(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
+        if mode == "auto":
+            self._app.runtime.not_modelled("the auto permission mode")
+        request.succeed({"mode": mode})
+        self._app.set_mode(mode)
+
+    def _apply_settings(self, request: Request) -> None:
+        options.apply_settings(self._conversation, loose.mapping(request.fields, "settings"))
+        request.succeed()
+
+    def _rename(self, request: Request) -> None:
+        if not (title := loose.text(request.fields, "title").strip()):
+            raise RequestFailed("title must be non-empty")
+        self._app.rename(title)
+        request.succeed()
+
+    def _reload_skills(self, request: Request) -> None:
+        self._app.definitions = Definitions(self._app.config, self._app.plugins)
+        listed = catalogue.commands(self._app)
+        request.succeed({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
+
+    def _seed_read_state(self, request: Request) -> None:
+        self._app.seen_files.add(self._app.config.absolute(loose.text(request.fields, "path")))
+        request.succeed()
+
+    def _stop_task(self, request: Request) -> None:
+        for task in self._app.tasks:
+            if task.id == request.fields.get("task_id") and not task.has_ended:
+                task.stop()
+        request.succeed({})
+
+    def _rewind_files(self, request: Request) -> None:
+        if self._app.config.is_on("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING"):
+            self._app.runtime.not_modelled("file checkpoints")
+        if not request.fields.get("dry_run"):
+            raise RequestFailed(_NO_REWINDING)
+        request.succeed({"canRewind": False, "error": _NO_REWINDING})

@@ -1,0 +1,46 @@
+"""What becomes of a prompt that a hook will not have."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from simulators.conversation import JsonObject
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.dialogue import Dialogue
+    from simulators.harness.claude.verdict import Verdict
+
+
+class Objection(NamedTuple):
+    text: str
+    result_fields: JsonObject
+
+
+def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
+    """Announce the hooks' objection. When they have none, their context is kept for the model."""
+    blocked = f"{verdict.event} operation blocked by hook:\n"
+    if verdict.blocks:
+        kind, reason = "blocked", verdict.blocks[0]
+        text = f"{blocked}{reason}\n\nOriginal prompt: {prompt}"
+    elif verdict.halt is not None:
+        kind, reason = "stopped", verdict.halt
+        text = f"Operation stopped by hook: {reason}".removesuffix(": ")
+        dialogue.transcript.add_user(prompt)
+    elif verdict.lapse and verdict.lapse.is_timeout:
+        kind, reason = "blocked", verdict.lapse.message
+        text = blocked + reason
+    else:
+        dialogue.notes += verdict.notes
+        return None
+    ending, why = {"kind": f"{kind}_by_hook"}, {"reason": reason}
+    if verdict.lapse and reason == verdict.lapse.message:
+        ending, why = {"kind": "no_verdict", "no_verdict_kind": "callback_timed_out"}, {}
+    is_submit = verdict.event == "UserPromptSubmit"
+    dialogue.app.events.inform(
+        text,
+        "warning",
+        prevent_continuation=True,
+        **({"prompt_submit_outcome": {**ending, "prompt_kept": kind == "stopped", **why}} if is_submit else {}),
+        prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
+    )
+    return Objection(text, {"prompt_ending": ending} if is_submit else {"local_command": "custom"})
