@@ -228,7 +228,7 @@ def test_the_journal_says_who_decided(fake):
         (["-p", "a", "--session-file", "missing"], 42, "Error importing session"),
         (["-p", "mcp", "--no-yolo", "--sandbox=false"], 0, ""),
         (["-p", "a", "--sandbox"], 0, "does not model --sandbox"),
-        (["--acp"], 1, "does not model --acp"),
+        (["--list-models"], 1, "does not model --list-models"),
         (["skills", "list"], 1, "does not model the subcommand skills"),
         (["extensions"], 1, "Not enough non-option arguments"),
         (["extensions", "--help"], 0, ""),

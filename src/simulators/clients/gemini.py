@@ -21,6 +21,7 @@ SESSION_CONTEXT = "<session_context>\nThis is the Gemini CLI."
 TITLE_PROMPT = "Summarize the user's primary intent"
 SUMMARY_TAG = "<state_snapshot>"
 ATTACHMENTS = "\n--- Content from referenced files ---"
+EMBEDDED = "\n--- Content from referenced context ---"
 DISCOVERED = "\n\n--- Newly Discovered Project Context ---\n"
 
 TOOLS_DONE = "[Tool execution completed.]"
@@ -55,7 +56,7 @@ class Gemini(Profile):
     def prompts(self, message: Message) -> list[str]:
         said = []
         for text in (block.text for block in message.blocks if isinstance(block, Text)):
-            if text.startswith(ATTACHMENTS):
+            if text.startswith((ATTACHMENTS, EMBEDDED)):
                 break
             if not text.lstrip().startswith(_INJECTED) and (bare := _without_hook_context(text).strip()):
                 said.append(bare)

@@ -10,6 +10,7 @@ from simulators.conversation import Reply, Request, Usage
 from simulators.harness import files, loose
 from simulators.harness.gemini import auth, failures, flags, models, plugins
 from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.disk import Disk
 from simulators.harness.gemini.hooks import Hooks
 from simulators.harness.gemini.policy import Policy
 from simulators.harness.gemini.stats import Stats
@@ -25,27 +26,31 @@ _BLOCKED_NAME = r"(?i)\.git|node_modules|gha-creds-.*\.json|\.env(?!\.(?:example
 
 
 class App:
-    def __init__(self, config: Config, project: str, transcript: Transcript, stats: Stats) -> None:
+    def __init__(self, config: Config, project: str, transcript: Transcript, stats: Stats, model: Model) -> None:
         self.config = config
         self.runtime = config.runtime
         self.project = project
         """The project's folder in the CLI's home, which tools may also use."""
-        self.transcript = transcript
         self.stats = stats
-        self.model = connect(config)
+        self.model = model
+        self.disk = Disk()
         self.requested_model = models.requested(config)
         self.extensions = plugins.active(config)
         self.policy = Policy(config, [extension.path for extension in self.extensions])
-        self.plans = os.path.join(project, transcript.session_id, "plans")
         more = [*config.strings("context.includeDirectories"), *flags.listed(config.arguments, "--include-directories")]
         self.workspace = [config.cwd, *map(config.resolve, more)]
-        tables = [loose.mapping(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
-        common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
-        self.hooks = Hooks(config, tables, common, self.plans)
         self.known_tools = {tool.name: tool for tool in BUILT_IN}
         self.servers: dict[str, Server] = {}
+        self.switch_to(transcript)
+
+    def switch_to(self, transcript: Transcript) -> None:
+        """Set up all that belongs to one session."""
+        config = self.config
+        self.transcript = transcript
+        tables = [loose.mapping(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
+        common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
+        self.hooks = Hooks(config, tables, common, os.path.join(self.project, transcript.session_id, "plans"))
         self._explored = set(files.ancestors(config.cwd))
-        self._start_servers()
 
     def offered_tools(self) -> dict[str, Declaration]:
         hidden = {name for extension in self.extensions for name in extension.excluded_tools}
@@ -84,8 +89,9 @@ class App:
         self.stats.add_request(request.model, role, self.runtime.clock.now() - started, usage, problem)
         return reply
 
-    def _start_servers(self) -> None:
-        if loose.mapping(self.config.settings, "mcpServers") or any(extension.servers for extension in self.extensions):
+    def start_servers(self) -> None:
+        has_any = loose.mapping(self.config.settings, "mcpServers") or any(each.servers for each in self.extensions)
+        if has_any and self.config.trusted:
             from simulators.harness.gemini import servers
 
             self.servers = servers.start_all(self.config, self.extensions)

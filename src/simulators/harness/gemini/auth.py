@@ -33,20 +33,30 @@ def problem(config: Config) -> str:
         return ""
     if method != "gemini-api-key":
         return "Invalid auth method selected."
-    if not config.env.get("GEMINI_API_KEY"):
+    if not config.api_key:
         return "When using Gemini API, you must specify the GEMINI_API_KEY environment variable."
     return ""
 
 
+def lacks_key(config: Config) -> bool:
+    """All that an ACP session checks. With a base URL and no method, it takes the URL for a gateway."""
+    if config.api_key:
+        return False
+    if not config.runtime.needs_credentials(config.base_url):
+        return bool(problem(config))
+    return config.get("security.auth.selectedType", "") == "gemini-api-key"
+
+
 def headers(config: Config, model: str) -> dict[str, str]:
-    key = config.env.get("GEMINI_API_KEY", "")
+    key, client = config.api_key, "acp" if config.speaks_acp else "tui"
     processor = "arm64" if os.uname().machine in ("arm64", "aarch64") else "x64"
-    agent = f"GeminiCLI-tui/{config.runtime.version}/{model} ({sys.platform}; {processor}; terminal)"
+    agent = f"GeminiCLI-{client}/{config.runtime.version}/{model} ({sys.platform}; {processor}; terminal)"
     fields = {"user-agent": agent, "x-goog-api-key": key}
     if config.env.get("GEMINI_API_KEY_AUTH_MECHANISM") == "bearer":
         fields["authorization"] = f"Bearer {key}"
     custom = [entry.partition(":") for entry in config.env.get("GEMINI_CLI_CUSTOM_HEADERS", "").split(",")]
-    return fields | {name.strip().lower(): value.strip() for name, colon, value in custom if colon and name.strip()}
+    fields |= {name.strip().lower(): value.strip() for name, colon, value in custom if colon and name.strip()}
+    return fields | {name.lower(): value for name, value in config.login.headers.items()}
 
 
 def _method_from(env: dict[str, str]) -> str:

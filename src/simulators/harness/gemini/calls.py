@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 from simulators.clients.gemini import REWRITTEN
 from simulators.conversation import Call, JsonObject, Result, compact_json
 from simulators.harness import loose
-from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
-from simulators.harness.gemini import policy, prompts
+from simulators.harness.dialect import Rejected, Returns, ToolUse
+from simulators.harness.gemini import policy, prompts, titles
 from simulators.harness.gemini.tools import FORMER_NAMES, Declaration, Outcome, schema_problem
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Refusal(Rejected):
-    def __init__(self, kind: str, message: str, denied_by: Literal["", "hook", "rule", "mode"] = "") -> None:
+    def __init__(self, kind: str, message: str, denied_by: Literal["", "hook", "rule", "mode", "host"] = "") -> None:
         super().__init__(message, denied_by)
         self.kind = kind
 
@@ -42,6 +42,7 @@ class Use(ToolUse):
         self.runtime = dialogue.runtime
         self.tool = tool
         self.outcome = Outcome("")
+        self.was_asked_about = False
         self._hook_asks = False
         self._is_rewritten = False
         self._allowed = False
@@ -60,7 +61,7 @@ class Use(ToolUse):
 
     @property
     def description(self) -> str:
-        return str(self.args.get("command") or self.args.get("file_path") or compact_json(self.args))
+        return titles.title(self.tool, self.args, self.runtime.cwd)
 
     def validate(self) -> None:
         """Raises `Invalid` for arguments that fit the schema and are still of no use."""
@@ -75,19 +76,20 @@ class Use(ToolUse):
         return Outcome(returns.output, returns.output, "execution_failed" if returns.is_error else "")
 
     def confirmation(self) -> JsonObject:
-        """What a person would be asked."""
+        """What a person would be asked. Empty for a call that is bound to fail, which runs unasked."""
         return {"type": "info", "title": f"Confirm: {self.tool.title}", "prompt": self.description}
 
     def hook_fields(self) -> JsonObject:
         return {"tool_name": self.call.name, "tool_input": self.args, **self._origin}
 
+    def place(self, key: str) -> str:
+        return os.path.normpath(os.path.join(self.runtime.cwd, self.args.get(key, "")))
+
     def path(self, key: str) -> str:
         """An argument as an absolute path. Raises `Invalid` when tools may not go there."""
-        given = self.args.get(key, "")
-        if "\0" in given:
+        if "\0" in self.args.get(key, ""):
             raise Invalid("Invalid path: Path contains a null byte.")
-        path = os.path.normpath(os.path.join(self.runtime.cwd, given))
-        if problem := self.app.why_out_of_reach(path):
+        if problem := self.app.why_out_of_reach(path := self.place(key)):
             raise Invalid(problem)
         return path
 
@@ -102,7 +104,7 @@ class Use(ToolUse):
         self._check_arguments()
 
     def before(self) -> None:
-        answer = self.app.hooks.fire("BeforeTool", self.hook_fields())
+        answer = self.dialogue.fire_for_tool("BeforeTool", self.hook_fields())
         if answer.stops or answer.blocks:
             self._record_approval(False, "hook")
             if answer.stops:
@@ -119,12 +121,16 @@ class Use(ToolUse):
     def permit(self) -> None:
         rule = self.app.policy.judge(self.tool, self.args, self.dialogue.agent)
         by: Literal["mode", "rule"] = "mode" if rule.is_built_in else "rule"
-        if self._hook_asks:
-            self._ask_nobody()
+        if self._hook_asks or (rule.decision == policy.ASK and self.app.config.is_attended):
+            self._ask()
+            return
         self._allowed = rule.decision == policy.ALLOW
         self._record_approval(self._allowed, "nobody" if rule.decision == policy.ASK else by)
         if not self._allowed:
             raise Refusal("policy_violation", f"Tool execution denied by policy. {rule.message}".rstrip(), by)
+
+    def begin(self) -> None:
+        self.dialogue.listener.running(self)
 
     def run(self) -> None:
         try:
@@ -153,12 +159,11 @@ class Use(ToolUse):
         """Make the tool's own result into what the model gets."""
         outcome = self.outcome
         if self.explores and not (self.dry or outcome.error):
-            place = os.path.normpath(os.path.join(self.runtime.cwd, self.args[self.explores]))
-            outcome.content += prompts.discovered(self.app.config, self.app.newly_explored(place))
+            outcome.content += prompts.discovered(self.app.config, self.app.newly_explored(self.place(self.explores)))
         response = {"llmContent": outcome.content, "returnDisplay": outcome.display}
         if outcome.error:
             response["error"] = {"message": outcome.message, "type": outcome.error}
-        answer = self.app.hooks.fire("AfterTool", {**self.hook_fields(), "tool_response": response})
+        answer = self.dialogue.fire_for_tool("AfterTool", {**self.hook_fields(), "tool_response": response})
         if answer.stops:
             notice = f"Agent execution stopped by hook: {answer.reason}"
             self.outcome = Outcome(notice, notice, "stop_execution", answer.reason)
@@ -174,12 +179,14 @@ class Use(ToolUse):
 
     def reject(self, rejection: Rejected) -> None:
         assert isinstance(rejection, Refusal)
-        self.outcome = Outcome(str(rejection), str(rejection), rejection.kind)
+        self.output = self.dialogue.wording(self, rejection)
+        self.outcome = Outcome(self.output, self.output, rejection.kind)
 
     def report(self) -> None:
         last = self._last
         duration = self.runtime.clock.now() - last._started
         self.app.stats.add_call(last.call.name, not last.outcome.error, last._allowed, duration)
+        self.dialogue.listener.result(last)
 
     def _tail_call(self, request: JsonObject) -> Use:
         """It keeps this call's id, so it is dry if this one is."""
@@ -208,15 +215,19 @@ class Use(ToolUse):
         if not self.dry:
             self.validate()
 
-    def _ask_nobody(self) -> None:
-        """The real CLI waits for an answer that cannot come, and exits when it has nothing else to wait for."""
-        details = self.confirmation()
+    def _ask(self) -> None:
+        if not (details := self.confirmation()):
+            return
         needs = {"exec": "execution", "edit": "editing", "mcp": "MCP", "info": "information"}[details["type"]]
         message = f"Tool {details['title']} requires {needs}"
         fields = {"notification_type": "ToolPermission", "message": message, "details": details}
-        self.app.hooks.fire("Notification", fields)
-        self._record_approval(False, "nobody")
-        raise TurnOver("abandoned")
+        self.dialogue.fire_for_tool("Notification", fields)
+        self.was_asked_about = True
+        try:
+            self.dialogue.listener.approve(self, details)
+            self._allowed = True
+        finally:
+            self._record_approval(self._allowed, "host" if self.app.config.is_attended else "nobody")
 
     def _record_approval(self, allowed: bool, by: str) -> None:
         self.runtime.recorder.write(

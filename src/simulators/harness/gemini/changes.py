@@ -11,8 +11,8 @@ _SNIPPET_CONTEXT = 5
 
 
 class Change:
-    def __init__(self, path: str, old: str, new: str) -> None:
-        self.path, self.old, self.new = path, old, new
+    def __init__(self, path: str, old: str, new: str, is_new: bool = False) -> None:
+        self.path, self.old, self.new, self.is_new = path, old, new, is_new
         self._before, self._after = _lines(old), _lines(new)
         opcodes = SequenceMatcher(None, self._before, self._after).get_opcodes()
         self._edits = [edit for edit in opcodes if edit[0] != "equal"]

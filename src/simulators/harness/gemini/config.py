@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import files, loose
@@ -19,11 +19,24 @@ _STRING_OR_COMMENT = r'(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/'
 _VARIABLE = r"\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})"
 
 
+class Login:
+    """What an ACP client has sent to take the place of the environment's credentials."""
+
+    def __init__(self, api_key: str = "", base_url: str = "", headers: Mapping[str, str] | None = None) -> None:
+        self.api_key = api_key
+        self.base_url = base_url
+        self.headers = headers or {}
+
+
 class Config:
-    def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
+    def __init__(self, runtime: Runtime, arguments: Arguments, login: Login | None = None) -> None:
         self.runtime = runtime
         self.arguments = arguments
         self.cwd = runtime.cwd
+        self.speaks_acp = "--acp" in arguments or "--experimental-acp" in arguments
+        self.is_attended = self.speaks_acp or _opens_terminal(arguments)
+        """Somebody can be asked to approve a call."""
+        self.login = login or Login()
         self.env = dict(runtime.env)
         self.home = runtime.home.path(self.env.get("GEMINI_CLI_HOME", ""))
         self.folder = os.path.join(self.home, ".gemini")
@@ -43,7 +56,11 @@ class Config:
 
     @property
     def base_url(self) -> str:
-        return self.env.get("GOOGLE_GEMINI_BASE_URL", "")
+        return self.login.base_url or self.env.get("GOOGLE_GEMINI_BASE_URL", "")
+
+    @property
+    def api_key(self) -> str:
+        return self.login.api_key or self.env.get("GEMINI_API_KEY", "")
 
     def get(self, path: str, default: loose.Value) -> loose.Value:
         """By a dotted path."""
@@ -94,6 +111,11 @@ class Config:
                     return
 
 
+def _opens_terminal(arguments: Arguments) -> bool:
+    is_asked_to_exit = arguments.last("--prompt") or arguments.command
+    return "--prompt-interactive" in arguments or (not is_asked_to_exit and os.isatty(0) and os.isatty(1))
+
+
 def read_settings(path: str) -> JsonObject:
     """A JSON object that may hold comments; empty when there is no file."""
     try:
@@ -108,6 +130,10 @@ def read_settings(path: str) -> JsonObject:
             BAD_CONFIG, f"Error in {path}: {error}\nPlease fix the configuration file(s) and try again."
         ) from None
     return settings
+
+
+def rewrite_settings(path: str, change: Callable[[JsonObject], JsonObject]) -> None:
+    files.update_text(path, lambda _: json.dumps(change(read_settings(path)), indent=2, ensure_ascii=False))
 
 
 def expanded(value: Json, variables: Mapping[str, str]) -> Json:

@@ -20,7 +20,7 @@ from simulators.harness.gemini.transcript import Transcript
 from simulators.harness.model import Event, Exchange, ModelError
 
 if TYPE_CHECKING:
-    from simulators.harness.gemini.calls import Use
+    from simulators.harness.gemini.calls import Refusal, Use
 
 NO_REPLY = Reply("", "", ())
 
@@ -66,6 +66,18 @@ class Dialogue(Dialect["Use"]):
         prompts.extend(self.history, message)
         self.transcript.add(message, typed)
 
+    def switch_mode(self, mode: str) -> None:
+        if mode != self.app.policy.mode:
+            self.app.policy.mode = mode
+            self.listener.mode(mode)
+
+    def fire_for_tool(self, event: str, fields: JsonObject) -> Answer:
+        return self.app.hooks.fire(event, fields)
+
+    def wording(self, use: Use, refusal: Refusal) -> str:
+        """What the model is told of a call that may not run."""
+        return str(refusal)
+
     @abstractmethod
     def prepare_step(self) -> Reply | None:
         """Set `model_name` and `tools` for a new request; or give a reply that takes its place."""
@@ -88,8 +100,13 @@ class Dialogue(Dialect["Use"]):
         self._counts = loose.mapping(event.data, "usageMetadata") or self._counts
         if "AfterModel" in self.app.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
+        for block, done in event.progress:
+            if isinstance(block, Thought) and not done:
+                self.listener.thought(block.text)
         self._pass_on(text, calls)
         if reason := next((loose.text(each, "finishReason") for each in loose.objects(event.data, "candidates")), ""):
+            if counts := loose.mapping(event.data, "usageMetadata"):
+                self.listener.counted(counts)
             if flaw := failures.flaw_in(exchange.reply, reason, self.answers_tools):
                 raise flaw
             self._count(exchange)
@@ -114,12 +131,13 @@ class Dialogue(Dialect["Use"]):
             error = flaw
         if isinstance(error, InvalidReply):
             self._nudge = error.nudge
-        wait = None
+        retry = None
         if error.kind != "garbage":
-            wait = self._retries.after_broken_stream() if connected else self._retries.after_refusal(error)
-        if wait is None:
+            retry = self._retries.after_broken_stream(error) if connected else self._retries.after_refusal(error)
+        if retry is None:
             raise self.give_up(error, connected)
-        return wait
+        self.listener.retry(retry)
+        return retry.seconds
 
     def give_up(self, error: ModelError, connected: bool) -> TurnOver:
         if isinstance(error, InvalidReply):
@@ -145,7 +163,7 @@ class Dialogue(Dialect["Use"]):
 
     def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
         batches: list[list[Use]] = []
-        for use in _in_running_order(uses):
+        for use in self.in_running_order(uses):
             if batches and use.runs_alongside and batches[-1][0].runs_alongside:
                 batches[-1].append(use)
             else:
@@ -153,14 +171,21 @@ class Dialogue(Dialect["Use"]):
         return batches
 
     def on_results(self, uses: Sequence[Use]) -> None:
-        uses = _in_running_order(uses)
+        uses = self.in_running_order(uses)
         self.listener.results(uses)
         self.transcript.add_outcomes(uses)
-        if stopper := next((use for use in uses if use.outcome.stops_the_run), None):
-            raise TurnOver("stopped_at_tool", stopper.outcome.message)
+        self.stop_if_told(uses)
         images = [image for use in uses for image in use.outcome.images]
         self.remember(Message("user", [*(use.result for use in uses), *images]))
         self.answers_tools = True
+
+    def in_running_order(self, uses: Sequence[Use]) -> Sequence[Use]:
+        return sorted(uses, key=lambda use: use.call.name != "update_topic")
+
+    def stop_if_told(self, uses: Sequence[Use]) -> None:
+        """Raises `TurnOver` when these results are not to go to the model."""
+        if stopper := next((use for use in uses if use.outcome.stops_the_run), None):
+            raise TurnOver("stopped_at_tool", stopper.outcome.message)
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
         """What was left unanswered is closed when the next prompt comes."""
@@ -223,7 +248,3 @@ class Dialogue(Dialect["Use"]):
         usage = Usage() if error else exchange.reply.usage
         latency = self.runtime.clock.now() - self._sent_at
         self.app.stats.add_request(self._sent_to, self.role, latency, usage, error, self._counts)
-
-
-def _in_running_order(uses: Sequence[Use]) -> list[Use]:
-    return sorted(uses, key=lambda use: use.call.name != "update_topic")

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject
+from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini.config import Config
-from simulators.harness.gemini.failures import Stop
+from simulators.harness.gemini.failures import Retry, Stop
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.tools import shown_id
 
@@ -24,19 +25,47 @@ def without_ansi(text: str) -> str:
 
 
 class Listener:
-    """Hears a conversation. This one says nothing, as befits a subagent's."""
+    """Hears a conversation. This one says nothing."""
+
+    def prompt(self, text: str) -> None:
+        """A prompt has been typed."""
 
     def text(self, piece: str) -> None:
         """The model has said some more."""
 
+    def thought(self, piece: str) -> None:
+        """Or thought some more."""
+
     def call(self, call: Call) -> None:
         """The model has asked for a tool."""
+
+    def counted(self, counts: JsonObject) -> None:
+        """A stream's last chunk has come, with this `usageMetadata`."""
+
+    def retry(self, retry: Retry) -> None:
+        """A request has failed, and is going to be sent again."""
 
     def tools_begin(self) -> None:
         """The reply is whole, and its calls are going to run."""
 
+    def approve(self, use: Use, details: JsonObject) -> None:
+        """Returns if a person allows the call, and raises `Refusal` if not.
+
+        Without a person the real CLI waits for an answer, and exits when it has nothing else to wait for.
+        """
+        raise TurnOver("abandoned")
+
+    def running(self, use: Use) -> None:
+        """A call has been allowed."""
+
+    def result(self, use: Use) -> None:
+        """A call has its outcome."""
+
     def results(self, uses: Sequence[Use]) -> None:
         """They all have."""
+
+    def mode(self, mode: str) -> None:
+        """The approval mode has changed."""
 
     def warning(self, message: str, severity: str = "warning") -> None:
         """Something has cut a step short."""

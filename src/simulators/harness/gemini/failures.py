@@ -102,6 +102,14 @@ def flaw_in(reply: Reply, finish_reason: str, answers_tools: bool) -> InvalidRep
     return InvalidReply("NO_RESPONSE_TEXT", message, "[System: You previously returned an empty response.]")
 
 
+class Retry:
+    def __init__(self, cause: str, attempt: int, limit: int, seconds: float, restarts_reply: bool = False) -> None:
+        """`attempt` is the one that has failed."""
+        self.seconds = seconds
+        self.restarts_reply = restarts_reply
+        self.notice = f"[Retry {attempt}/{limit}] {cause}. Retrying in {max(1, round(seconds))}s..."
+
+
 class Retries:
     """One request's budgets: one for getting a stream at all, and one for streams that then go wrong."""
 
@@ -112,12 +120,17 @@ class Retries:
         self._broken_streams = 0
         self._wait = _FIRST_WAIT
 
-    def after_broken_stream(self) -> float | None:
+    def after_broken_stream(self, error: ModelError) -> Retry | None:
         self._broken_streams += 1
         self._refusals, self._wait = 0, _FIRST_WAIT
-        return 2.0 ** (self._broken_streams - 1) if self._broken_streams < min(self._limit, _STREAM_ATTEMPTS) else None
+        attempt, limit = self._broken_streams, min(self._limit, _STREAM_ATTEMPTS)
+        return Retry(_cause(error), attempt, limit, 2.0 ** (attempt - 1), True) if attempt < limit else None
 
-    def after_refusal(self, error: ModelError) -> float | None:
+    def after_refusal(self, error: ModelError) -> Retry | None:
+        wait = self._wait_after(error)
+        return None if wait is None else Retry(_cause(error), self._refusals, self._limit, wait)
+
+    def _wait_after(self, error: ModelError) -> float | None:
         status, asked = error.failure.status, _asked_wait(error.failure)
         if _is_final(error.failure) or asked > _LONGEST_WAIT:
             return None
@@ -153,6 +166,14 @@ def as_logged(error: ModelError, connected: bool = False) -> str:
 def type_of(error: ModelError) -> str:
     """As the statistics name it."""
     return {"status": "ApiError", "connection": "TypeError"}.get(error.kind, "Error")
+
+
+def _cause(error: ModelError) -> str:
+    if isinstance(error, InvalidReply):
+        return error.failure.code
+    if error.kind == "status":
+        return "QUOTA_EXCEEDED" if error.failure.status == 429 else "SERVER_ERROR"
+    return "ECONNREFUSED" if "refused" in str(error) else "ECONNRESET" if "reset" in str(error) else "UND_ERR_SOCKET"
 
 
 def _is_final(failure: Failure) -> bool:

@@ -8,7 +8,6 @@ from binascii import b2a_base64
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Image, JsonObject
-from simulators.harness import files
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.ignores import Ignores
@@ -106,19 +105,24 @@ class _ChangeUse(_FileUse):
     def scripted(self, returns: Returns) -> Outcome:
         if returns.is_error:
             return super().scripted(returns)
-        return Outcome(returns.output, self._display(self._imagined(), "Current", "Proposed", is_new=False))
+        return Outcome(returns.output, self._display(self._imagined(), "Current", "Proposed"))
 
     def confirmation(self) -> JsonObject:
-        path = self.args["file_path"]
-        change = self._imagined() if self.dry else self._planned(self.path("file_path"))
-        title = f"Confirm {'Write' if self.call.name == 'write_file' else 'Edit'}: {path}"
+        try:
+            change = self._imagined() if self.dry else self._planned()
+        except OSError:
+            return {}
+        return self._question(change)
+
+    def _question(self, change: Change) -> JsonObject:
+        title = f"Confirm {'Write' if self.call.name == 'write_file' else 'Edit'}: {self.args['file_path']}"
         return {"type": "edit", "title": title, **change.fields("Current", "Proposed")}
 
-    def _planned(self, path: str) -> Change:
+    def _planned(self) -> Change:
         from simulators.harness.gemini.changes import Change
 
-        old = files.read_text(path) if os.path.isfile(path) else ""
-        return Change(path, old, self.proposed(old))
+        old = self.app.disk.read(path := self.path("file_path"))
+        return Change(path, old or "", self.proposed(old or ""), is_new=old is None)
 
     def _imagined(self) -> Change:
         """From the arguments alone, for a call that may not look at the file."""
@@ -128,15 +132,15 @@ class _ChangeUse(_FileUse):
         return Change(os.path.join(self.runtime.cwd, self.args["file_path"]), old, self.proposed(old))
 
     def _apply(self, change: Change) -> None:
-        files.write_text(change.path, change.new)
+        self.app.disk.write(change.path, change.new)
         self.changed.append(change.path)
         self.app.stats.add_lines(len(change.added), len(change.removed))
 
-    def _display(self, change: Change, old_label: str, new_label: str, is_new: bool) -> JsonObject:
+    def _display(self, change: Change, old_label: str, new_label: str) -> JsonObject:
         return {
             **change.fields(old_label, new_label),
             "diffStat": change.stat(),
-            "isNewFile": is_new,
+            "isNewFile": change.is_new,
             "isBuildFile": False,
         }
 
@@ -153,12 +157,15 @@ class WriteUse(_ChangeUse):
         return _with_line_endings_of(old, self.args["content"])
 
     def perform(self) -> Outcome:
-        change = self._planned(self.path("file_path"))
-        is_new = not os.path.exists(change.path)
+        try:
+            change = self._planned()
+        except OSError as error:
+            problem = f"Error checking existing file: {error}"
+            return Outcome(problem, problem, "file_write_failure")
         self._apply(change)
-        done = "created and wrote to new file" if is_new else "overwrote file"
+        done = "created and wrote to new file" if change.is_new else "overwrote file"
         content = f"Successfully {done}: {change.path}. Here is the updated code:\n{change.snippet()}"
-        return Outcome(content, self._display(change, "Original", "Written", is_new))
+        return Outcome(content, self._display(change, "Original", "Written"))
 
 
 class EditUse(_ChangeUse):
@@ -171,28 +178,33 @@ class EditUse(_ChangeUse):
         return self._replaced(old)[0]
 
     def perform(self) -> Outcome:
-        change = self._planned(self.path("file_path"))
-        is_new = not os.path.exists(change.path)
+        change = self._planned()
         count = self._replaced(change.old)[1]
-        if problem := self._problem(change.path, is_new, count):
+        if problem := self._problem(change):
             kind, display, message = problem
             return Outcome(message, f"Error: {display}", kind)
         self._apply(change)
         code = f"Here is the updated code:\n{change.snippet()}"
-        if is_new:
+        if change.is_new:
             name = os.path.relpath(change.path, self.runtime.cwd)
             return Outcome(f"Created new file: {change.path} with provided content. {code}", f"Created {name}")
         content = f"Successfully modified file: {change.path} ({count} replacements). {code}"
-        return Outcome(content, self._display(change, "Current", "Proposed", is_new))
+        return Outcome(content, self._display(change, "Current", "Proposed"))
+
+    def _question(self, change: Change) -> JsonObject:
+        if not self.dry and self._problem(change):
+            return {}
+        return super()._question(change) | ({"originalContent": None} if change.is_new else {})
 
     def _replaced(self, text: str) -> tuple[str, int]:
         old, new = self.args["old_string"], self.args["new_string"]
         return replaced(text, old, new) if old else (new, 0)
 
-    def _problem(self, path: str, is_new: bool, count: int) -> tuple[str, str, str] | None:
+    def _problem(self, change: Change) -> tuple[str, str, str] | None:
         """The error's type, and its wording for the user and for the model."""
         given, old = self.args["file_path"], self.args["old_string"]
-        if is_new:
+        path, count = change.path, self._replaced(change.old)[1]
+        if change.is_new:
             advice = "File not found. Cannot apply edit. Use an empty old_string to create a new file."
             return ("file_not_found", advice, f"File not found: {path}") if old else None
         if not old:

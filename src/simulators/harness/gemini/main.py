@@ -2,26 +2,23 @@
 
 import os
 
-from simulators.conversation import Block, Message, Text
+from simulators.conversation import Message
 from simulators.harness import loose
 from simulators.harness.argv import Arguments
-from simulators.harness.cancel import Interrupted
-from simulators.harness.dialect import Ending, TurnOver
+from simulators.harness.dialect import Ending
 from simulators.harness.errors import Exit
 from simulators.harness.gemini import auth, events, failures, flags
-from simulators.harness.gemini.app import App
+from simulators.harness.gemini.app import App, connect
 from simulators.harness.gemini.config import BAD_INPUT, Config
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
-from simulators.harness.loop import Agent
 from simulators.harness.runtime import Runtime
 
 VERSION = "0.72.0"
 
 _UNTRUSTED = 55
 _STDIN_PATIENCE_SECONDS = 1
-_OTHER_MODES = ("--acp", "--experimental-acp", "--prompt-interactive", "--list-models")
 _LISTINGS = ("--list-extensions", "--list-sessions", "--delete-session")
 
 
@@ -36,7 +33,12 @@ def main(runtime: Runtime) -> int:
         from simulators.harness.gemini import commands
 
         return commands.run(config)
-    return _run_once(config)
+    runtime.begin_run(config.folder)
+    if config.speaks_acp:
+        from simulators.harness.gemini.acp.server import Server
+
+        return Server(config).serve()
+    return _run_session(config)
 
 
 def _check_flags(config: Config) -> None:
@@ -48,13 +50,11 @@ def _check_flags(config: Config) -> None:
         raise Exit(BAD_INPUT, "Error: The --prompt-interactive flag cannot be used when input is piped from stdin.")
     for name in arguments.unsupported():
         runtime.not_modelled(name)
-    if any(name in arguments for name in _OTHER_MODES):
+    if "--list-models" in arguments:
         raise Exit(1)
 
 
-def _run_once(config: Config) -> int:
-    runtime = config.runtime
-    runtime.begin_run(config.folder)
+def _run_session(config: Config) -> int:
     project = project_folder(config)
     transcript, earlier = _choose_session(config, project)
     stats = Stats()
@@ -62,18 +62,25 @@ def _run_once(config: Config) -> int:
     if problem := auth.problem(config):
         return printer.refuse(failures.Stop("Error", problem, auth.NO_CREDENTIALS))
     _check_trust(config)
-    session = Session(App(config, project, transcript, stats), printer, earlier)
-    if not os.path.exists(transcript.path):
-        transcript.begin()
-        for message in (session.opening, *earlier):
-            transcript.add(message)
-    typed = _read_prompt(runtime, config.arguments)
+    app = App(config, project, transcript, stats, connect(config))
+    app.start_servers()
+    if config.is_attended:
+        from simulators.harness.gemini import interactive
+
+        return interactive.run(app, earlier)
+    return _run_once(app, printer, earlier)
+
+
+def _run_once(app: App, printer: events.Printer, earlier: list[Message]) -> int:
+    session = Session(app, printer, earlier)
+    typed = _read_prompt(app.runtime, app.config.arguments)
     prompt = "\n\n".join(filter(None, [session.start("resume" if earlier else "startup"), typed]))
     if not prompt:
         session.end()
         advice = "Input can be provided by piping data into gemini or using the --prompt option."
         raise Exit(BAD_INPUT, f"No input provided via stdin. {advice}")
-    return _report(session, printer, _take_turn(session, printer, prompt))
+    printer.begin(app.requested_model)
+    return _report(session, printer, session.answer(prompt))
 
 
 def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Message]]:
@@ -106,27 +113,7 @@ def _check_trust(config: Config) -> None:
 
 def _read_prompt(runtime: Runtime, arguments: Arguments) -> str:
     given = arguments.last("--prompt") or " ".join(arguments.positionals)
-    if not given and os.isatty(0):
-        runtime.not_modelled("the interactive terminal")
-        raise Exit(1)
     return "\n\n".join(filter(None, [runtime.read_stdin(_STDIN_PATIENCE_SECONDS), given]))
-
-
-def _take_turn(session: Session, printer: events.Printer, prompt: str) -> Ending:
-    printer.begin(session.app.requested_model)
-    blocks: list[Block] = [Text(prompt)]
-    if prompt.startswith("/") or "@" in prompt:
-        from simulators.harness.gemini import expansion
-
-        try:
-            blocks = expansion.expand(session.app, prompt)
-        except TurnOver as over:
-            return over.ending
-        except Interrupted:
-            return Ending("interrupted")
-    printer.prompt(prompt)
-    session.typed = prompt
-    return Agent(session).run_turn(Message("user", blocks))
 
 
 def _report(session: Session, printer: events.Printer, ending: Ending) -> int:

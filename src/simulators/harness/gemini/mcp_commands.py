@@ -1,13 +1,11 @@
 """`gemini mcp`. Like the real ones, these print on stderr. A `ValueError` is a refusal."""
 
-import json
-
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness import loose
 from simulators.harness.argv import Arguments, Flag
 from simulators.harness.gemini import plugins, servers
 from simulators.harness.gemini.commands import Command
-from simulators.harness.gemini.config import Config, read_settings
+from simulators.harness.gemini.config import Config, read_settings, rewrite_settings
 from simulators.harness.mcp import McpError
 
 
@@ -66,14 +64,12 @@ def _store(config: Config, scope: str, name: str, server: JsonObject | None) -> 
         raise ValueError("Error: Please use --scope user to edit settings in the home directory or an untrusted one.")
     existed = name in loose.mapping(read_settings(path), "mcpServers")
 
-    def rewrite(_: str) -> str:
-        settings = read_settings(path)
+    def changed(settings: JsonObject) -> JsonObject:
         table = loose.mapping(settings, "mcpServers") | {name: server}
-        settings["mcpServers"] = {key: value for key, value in table.items() if value is not None}
-        return json.dumps(settings, indent=2, ensure_ascii=False)
+        return settings | {"mcpServers": {key: value for key, value in table.items() if value is not None}}
 
     if existed or server:
-        files.update_text(path, rewrite)
+        rewrite_settings(path, changed)
     return existed
 
 

@@ -17,7 +17,11 @@ ALLOW, DENY, ASK = "allow", "deny", "ask_user"
 # The whole part of a priority says where the rule comes from; built-in rules have 1.
 EXTENSION_TIER, USER_TIER, ADMIN_TIER = 2, 4, 5
 
-_WORKING_MODES = ("default", "autoEdit", "yolo")
+# From the strictest to the freest.
+MODES = ("plan", "default", "autoEdit", "yolo")
+
+_WORKING_MODES = MODES[1:]
+_GRANTED = 3.95
 _READ_ONLY = ("glob", "grep_search", "list_directory", "read_file", "google_web_search", "update_topic")
 _BUILD_FILES = (
     "BUILD WORKSPACE .bazelrc .blazerc Makefile makefile GNUmakefile CMakeLists.txt package.json package-lock.json "
@@ -78,6 +82,7 @@ class Rule:
 
 _NO_RULE = Rule(["*"], DENY, 0)
 _NEEDS_A_PERSON = Rule(["*"], ASK, 0)
+_HARMLESS = Rule([SHELL], ALLOW, 0)
 _PROTECTED = Rule(EDITS, DENY, 0, message="Modifying build configuration files requires explicit user confirmation")
 _BUILT_IN = (
     Rule(["*"], ALLOW, 1.998, ["yolo"], allows_redirection=True),
@@ -93,13 +98,35 @@ _BUILT_IN = (
     Rule(["*"], DENY, 1.04, ["plan"], message="You are in Plan Mode with access to read-only tools."),
     Rule([*EDITS, "web_fetch"], ALLOW, 1.015, ["autoEdit"]),
 )
+_WHEN_ATTENDED = (
+    Rule(["enter_plan_mode", "exit_plan_mode"], DENY, 1.999, ["yolo"]),
+    Rule(["exit_plan_mode", "web_fetch", "activate_skill"], ASK, 1.071, ["plan"]),
+    Rule(["enter_plan_mode"], ASK, 1.051),
+    _NEEDS_A_PERSON,
+)
 
 
 class Policy:
     def __init__(self, config: Config, extension_folders: Sequence[str]) -> None:
         self.mode = _mode(config)
         rules = [*_BUILT_IN, *_from_files(config, extension_folders), *_from_settings(config)]
-        self._rules = sorted(rules, key=lambda rule: -rule.priority)
+        self._config = config
+        self._rules: list[Rule] = []
+        self._add([*rules, *(_WHEN_ATTENDED if config.is_attended else ())])
+
+    def grant(self, tool: Declaration, args: JsonObject, whole_server: bool = False) -> None:
+        """A person has allowed such calls for the rest of the session, in this mode and the freer ones."""
+        modes = MODES[MODES.index(self.mode) :]
+        rule = Rule(["*" if whole_server else tool.name], ALLOW, _GRANTED, modes, server=tool.server)
+        if tool.name == SHELL:
+            from simulators.harness.gemini.shell_syntax import CommandLine
+
+            line = CommandLine(args["command"])
+            rule.command_pattern = prefix_pattern(line.programs or [args["command"]])
+            rule.allows_redirection = line.redirects
+        elif tool.name in EDITS:
+            rule.args_pattern = re.escape(_canonical({"file_path": args["file_path"]})[1:-1])
+        self._add([rule])
 
     def offers(self, tool: Declaration) -> bool:
         """A tool that no call could get past the rules is not declared at all."""
@@ -112,13 +139,15 @@ class Policy:
         """The rule that decides. A command line is as suspect as the worst of its commands."""
         whole = self._first(tool, args, subagent)
         if tool.name in EDITS and whole.decision == ALLOW and _is_build_file(args["file_path"]):
-            return _PROTECTED
+            return _NEEDS_A_PERSON if self._config.is_attended else _PROTECTED
         if tool.name != SHELL or whole.decision == DENY:
             return whole
         from simulators.harness.gemini.shell_syntax import CommandLine
 
         line = CommandLine(loose.text(args, "command"))
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
+        if whole.decision == ASK and not whole.is_narrow and line.only_reads(self._config.cwd):
+            whole, rules = _HARMLESS, []
         if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
             return objection
         if line.is_dangerous and not whole.is_narrow and self.mode != "yolo":
@@ -126,6 +155,9 @@ class Policy:
         if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
             return _NEEDS_A_PERSON
         return _NEEDS_A_PERSON if line.substitutes and (whole.is_narrow or self.mode != "yolo") else whole
+
+    def _add(self, rules: Sequence[Rule]) -> None:
+        self._rules = sorted([*self._rules, *rules], key=lambda rule: -rule.priority)
 
     def _first(self, tool: Declaration, args: JsonObject, subagent: str) -> Rule:
         return next((r for r in self._rules if r.covers(tool, self.mode, subagent) and r.accepts(args)), _NO_RULE)
@@ -143,6 +175,9 @@ def _mode(config: Config) -> str:
         if config.get("security.disableYoloMode", False) or config.get("admin.secureModeEnabled", False):
             raise Exit(BAD_CONFIG, 'YOLO mode is disabled by the "disableYolo" setting.')
         config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
+    if mode != "default" and not config.trusted:
+        config.runtime.console.err('Approval mode overridden to "default" because the current folder is not trusted.\n')
+        return "default"
     return "autoEdit" if mode == "auto_edit" else mode
 
 
@@ -160,7 +195,8 @@ def _from_settings(config: Config) -> Iterator[Rule]:
     servers = loose.mapping(config.settings, "mcpServers")
     trusted = [name for name, server in servers.items() if loose.typed(server, "trust", default=False)]
     named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
-    for server in (*trusted, *named, *(servers if config.get("mcp.autoAllowInHeadless", False) else ())):
+    allows_all = config.get("mcp.autoAllowInHeadless", False) and not config.is_attended
+    for server in (*trusted, *named, *(servers if allows_all else ())):
         # The real rule is made from the name as it is written, and so misses tools whose names had to be cleaned.
         if re.fullmatch(r"[\w.:*-]+", server, re.ASCII):
             yield Rule(["*"], ALLOW, 4.2 if server in trusted else 4.1, _WORKING_MODES, server=server)
@@ -188,7 +224,7 @@ def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Ru
             if not config.runtime.home.is_off_limits(place) and os.path.exists(place):
                 from simulators.harness.gemini import policy_files
 
-                yield from policy_files.read(place, tier, config.runtime.console)
+                yield from policy_files.read(place, tier, config)
 
 
 def _is_build_file(path: str) -> bool:

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 
 from simulators.conversation import JsonObject
 from simulators.harness import files, loose
-from simulators.harness.console import Console
+from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.policy import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
 
 _PRIORITIES = 1000
 
 
-def read(place: str, tier: int, console: Console) -> Iterator[Rule]:
+def read(place: str, tier: int, config: Config) -> Iterator[Rule]:
     """From a file, or from each one in a folder. A file with a mistake is reported and left out whole."""
     paths = [os.path.join(place, name) for name in sorted(os.listdir(place))] if os.path.isdir(place) else [place]
     for path in (path for path in paths if path.endswith(".toml")):
         try:
             entries = loose.objects(tomllib.loads(files.read_optional(path) or ""), "rule")
-            rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") is not True]
+            rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") in (None, config.is_attended)]
         except (ValueError, OSError) as error:
-            console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
+            config.runtime.console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
             continue
         # An extension may only make the policy stricter.
         yield from (rule for rule in rules if tier != EXTENSION_TIER or rule.decision != ALLOW)

@@ -23,25 +23,33 @@ def system(config: Config) -> Message:
     """With the user's own GEMINI.md. GEMINI_SYSTEM_MD names a file that replaces the rest."""
     named = config.env.get("GEMINI_SYSTEM_MD", "")
     path = config.project_path("system.md") if named.lower() in ("1", "true") else named and config.resolve(named)
-    memory = _memory(config, [os.path.join(config.folder, name) for name in _memory_names(config)])
+    memory = remembered(config, _memory_in(config, [config.folder]))
     own = (path and _read(config, path).strip()) or _SYSTEM
     return Message("system", [Text(f"{own}\n\n{_tagged('loaded_context', memory)}".rstrip())])
 
 
 def session_context(config: Config, extensions: Sequence[Extension]) -> Message:
     """It names no date and no folder, so that token counts are the same wherever and whenever a test runs."""
-    top = files.git_root(config.cwd) or config.cwd
-    folders = [folder for folder in reversed(files.ancestors(config.cwd)) if len(folder) >= len(top)]
-    project = _memory(config, [os.path.join(folder, name) for folder in folders for name in _memory_names(config)])
-    extended = _memory(config, [path for extension in extensions for path in extension.context_files])
+    project = remembered(config, _project_memory(config))
+    extended = remembered(config, [path for extension in extensions for path in extension.context_files])
     loaded = _tagged("loaded_context", _tagged("extension_context", extended) + _tagged("project_context", project))
     return Message("user", [Text(f"{SESSION_CONTEXT}\n{loaded}</session_context>")])
 
 
 def discovered(config: Config, folders: Sequence[str]) -> str:
     """What is added to the result of the first tool that goes into these folders."""
-    memory = _memory(config, [os.path.join(folder, name) for folder in folders for name in _memory_names(config)])
+    memory = remembered(config, _memory_in(config, folders))
     return memory and f"{DISCOVERED}{memory}--- End Project Context ---"
+
+
+def memory_files(config: Config, extensions: Sequence[Extension]) -> list[str]:
+    """Those that a session starts with."""
+    extended = [path for extension in extensions for path in extension.context_files]
+    return [
+        path
+        for path in (*_memory_in(config, [config.folder]), *extended, *_project_memory(config))
+        if _read(config, path)
+    ]
 
 
 def extend(history: list[Message], message: Message) -> None:
@@ -66,15 +74,21 @@ def loose_ends(history: Sequence[Message]) -> list[Message]:
     return [*([Message("user", unanswered)] if unanswered else []), Message("assistant", [Text(INTERRUPTED)])]
 
 
-def _memory_names(config: Config) -> list[str]:
-    return list(dict.fromkeys([*config.strings("context.fileName"), "GEMINI.md"]))
-
-
-def _memory(config: Config, paths: Iterable[str]) -> str:
+def remembered(config: Config, paths: Iterable[str]) -> str:
     texts = {path: text for path in paths if (text := _with_imports(config, [path]).strip())}
     return "".join(
         f"--- Context from: {path} ---\n{text}\n--- End of Context from: {path} ---\n" for path, text in texts.items()
     )
+
+
+def _memory_in(config: Config, folders: Iterable[str]) -> list[str]:
+    names = dict.fromkeys([*config.strings("context.fileName"), "GEMINI.md"])
+    return [os.path.join(folder, name) for folder in folders for name in names]
+
+
+def _project_memory(config: Config) -> list[str]:
+    top = files.git_root(config.cwd) or config.cwd
+    return _memory_in(config, [folder for folder in reversed(files.ancestors(config.cwd)) if len(folder) >= len(top)])
 
 
 def _with_imports(config: Config, chain: Sequence[str]) -> str:

@@ -24,9 +24,12 @@ class Saved:
             self._take(record)
         self.id = loose.text(self.header, "sessionId")
 
+    def records(self) -> list[JsonObject]:
+        return [record for record in self._messages.values() if record.get("type") in ("user", "gemini")]
+
     def history(self) -> list[Message]:
         """Without the session context, which each run makes anew."""
-        records = [record for record in self._messages.values() if record.get("type") in ("user", "gemini")]
+        records = self.records()
         messages = []
         for record, following in zip_longest(records, records[1:]):
             messages.append(Message("user" if record["type"] == "user" else "assistant", _blocks(record)))
@@ -70,12 +73,12 @@ class Saved:
             self._messages = {key: self._messages[key] for key in order if key in self._messages}
 
 
-def all_in(project: str) -> list[Saved]:
-    """Oldest first. A session in which nothing was said does not count."""
+def all_in(project: str, even_empty: bool = False) -> list[Saved]:
+    """Oldest first. An empty session is one in which nothing was said."""
     chats = os.path.join(project, "chats")
     names = sorted(os.listdir(chats)) if os.path.isdir(chats) else []
     found = [Saved(os.path.join(chats, name)) for name in names if name.startswith("session-")]
-    sessions = [saved for saved in found if saved.id and saved.history()]
+    sessions = [saved for saved in found if saved.id and (even_empty or saved.history())]
     return sorted(sessions, key=lambda saved: loose.text(saved.header, "startTime"))
 
 
@@ -97,13 +100,16 @@ def to_resume(config: Config, project: str) -> Saved | None:
         return latest(sessions) if sessions else None
     if saved := find(sessions, reference):
         return saved
-    problem = (
+    raise Exit(BAD_INPUT, f"Error resuming session: {not_found(project, reference) if sessions else NONE_FOUND}")
+
+
+def not_found(project: str, reference: str) -> str:
+    return (
         f'Invalid session identifier "{reference}".\n'
         f"  Searched for sessions in {os.path.join(project, 'chats')}.\n"
         "  Use --list-sessions to see available sessions, "
         "then use --resume {number}, --resume {uuid}, or --resume latest."
     )
-    raise Exit(BAD_INPUT, f"Error resuming session: {problem if sessions else NONE_FOUND}")
 
 
 def to_import(config: Config, path: str) -> Saved:

@@ -1,16 +1,24 @@
 """The main conversation: its turns, the hooks around them, and the limits on them."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from simulators.conversation import Call, Message, Reply, Text, text_of
-from simulators.harness.cancel import Cancel
-from simulators.harness.dialect import TurnOver
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Block, Call, Message, Reply, Text, text_of
+from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.gemini import failures, models, prompts
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.dialogue import NO_REPLY, Dialogue, Overruled
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.loops import FEEDBACK, LoopDetector
-from simulators.harness.model import ModelError
+from simulators.harness.loop import Agent
+from simulators.harness.model import Exchange, ModelError
+
+if TYPE_CHECKING:
+    from simulators.harness.gemini.calls import Use
 
 _DEFAULT_COMPRESSION_THRESHOLD = 0.5
 
@@ -19,12 +27,15 @@ class Session(Dialogue):
     def __init__(self, app: App, listener: Listener, earlier: Sequence[Message]) -> None:
         super().__init__(app, listener, app.transcript, prompts.system(app.config))
         self.opening = prompts.session_context(app.config, app.extensions)
-        self.typed = ""
-        """The prompt as it was typed, when the one that `accept` gets has been expanded."""
+        self.met_a_limit = False
+        """The last turn was cut short, by the session's count of requests or as a loop."""
         self._hooks = app.hooks
+        self._typed = ""
         self._prompt = ""
         self._unsent: Message | None = None
         self._before_prompt: list[Message] = []
+        self._prompt_id = ""
+        """Its id in the transcript, while the prompt can still be taken back."""
         self._responses: list[str] = []
         self._stop_hook_active = False
         self._requests = 0
@@ -32,8 +43,13 @@ class Session(Dialogue):
         self._prompt_tokens = 0
         self._loops = LoopDetector()
         self._is_looping = False
+        is_new = not os.path.exists(self.transcript.path)
+        if is_new:
+            self.transcript.begin()
         for message in (self.opening, *earlier):
             prompts.extend(self.history, message)
+            if is_new:
+                self.transcript.add(message)
 
     def start(self, source: str) -> str:
         """Gives the context that hooks want in front of the first prompt."""
@@ -41,14 +57,44 @@ class Session(Dialogue):
         self.runtime.console.err(answer.message and f"{answer.message}\n")
         return answer.context
 
-    def end(self) -> None:
+    def end(self, reason: str = "exit") -> None:
         # With a switch of its own, since this also follows an interrupt.
         if "SessionEnd" in self._hooks:
-            self._hooks.fire("SessionEnd", {"reason": "exit"}, Cancel())
+            self._hooks.fire("SessionEnd", {"reason": reason}, Cancel())
+
+    def compress(self, trigger: str) -> bool:
+        """Whether the history is now shorter. With the trigger `auto`, only a full one is summarised."""
+        self._hooks.fire("PreCompress", {"trigger": trigger})
+        threshold = self.app.config.get("model.compressionThreshold", _DEFAULT_COMPRESSION_THRESHOLD)
+        if trigger == "auto" and self._prompt_tokens < threshold * models.CONTEXT_WINDOW:
+            return False
+        from simulators.harness.gemini import asides
+
+        model = self.model_name or models.resolve(self.app.requested_model)
+        if shorter := asides.compress(self.app, self.history, model):
+            self._replace_history(shorter)
+        return bool(shorter)
+
+    def answer(self, prompt: str) -> Ending:
+        """A turn for a typed prompt, in which `/command` and `@file` are expanded."""
+        blocks: list[Block] = [Text(prompt)]
+        if prompt.startswith("/") or "@" in prompt:
+            from simulators.harness.gemini import expansion
+
+            try:
+                blocks = expansion.expand(self.app, prompt)
+            except TurnOver as over:
+                return over.ending
+            except Interrupted:
+                return Ending("interrupted")
+        self.listener.prompt(prompt)
+        self._typed = prompt
+        return Agent(self).run_turn(Message("user", blocks))
 
     def accept(self, prompt: Message) -> None:
         self._prompt, self._responses, self._stop_hook_active = text_of(prompt.blocks), [], False
         self.model_name, self._rounds, self._loops = "", 0, LoopDetector()
+        self.met_a_limit, self._prompt_id = False, ""
         self._submit(prompt)
 
     def prepare_step(self) -> Reply | None:
@@ -61,9 +107,9 @@ class Session(Dialogue):
             raise TurnOver("turn_limit", failures.TURN_LIMIT)
         if 0 < limit < self._requests:
             self.listener.warning("Maximum session turns exceeded", "error")
+            self.met_a_limit = True
             return NO_REPLY
-        self._hooks.fire("PreCompress", {"trigger": "auto"})
-        self._compress_if_full()
+        self.compress("auto")
         if self._unsent:
             self._add_prompt(self._unsent)
         self.model_name = self.model_name or self._choose_model()
@@ -81,9 +127,13 @@ class Session(Dialogue):
     def give_up(self, error: ModelError, connected: bool) -> TurnOver:
         """A prompt that got no answer is taken back."""
         if not self.answers_tools:
-            self.history = self._before_prompt
-            self.transcript.drop_last()
+            self._take_back_prompt()
         return super().give_up(error, connected)
+
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+        """While the model is awaited, all of the turn is taken back. Among the tools, it stays."""
+        if not uses:
+            self._take_back_prompt()
 
     def on_reply(self, reply: Reply) -> None:
         super().on_reply(reply)
@@ -91,6 +141,7 @@ class Session(Dialogue):
         self._responses += filter(None, [_as_hooks_get_it(self.said, reply.text)])
 
     def on_stop(self, reply: Reply) -> bool:
+        self._prompt_id = ""
         if self._is_looping:
             return self._recovers_from_loop()
         response = "\n".join(self._responses) or "[no response text]"
@@ -107,11 +158,16 @@ class Session(Dialogue):
         self._submit(Message("user", [Text(answer.reason)]))
         return True
 
+    def take_back_reply(self) -> None:
+        self.history.pop()
+        self.transcript.drop_from(self.transcript.last_id)
+
     def _recovers_from_loop(self) -> bool:
         """The model gets one warning."""
         self._is_looping = False
         if self._loops.detections > 1:
             self.listener.warning("Loop detected, stopping execution")
+            self.met_a_limit = True
             return False
         self._unsent, self.answers_tools = Message("user", [Text(FEEDBACK)]), False
         return True
@@ -131,7 +187,13 @@ class Session(Dialogue):
         for message in prompts.loose_ends(self.history):
             self.remember(message)
         self._before_prompt, self._unsent = list(self.history), None
-        self.remember(prompt, self.typed)
+        self.remember(prompt, self._typed)
+        self._prompt_id = self.transcript.last_id
+
+    def _take_back_prompt(self) -> None:
+        if self._prompt_id:
+            self.transcript.drop_from(self._prompt_id)
+            self.history, self._prompt_id = self._before_prompt, ""
 
     def _choose_model(self) -> str:
         if self.app.requested_model not in models.ROUTES:
@@ -139,14 +201,6 @@ class Session(Dialogue):
         from simulators.harness.gemini import asides
 
         return asides.route(self.app, self.history)
-
-    def _compress_if_full(self) -> None:
-        threshold = self.app.config.get("model.compressionThreshold", _DEFAULT_COMPRESSION_THRESHOLD)
-        if self._prompt_tokens >= threshold * models.CONTEXT_WINDOW:
-            from simulators.harness.gemini import asides
-
-            if shorter := asides.compress(self.app, self.history, self.model_name):
-                self._replace_history(shorter)
 
     def _replace_history(self, messages: Sequence[Message]) -> None:
         self.history, self._prompt_tokens = [], 0

@@ -5,6 +5,7 @@ import os
 from simulators import seeded
 from simulators.conversation import JsonObject
 from simulators.harness import files, process
+from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.events import without_ansi
@@ -53,6 +54,7 @@ class ShellUse(Use):
         return {"type": "exec", "title": "Confirm Shell Command", "command": command, "rootCommand": programs}
 
     def perform(self) -> Outcome:
+        self.runtime.cancel.check()
         env = _with_git_settings(self.app.config.env | _ENV)
         shell, folder = _bash(env), self.path("dir_path")
         if not os.path.isdir(folder):
@@ -89,7 +91,11 @@ class ShellUse(Use):
     def _wait_while_it_talks(self, child: process.Process) -> process.Finished:
         while True:
             heard = len(child.stdout)
-            finished = child.wait(self._patience if self._patience > 0 else None, self.runtime.cancel)
+            try:
+                finished = child.wait(self._patience if self._patience > 0 else None, self.runtime.cancel)
+            except Interrupted:
+                self.output = without_ansi(child.stdout.decode(errors="replace")).strip()
+                raise
             if finished.exit is not None or len(child.stdout) == heard:
                 return finished
 

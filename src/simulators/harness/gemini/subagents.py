@@ -30,6 +30,20 @@ _BUILT_IN: dict[str, JsonObject] = {
 }
 
 
+class _OnlyQuestions(Listener):
+    """Of a subagent's work, only the calls that need approval reach whoever listens to its parent."""
+
+    def __init__(self, parent: Listener) -> None:
+        self._parent = parent
+
+    def approve(self, use: Use, details: JsonObject) -> None:
+        self._parent.approve(use, details)
+
+    def result(self, use: Use) -> None:
+        if use.was_asked_about:
+            self._parent.result(use)
+
+
 class Subagent(Dialogue):
     role = "subagent"
 
@@ -37,7 +51,7 @@ class Subagent(Dialogue):
         app, own_id = parent.app, parent.runtime.ids.uuid()
         path = os.path.join(app.project, "chats", app.transcript.session_id, f"{own_id}.jsonl")
         system = Message("system", [Text(definition["prompt"])])
-        super().__init__(app, Listener(), Transcript(app.config, own_id, path), system)
+        super().__init__(app, _OnlyQuestions(parent.listener), Transcript(app.config, own_id, path), system)
         self.agent = name
         self.activity: list[JsonObject] = []
         model = loose.typed(definition, "model", default="inherit")

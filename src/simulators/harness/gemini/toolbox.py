@@ -40,7 +40,7 @@ class PlanUse(Use):
     takes_turns = True
 
     def perform(self) -> Outcome:
-        self.app.policy.mode = "plan"
+        self.dialogue.switch_mode("plan")
         reason = self.args.get("reason")
         return Outcome("Switching to Plan mode.", "Switching to Plan mode" + (f": {reason}" if reason else ""))
 

@@ -104,8 +104,12 @@ class Transcript:
         ]
         files.append_lines(self.path, {**self._last, "toolCalls": calls})
 
-    def drop_last(self) -> None:
-        files.append_lines(self.path, {"$rewindTo": self._last["id"]})
+    @property
+    def last_id(self) -> str:
+        return loose.text(self._last, "id")
+
+    def drop_from(self, message_id: str) -> None:
+        files.append_lines(self.path, {"$rewindTo": message_id})
 
     def replace_all(self, history: Sequence[Message]) -> None:
         self.set({"messages": []})
@@ -125,9 +129,13 @@ class Transcript:
         return {**fields, "status": status, "timestamp": self._clock.iso()}
 
     def _thought(self, text: str) -> JsonObject:
-        pieces = text.split("**", 2)
-        before, subject, after = pieces if len(pieces) == 3 else (text, "", "")
-        return {"subject": subject.strip(), "description": (before + after).strip(), "timestamp": self._clock.iso()}
+        return {**split_thought(text), "timestamp": self._clock.iso()}
+
+
+def split_thought(text: str) -> JsonObject:
+    pieces = text.split("**", 2)
+    before, subject, after = pieces if len(pieces) == 3 else (text, "", "")
+    return {"subject": subject.strip(), "description": (before + after).strip()}
 
 
 def _parts(blocks: Sequence[Block]) -> list[JsonObject]:

@@ -1,0 +1,1 @@
+"""`gemini --acp`: the Agent Client Protocol on stdio. A one-shot run imports none of it."""

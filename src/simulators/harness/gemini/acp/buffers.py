@@ -1,0 +1,43 @@
+"""The client's file system."""
+
+import os
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import files, loose
+from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.disk import Disk
+
+
+class Buffers(Disk):
+    """It serves the session's folder. An error is never taken for a missing file: the real CLI fails to, too."""
+
+    def __init__(self, config: Config, updates: Updates, capabilities: JsonObject) -> None:
+        self._config = config
+        self._updates = updates
+        self._capabilities = capabilities
+
+    def read(self, path: str) -> str | None:
+        if not self._serves("readTextFile", path):
+            return super().read(path)
+        content = loose.at(self._ask("fs/read_text_file", path=path), "content")
+        if not isinstance(content, str):
+            raise OSError("content must be a string")
+        return content
+
+    def write(self, path: str, text: str) -> None:
+        if self._serves("writeTextFile", path):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            self._ask("fs/write_text_file", path=path, content=text)
+        else:
+            super().write(path, text)
+
+    def _serves(self, capability: str, path: str) -> bool:
+        is_theirs = files.is_inside(path, self._config.cwd) and not files.is_inside(path, self._config.folder)
+        return is_theirs and self._capabilities.get(capability) is True
+
+    def _ask(self, method: str, **params: Json) -> Json:
+        response = self._updates.ask(method, **params)
+        if "error" in response:
+            raise OSError(loose.text(response, "error", "message"))
+        return response.get("result")

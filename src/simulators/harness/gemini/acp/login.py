@@ -1,0 +1,25 @@
+"""`authenticate`: credentials from the client, for the sessions that it opens afterwards."""
+
+from simulators.conversation import JsonObject
+from simulators.harness import files, loose
+from simulators.harness.gemini.acp import params
+from simulators.harness.gemini.acp.rpc import AUTH_REQUIRED, INVALID_PARAMS, RpcError
+from simulators.harness.gemini.config import Config, Login, read_settings, rewrite_settings
+
+_METHODS = ("oauth-personal", "gemini-api-key", "vertex-ai", "cloud-shell", "compute-default-credentials", "gateway")
+_MODELLED = ("gemini-api-key", "gateway")
+
+
+def authenticate(config: Config, request: JsonObject) -> None:
+    method, gateway = request["methodId"], loose.mapping(request, "_meta", "gateway")
+    if method not in _METHODS:
+        raise RpcError(INVALID_PARAMS, "Invalid params", {"_errors": [params.not_among(_METHODS, method)]})
+    if method not in _MODELLED:
+        config.runtime.not_modelled(f"the auth type {method}")
+    url, headers = gateway.get("baseUrl", ""), gateway.get("headers", {})
+    if not isinstance(headers, dict) or not all(isinstance(value, str) for value in (url, *headers.values())):
+        raise RpcError(AUTH_REQUIRED, "Malformed gateway payload: baseUrl and each of the headers must be a string")
+    config.login = Login(loose.text(request, "_meta", "api-key") or config.login.api_key, url, headers)
+    if method != loose.text(read_settings(config.user_file), "security", "auth", "selectedType"):
+        chosen = {"security": {"auth": {"selectedType": method}}}
+        rewrite_settings(config.user_file, lambda settings: files.merged(settings, chosen))

@@ -1,0 +1,83 @@
+"""Makes sessions. Each has its own folder, settings and MCP servers."""
+
+import os
+import re
+import threading
+
+from simulators.conversation import JsonObject
+from simulators.harness import loose
+from simulators.harness.gemini import auth, saved
+from simulators.harness.gemini.acp import params, replay
+from simulators.harness.gemini.acp.buffers import Buffers
+from simulators.harness.gemini.acp.rpc import AUTH_REQUIRED, INVALID_PARAMS, Client, RpcError, internal_error
+from simulators.harness.gemini.acp.session import AcpSession
+from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.app import App, connect
+from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.stats import Stats
+from simulators.harness.gemini.transcript import Transcript, project_folder
+from simulators.harness.model import Model
+
+
+class Opener:
+    def __init__(self, config: Config, client: Client) -> None:
+        self.file_system: JsonObject = {}
+        """What the client has said that it can do with files."""
+        self._config = config
+        self._client = client
+        self._lock = threading.Lock()
+        self._models: dict[str, Model] = {}
+
+    def model(self, config: Config) -> Model:
+        """Sessions share one, so that a scenario's counters last for the process."""
+        with self._lock:
+            if config.base_url not in self._models:
+                self._models[config.base_url] = connect(config)
+            return self._models[config.base_url]
+
+    def new(self, request: JsonObject, session_id: str) -> AcpSession:
+        config = self._configure(request)
+        project = project_folder(config)
+        return self._open(config, project, Transcript.new(config, project, session_id), None)
+
+    def load(self, request: JsonObject) -> AcpSession:
+        reference = request["sessionId"]
+        if not re.fullmatch(r"[\w-]+", reference, re.ASCII):
+            raise RpcError(INVALID_PARAMS, "Invalid session identifier format.")
+        config = self._configure(request)
+        project = project_folder(config)
+        sessions = saved.all_in(project, even_empty=reference != "latest" and not reference.isdecimal())
+        found = saved.latest(sessions) if reference == "latest" and sessions else saved.find(sessions, reference)
+        if found is None:
+            raise internal_error(saved.not_found(project, reference) if sessions else saved.NONE_FOUND)
+        session = self._open(config, project, Transcript(config, reference, found.path), found)
+        replay.tell(session.updates, found)
+        return session
+
+    def _configure(self, request: JsonObject) -> Config:
+        runtime = self._config.runtime.branch()
+        if not os.path.isdir(request["cwd"]):
+            raise internal_error(f"Directory does not exist: {request['cwd']}")
+        runtime.cwd = os.path.abspath(request["cwd"])
+        config = Config(runtime, self._config.arguments, self._config.login)
+        if auth.lacks_key(config):
+            raise RpcError(AUTH_REQUIRED, "Gemini API key is missing or not configured.")
+        given = {server["name"]: _as_setting(server) for server in request["mcpServers"]}
+        config.settings["mcpServers"] = loose.mapping(config.settings, "mcpServers") | given
+        return config
+
+    def _open(self, config: Config, project: str, transcript: Transcript, earlier: saved.Saved | None) -> AcpSession:
+        updates = Updates(self._client, transcript.session_id)
+        app = App(config, project, transcript, Stats(), self.model(config))
+        app.disk = Buffers(config, updates, self.file_system)
+        app.start_servers()
+        return AcpSession(app, updates, earlier.history() if earlier else [])
+
+
+def _as_setting(server: JsonObject) -> JsonObject:
+    def pairs(key: str) -> dict[str, str]:
+        return {loose.text(pair, "name"): loose.text(pair, "value") for pair in loose.objects(server, key)}
+
+    if params.is_remote(server):
+        return {"type": server["type"], "url": server["url"], "headers": pairs("headers")}
+    return {"command": server["command"], "args": server["args"], "env": pairs("env")}

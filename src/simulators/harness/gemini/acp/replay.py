@@ -1,0 +1,45 @@
+"""A saved session, told to the client that loads it."""
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import loose
+from simulators.harness.gemini.acp import shapes
+from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.saved import Saved
+
+
+def tell(updates: Updates, saved: Saved) -> None:
+    for record in saved.records():
+        for thought in loose.objects(record, "thoughts"):
+            updates.send("agent_thought_chunk", content=shapes.thought(thought))
+        words = loose.text(record, "content") or "".join(map(_words, loose.objects(record, "content")))
+        if words.strip():
+            speaker = "user" if record["type"] == "user" else "agent"
+            updates.send(f"{speaker}_message_chunk", content=shapes.text(words))
+        for call in loose.objects(record, "toolCalls"):
+            updates.send(
+                "tool_call",
+                toolCallId=call.get("id"),
+                status="completed" if call.get("status") == "success" else "failed",
+                title=call.get("displayName") or call.get("name"),
+                content=_content(call.get("resultDisplay")),
+                kind=shapes.kind(loose.text(call, "name")),
+            )
+
+
+def _words(part: JsonObject) -> str:
+    for key, label in (("functionCall", "Function Call"), ("functionResponse", "Function Response")):
+        if key in part:
+            return f"[{label}: {loose.text(part, key, 'name')}]"
+    if media_type := loose.text(part, "inlineData", "mimeType"):
+        family = media_type.partition("/")[0]
+        label = family.capitalize() if family in ("audio", "video", "image") else "Media"
+        return f"[{label}: {media_type}, {len(loose.text(part, 'inlineData', 'data')) * 0.75 / 1024:.1f} KB]"
+    return loose.text(part, "text")
+
+
+def _content(display: Json) -> list[JsonObject]:
+    """A change has only the file's name here, and not its path."""
+    if name := loose.text(display, "fileName"):
+        texts = {"oldText": display.get("originalContent"), "newText": display.get("newContent")}
+        return [{"type": "diff", "path": name, **texts}]
+    return shapes.content(display)

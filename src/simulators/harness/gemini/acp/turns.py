@@ -1,0 +1,52 @@
+"""Keeps a session's turns in order, and makes sure that a cancellation reaches the turn that it was meant for."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+from simulators.conversation import JsonObject
+from simulators.harness.gemini.acp.session import AcpSession
+
+
+class Turns:
+    def __init__(self, session: AcpSession) -> None:
+        self.session = session
+        self._changed = threading.Condition()
+        self._given = 0
+        self._done = 0
+        self._cancelled = 0
+        """Each counts prompts from the first: a turn is done or cancelled when its number is no higher."""
+
+    def add(self, prompt: Sequence[JsonObject], run: Callable[[Callable[[], JsonObject]], None]) -> Callable[[], None]:
+        """A new prompt takes the place of a running one. Gives the job that waits for that to end, and then runs."""
+        with self._changed:
+            self.abandon()
+            self._given = number = self._given + 1
+
+        def job() -> None:
+            self._await_turn(number)
+            try:
+                run(lambda: self.session.take_turn(prompt))
+            finally:
+                with self._changed:
+                    self._done = number
+                    self._changed.notify_all()
+
+        return job
+
+    def cancel(self) -> None:
+        with self._changed:
+            self._cancelled = self._given
+            self.session.runtime.cancel.set()
+
+    def abandon(self) -> None:
+        """Cancel, and wait for no answer to an open question."""
+        with self._changed:
+            self.cancel()
+            self.session.updates.stop_waiting.set()
+
+    def _await_turn(self, number: int) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._done == number - 1)
+            if number > self._cancelled:
+                self.session.runtime.cancel.clear()
+                self.session.updates.stop_waiting.clear()
