@@ -8,6 +8,8 @@ from simulators.conversation import Call, Image, JsonObject, Message, Output, Re
 
 COMPACTION_PROMPT = "You are performing a CONTEXT CHECKPOINT COMPACTION."
 SUMMARY_PREFIX = "Another language model started to solve this problem"
+REVIEWER = "guardian"
+"""The subagent that judges requests for approval."""
 
 _INJECTED = (
     "<environment_context>",
@@ -60,10 +62,15 @@ class Codex(Profile):
         return Output(text, result.text, bool(status) or text.startswith("MCP tool call "), status)
 
     def side(self, request: Request) -> str:
+        if REVIEWER in (request.headers.get("x-openai-subagent"), _metadata(request).get("x-openai-subagent")):
+            return "review"
         turn = request.headers.get("x-codex-turn-metadata") or str(_metadata(request).get("x-codex-turn-metadata"))
         return (
             "compaction" if '"request_kind":"compaction"' in turn or _ends_with_summary_prompt(request.messages) else ""
         )
+
+    def side_answer(self, situation: Situation) -> str:
+        return '{"outcome": "allow"}' if situation.side == "review" else super().side_answer(situation)
 
     def without_side_prompt(self, messages: Sequence[Message]) -> Sequence[Message]:
         """With the built-in provider, the request for a summary is an item and not a prompt."""
@@ -76,6 +83,7 @@ class Codex(Profile):
         """For the models in the catalogue MCP tools are deferred, and only their namespaces are named."""
         declared = {tool.name for tool in request.tools}
         tools = [*map(_with_full_name, request.tools), *(() if "exec_command" in declared else _UNDECLARED)]
+        tools += [tool for script in request.tools if script.name == "exec" for tool in _described(script.description)]
         for message in request.messages:
             for block in message.blocks if message.role == "system" else ():
                 if isinstance(block, Text) and block.text.startswith("<tools>"):
@@ -115,6 +123,17 @@ def is_injected(text: str) -> bool:
 
 def _with_full_name(tool: Tool) -> Tool:
     return tool._replace(name=f"{tool.namespace}__{tool.name}") if tool.namespace.startswith("mcp__") else tool
+
+
+def _described(description: str) -> list[Tool]:
+    """The tools that `exec` can call, the client's own among them, each have a heading in its description."""
+    namespaces = re.findall(r"(?m)^## ([\w-]+)$", description)
+    tools = []
+    for name in re.findall(r"(?m)^### `([\w-]+)`$", description):
+        namespace = next((space for space in namespaces if name.startswith(f"{space}__")), "")
+        if not name.startswith("mcp__") and all(name != tool.name for tool in _UNDECLARED):
+            tools.append(Tool(name.removeprefix(f"{namespace}__") if namespace else name, {}, namespace=namespace))
+    return tools
 
 
 def _metadata(request: Request) -> JsonObject:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject, compact_json
+from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import shapes, tools
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.host import Item, Verdict
 from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns, ToolUse
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.hooks import Answers
+    from simulators.harness.codex.hook_answers import Answers
     from simulators.harness.codex.session import Session
 
 
@@ -21,6 +22,7 @@ class Use(ToolUse):
     shape: shapes.Shape = object
     runs_alongside = False
     nobody_to_ask = "approval request failed"
+    declined = "rejected by user"
 
     def __init__(self, session: Session, call: Call) -> None:
         super().__init__(call)
@@ -29,6 +31,9 @@ class Use(ToolUse):
         """Set once the caller has been shown the call."""
         self.names = [call.name]
         """What hooks call the tool, and then the aliases that a matcher may use."""
+        self.verdict: Verdict | None = None
+        self.is_asking = False
+        """Its item is shown for the sake of an approval, and so before it runs."""
         self._replacement: str | None = None
         self._late_context: Answers | None = None
 
@@ -58,6 +63,10 @@ class Use(ToolUse):
     def approval_input(self) -> JsonObject:
         return self.hook_input()
 
+    def approval_keys(self) -> set[object]:
+        """What an approval for the whole session covers."""
+        return {self.names[0]}
+
     def refused(self, reason: str) -> str:
         return reason
 
@@ -71,6 +80,10 @@ class Use(ToolUse):
     def content(self) -> Json:
         """What the model is given for a call that ran."""
         return self.output
+
+    def abandon(self) -> str:
+        """The turn was interrupted before it had a result. Gives what the model is told."""
+        return "aborted by user after 0.1s"
 
     # The loop's steps.
 
@@ -91,17 +104,19 @@ class Use(ToolUse):
         decision = self.decide()
         if decision is None:
             return
-        if decision.action == "ask":
+        if decision.action != "ask":
+            self._record_approval(decision.action == "allow", decision.by)
+        elif self.approval_keys() <= self.session.policy.approved:
+            self._record_approval(True, "host")
+        else:
             self._seek_approval()
-            return
-        self._record_approval(decision.action == "allow", decision.by)
         if decision.action == "refuse":
             raise Rejected(decision.why, decision.by)
 
     def begin(self) -> None:
         if not self.item and (item := self.describe()):
             self.item = item
-            self.session.host.item_started(item)
+            self.session.start_item(item, self.call.id)
 
     def run(self) -> None: ...
 
@@ -112,7 +127,7 @@ class Use(ToolUse):
         self.complete_item()
         if (response := self.hook_response()) is None:
             return
-        answers = self.session.hooks.fire("PostToolUse", self.hook_fields() | {"tool_response": response}, self.names)
+        answers = self._fire("PostToolUse", self.hook_fields() | {"tool_response": response}, self.names)
         self._late_context = answers
         if objections := answers.stops + answers.blocks:
             reasons = (answer.reason or "PostToolUse hook stopped execution" for answer in objections)
@@ -133,7 +148,7 @@ class Use(ToolUse):
 
     def ask_hooks(self, fields: JsonObject, names: list[str]) -> JsonObject | None:
         """Fire PreToolUse. Raises `Rejected`, or gives the input that a hook wants used instead."""
-        answers = self.session.hooks.fire("PreToolUse", fields, names)
+        answers = self._fire("PreToolUse", fields, names)
         self.session.add_context(answers)
         if answers.blocks:
             raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
@@ -147,7 +162,11 @@ class Use(ToolUse):
     def complete_item(self) -> None:
         if self.item:
             self.item.fields |= self.outcome()
-            self.session.host.item_completed(self.item)
+            self.item.details["declined"] = bool(self.verdict and self.verdict.decision in ("decline", "cancel"))
+            self.session.complete_item(self.item)
+
+    def _fire(self, event: str, fields: JsonObject, names: list[str]) -> Answers:
+        return self.session.hooks.fire(event, fields, names, subject=self.call.id)
 
     def _check_arguments(self, text: str) -> None:
         try:
@@ -161,20 +180,26 @@ class Use(ToolUse):
 
     def _seek_approval(self) -> None:
         fields = {"tool_name": self.names[0], "tool_input": self.approval_input()}
-        answers = self.session.hooks.fire("PermissionRequest", fields, self.names)
+        answers = self._fire("PermissionRequest", fields, self.names)
         if answers.blocks or any(answer.allows for answer in answers):
             self._record_approval(not answers.blocks, "hook")
             if answers.blocks:
                 raise Rejected(self.refused(answers.blocks[0].reason), "hook")
             return
+        self._ask_host()
+
+    def _ask_host(self) -> None:
+        # If the turn is interrupted meanwhile, that counts as the answer.
+        self.is_asking, self.verdict = True, Verdict("cancel")
         self.begin()
-        assert self.item
-        approved = self.session.host.approves(self.item)
-        self._record_approval(bool(approved), "nobody" if approved is None else "host")
-        if approved is None:
+        self.verdict = verdict = self.session.host.approves(self)
+        self._record_approval(bool(verdict and verdict.decision == "accept"), "host" if verdict else "nobody")
+        if verdict is None:
             raise Rejected(self.refused(self.nobody_to_ask), "mode")
-        if not approved:
-            raise Rejected(self.refused("rejected by user"), "host")
+        if verdict.decision == "cancel":
+            raise Interrupted
+        if verdict.decision != "accept":
+            raise Rejected(self.refused(verdict.why or self.declined), "host")
 
     def _record_approval(self, allowed: bool, by: str) -> None:
         call = self.call

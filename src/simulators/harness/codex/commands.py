@@ -1,9 +1,5 @@
 """The subcommands that run no turn: `login`, `logout`, `features`, `mcp` and `plugin`."""
 
-import json
-import os
-
-from simulators.harness import files
 from simulators.harness.codex import features, mcp_commands, plugin_commands
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.subcommand import Context, table
@@ -16,7 +12,7 @@ _NOT_CHECKED = "Authentication is checked when you send a request."
 def run(runtime: Runtime, invocation: Invocation) -> int:
     command = _COMMANDS.get(invocation.name)
     if command is None:
-        runtime.not_modelled(f"`codex {invocation.name}`" if invocation.name else "the terminal UI")
+        runtime.not_modelled(f"`codex {invocation.name}`")
         return 1
     try:
         command(Context(runtime, invocation))
@@ -35,8 +31,7 @@ def _login(context: Context) -> None:
     # Read past the journal, which must not hold the key.
     if not (key := (context.runtime.console.read_stdin(context.runtime.cancel) or "").strip()):
         raise Exit(1, "No API key provided via stdin.")
-    files.replace_text(context.auth_path, json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": key}, indent=2))
-    os.chmod(context.auth_path, 0o600)
+    context.config.save_key(key)
     context.runtime.console.err(f"API key saved. {_NOT_CHECKED}\n")
 
 
@@ -48,9 +43,7 @@ def _login_status(context: Context) -> None:
 
 
 def _logout(context: Context) -> None:
-    if was_logged_in := os.path.exists(context.auth_path):
-        os.remove(context.auth_path)
-    context.runtime.console.err("Successfully logged out\n" if was_logged_in else "Not logged in\n")
+    context.runtime.console.err("Successfully logged out\n" if context.config.forget_key() else "Not logged in\n")
 
 
 def _list_features(context: Context) -> None:

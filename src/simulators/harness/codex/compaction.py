@@ -9,6 +9,7 @@ from simulators.conversation import JsonObject, Reply, Usage
 from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import BUILT_IN_PROVIDER
+from simulators.harness.codex.host import Item
 from simulators.harness.codex.models import ModelInfo
 from simulators.harness.codex.sampling import Sampling
 from simulators.harness.codex.transcript import is_prompt
@@ -19,18 +20,24 @@ if TYPE_CHECKING:
     from simulators.harness.codex.session import Session
 
 
-def compact(session: Session, model: ModelInfo) -> None:
-    """`model` is the one that wrote the history."""
-    _fire(session, "PreCompact")
+def compact(session: Session, model: ModelInfo, trigger: str) -> None:
+    """`model` is the one that wrote the history. `trigger` is `auto` or `manual`."""
+    _fire(session, "PreCompact", trigger)
+    item = Item("context_compaction", {})
+    session.start_item(item)
     summarise = _by_provider if session.config.provider_name == BUILT_IN_PROVIDER else _by_prompt
     reply, summary = summarise(session, model)
     said = list(filter(is_prompt, session.thread.history))
     history = [*said[:-1], *prompts.opening(session), *said[-1:], summary]
+    # The app server reports the count as it was, then with the summary's cost, and then for the new history.
+    session.host.counted()
     session.thread.count(reply.usage, session.window)
+    session.host.counted()
     session.thread.record("compacted", {"message": reply.text, "replacement_history": history})
     session.thread.count(Usage(), session.window)
-    session.host.compacted()
-    _fire(session, "PostCompact")
+    session.host.counted()
+    session.complete_item(item)
+    _fire(session, "PostCompact", trigger)
 
 
 def _by_prompt(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
@@ -67,6 +74,6 @@ def _ask(session: Session, model: ModelInfo, last: JsonObject) -> tuple[Reply, l
         return exchange.reply, [event["item"] for event in events if event.get("type") == "response.output_item.done"]
 
 
-def _fire(session: Session, event: str) -> None:
-    if session.hooks.fire(event, {"trigger": "auto"}, ["auto"]).stops:
+def _fire(session: Session, event: str, trigger: str) -> None:
+    if session.hooks.fire(event, {"trigger": trigger}, [trigger]).stops:
         raise Interrupted

@@ -1,7 +1,9 @@
 """Settings. Weakest first: config.toml, a profile, a trusted project's `.codex/`, `-c`, a dedicated flag."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import files
@@ -12,27 +14,56 @@ from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
 BUILT_IN_PROVIDER = "openai"
-_FLAGS_PATH = "/<session-flags>/config.toml"
+APPROVALS = ("untrusted", "on-request", "never")
+PROFILES = {"read-only": ":read-only", "workspace-write": ":workspace", "danger-full-access": ":danger-full-access"}
+FLAGS_PATH = "/<session-flags>/config.toml"
 _NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
 
 
+class Client(NamedTuple):
+    """Who drives the conversation."""
+
+    name: str
+    source: str
+    """What a rollout calls this kind of client."""
+    version: str = ""
+
+
+EXEC = Client("codex_exec", "exec")
+
+
 class Config:
-    def __init__(self, runtime: Runtime, arguments: Arguments, usual_cwd: str = "") -> None:
-        """Raises `Exit` for settings that the real CLI refuses."""
+    def __init__(
+        self,
+        runtime: Runtime,
+        arguments: Arguments,
+        usual_cwd: str = "",
+        overrides: JsonObject | None = None,
+        client: Client = EXEC,
+        trust: bool = False,
+    ) -> None:
+        """`overrides` are by dotted path, and beat the flags. Raises `Exit` for settings that the real CLI refuses."""
         self._runtime = runtime
+        self.client = client
+        self.originator = runtime.env.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or client.name
         self.home = _find_home(runtime)
         self.path = os.path.join(self.home, "config.toml")
-        self.cwd = _working_directory(arguments.last("--cd", usual_cwd or runtime.cwd))
+        self.auth_path = os.path.join(self.home, "auth.json")
+        self.cwd = _working_directory(arguments.last("--cd")) if "--cd" in arguments else usual_cwd or runtime.cwd
         self.git_root = files.git_root(self.cwd)
-        self.trusts_all_hooks = "--dangerously-bypass-hook-trust" in arguments
+        overrides = overrides or {}
+        self.trusts_all_hooks = "--dangerously-bypass-hook-trust" in arguments or bool(
+            overrides.get("bypass_hook_trust")
+        )
         self.uses_rules = "--ignore-rules" not in arguments
         self.added_dirs = [os.path.normpath(os.path.join(self.cwd, path)) for path in arguments.all("--add-dir")]
         self.warnings: list[str] = []
+        self._values: JsonObject = {}
         self.layers = list(self._user_layers(arguments))
         """Each file's path and its settings, weakest first. A folder may have hooks or rules and no file."""
-        self.layers.append((_FLAGS_PATH, _overrides(arguments, runtime.strict)))
+        self.layers.append((FLAGS_PATH, files.merged(_overrides(arguments, runtime.strict), nested(overrides.items()))))
         self._merge()
-        self.is_trusted = self._decide_trust("--trust" in arguments)
+        self.is_trusted = self._decide_trust("--trust" in arguments or trust)
         project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
         self.skips_project = bool(project) and not self.is_trusted
         if project and self.is_trusted:
@@ -41,6 +72,9 @@ class Config:
         self.model = models.ModelInfo(self.get("model") or models.DEFAULT)
         self.approval = "never" if self.get("approval_policy") == "never" else "on-request"
         self.sandbox: str = self.get("sandbox_mode") or ("workspace-write" if self.is_trusted else "read-only")
+        self.reviewer: str = self.get("approvals_reviewer") or "user"
+        self.permissions = "" if self.get("sandbox_mode") else PROFILES[self.sandbox]
+        """The name of the sandbox's profile, unless the sandbox was chosen by its mode."""
 
     def get(self, *path: str) -> Json:
         """None when it is not set."""
@@ -52,13 +86,23 @@ class Config:
     def table(self, *path: str) -> JsonObject:
         return self.get(*path) or {}
 
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether a model, and not the user, answers the app server's requests for approval."""
+        return self.reviewer != "user" and self.approval == "on-request"
+
+    def override(self, settings: JsonObject) -> None:
+        """From now on. `model`, `approval` and the other attributes are not worked out again."""
+        self.layers[-1] = FLAGS_PATH, files.merged(self.layers[-1][1], settings)
+        self._values = files.merged(self._values, settings)
+
     def carry_over(self, earlier: JsonObject, resumed: bool) -> None:
         """A thread keeps its approval policy, and a resumed one its full access, unless the command line says else."""
         overrides = self.layers[-1][1]
         if "approval_policy" not in overrides:
-            self.approval = "never" if earlier.get("approval_policy") == "never" else "on-request"
+            self.approval = policy if (policy := earlier.get("approval_policy")) in APPROVALS else "on-request"
         if resumed and "sandbox_mode" not in overrides and earlier["sandbox_policy"]["type"] == "danger-full-access":
-            self.sandbox = "danger-full-access"
+            self.sandbox, self.permissions = "danger-full-access", ""
 
     def has_feature(self, name: str) -> bool:
         """For the features that are on by default."""
@@ -96,9 +140,19 @@ class Config:
 
     def saved_key(self) -> str:
         try:
-            return str(files.read_object(os.path.join(self.home, "auth.json")).get("OPENAI_API_KEY") or "")
+            return str(files.read_object(self.auth_path).get("OPENAI_API_KEY") or "")
         except (OSError, ValueError):
             return ""
+
+    def save_key(self, key: str) -> None:
+        files.replace_text(self.auth_path, json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": key}, indent=2))
+        os.chmod(self.auth_path, 0o600)
+
+    def forget_key(self) -> bool:
+        """Whether there was one."""
+        if was_saved := os.path.exists(self.auth_path):
+            os.remove(self.auth_path)
+        return was_saved
 
     def save(self, section: str, name: str, value: Json) -> None:
         """Set an entry in the user's file; or, with None, remove it."""
@@ -144,7 +198,7 @@ class Config:
         return level == "trusted" or not self._runtime.needs_trust(self.base_url)
 
     def _merge(self) -> None:
-        self._values: JsonObject = {}
+        self._values = {}
         for _, layer in self.layers:
             self._values = files.merged(self._values, layer)
         if isinstance(self.get("approval_policy"), dict):
@@ -193,7 +247,7 @@ def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
     if strict and pairs:
         from simulators.harness.codex import setting_names
 
-        if unknown := setting_names.unknown(_nested(pairs)):
+        if unknown := setting_names.unknown(nested(pairs)):
             advice = "Use a dedicated flag or set the key in config.toml."
             raise Exit(1, f"Error: unknown configuration field `{unknown}` for -c/--config. {advice}")
     for flag, state in (("--enable", True), ("--disable", False)):
@@ -207,10 +261,10 @@ def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
         pairs += [(key, value) for value in arguments.all(flag)]
     if BYPASS in arguments:
         pairs += [("approval_policy", "never"), ("sandbox_mode", "danger-full-access")]
-    return _nested(pairs)
+    return nested(pairs)
 
 
-def _nested(pairs: list[tuple[str, Json]]) -> JsonObject:
+def nested(pairs: Iterable[tuple[str, Json]]) -> JsonObject:
     layer: JsonObject = {}
     for path, value in pairs:
         for key in reversed(path.split(".")):

@@ -6,14 +6,17 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.host import Host, Item
+from simulators.harness.codex.host import Host, Item, log_line
 from simulators.harness.codex.transcript import usage_fields
 
 if TYPE_CHECKING:
+    from simulators.harness.codex.hook_answers import Answer
+    from simulators.harness.codex.hook_sources import Handler
     from simulators.harness.codex.session import Session
     from simulators.harness.runtime import Runtime
 
 _RULE = "--------"
+_CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call")
 _STEP_MARKS = {"completed": "✓", "in_progress": "→", "pending": "•"}
 
 
@@ -23,7 +26,7 @@ class Printer(Host):
         self._console = runtime.console
 
     def log_error(self, source: str, message: str) -> None:
-        self._console.err(f"{self._runtime.clock.iso()[:-1]}000Z ERROR {source}: {message}\n")
+        self._console.err(log_line(self._runtime.clock.iso(), source, message))
 
     def thread_started(self, session: Session, prompt: str | None) -> None: ...
 
@@ -45,16 +48,18 @@ class JsonPrinter(Printer):
         self._event("thread.started", thread_id=session.thread.id)
 
     def warning(self, message: str) -> None:
-        self.item_completed(Item("error", {"message": message}))
+        self._item("item.completed", Item("error", {"message": message}))
 
     def turn_started(self) -> None:
         self._event("turn.started")
 
     def item_started(self, item: Item) -> None:
-        self._item("item.started", item)
+        if item.kind in _CALLS:
+            self._item("item.started", item)
 
     def item_completed(self, item: Item) -> None:
-        self._item("item.completed", item)
+        if _is_shown(item):
+            self._item("item.completed", item)
 
     def plan_updated(self, steps: list[JsonObject], explanation: str) -> None:
         name = "item.updated" if self._plan else "item.started"
@@ -62,7 +67,7 @@ class JsonPrinter(Printer):
         self._plan.fields["items"] = [{"text": s["step"], "completed": s["status"] == "completed"} for s in steps]
         self._item(name, self._plan)
 
-    def retrying(self, notice: str, reason: str) -> None:
+    def retrying(self, notice: str, reason: str, status: int | None) -> None:
         self._event("error", message=f"{notice} ({reason})")
 
     def turn_completed(self, session: Session) -> None:
@@ -76,7 +81,7 @@ class JsonPrinter(Printer):
 
     def _close_plan(self) -> None:
         if self._plan:
-            self.item_completed(self._plan)
+            self._item("item.completed", self._plan)
 
     def _item(self, name: str, item: Item) -> None:
         if item not in self._ids:
@@ -118,21 +123,22 @@ class TextPrinter(Printer):
         fields = item.fields
         match item.kind:
             case "command_execution":
-                self._say("exec", f"{fields['command']} in {item.cwd}")
+                self._say("exec", f"{fields['command']} in {item.details['cwd']}")
             case "file_change":
                 self._say("apply patch")
             case "mcp_tool_call":
                 self._say(f"mcp: {fields['server']}/{fields['tool']} started")
             case "collab_tool_call" if fields["tool"] == "wait" or fields["prompt"]:
                 self._say(f"collab: {fields['tool'].title().replace('_', '')}")
-        self._console.reached("item.started")
+        if item.kind in _CALLS:
+            self._console.reached("item.started")
 
     def item_completed(self, item: Item) -> None:
         fields = item.fields
         match item.kind:
             case "agent_message":
                 self._say("codex", fields["text"])
-            case "reasoning" if self._shows_reasoning:
+            case "reasoning" if self._shows_reasoning and _is_shown(item):
                 self._say(fields["text"])
             case "command_execution":
                 status = 1 if fields["exit_code"] is None else fields["exit_code"]
@@ -143,21 +149,21 @@ class TextPrinter(Printer):
             case "mcp_tool_call":
                 error = [fields["error"]["message"]] if fields["error"] else []
                 self._say(f"mcp: {fields['server']}/{fields['tool']} ({fields['status']})", *error)
-        self._console.reached("item.completed")
+            case "context_compaction":
+                self._say("context compacted")
+        if _is_shown(item):
+            self._console.reached("item.completed")
 
     def plan_updated(self, steps: list[JsonObject], explanation: str) -> None:
         self._say(*filter(None, [explanation]), *(f"  {_STEP_MARKS[s['status']]} {s['step']}" for s in steps))
 
-    def hook_started(self, event: str) -> None:
-        self._say(f"hook: {event}")
+    def hook_started(self, handler: Handler, subject: str) -> None:
+        self._say(f"hook: {handler.event}")
 
-    def hook_finished(self, event: str, status: str) -> None:
-        self._say(f"hook: {event} {status}")
+    def hook_finished(self, handler: Handler, subject: str, answer: Answer) -> None:
+        self._say(f"hook: {handler.event} {answer.status}")
 
-    def compacted(self) -> None:
-        self._say("context compacted")
-
-    def retrying(self, notice: str, reason: str) -> None:
+    def retrying(self, notice: str, reason: str, status: int | None) -> None:
         self._error(notice)
 
     def turn_completed(self, session: Session) -> None:
@@ -187,3 +193,9 @@ class TextPrinter(Printer):
 
     def _say(self, *lines: str) -> None:
         self._console.err("".join(f"{line}\n" for line in lines))
+
+
+def _is_shown(item: Item) -> bool:
+    if item.kind == "reasoning":
+        return bool(item.fields["text"].strip())
+    return item.kind in ("agent_message", *_CALLS)

@@ -1,6 +1,6 @@
 """What a failed request is called, and whether it is tried again."""
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness.model import ModelError
 from simulators.harness.runtime import Runtime
 
@@ -14,13 +14,14 @@ _RATE_LIMITED = "rate limit exceeded: "
 _AT_CAPACITY = "Selected model is at capacity. Please try a different model."
 _HIGH_DEMAND = "We\u2019re currently experiencing high demand, which may cause temporary errors."
 _DISCONNECTED = "stream disconnected before completion: "
-# By an error's code or type: the status that it must come with, unless it is in a stream, and its message.
+_OVER_LIMIT = "usageLimitExceeded"
+# By an error's code or type: the status that it must come with, unless it is in a stream, its message, and its kind.
 # None of these is retried.
 _FINAL = {
-    "context_length_exceeded": (400, CONTEXT_FULL),
-    "insufficient_quota": (429, _NO_QUOTA),
-    "usage_not_included": (429, _NOT_IN_PLAN),
-    "server_is_overloaded": (503, _AT_CAPACITY),
+    "context_length_exceeded": (400, CONTEXT_FULL, "contextWindowExceeded"),
+    "insufficient_quota": (429, _NO_QUOTA, _OVER_LIMIT),
+    "usage_not_included": (429, _NOT_IN_PLAN, _OVER_LIMIT),
+    "server_is_overloaded": (503, _AT_CAPACITY, "serverOverloaded"),
 }
 _REFUSED_PROMPT = ("invalid_prompt", "cyber_policy")
 _FIRST_WAIT = 0.2
@@ -29,10 +30,20 @@ _LONGEST_WAIT = 60
 
 
 class Problem:
-    def __init__(self, message: str, retryable: bool = True, wait: float | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        retryable: bool = True,
+        wait: float | None = None,
+        kind: str = "other",
+        status: int | None = None,
+    ) -> None:
+        """`kind` is the app server's name for it, and `status` is given for the kinds that carry one."""
         self.message = message
         self.retryable = retryable
         self.wait = wait
+        self.status = status
+        self.info: Json = {kind: {"httpStatusCode": status}} if status else kind
         self.is_offline = False
 
 
@@ -41,16 +52,17 @@ def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
     if error.kind in ("truncated", "garbage") or (error.kind == "stream" and "response.failed" not in error.text):
         # A frame that does not parse is skipped, and so is an `error` event. All that shows is the missing end.
         return Problem(f"{_DISCONNECTED}stream closed before response.completed")
-    status, final = _FINAL.get(failure.code) or _FINAL.get(failure.type) or (0, "")
+    status, final, kind = _FINAL.get(failure.code) or _FINAL.get(failure.type) or (0, "", "")
     if final and (error.kind != "status" or failure.status == status):
-        return Problem(final, retryable=False)
+        return Problem(final, retryable=False, kind=kind)
     if error.kind == "status":
         return _refusal(error, url)
     if error.kind == "incomplete" or failure.code in _REFUSED_PROMPT:
         return Problem(failure.message, retryable=False)
     if error.kind == "stream":
-        prefix = _RATE_LIMITED if failure.code in ("rate_limit_exceeded", "slow_down") else _DISCONNECTED
-        return Problem(prefix + failure.message)
+        if failure.code in ("rate_limit_exceeded", "slow_down"):
+            return Problem(_RATE_LIMITED + failure.message, kind="rateLimitExceeded")
+        return Problem(_DISCONNECTED + failure.message)
     if was_answered:
         return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")
     if isinstance(error.__cause__, ConnectionRefusedError):
@@ -68,17 +80,19 @@ def _refusal(error: ModelError, url: str) -> Problem:
         case 400:
             return Problem(failure.message if failure.code in _REFUSED_PROMPT else error.text, retryable=False)
         case 429 if "usage_limit_reached" in (failure.type, failure.code):
-            return Problem(_LIMIT_REACHED, retryable=False)
+            return Problem(_LIMIT_REACHED, retryable=False, kind=_OVER_LIMIT)
         case 429:
             message = f"exceeded retry limit, last status: 429 Too Many Requests{suffix}"
-            return Problem(message, failure.retry_after is not None, failure.retry_after)
+            return Problem(
+                message, failure.retry_after is not None, failure.retry_after, "responseTooManyFailedAttempts", 429
+            )
         case 503 if failure.code == "slow_down":
-            return Problem(_RATE_LIMITED + failure.message, wait=failure.retry_after)
+            return Problem(_RATE_LIMITED + failure.message, wait=failure.retry_after, kind="rateLimitExceeded")
         case 500:
-            return Problem(_HIGH_DEMAND, wait=failure.retry_after)
+            return Problem(_HIGH_DEMAND, wait=failure.retry_after, kind="internalServerError")
     said = failure.message or error.text.strip() or "Unknown error"
     message = f"unexpected status {failure.status} {_phrase(failure.status)}: {said}, url: {url}{suffix}"
-    return Problem(message, wait=failure.retry_after)
+    return Problem(message, wait=failure.retry_after, kind="httpConnectionFailed", status=failure.status)
 
 
 def _phrase(status: int) -> str:

@@ -23,6 +23,8 @@ _LETTERS = {"add": "A", "update": "M", "delete": "D"}
 
 
 class PatchUse(CommandTextUse):
+    declined = "patch rejected by user"
+
     def __init__(self, session: Session, call: Call) -> None:
         super().__init__(session, call)
         self.command = call.arguments
@@ -45,10 +47,12 @@ class PatchUse(CommandTextUse):
     def decide(self) -> Decision:
         if not self._changes:
             raise Rejected("patch rejected: empty patch")
-        if not self.dry:
-            self._verify()
-        paths = [self._path(name) for change in self._changes for name in (change.path, change.moved_to) if name]
-        decision = self.session.policy.for_patch(paths)
+        for change in self._changes:
+            if self.dry:
+                change.imagine()
+            else:
+                self._verify(change)
+        decision = self.session.policy.for_patch(self._paths)
         if decision.action == "ask":
             self.begin()
         return decision
@@ -56,10 +60,14 @@ class PatchUse(CommandTextUse):
     def approval_input(self) -> JsonObject:
         return {"command": self.command.strip()}
 
+    def approval_keys(self) -> set[object]:
+        return set(self._paths)
+
     def describe(self) -> Item:
-        changes = [{"path": self._path(change.path), "kind": change.kind} for change in self._changes]
+        changes = sorted(self._changes, key=lambda change: self._path(change.path).split("/"))
+        listed = [{"path": self._path(change.path), "kind": change.kind} for change in changes]
         return Item(
-            "file_change", {"changes": sorted(changes, key=lambda c: c["path"].split("/")), "status": "in_progress"}
+            "file_change", {"changes": listed, "status": "in_progress"}, {"edits": list(map(self._edit, changes))}
         )
 
     def run(self) -> None:
@@ -79,6 +87,11 @@ class PatchUse(CommandTextUse):
     def simulate(self, returns: Returns) -> None:
         self.output, self.is_error, self.exit = returns
 
+    def complete_item(self) -> None:
+        super().complete_item()
+        if self.item and not self.is_error:
+            self.session.host.patched(self._changes, self._cwd)
+
     def hook_response(self) -> Json:
         return None if self.is_error else self._framed()
 
@@ -87,6 +100,16 @@ class PatchUse(CommandTextUse):
 
     def _framed(self) -> str:
         return f"Exit code: {self.exit}\nWall time: 0 seconds\nOutput:\n{self.output}"
+
+    @property
+    def _paths(self) -> list[str]:
+        return [self._path(name) for change in self._changes for name in (change.path, change.moved_to) if name]
+
+    def _edit(self, change: patch.Change) -> JsonObject:
+        moved_to = self._path(change.moved_to) if change.moved_to else None
+        if change.kind != "update":
+            return {"diff": change.text if change.kind == "add" else change.old_text}
+        return {"diff": patch.hunks(change.old_text, change.text, context=1), "moved_to": moved_to}
 
     def _path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self._cwd, name))
@@ -102,18 +125,19 @@ class PatchUse(CommandTextUse):
         if any("\0" in change.path + change.moved_to for change in self._changes):
             raise _unverified("invalid patch: a file name holds a NUL byte")
 
-    def _verify(self) -> None:
-        """Works out every file's new text first, so that a patch that does not apply changes nothing."""
-        for change in self._changes:
-            path = self._path(change.path)
-            try:
-                if change.kind != "add":
-                    change.text = patch.updated(files.read_text(path), change.chunks, path)
-            except OSError as error:
-                what = f"file to update {path}" if change.kind == "update" else path
-                raise _unverified(f"Failed to read {what}: {shapes.os_error(error)}") from None
-            except patch.PatchError as error:
-                raise _unverified(error) from None
+    def _verify(self, change: patch.Change) -> None:
+        """Every file's new text is worked out first, so that a patch that does not apply changes nothing."""
+        path = self._path(change.path)
+        try:
+            if change.kind != "add":
+                change.old_text = files.read_text(path)
+            if change.kind == "update":
+                change.text = patch.updated(change.old_text, change.chunks, path)
+        except OSError as error:
+            what = f"file to update {path}" if change.kind == "update" else path
+            raise _unverified(f"Failed to read {what}: {shapes.os_error(error)}") from None
+        except patch.PatchError as error:
+            raise _unverified(error) from None
 
     def _apply(self, change: patch.Change, target: str) -> None:
         source = self._path(change.path)

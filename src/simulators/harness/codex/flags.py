@@ -60,7 +60,7 @@ _ANY_EXEC = (
     ),
 )
 _REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir", "--env", "--sparse")
-_CONFLICTS = (("--approve-for-me", BYPASS), ("--approve-for-me", "--sandbox"))
+_CONFLICTS = (("--approve-for-me", BYPASS), ("--approve-for-me", "--sandbox"), ("--stdio", "--listen"))
 _ALIASES = {"e": "exec"}
 
 
@@ -113,6 +113,19 @@ _EXEC = Command(
             ),
         ),
     },
+)
+_APP_SERVER = Command(
+    "Serve threads over JSON-RPC",
+    flags=(
+        Flag("--listen URL", "stdio:// or ws://IP:PORT"),
+        Flag("--stdio", "The same as --listen stdio://"),
+        Flag("--analytics-default-enabled", "Send analytics", "ignored"),
+        Flag("--strict-config", "Refuse unknown settings", "unsupported"),
+        Flag("--ws-auth MODE", "Demand a token", "unsupported", ("capability-token", "signed-bearer-token")),
+        Flag("--ws-token-file PATH", "The file with that token", "unsupported"),
+        Flag("--ws-token-sha256 HEX", "That token's digest", "unsupported"),
+    ),
+    commands=_absent("daemon", "proxy", "generate-ts", "generate-json-schema"),
 )
 _LOGIN = Command(
     "Save an API key",
@@ -170,7 +183,7 @@ _ROOT = Command(
     (
         *_ANY_THREAD,
         *_NEW_THREAD,
-        Flag("-a --ask-for-approval APPROVAL_POLICY", "For the terminal UI", "ignored", ("on-request", "never")),
+        Flag("-a --ask-for-approval APPROVAL_POLICY", "When to ask, in a terminal", choices=("on-request", "never")),
         Flag("--search", "Let the model search the web", "ignored"),
         Flag("--no-alt-screen", "For the terminal UI", "ignored"),
         Flag("--no-daemon", "Use no background server", "ignored"),
@@ -178,12 +191,13 @@ _ROOT = Command(
     ),
     {
         "exec": _EXEC,
+        "app-server": _APP_SERVER,
         "login": _LOGIN,
         "logout": Command("Remove the saved key"),
         "mcp": Command("Manage MCP servers", "<COMMAND>", commands=_MCP),
         "plugin": Command("Manage plugins", "<COMMAND>", commands=_PLUGINS),
         "features": Command("Manage features", "<COMMAND>", commands=_FEATURES),
-        **_absent("agents", "review", "app-server", "remote-control", "completion", "update", "doctor", "sandbox"),
+        **_absent("agents", "review", "remote-control", "completion", "update", "doctor", "sandbox"),
         **_absent("debug", "resume", "queue", "archive", "delete", "unarchive", "fork", "exec-server"),
         **_absent("migrate-rollouts", "migrate-nfs-db"),
     },
@@ -208,6 +222,10 @@ class Invocation(Arguments):
     @property
     def usage(self) -> str:
         return " ".join(["codex", *self.path, "[OPTIONS]", *self.target.operands])
+
+    @property
+    def images(self) -> list[str]:
+        return [path for value in self.all("--image") for path in value.split(",")]
 
     def help(self) -> str:
         commands = [(name, command.about) for name, command in self.target.commands.items()]

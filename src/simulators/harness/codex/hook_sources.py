@@ -1,11 +1,10 @@
-"""Finds the hooks that will run: those in any layer of the settings or in a plugin, once they are trusted."""
+"""Finds the hooks in any layer of the settings or in a plugin, and says which of them are trusted."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
@@ -15,6 +14,7 @@ from simulators.harness.codex.config import Config
 
 if TYPE_CHECKING:
     from simulators.harness.codex.plugins import Plugin
+    from simulators.harness.hooks import Hook
 
 _HANDLER = {"type!": str, "command": str, "timeout": int, "async": bool, "statusMessage": str}
 _GROUPS = [{"matcher": str, "hooks": [_HANDLER]}]
@@ -22,29 +22,55 @@ _EVENTS = dict.fromkeys(trust.EVENTS, _GROUPS)
 
 
 class Source:
-    def __init__(self, path: str, events: JsonObject, name: str = "", env: dict[str, str] | None = None) -> None:
+    def __init__(self, path: str, events: JsonObject, plugin: Plugin | None = None, name: str = "") -> None:
         self.path = path
         self.events = events
-        self.name = name or path
+        self.plugin = plugin
+        self.name = f"{plugin.id}:{name}" if plugin else path
         """What its hooks are called under `hooks.state`."""
-        self.env = env or {}
 
 
 class Handler:
-    def __init__(self, event: str, matcher: str | None, fields: JsonObject, source: Source, number: int) -> None:
-        from simulators.harness.hooks import Hook
-
-        command = fields["command"]
-        for name, value in source.env.items():
-            command = command.replace(f"${{{name}}}", value)
-        self.hook = Hook(command, trust.timeout_of(event, fields), source.env)
+    def __init__(
+        self,
+        event: str,
+        matcher: str | None,
+        fields: JsonObject,
+        source: Source,
+        number: int,
+        key: str,
+        state: JsonObject,
+    ) -> None:
+        """`state` is what the user's settings hold under its `key`."""
         self.event = event
+        self.matcher = matcher
+        self.fields = fields
+        self.source = source
+        self.number = number
+        self.key = key
+        self.is_enabled = state.get("enabled") is not False
+        self.trusted_hash: str | None = state.get("trusted_hash")
         self.is_async = bool(fields.get("async"))
         self.run_id = f"{trust.snake_case(event).replace('_', '-')}:{number}:{source.path}"
-        self._matcher = matcher
+
+    @property
+    def current_hash(self) -> str:
+        return trust.fingerprint(self.event, self.matcher, self.fields)
+
+    @property
+    def hook(self) -> Hook:
+        from simulators.harness.hooks import Hook
+
+        command, env = self.fields["command"], self.source.plugin.env if self.source.plugin else {}
+        for name, value in env.items():
+            command = command.replace(f"${{{name}}}", value)
+        return Hook(command, trust.timeout_of(self.event, self.fields), env)
+
+    def runs_under(self, config: Config) -> bool:
+        return self.is_enabled and (config.trusts_all_hooks or self.trusted_hash == self.current_hash)
 
     def matches(self, names: Sequence[str]) -> bool:
-        matcher = self._matcher
+        matcher = self.matcher
         if not matcher or matcher == "*" or not names:
             return True
         if re.fullmatch(r"[\w|]+", matcher, re.ASCII):
@@ -53,7 +79,7 @@ class Handler:
 
 
 def find(config: Config, plugins: Sequence[Plugin]) -> tuple[list[Handler], list[str]]:
-    """The hooks, and warnings about those that cannot be used."""
+    """The hooks, trusted or not, and warnings about those that cannot be used."""
     finder = _Finder(config)
     if config.has_feature("hooks"):
         for source in finder.sources(plugins):
@@ -68,7 +94,6 @@ class _Finder:
         self.handlers: list[Handler] = []
         self.warnings: list[str] = []
         self._config = config
-        self._numbers = count()
         self._state: JsonObject = {}
         # A project cannot vouch for its own hooks.
         for path, layer in config.layers:
@@ -94,7 +119,7 @@ class _Finder:
                 else:
                     source = self._checked(plugin.manifest_path, written)
                 if source:
-                    yield Source(source.path, source.events, f"{plugin.id}:{name}", plugin.env)
+                    yield Source(source.path, source.events, plugin, name)
 
     def take(self, source: Source, event: str, position: int, group: JsonObject) -> None:
         matcher = None if event in trust.WITHOUT_MATCHER else group.get("matcher")
@@ -106,9 +131,9 @@ class _Finder:
             return
         for index, fields in enumerate(group.get("hooks") or ()):
             if self._is_usable(source, event, fields):
-                number = next(self._numbers)
-                if self._is_trusted(trust.key(source.name, event, position, index), event, matcher, fields):
-                    self.handlers.append(Handler(event, matcher, fields, source, number))
+                key = trust.key(source.name, event, position, index)
+                state = self._state.get(key, {})
+                self.handlers.append(Handler(event, matcher, fields, source, len(self.handlers), key, state))
 
     def _is_usable(self, source: Source, event: str, fields: JsonObject) -> bool:
         if (kind := fields["type"]) != "command":
@@ -120,12 +145,6 @@ class _Finder:
         if (fields.get("timeout") or 0) > (timeout := trust.timeout_of(event, fields)):
             self.warnings.append(f"clamping {event} hook timeout to {timeout}s in {source.path}")
         return True
-
-    def _is_trusted(self, key: str, event: str, matcher: str | None, fields: JsonObject) -> bool:
-        state = self._state.get(key, {})
-        if state.get("enabled") is False:
-            return False
-        return self._config.trusts_all_hooks or state.get("trusted_hash") == trust.fingerprint(event, matcher, fields)
 
     def _read(self, path: str) -> Source | None:
         try:

@@ -4,14 +4,13 @@ import os
 
 from simulators.conversation import JsonObject
 from simulators.harness import files
-from simulators.harness.codex import flags, prompts, shapes, transcript
+from simulators.harness.codex import cautions, flags, prompts, shapes, transcript
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
 from simulators.harness.codex.events import JsonPrinter, Printer, TextPrinter
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.errors import Exit
-from simulators.harness.loop import Agent
 from simulators.harness.runtime import Runtime
 
 VERSION = "0.177.3"
@@ -31,6 +30,14 @@ def main(runtime: Runtime) -> int:
         runtime.not_modelled(name)
     if invocation.name in ("exec", "exec resume", "exec fork"):
         return _exec(runtime, invocation)
+    if invocation.name == "app-server":
+        from simulators.harness.codex.server.main import serve
+
+        return serve(runtime, invocation)
+    if not invocation.path:
+        from simulators.harness.codex import interactive
+
+        return interactive.run(runtime, invocation)
     from simulators.harness.codex import commands
 
     return commands.run(runtime, invocation)
@@ -69,10 +76,10 @@ def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation
 
 
 def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
-    session.warn()
-    images = [path for value in invocation.all("--image") for path in value.split(",")]
-    ending = Agent(session).run_turn(prompts.user_message(prompt, images))
-    session.finish_turn(ending)
+    config = session.config
+    for warning in cautions.about_settings(config) + cautions.about_thread(session) + cautions.about_turn(config):
+        printer.warning(warning)
+    ending = session.take_turn(prompts.user_message(prompt, invocation.images))
     if ending.reason == "completed":
         _write_last_message(invocation, session.last_message or "")
         printer.turn_completed(session)
@@ -149,4 +156,8 @@ def _open_thread(runtime: Runtime, config: Config, invocation: Invocation, promp
         raise Exit(1, f"Error: Session not found: {reference}")
     if saved and not forking:
         return Thread.resume(runtime, saved, keep)
-    return Thread.start(runtime, config, keep, invocation.last("--thread-source", "user"), prompt, saved or "")
+    thread = Thread.start(runtime, config, keep, invocation.last("--thread-source", "user"), prompt)
+    if saved:
+        source = Thread.resume(runtime, saved, keep=False)
+        thread.inherit(source.id, source.entries)
+    return thread

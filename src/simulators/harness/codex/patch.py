@@ -29,9 +29,15 @@ class Change:
         self.path = path
         self.line = line
         self.moved_to = ""
+        self.old_text = ""
         self.text = ""
         """What the file will hold."""
         self.chunks: list[Chunk] = []
+
+    def imagine(self) -> None:
+        """For a patch that is only simulated: take the file to be just the lines that the patch names."""
+        self.old_text = "".join(f"{line}\n" for chunk in self.chunks for line in chunk.old)
+        self.text = self.text or "".join(f"{line}\n" for chunk in self.chunks for line in chunk.new)
 
 
 def parse(patch: str) -> list[Change]:
@@ -73,6 +79,19 @@ def updated(text: str, chunks: Sequence[Chunk], path: str) -> str:
     for start, length, replacement in sorted(edits, key=lambda edit: edit[0])[::-1]:
         raw[start : start + length] = replacement
     return "".join(raw)
+
+
+def hunks(old: str, new: str, context: int) -> str:
+    """A unified diff without its heading."""
+    from difflib import unified_diff
+
+    lines = list(unified_diff(_lines(old), _lines(new), n=context))[2:]
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    *ended, rest = text.split("\n")
+    return [f"{line}\n" for line in ended] + ([rest] if rest else [])
 
 
 def _extend(change: Change, line: str, number: int) -> None:

@@ -34,6 +34,8 @@ class Policy:
     def __init__(self, runtime: Runtime, config: Config) -> None:
         self._env = runtime.env
         self._config = config
+        self.approved: set[object] = set()
+        """What the user has approved for the rest of the session: each `Use.approval_keys`."""
         self._rules: list[Rule] = []
         folders = [os.path.join(folder, "rules") for folder in config.folders if config.uses_rules]
         if folders := list(filter(os.path.isdir, folders)):
@@ -58,9 +60,16 @@ class Policy:
             return self._ask(
                 "rule", f"`{shown}` rejected: rm -f style commands are not permitted. Use a safer approach"
             )
-        return Decision("ask" if escalated and self._is_sandboxed else "allow")
+        return Decision("ask" if self._always_asks or (escalated and self._is_sandboxed) else "allow")
+
+    def allow_from_now_on(self, prefix: list[str]) -> None:
+        from simulators.harness.codex import rules
+
+        self._rules.append(rules.save(self._config.home, prefix))
 
     def for_patch(self, paths: Iterable[str]) -> Decision:
+        if self._always_asks:
+            return Decision("ask")
         if not self._is_sandboxed:
             return Decision("allow")
         if self._config.sandbox == "read-only":
@@ -101,6 +110,10 @@ class Policy:
     @property
     def _never_asks(self) -> bool:
         return self._config.approval == "never"
+
+    @property
+    def _always_asks(self) -> bool:
+        return self._config.approval == "untrusted"
 
     @property
     def _is_sandboxed(self) -> bool:

@@ -1,24 +1,20 @@
-"""What is sent to the model: the wrappers around a conversation, and each request's fields and headers."""
+"""What is sent to the model: the user's messages, and the wrappers around a conversation."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Block, Image, JsonObject, Message, Request, Text, compact_json
+from simulators.conversation import Block, Image, JsonObject, Message, Text
 from simulators.harness import files
-from simulators.harness.codex import shapes, tools, transcript
-from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
-from simulators.harness.codex.models import ModelInfo
-from simulators.harness.dialect import TurnOver
-from simulators.harness.errors import Exit
+from simulators.harness.codex import shapes
+from simulators.harness.codex.config import Config
 from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
     from simulators.harness.codex.session import Session
 
-_INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
 _DOC_LIMIT = 32 * 1024
 _IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
@@ -53,17 +49,46 @@ def interruption() -> JsonObject:
     )
 
 
-def user_message(prompt: str, images: Sequence[str]) -> Message:
+class Prompt(Message):
+    """A user's message that remembers its parts as the app server's clients write them."""
+
+    parts: Sequence[JsonObject] = ()
+    client_id: str | None = None
+
+    @property
+    def typed(self) -> str:
+        return "".join(part["text"] for part in self.parts if part["type"] == "text")
+
+
+def user_message(text: str, images: Sequence[str] = ()) -> Prompt:
+    return prompt([*({"type": "localImage", "path": path} for path in images), {"type": "text", "text": text}])
+
+
+def prompt(parts: Sequence[JsonObject], client_id: str | None = None) -> Prompt:
     blocks: list[Block] = []
-    for number, path in enumerate(images, 1):
-        try:
-            picture = read_image(path)
-        except OSError as error:
-            blocks.append(Text(f"Codex could not read the local image at `{path}`: {shapes.os_error(error)}"))
-            continue
-        content = picture or Text("image content omitted because it could not be processed")
-        blocks += [Text(f'<image name=[Image #{number}] path="{path}">'), content, Text("</image>")]
-    return Message("user", [*blocks, Text(prompt)])
+    pictures = 0
+    for part in parts:
+        pictures += part["type"] in ("image", "localImage")
+        match part:
+            case {"type": "text", "text": text}:
+                blocks.append(Text(text))
+            case {"type": "image", "url": str(url)}:
+                header, comma, data = url.partition(";base64,")
+                blocks.append(Image(header.removeprefix("data:"), data) if comma else Image("", url))
+            case {"type": "localImage", "path": path}:
+                blocks += _local_image(path, pictures)
+    made = Prompt("user", blocks)
+    made.parts, made.client_id = parts, client_id
+    return made
+
+
+def _local_image(path: str, number: int) -> list[Block]:
+    try:
+        picture = read_image(path.replace("\0", ""))
+    except OSError as error:
+        return [Text(f"Codex could not read the local image at `{path}`: {shapes.os_error(error)}")]
+    content = picture or Text("image content omitted because it could not be processed")
+    return [Text(f'<image name=[Image #{number}] path="{path}">'), content, Text("</image>")]
 
 
 def read_image(path: str) -> Image | None:
@@ -76,92 +101,8 @@ def read_image(path: str) -> Image | None:
     return Image(f"image/{kind}", b2a_base64(data, newline=False).decode()) if kind else None
 
 
-class Requests:
-    """Builds one session's requests."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._runtime = session.runtime
-        self._config = session.config
-        self._instructions = message("developer", _base_instructions(session.config))
-
-    def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
-        """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
-        session, config = self._session, self._config
-        thread = session.thread.id
-        ids = {"session_id": thread, "thread_id": thread, "turn_id": session.turn_id}
-        marks = {
-            "x-codex-window-id": f"{thread}:{session.thread.compactions}",
-            "x-codex-turn-metadata": compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox}),
-        }
-        if session.parent:
-            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": session.parent.thread.id}
-        body = {
-            **self._input(items, model),
-            "tool_choice": "auto",
-            "parallel_tool_calls": not model.scripts_tools,
-            "reasoning": self._reasoning(model),
-            "store": False,
-            "include": ["reasoning.encrypted_content"],
-            "prompt_cache_key": thread,
-            **self._text(session.output_schema if kind == "turn" else None, model),
-            "client_metadata": ids | marks,
-        }
-        return Request(model.name, (), body=body, headers=marks | self._headers(thread))
-
-    def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
-        declared = tools.declarations(self._config, model, has_servers=bool(self._session.servers))
-        if model.scripts_tools:
-            offer = {"type": "additional_tools", "role": "developer", "tools": declared}
-            return {"input": [offer, self._instructions, *items]}
-        return {"input": [self._instructions, *items], "tools": declared}
-
-    def _reasoning(self, model: ModelInfo) -> JsonObject:
-        summary = self._config.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
-        fields = {
-            "effort": self._config.get("model_reasoning_effort") or model.effort,
-            "summary": summary != "none" and summary,
-            "context": model.scripts_tools and "all_turns",
-        }
-        return {key: value for key, value in fields.items() if value}
-
-    def _text(self, schema: JsonObject | None, model: ModelInfo) -> JsonObject:
-        text: JsonObject = {"verbosity": self._config.get("model_verbosity") or "low"} if model.is_known else {}
-        if schema is not None:
-            text["format"] = {"type": "json_schema", "strict": True, "schema": schema, "name": "codex_output_schema"}
-        return {"text": text} if text else {}
-
-    def _headers(self, thread: str) -> dict[str, str]:
-        env, version, provider = self._runtime.env, self._runtime.version, self._config.provider
-        name, system = transcript.originator(self._runtime), os.uname()
-        headers = {
-            **dict.fromkeys(("x-client-request-id", "session-id", "thread-id"), thread),
-            "accept": "text/event-stream",
-            "originator": name,
-            "user-agent": f"{name}/{version} ({system.sysname}; {system.machine}) unknown (codex_exec; {version})",
-            **provider.get("http_headers", {}),
-            **{header: env[key] for header, key in provider.get("env_http_headers", {}).items() if env.get(key)},
-        }
-        return headers | ({"authorization": f"Bearer {key}"} if (key := self._key()) else {})
-
-    def _key(self) -> str:
-        env, config = self._runtime.env, self._config
-        if variable := config.provider.get("env_key"):
-            if not env.get(variable, "").strip() and self._runtime.needs_credentials(config.base_url):
-                raise TurnOver("failed", f"Missing environment variable: `{variable}`.")
-            return env.get(variable, "")
-        if config.provider_name == BUILT_IN_PROVIDER or config.provider.get("requires_openai_auth"):
-            return config.built_in_key()
-        return str(config.provider.get("experimental_bearer_token", ""))
-
-
-def _base_instructions(config: Config) -> str:
-    if not (name := config.get("model_instructions_file")):
-        return _INSTRUCTIONS
-    try:
-        return files.read_text(os.path.join(config.cwd, name)).strip()
-    except OSError as error:
-        raise Exit(1, f"Error: failed to read model instructions file {name}: {shapes.os_error(error)}") from None
+def instruction_files(runtime: Runtime, config: Config) -> list[str]:
+    return [*_docs([config.home], ()), *_docs_of_project(runtime, config)]
 
 
 def _permissions(config: Config) -> str:
@@ -176,21 +117,27 @@ def _environment(runtime: Runtime, config: Config) -> str:
 
 
 def _project_docs(runtime: Runtime, config: Config) -> str:
-    fallbacks = config.get("project_doc_fallback_filenames") or ()
     limit = _DOC_LIMIT if config.get("project_doc_max_bytes") is None else config.get("project_doc_max_bytes")
-    folders = [folder for folder in config.project_folders if not runtime.home.is_off_limits(folder)]
-    project = "\n\n".join(_docs(folders, fallbacks))[:limit]
-    text = "\n\n--- project-doc ---\n\n".join(filter(None, [*map(str.strip, _docs([config.home], ())), project]))
+    project = "\n\n".join(_docs_of_project(runtime, config).values())[:limit]
+    own = map(str.strip, _docs([config.home], ()).values())
+    text = "\n\n--- project-doc ---\n\n".join(filter(None, [*own, project]))
     return text and f"# AGENTS.md instructions for {config.cwd}\n\n<INSTRUCTIONS>\n{text}\n</INSTRUCTIONS>"
 
 
-def _docs(folders: Iterable[str], fallbacks: Sequence[str]) -> Iterator[str]:
-    """The first that each folder has."""
+def _docs_of_project(runtime: Runtime, config: Config) -> dict[str, str]:
+    folders = [folder for folder in config.project_folders if not runtime.home.is_off_limits(folder)]
+    return _docs(folders, config.get("project_doc_fallback_filenames") or ())
+
+
+def _docs(folders: Iterable[str], fallbacks: Sequence[str]) -> dict[str, str]:
+    """The first that each folder has, by path."""
+    found = {}
     for folder in folders:
         paths = (os.path.join(folder, name) for name in ("AGENTS.override.md", "AGENTS.md", *fallbacks))
         path = next((path for path in paths if os.access(path, os.R_OK)), None)
         if path and (text := files.read_optional(path) or "").strip():
-            yield text
+            found[path] = text
+    return found
 
 
 def _escaped(text: str) -> str:

@@ -1,5 +1,6 @@
 """What a command's words decide: the `prefix_rule`s of `.rules` files, and the built-in guard against `rm -f`."""
 
+import json
 import os
 import re
 import shlex
@@ -45,14 +46,27 @@ def load(runtime: Runtime, folders: Sequence[str]) -> list[Rule]:
     return rules
 
 
+def save(home: str, prefix: list[str]) -> Rule:
+    line = f'prefix_rule(pattern={json.dumps(prefix, ensure_ascii=False)}, decision="allow")\n'
+    path = os.path.join(home, "rules", "default.rules")
+    files.update_text(path, lambda text: text + "\n" * (text[-1:] not in ("", "\n")) + line)
+    return Rule({"pattern": prefix})
+
+
 def deciding(rules: Sequence[Rule], script: str) -> Rule | None:
     """The strictest rule that applies. Rules see only plain commands, and allow a script only if they allow all."""
-    if not rules or re.search(r"[<>$`(){}*?]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", script)):
+    if not rules:
         return None
-    matches = [[rule for rule in rules if rule.matches(words)] for words in _commands(script)]
+    matches = [[rule for rule in rules if rule.matches(words)] for words in plain_commands(script)]
     found = [rule for of_command in matches for rule in of_command]
     strictest = max(found, key=lambda rule: _DECISIONS.index(rule.decision), default=None)
     return strictest if strictest and (strictest.decision != "allow" or all(matches)) else None
+
+
+def plain_commands(script: str) -> list[list[str]]:
+    """The words of each command; none when the shell would do more than run them."""
+    is_plain = not re.search(r"[<>$`(){}*?]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", script))
+    return _commands(script) if is_plain else []
 
 
 def forces_removal(script: str) -> bool:

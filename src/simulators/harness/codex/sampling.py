@@ -28,6 +28,9 @@ class Sampling:
         usage = usage_fields(reply.usage, with_total=True)
         self._fire("PostModelRequest", status="completed", error=None, token_usage=usage, response_id=reply.id)
 
+    def cancelled(self) -> None:
+        self._fire("PostModelRequest", status="cancelled", error=None, token_usage=None, response_id=None)
+
     def failed(self, error: ModelError, exchange: Exchange) -> float:
         """The seconds to wait before the next attempt. Raises `TurnOver` when there is to be none."""
         session, was_answered = self._session, bool(exchange.headers)
@@ -35,18 +38,24 @@ class Sampling:
             return wait
         problem = failures.diagnose(error, f"{session.model.url}/responses", was_answered)
         self._fire("PostModelRequest", status="failed", error=problem.message, token_usage=None, response_id=None)
+        if was_answered and error.kind != "status":
+            session.host.counted()
         # Our own provider's waits are not slept, so waiting for it without end would spin.
         awaits_network = session.config.has_feature("unbounded_connection_retries") and not session.model.is_ours
         if retry := self._retries.retry(problem, awaits_network):
             notice, wait = retry
-            session.host.retrying(notice, problem.message)
+            session.host.retrying(notice, problem.message, problem.status)
             return wait
         if problem.message == failures.CONTEXT_FULL:
             # The real CLI overwrites the thread's totals to mark the context as full.
             session.thread.total = Usage()
             session.thread.count(Usage(), session.window, context_tokens=session.window)
+            session.host.counted()
+        session.error_info = problem.info
         raise TurnOver("failed", problem.message, error)
 
     def _fire(self, event: str, **fields: Json) -> None:
         which = {"kind": self._kind, "request_id": self._retries.id, "attempt_number": self._retries.attempt}
-        self._session.hooks.fire(event, {**which, "thread_id": self._session.thread.id, **fields})
+        self._session.hooks.fire(
+            event, {**which, "thread_id": self._session.thread.id, **fields}, subject=self._retries.id
+        )

@@ -9,7 +9,7 @@ from simulators.clients.codex import callable_name
 from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness import mcp
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.host import Host, Item
 from simulators.harness.codex.policy import Decision
 from simulators.harness.codex.shapes import os_error
 from simulators.harness.codex.shell import CORE_VARIABLES
@@ -49,29 +49,39 @@ class Server:
         )
 
 
-def start(runtime: Runtime, configured: JsonObject, cwd: str) -> dict[str, Server]:
-    """By namespace. A server that does not start is left out in silence, unless it is `required`."""
+class RequiredServerFailed(Exit):
+    def __init__(self, failures: list[str]) -> None:
+        self.reason = (
+            "error creating thread: Fatal error: Failed to initialize session: "
+            f"required MCP servers failed to initialize: {'; '.join(failures)}"
+        )
+        super().__init__(1, f"Error: thread/start: thread/start failed: {self.reason} (code -32603)")
+
+
+def start(runtime: Runtime, configured: JsonObject, cwd: str, host: Host) -> dict[str, Server]:
+    """By namespace. A server that does not start is left out, unless it is `required`."""
     servers, failures = {}, []
     for name, settings in sorted(configured.items()):
+        if not settings.get("enabled", True):
+            continue
+        problem = ""
         try:
-            if settings.get("enabled", True):
-                servers[f"mcp__{callable_name(name)}"] = Server(runtime, name, settings, cwd)
+            servers[f"mcp__{callable_name(name)}"] = Server(runtime, name, settings, cwd)
         except mcp.McpError as error:
             cause = error.__cause__
-            if settings.get("required"):
-                failures.append(f"{name}: {os_error(cause) if isinstance(cause, OSError) and cause.errno else error}")
+            problem = os_error(cause) if isinstance(cause, OSError) and cause.errno else str(error)
+        host.server_started(name, problem)
+        if problem and settings.get("required"):
+            failures.append(f"{name}: {problem}")
     if failures:
-        raise Exit(
-            1,
-            "Error: thread/start: thread/start failed: error creating thread: Fatal error: Failed to initialize "
-            f"session: required MCP servers failed to initialize: {'; '.join(failures)} (code -32603)",
-        )
+        raise RequiredServerFailed(failures)
     return servers
 
 
 class McpUse(Use):
     shape = _ANY_OBJECT
     nobody_to_ask = "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+    declined = "user rejected MCP tool call"
 
     def __init__(self, session: Session, call: Call) -> None:
         super().__init__(session, call)
@@ -94,7 +104,12 @@ class McpUse(Use):
     def describe(self) -> Item:
         server = self._server.name if self._server else self.call.namespace.removeprefix("mcp__")
         fields = {"server": server, "tool": self._tool["name"], "arguments": self.args}
-        return Item("mcp_tool_call", {**fields, "result": None, "error": None, "status": "in_progress"})
+        hints = self._tool.get("annotations")
+        details = {
+            "description": self._tool.get("description"),
+            "read_only": hints.get("readOnlyHint") if isinstance(hints, dict) else None,
+        }
+        return Item("mcp_tool_call", {**fields, "result": None, "error": None, "status": "in_progress"}, details)
 
     def run(self) -> None:
         assert self._server

@@ -7,6 +7,7 @@ from simulators.harness.codex.flags import SANDBOX_MODES
 _STRINGS = {"*": str}
 _WORDS = [str]
 _TOOL_APPROVAL = ("auto", "prompt", "writes", "approve")
+REVIEWERS = ("user", "auto_review", "guardian_subagent")
 MCP_SERVER = {
     **dict.fromkeys(("command", "url", "cwd", "bearer_token_env_var"), str),
     **dict.fromkeys(("args", "enabled_tools", "disabled_tools"), _WORDS),
@@ -21,7 +22,8 @@ _SHAPE = {
     **dict.fromkeys(("model", "model_provider", "openai_base_url", "developer_instructions"), str),
     **dict.fromkeys(("model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), str),
     **dict.fromkeys(("model_context_window", "model_auto_compact_token_limit", "project_doc_max_bytes"), int),
-    "model_instructions_file": str,
+    **dict.fromkeys(("model_instructions_file", "instructions", "personality", "service_tier"), str),
+    "approvals_reviewer": REVIEWERS,
     "project_doc_fallback_filenames": [str],
     "approval_policy": ("untrusted", "on-failure", "on-request", "granular", "never"),
     "sandbox_mode": SANDBOX_MODES,

@@ -2,11 +2,13 @@
 
 A shape is a type, a tuple of the allowed words, a list that holds its items' shape, or a dict of fields.
 In such a dict a name that ends in `!` is required, and `*` stands for every other name.
+A function stands for the shape that it picks for a value.
 """
 
 import json
+import os
 
-from simulators.conversation import Json
+from simulators.conversation import Json, JsonObject
 
 Shape = object
 
@@ -36,7 +38,7 @@ def parse(text: str, shape: Shape = object) -> Json:
 
 
 def check(value: Json, shape: Shape, path: tuple[str, ...] = ()) -> None:
-    """Raises `Misshapen`. A field that is null counts as absent."""
+    """Raises `Misshapen`. An optional field that is null counts as absent."""
     if isinstance(shape, dict):
         _demand(isinstance(value, dict), value, "a map", path)
         for name, inner in value.items():
@@ -44,6 +46,8 @@ def check(value: Json, shape: Shape, path: tuple[str, ...] = ()) -> None:
                 check(inner, shape.get(name) or shape.get(f"{name}!") or shape.get("*", object), (*path, name))
         for name in shape:
             if name.endswith("!") and value.get(name[:-1]) is None:
+                if name[:-1] in value:
+                    check(None, shape[name], path)
                 raise Misshapen(f"missing field `{name[:-1]}`", path)
     elif isinstance(shape, list):
         _demand(isinstance(value, list), value, "a sequence", path)
@@ -54,13 +58,25 @@ def check(value: Json, shape: Shape, path: tuple[str, ...] = ()) -> None:
         if value not in shape:
             words = ", ".join(f"`{word}`" for word in shape)
             raise Misshapen(f"unknown variant `{value}`, expected one of {words}", path)
+    elif callable(shape) and not isinstance(shape, type):
+        check(value, shape(value), path)
     elif shape is not object:
         fits = type(value) is shape or (shape is float and type(value) is int)
         _demand(fits and (shape not in (int, float) or 0 <= value < 2**64), value, _EXPECTED[shape], path)
 
 
+def tagged(variants: dict[str, JsonObject]) -> Shape:
+    """A map whose `type` says which fields it has."""
+
+    def pick(value: Json) -> Shape:
+        fields = variants.get(str(value.get("type")), {}) if isinstance(value, dict) else {}
+        return {"type!": tuple(variants), **fields}
+
+    return pick
+
+
 def os_error(error: OSError) -> str:
-    return f"{error.strerror} (os error {error.errno})"
+    return f"{os.strerror(error.errno) if error.errno else error.strerror} (os error {error.errno})"
 
 
 def _demand(holds: bool, value: Json, expected: str, path: tuple[str, ...]) -> None:

@@ -13,10 +13,10 @@ from simulators.conversation import KILLED_BY, Call, Json, JsonObject
 from simulators.harness import process
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
+from simulators.harness.codex.child import Command
 from simulators.harness.codex.file_tools import HeredocUse, heredoc
 from simulators.harness.codex.host import Item
 from simulators.harness.codex.policy import Decision
-from simulators.harness.codex.terminal import Command
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
@@ -55,7 +55,6 @@ class ShellUse(CommandTextUse):
         """By which the model refers to it while it runs."""
         self._printed = ""
         self._given = 0
-        self._began = 0
 
     def check(self) -> None:
         self.parse_arguments()
@@ -81,18 +80,26 @@ class ShellUse(CommandTextUse):
         reason = self.args.get("justification")
         return self.hook_input() | ({"description": reason} if reason else {})
 
+    def approval_keys(self) -> set[object]:
+        return {(self.command, self._cwd(), self.args.get("sandbox_permissions"))}
+
     def refused(self, reason: str) -> str:
         inner = f"Rejected({json.dumps(reason, ensure_ascii=False)})"
         return f"exec_command failed: CreateProcess {{ message: {json.dumps(inner, ensure_ascii=False)} }}"
 
     def describe(self) -> Item:
-        self._began = self.session.runtime.clock.now()
         fields = {"command": join(self._argv()), "aggregated_output": "", "exit_code": None, "status": "in_progress"}
-        return Item("command_execution", fields, self._cwd())
+        details = {
+            "cwd": self._cwd(),
+            "argv": self._argv(),
+            "process": None if self.is_asking else self.number,
+            "reviewed": self.session.config.is_reviewed,
+        }
+        return Item("command_execution", fields, details)
 
     def run(self) -> None:
         try:
-            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")))
+            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")), self._stream)
         except OSError as error:
             self._printed = f"Failed to create unified exec process: {shapes.os_error(error)}"
             self.output, self.is_error, self.exit = self.refused(self._printed), True, -1
@@ -119,8 +126,13 @@ class ShellUse(CommandTextUse):
         if self.process and self.exit is None:
             self.session.commands[self.number] = self
         elif self.item and self.item.fields["status"] == "in_progress":
-            self.item.duration_ms = self.session.runtime.clock.now() - self._began
+            self.item.details["process"] = None if self.exit is None else self.number
             super().complete_item()
+
+    def abandon(self) -> str:
+        if self.verdict and self.verdict.decision == "cancel":
+            self.complete_item()
+        return "Wall time: 0.1 seconds\naborted by user"
 
     def outcome(self) -> JsonObject:
         return {"aggregated_output": self._printed, "exit_code": self.exit, **super().outcome()}
@@ -137,6 +149,10 @@ class ShellUse(CommandTextUse):
         state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
         chunk = self.session.runtime.ids.hex(6)
         return tools.command_output(chunk, self.item.duration_ms, state, output, args.get("max_output_tokens"))
+
+    def _stream(self, text: str) -> None:
+        assert self.item
+        self.session.host.item_grew(self.item, text)
 
     def _argv(self) -> list[str]:
         shell = process.find_shell(self.session.runtime.env)

@@ -6,14 +6,13 @@ Newer models have the `collaboration` tools, where agents have paths and write t
 
 from __future__ import annotations
 
-from simulators.conversation import Call, JsonObject, Message, Text, compact_json
+from simulators.conversation import Call, JsonObject, Message, compact_json
 from simulators.harness.codex import prompts
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.host import Host, Item
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.dialect import Ending, Rejected, TurnOver
-from simulators.harness.loop import Agent
 
 _BY_PATH = "collaboration"
 _DEEPEST = {_BY_PATH: 3, "multi_agent_v1": 1}
@@ -31,8 +30,7 @@ class Subagent(Session):
     def work(self) -> JsonObject:
         """Take the turn, and give the item that tells the parent how it went."""
         assert self.parent
-        ending = Agent(self).run_turn(Message("user", [Text(self._task)]))
-        self.finish_turn(ending)
+        ending = self.take_turn(prompts.user_message(self._task))
         if ending.reason == "step_limit":
             raise TurnOver(ending.reason, ending.message)
         self.parent.subagents[self.thread.id] = status = self._status(ending)
@@ -41,12 +39,12 @@ class Subagent(Session):
         news = compact_json({"agent_path": self.thread.id, "status": status})
         return prompts.message("user", f"<subagent_notification>\n{news}\n</subagent_notification>")
 
-    def accept_steering(self, message: Message) -> None:
+    def hear(self, message: Message) -> None:
         assert self.parent
         if self._by_path:
             self.thread.add(_letter("NEW_TASK", self.parent.path, self.path, message.text))
         else:
-            super().accept_steering(message)
+            super().hear(message)
 
     def _status(self, ending: Ending) -> JsonObject:
         if ending.reason == "completed":
@@ -62,7 +60,8 @@ class _AgentUse(Use):
 
     def collab_item(self, tool: str, receivers: list[str], prompt: str | None = None) -> Item:
         parties = {"tool": tool, "sender_thread_id": self.session.thread.id, "receiver_thread_ids": receivers}
-        return Item("collab_tool_call", {**parties, "prompt": prompt, "agents_states": {}, "status": "in_progress"})
+        fields: JsonObject = {**parties, "prompt": prompt, "agents_states": {}, "status": "in_progress"}
+        return Item("collab_tool_call", fields, {"model": self.session.config.model.name})
 
 
 class SpawnUse(_AgentUse):

@@ -1,7 +1,6 @@
 """What the subcommands that run no turn are given, and how they print."""
 
 import json
-import os
 from collections.abc import Sequence
 
 from simulators.conversation import Json
@@ -16,7 +15,6 @@ class Context:
         self.invocation = invocation
         self.config = Config(runtime, invocation)
         self.operand = "".join(invocation.positionals[:1])
-        self.auth_path = os.path.join(self.config.home, "auth.json")
 
     def answer(self, text: str, document: Json = None) -> None:
         """The document with `--json`, and otherwise the text."""

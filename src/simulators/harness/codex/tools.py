@@ -54,14 +54,15 @@ _JSON_TYPES: dict[object, str] = {str: "string", bool: "boolean", int: "integer"
 _DEFAULT_OUTPUT_TOKENS = 10_000
 
 
-def declarations(config: Config, model: ModelInfo, has_servers: bool) -> list[JsonObject]:
-    if model.scripts_tools:
-        return [
-            {"type": "namespace", "name": name, "description": "", "tools": _declared(table)}
-            for name, table in _SCRIPTED.items()
-        ]
-    offered = {n: t for n, t in _DIRECT.items() if is_enabled(n, config) and (has_servers or "_mcp_" not in n)}
-    return _declared(offered)
+def declarations(config: Config, model: ModelInfo, has_servers: bool, dynamic: list[JsonObject]) -> list[JsonObject]:
+    if not model.scripts_tools:
+        offered = {n: t for n, t in _DIRECT.items() if is_enabled(n, config) and (has_servers or "_mcp_" not in n)}
+        return [*_declared(offered), *map(_dynamic, dynamic)]
+    scripting = {"exec": (f"{_SCRIPTED['functions']['exec'][0]}{_sections(dynamic)}", None)}
+    return [
+        {"type": "namespace", "name": name, "description": "", "tools": _declared(table)}
+        for name, table in (_SCRIPTED | {"functions": _SCRIPTED["functions"] | scripting}).items()
+    ]
 
 
 def is_enabled(name: str, config: Config) -> bool:
@@ -104,19 +105,36 @@ def _declared(table: _Table) -> list[JsonObject]:
     return [
         {"type": "custom", "name": name, "description": about}
         if shape is None
-        else {"type": "function", "name": name, "description": about, "strict": False, "parameters": _schema(shape)}
+        else {"type": "function", "name": name, "description": about, "strict": False, "parameters": json_schema(shape)}
         for name, (about, shape) in table.items()
     ]
 
 
-def _schema(shape: object) -> JsonObject:
+def _dynamic(spec: JsonObject) -> JsonObject:
+    named = {"name": spec["name"], "description": spec["description"]}
+    if "tools" in spec:
+        return {"type": "namespace", **named, "tools": [_dynamic(tool) for tool in spec["tools"]]}
+    return {"type": "function", **named, "strict": False, "parameters": spec["inputSchema"]}
+
+
+def _sections(specs: list[JsonObject], prefix: str = "") -> str:
+    """A model that scripts its tools learns of the client's only from the description of `exec`."""
+    return "".join(
+        f"\n\n## {spec['name']}\n{spec['description']}{_sections(spec['tools'], spec['name'] + '__')}"
+        if "tools" in spec
+        else f"\n\n### `{prefix}{spec['name']}`\n{spec['description']}"
+        for spec in specs
+    )
+
+
+def json_schema(shape: object) -> JsonObject:
     if isinstance(shape, dict):
         return {
             "type": "object",
-            "properties": {name.rstrip("!"): _schema(inner) for name, inner in shape.items()},
+            "properties": {name.rstrip("!"): json_schema(inner) for name, inner in shape.items()},
             "required": [name[:-1] for name in shape if name.endswith("!")],
             "additionalProperties": False,
         }
     if isinstance(shape, list):
-        return {"type": "array", "items": _schema(shape[0])}
+        return {"type": "array", "items": json_schema(shape[0])}
     return {"type": "string", "enum": list(shape)} if isinstance(shape, tuple) else {"type": _JSON_TYPES[shape]}

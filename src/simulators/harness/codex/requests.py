@@ -1,0 +1,125 @@
+"""The fields and headers of each request to the model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from simulators.clients.codex import REVIEWER
+from simulators.conversation import JsonObject, Request, compact_json
+from simulators.harness import files
+from simulators.harness.codex import shapes, tools
+from simulators.harness.codex.config import BUILT_IN_PROVIDER, Client, Config
+from simulators.harness.codex.models import ModelInfo
+from simulators.harness.codex.prompts import message
+from simulators.harness.dialect import TurnOver
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.session import Session
+
+_SCHEMA_NAME = "codex_output_schema"
+_INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
+
+
+class Requests:
+    """Builds one session's requests."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._runtime = session.runtime
+        self._config = session.config
+        self._instructions = message("developer", _base_instructions(session.config))
+
+    def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
+        """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
+        session, config = self._session, self._config
+        thread = session.thread.id
+        ids = {"session_id": thread, "thread_id": thread, "turn_id": session.turn_id}
+        marks = {
+            "x-codex-window-id": f"{thread}:{session.thread.compactions}",
+            "x-codex-turn-metadata": compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox}),
+        }
+        if session.parent:
+            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": session.parent.thread.id}
+        body = {
+            **self._input(items, model),
+            "tool_choice": "auto",
+            "parallel_tool_calls": not model.scripts_tools,
+            "reasoning": self._reasoning(model),
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+            "prompt_cache_key": thread,
+            **self._text(session.output_schema if kind == "turn" else None, model),
+            "client_metadata": ids | marks,
+        }
+        return Request(model.name, (), body=body, headers=marks | self._headers(thread))
+
+    def review(self, question: JsonObject, shape: shapes.Shape) -> Request:
+        """To the model that judges a request for approval. It answers in this shape."""
+        request = self.build("turn", [question], self._config.model)
+        answer = {"type": "json_schema", "strict": False, "schema": tools.json_schema(shape), "name": _SCHEMA_NAME}
+        body = {**request.body, "text": {"format": answer}}
+        return request._replace(body=body, headers={**request.headers, "x-openai-subagent": REVIEWER})
+
+    def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
+        session = self._session
+        declared = tools.declarations(self._config, model, bool(session.servers), session.thread.dynamic_tools)
+        if model.scripts_tools:
+            offer = {"type": "additional_tools", "role": "developer", "tools": declared}
+            return {"input": [offer, self._instructions, *items]}
+        return {"input": [self._instructions, *items], "tools": declared}
+
+    def _reasoning(self, model: ModelInfo) -> JsonObject:
+        summary = self._config.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
+        fields = {
+            "effort": self._config.get("model_reasoning_effort") or model.effort,
+            "summary": summary != "none" and summary,
+            "context": model.scripts_tools and "all_turns",
+        }
+        return {key: value for key, value in fields.items() if value}
+
+    def _text(self, schema: JsonObject | None, model: ModelInfo) -> JsonObject:
+        text: JsonObject = {"verbosity": self._config.get("model_verbosity") or "low"} if model.is_known else {}
+        if schema is not None:
+            text["format"] = {"type": "json_schema", "strict": True, "schema": schema, "name": _SCHEMA_NAME}
+        return {"text": text} if text else {}
+
+    def _headers(self, thread: str) -> dict[str, str]:
+        env, provider = self._runtime.env, self._config.provider
+        headers = {
+            **dict.fromkeys(("x-client-request-id", "session-id", "thread-id"), thread),
+            "accept": "text/event-stream",
+            "originator": self._config.originator,
+            "user-agent": user_agent(self._runtime, self._config.originator, self._config.client),
+            **provider.get("http_headers", {}),
+            **{header: env[key] for header, key in provider.get("env_http_headers", {}).items() if env.get(key)},
+        }
+        return headers | ({"authorization": f"Bearer {key}"} if (key := self._key()) else {})
+
+    def _key(self) -> str:
+        env, config = self._runtime.env, self._config
+        if variable := config.provider.get("env_key"):
+            if not env.get(variable, "").strip() and self._runtime.needs_credentials(config.base_url):
+                raise TurnOver("failed", f"Missing environment variable: `{variable}`.")
+            return env.get(variable, "")
+        if config.provider_name == BUILT_IN_PROVIDER or config.provider.get("requires_openai_auth"):
+            return config.built_in_key()
+        return str(config.provider.get("experimental_bearer_token", ""))
+
+
+def user_agent(runtime: Runtime, originator: str, client: Client) -> str:
+    system, version = os.uname(), runtime.version
+    name = f"{client.name}; {client.version or version}"
+    return f"{originator}/{version} ({system.sysname}; {system.machine}) unknown ({name})"
+
+
+def _base_instructions(config: Config) -> str:
+    if not (name := config.get("model_instructions_file")):
+        return config.get("instructions") or _INSTRUCTIONS
+    try:
+        return files.read_text(os.path.join(config.cwd, name)).strip()
+    except OSError as error:
+        raise Exit(1, f"Error: failed to read model instructions file {name}: {shapes.os_error(error)}") from None

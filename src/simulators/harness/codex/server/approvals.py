@@ -1,0 +1,100 @@
+"""Asks the client whether a command, a patch or an MCP call may run."""
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness.codex import rules
+from simulators.harness.codex.calls import Use
+from simulators.harness.codex.host import Item, Verdict
+from simulators.harness.codex.server import items
+from simulators.harness.codex.server.audience import Audience
+
+_FAILED = "approval request failed"
+
+
+def ask(use: Use, audience: Audience) -> Verdict:
+    assert use.item
+    method, about, read = _QUESTIONS[use.item.kind]
+    params = {"turnId": use.session.turn_id, **about(use, use.item)}
+    response = audience.ask(method, params, use.session.runtime.cancel, is_approval=True)
+    if verdict := read(use, response.get("result")):
+        return verdict
+    problem = "client approval request failed" if "error" in response else "invalid approval response"
+    audience.hub.log_error("codex_app_server::bespoke_event_handling", problem)
+    return Verdict("fail" if use.item.kind == "command_execution" else "decline", _FAILED)
+
+
+def _about_command(use: Use, item: Item) -> JsonObject:
+    shown, prefix = items.view(item), _proposed_prefix(use, item)
+    return {
+        "kind": "command",
+        "itemId": item.id,
+        "startedAtMs": item.started_ms,
+        "environmentId": "local",
+        **({"reason": reason} if (reason := use.args.get("justification")) else {}),
+        **{name: shown[name] for name in ("command", "cwd", "commandActions")},
+        "proposedExecpolicyAmendment": prefix,
+        "availableDecisions": ["accept", {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}, "cancel"],
+    }
+
+
+def _proposed_prefix(use: Use, item: Item) -> list[str]:
+    argv: list[str] = item.details["argv"]
+    return use.args.get("prefix_rule") or next(iter(rules.plain_commands(argv[-1])), argv)
+
+
+def _about_patch(use: Use, item: Item) -> JsonObject:
+    return {"itemId": item.id, "startedAtMs": item.started_ms, "reason": None, "grantRoot": None}
+
+
+def _about_mcp_call(use: Use, item: Item) -> JsonObject:
+    server, tool = item.fields["server"], item.fields["tool"]
+    meta = {
+        "codex_approval_kind": "mcp_tool_call",
+        "persist": ["session", "always"],
+        "tool_name": tool,
+        **({"tool_description": text} if (text := item.details["description"]) else {}),
+        "tool_params": use.args,
+        "tool_params_display": [
+            {"name": name, "value": use.args[name], "display_name": name} for name in sorted(use.args)
+        ],
+    }
+    return {
+        "serverName": server,
+        "environmentId": None,
+        "mode": "form",
+        "_meta": meta,
+        "message": f'Allow the {server} MCP server to run tool "{tool}"?',
+        "requestedSchema": {"type": "object", "properties": {}},
+    }
+
+
+def _read_decision(use: Use, result: Json) -> Verdict | None:
+    """None: it is no decision."""
+    match result.get("decision") if isinstance(result, dict) else None:
+        case "accept" | "decline" | "cancel" as decision:
+            return Verdict(decision)
+        case "acceptForSession":
+            use.session.policy.approved |= use.approval_keys()
+            return Verdict("accept")
+        case {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": [str(), *_] as prefix}}:
+            use.session.policy.allow_from_now_on(list(map(str, prefix)))
+            return Verdict("accept")
+    return None
+
+
+def _read_elicitation(use: Use, result: Json) -> Verdict:
+    match result:
+        case {"action": "accept", "_meta": {"persist": "session" | "always"}}:
+            use.session.policy.approved |= use.approval_keys()
+            return Verdict("accept")
+        case {"action": "accept"}:
+            return Verdict("accept")
+        case {"action": "cancel"}:
+            return Verdict("decline", "user cancelled MCP tool call")
+    return Verdict("decline")
+
+
+_QUESTIONS = {
+    "command_execution": ("item/commandExecution/requestApproval", _about_command, _read_decision),
+    "file_change": ("item/fileChange/requestApproval", _about_patch, _read_decision),
+    "mcp_tool_call": ("mcpServer/elicitation/request", _about_mcp_call, _read_elicitation),
+}

@@ -1,0 +1,63 @@
+"""What a message from a client is, and who deals with it."""
+
+from simulators.conversation import Json
+from simulators.harness.codex import shapes
+from simulators.harness.codex.server.connection import INTERNAL_ERROR, Connection, Refusal, Request
+from simulators.harness.codex.server.methods import METHODS
+from simulators.harness.codex.server.methods.table import Method
+from simulators.harness.codex.server.state import Server
+from simulators.harness.errors import Exit, Fatal
+
+
+def receive(server: Server, connection: Connection, text: str) -> None:
+    try:
+        message = shapes.parse(text)
+    except shapes.Misshapen as error:
+        _drop(server, str(error))
+        return
+    match message:
+        case {"id": int(identifier) | str(identifier), "method": str(name)}:
+            _answer(server, connection, identifier, name, message.get("params"))
+        case {"method": str()}:
+            pass  # The only notification is `initialized`, and nothing waits for it.
+        case {"id": int() | str()} if "result" in message or "error" in message:
+            server.questions.answer(message["id"], message)
+        case _:
+            _drop(server, "data did not match any variant of untagged enum JSONRPCMessage")
+
+
+def _drop(server: Server, problem: str) -> None:
+    server.log_error("codex_app_server_transport::transport", f"Failed to deserialize JSONRPCMessage: {problem}")
+
+
+def _answer(server: Server, connection: Connection, identifier: int | str, name: str, params: Json) -> None:
+    request = Request(connection, identifier, params if isinstance(params, dict) else {})
+    try:
+        method = _parse(server, name, params)
+        _check_allowed(request, name, method)
+        with server.lock:
+            method.handle(server, request)
+    except Refusal as refusal:
+        request.refuse(refusal)
+    except (Exit, Fatal, OSError) as error:
+        request.refuse(Refusal(str(error), INTERNAL_ERROR))
+
+
+def _parse(server: Server, name: str, params: Json) -> Method:
+    if name not in METHODS:
+        server.runtime.not_modelled(f"the method {name!a}")
+    try:
+        shapes.check(name, tuple(METHODS))
+        if (shape := METHODS[name].shape) is not None:
+            shapes.check({} if params is None else {"params": params}, {"params!": shape})
+    except shapes.Misshapen as error:
+        raise Refusal(f"Invalid request: {error}") from None
+    return METHODS[name]
+
+
+def _check_allowed(request: Request, name: str, method: Method) -> None:
+    if not request.connection.client and name != "initialize":
+        raise Refusal("Not initialized")
+    for field in method.experimental:
+        if field in request.params and not request.connection.capabilities.get("experimentalApi"):
+            raise Refusal(f"{name}.{field} requires experimentalApi capability")

@@ -1,0 +1,65 @@
+"""Where `codex app-server` starts and ends."""
+
+import signal
+from contextlib import suppress
+
+from simulators.conversation import JsonObject
+from simulators.harness import host, process
+from simulators.harness.cancel import Interrupted
+from simulators.harness.codex.flags import Invocation
+from simulators.harness.codex.server import dispatch
+from simulators.harness.codex.server.connection import Connection
+from simulators.harness.codex.server.state import Server
+from simulators.harness.errors import Exit
+from simulators.harness.runtime import Runtime
+
+_STDIO = "stdio://"
+
+
+def serve(runtime: Runtime, invocation: Invocation) -> int:
+    url = invocation.last("--listen", _STDIO)
+    if url == _STDIO:
+        server = Server(runtime, invocation)
+        _serve_stdio(server)
+    elif url.startswith("ws://"):
+        from simulators.harness.codex.server import websocket
+
+        try:
+            address = websocket.address(url)
+        except ValueError:
+            raise _bad_url(
+                invocation, url, f"invalid websocket --listen URL `{url}`; expected `ws://IP:PORT`"
+            ) from None
+        server = Server(runtime, invocation)
+        websocket.serve(server, *address)
+    elif url == "off":
+        raise Exit(1, "Error: no transport configured; use --listen or enable remote control")
+    elif url.startswith("unix://"):
+        runtime.not_modelled("--listen unix://")
+        return 1
+    else:
+        expected = "`stdio://`, `unix://`, `unix://PATH`, `ws://IP:PORT`, or `off`"
+        raise _bad_url(invocation, url, f"unsupported --listen URL `{url}`; expected {expected}")
+    server.shut_down()
+    return 0
+
+
+def _serve_stdio(server: Server) -> None:
+    """Until the end of stdin, or SIGTERM. Any other signal kills it, with no hooks."""
+    runtime = server.runtime
+
+    def write(message: JsonObject) -> None:
+        runtime.console.event(message.get("method", "response"), message)
+
+    server.connections.append(connection := Connection(write, runtime.clock))
+    with suppress(Interrupted):
+        for line in host.lines(runtime, runtime.cancel):
+            dispatch.receive(server, connection, line)
+    if runtime.cancel.signal not in (0, signal.SIGTERM):
+        process.kill_all()
+        signal.signal(runtime.cancel.signal, signal.SIG_DFL)
+        signal.raise_signal(runtime.cancel.signal)
+
+
+def _bad_url(invocation: Invocation, url: str, problem: str) -> Exit:
+    return invocation.refusal(f"invalid value '{url}' for '--listen <URL>': {problem}")

@@ -1,0 +1,84 @@
+"""Reading and writing settings, and listing hooks."""
+
+import json
+import os
+import re
+from hashlib import sha256
+
+from simulators.conversation import JsonObject
+from simulators.harness import files
+from simulators.harness.codex import hook_sources, setting_types, shapes, toml
+from simulators.harness.codex.server import hook_views, settings
+from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.methods.table import method
+from simulators.harness.codex.server.state import Server
+from simulators.harness.codex.session import load_plugins
+
+_EDIT = {"keyPath!": str, "mergeStrategy!": ("replace", "upsert")}
+
+
+@method("config/read", {"cwd": str})
+def read(server: Server, request: Request) -> None:
+    config = server.config(settings.directory(request.params.get("cwd", ""), server.runtime))
+    # TOML has dates, and JSON has not.
+    request.reply({"config": json.loads(json.dumps(config.table(), default=str)), "origins": {}})
+
+
+@method("configRequirements/read")
+def read_requirements(server: Server, request: Request) -> None:
+    request.reply({"supportsIndependentSpeedModes": True, "requirements": None})
+
+
+@method("config/value/write", _EDIT)
+def write_value(server: Server, request: Request) -> None:
+    request.reply(_write(server, [request.params]))
+
+
+@method("config/batchWrite", {"edits!": [_EDIT]})
+def write_batch(server: Server, request: Request) -> None:
+    request.reply(_write(server, request.params["edits"]))
+
+
+@method("hooks/list", {"cwds": [str]})
+def list_hooks(server: Server, request: Request) -> None:
+    data = []
+    for cwd in request.params.get("cwds") or [""]:
+        config = server.config(settings.directory(cwd, server.runtime))
+        handlers, warnings = hook_sources.find(config, load_plugins(config))
+        hooks = [hook_views.listed(handler, config) for handler in handlers]
+        data.append({"cwd": config.cwd, "hooks": hooks, "warnings": warnings, "errors": []})
+    request.reply({"data": data})
+
+
+def _write(server: Server, edits: list[JsonObject]) -> JsonObject:
+    def change(document: JsonObject) -> None:
+        for edit in edits:
+            _apply(document, edit)
+        setting_types.check(document)
+        toml.loads(toml.dumps(document))
+
+    path = os.path.join(server.home, "config.toml")
+    try:
+        toml.update(path, change)
+    except ValueError as error:
+        where = f"\nin `{error.path}`\n" if isinstance(error, shapes.Misshapen) else ""
+        raise Refusal(f"Invalid configuration: {error}{where}") from None
+    version = sha256(files.read_text(path).encode(errors="replace")).hexdigest()
+    return {"status": "ok", "version": f"sha256:{version}", "filePath": path, "overriddenMetadata": None}
+
+
+def _apply(table: JsonObject, edit: JsonObject) -> None:
+    keys = [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|([^."]+)', edit["keyPath"])]
+    if not keys:
+        raise Refusal("keyPath must not be empty")
+    for key in keys[:-1]:
+        if not isinstance(table.get(key), dict):
+            table[key] = {}
+        table = table[key]
+    old, new = table.get(keys[-1]), edit.get("value")
+    if new is None:
+        table.pop(keys[-1], None)
+    elif edit["mergeStrategy"] == "upsert" and isinstance(old, dict) and isinstance(new, dict):
+        table[keys[-1]] = files.merged(old, new)
+    else:
+        table[keys[-1]] = new

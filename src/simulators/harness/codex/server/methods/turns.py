@@ -1,0 +1,88 @@
+"""Starting, steering and stopping a turn."""
+
+from simulators.conversation import JsonObject
+from simulators.harness.codex import prompts, shapes
+from simulators.harness.codex.server import history, settings
+from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.live import LiveThread
+from simulators.harness.codex.server.methods.table import THREAD_ID, method
+from simulators.harness.codex.server.state import Server
+
+_PART = shapes.tagged(
+    {
+        "text": {"text!": str},
+        "image": {"url": str},
+        "localImage": {"path!": str},
+        "audio": {},
+        "localAudio": {"path!": str},
+        "skill": {"name!": str, "path!": str},
+        "mention": {"name!": str, "path!": str},
+    }
+)
+_INPUT = {**THREAD_ID, "input!": [_PART], "clientUserMessageId": str}
+
+
+@method("turn/start", _INPUT | settings.TURN_SHAPE, experimental=["permissions"])
+def start(server: Server, request: Request) -> None:
+    """While a turn runs, the input joins that turn."""
+    params = request.params
+    live, prompt = server.live(params["threadId"]), _prompt(server, params)
+    before = settings.of_turn(live.config)
+    settings.apply_to_turn(live.config, params, server.runtime)
+    if (after := settings.of_turn(live.config)) != before:
+        live.audience.tell("thread/settings/updated", threadSettings=after)
+    while live.turn_id:
+        if _steer(live, prompt):
+            request.reply({"turn": history.new_turn(live.turn_id)})
+            return
+    turn_id = _new_id(server)
+    request.reply({"turn": history.new_turn(turn_id)})
+    live.start_turn(turn_id, prompt, params.get("outputSchema"))
+
+
+@method("turn/steer", {**_INPUT, "expectedTurnId!": str})
+def steer(server: Server, request: Request) -> None:
+    live, expected = server.live(request.params["threadId"]), request.params["expectedTurnId"]
+    if not expected:
+        raise Refusal("expectedTurnId must not be empty")
+    if live.turn_id not in ("", expected):
+        raise Refusal(f"expected active turn id `{expected}` but found `{live.turn_id}`")
+    if not live.turn_id or not _steer(live, _prompt(server, request.params)):
+        raise Refusal("no active turn to steer")
+    request.reply({"turnId": expected})
+
+
+@method("turn/interrupt", {**THREAD_ID, "turnId!": str})
+def interrupt(server: Server, request: Request) -> None:
+    live, expected = server.live(request.params["threadId"]), request.params["turnId"]
+    if not live.turn_id:
+        raise Refusal("no active turn to interrupt")
+    if expected not in ("", live.turn_id):
+        raise Refusal(f"expected active turn id {expected} but found {live.turn_id}")
+    live.interrupt(request)
+
+
+@method("thread/compact/start", THREAD_ID)
+def compact(server: Server, request: Request) -> None:
+    live = server.live(request.params["threadId"])
+    live.stop()
+    request.reply({})
+    live.compact(_new_id(server))
+
+
+def _steer(live: LiveThread, prompt: prompts.Prompt) -> bool:
+    if live.is_compacting:
+        raise Refusal("cannot steer a compact turn")
+    if not prompt.parts:
+        raise Refusal("input must not be empty")
+    return live.steer(prompt)
+
+
+def _prompt(server: Server, params: JsonObject) -> prompts.Prompt:
+    for kind in {part["type"] for part in params["input"]} & {"audio", "localAudio", "skill"}:
+        server.runtime.not_modelled(f"input of type {kind}")
+    return prompts.prompt(params["input"], params.get("clientUserMessageId"))
+
+
+def _new_id(server: Server) -> str:
+    return server.runtime.ids.uuid(server.runtime.clock.now())

@@ -1,0 +1,84 @@
+"""`approvalsReviewer: auto_review`: a model answers each request for approval, in the client's place."""
+
+from simulators.conversation import JsonObject, compact_json
+from simulators.harness.codex import prompts, shapes
+from simulators.harness.codex.calls import Use
+from simulators.harness.codex.host import Item, Verdict
+from simulators.harness.codex.server.audience import Audience
+from simulators.harness.codex.session import Session
+from simulators.harness.model import Exchange, ModelError
+
+_ATTEMPTS = 3
+_ASSESSMENT = {
+    "risk_level": ("low", "medium", "high", "critical"),
+    "user_authorization": ("unknown", "low", "medium", "high"),
+    "outcome!": ("allow", "deny"),
+    "rationale": str,
+}
+# By the outcome: the review's status, and the risk and the rationale when the model gives none.
+_OUTCOMES = {
+    "allow": ("approved", "low", "Auto-review returned a low-risk allow decision."),
+    "deny": ("denied", "high", "Auto-review returned a deny decision without a rationale."),
+}
+
+
+def decide(use: Use, audience: Audience) -> Verdict:
+    assert use.item
+    session, clock = use.session, use.session.runtime.clock
+    action = _action(use.item, session.config.cwd)
+    which: JsonObject = {"turnId": session.turn_id, "reviewId": session.runtime.ids.uuid(), "targetItemId": use.item.id}
+    which |= {"startedAtMs": clock.now(), "action": action}
+    audience.tell("item/autoApprovalReview/started", **which, review=_review("inProgress"))
+    review, warning, verdict = _judge(session, action)
+    audience.tell("guardianWarning", message=warning)
+    ended = {"completedAtMs": clock.now(), "decisionSource": "agent", "review": review}
+    audience.tell("item/autoApprovalReview/completed", **which, **ended)
+    return verdict
+
+
+def _judge(session: Session, action: JsonObject) -> tuple[JsonObject, str, Verdict]:
+    """The review, the warning that sums it up, and what follows from it."""
+    if (said := _assess(session, action)) is None:
+        problem = "Automatic approval review failed: guardian assessment was not valid JSON"
+        return _review("denied", rationale=problem), problem, Verdict("decline", f"{problem}\nThe action was not run.")
+    status, risk, rationale = _OUTCOMES[said["outcome"]]
+    risk, rationale = said.get("risk_level") or risk, said.get("rationale") or rationale
+    authorization = said.get("user_authorization") or "unknown"
+    warning = f"Automatic approval review {status} (risk: {risk}, authorization: {authorization}): {rationale}"
+    refusal = Verdict("decline", f"This action was rejected due to unacceptable risk.\nReason: {rationale}")
+    return (
+        _review(status, risk, authorization, rationale),
+        warning,
+        Verdict("accept") if status == "approved" else refusal,
+    )
+
+
+def _assess(session: Session, action: JsonObject) -> JsonObject | None:
+    question = f"Judge the action that this conversation has led to.\n{compact_json(session.thread.history)}\n"
+    message = prompts.message("user", question, f"Planned action JSON:\n{compact_json(action)}")
+    request = session.requests.review(message, _ASSESSMENT)
+    for _ in range(_ATTEMPTS):
+        try:
+            said: JsonObject = shapes.parse(
+                Exchange(session.model, request).complete(session.runtime.cancel).text, _ASSESSMENT
+            )
+        except (ModelError, shapes.Misshapen):
+            continue
+        return said
+    return None
+
+
+def _review(
+    status: str, risk: str | None = None, authorization: str | None = None, rationale: str | None = None
+) -> JsonObject:
+    return {"status": status, "riskLevel": risk, "userAuthorization": authorization, "rationale": rationale}
+
+
+def _action(item: Item, cwd: str) -> JsonObject:
+    fields = item.fields
+    if item.kind == "command_execution":
+        return {"type": "command", "source": "unifiedExec", "command": fields["command"], "cwd": item.details["cwd"]}
+    if item.kind == "file_change":
+        return {"type": "applyPatch", "cwd": cwd, "files": [change["path"] for change in fields["changes"]]}
+    absent = dict.fromkeys(("connectorId", "connectorName", "toolTitle"))
+    return {"type": "mcpToolCall", "server": fields["server"], "toolName": fields["tool"], **absent}

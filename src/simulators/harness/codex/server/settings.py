@@ -1,0 +1,151 @@
+"""A thread's settings: how a client gives them, and how it is shown them."""
+
+import os
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness import files
+from simulators.harness.codex import shapes
+from simulators.harness.codex.config import PROFILES, Config
+from simulators.harness.codex.flags import SANDBOX_MODES
+from simulators.harness.codex.models import ModelInfo
+from simulators.harness.codex.server.connection import Refusal
+from simulators.harness.codex.setting_types import REVIEWERS
+from simulators.harness.runtime import Runtime
+
+# Each parameter that stands for a setting, with that setting's name.
+_OF_BOTH = {
+    "model": "model",
+    "approvalsReviewer": "approvals_reviewer",
+    "personality": "personality",
+    "serviceTier": "service_tier",
+}
+_OF_THREAD = _OF_BOTH | {
+    "modelProvider": "model_provider",
+    "sandbox": "sandbox_mode",
+    "baseInstructions": "instructions",
+    "developerInstructions": "developer_instructions",
+}
+_OF_TURN = _OF_BOTH | {"effort": "model_reasoning_effort", "summary": "model_reasoning_summary"}
+_OF_WORKSPACE = {
+    "networkAccess": "network_access",
+    "excludeTmpdirEnvVar": "exclude_tmpdir_env_var",
+    "excludeSlashTmp": "exclude_slash_tmp",
+}
+_MODES = {
+    "dangerFullAccess": "danger-full-access",
+    "readOnly": "read-only",
+    "externalSandbox": "danger-full-access",
+    "workspaceWrite": "workspace-write",
+}
+
+
+def _approval_shape(policy: Json) -> shapes.Shape:
+    return {"granular!": {}} if isinstance(policy, dict) else ("untrusted", "on-request", "granular", "never")
+
+
+_SHARED = {"cwd": str, "permissions": str, "approvalPolicy": _approval_shape, "approvalsReviewer": REVIEWERS}
+THREAD_SHAPE = {**dict.fromkeys(_OF_THREAD, str), **_SHARED, "sandbox": SANDBOX_MODES, "config": {"*": object}}
+TURN_SHAPE = {
+    **dict.fromkeys(_OF_TURN, str),
+    **_SHARED,
+    "summary": ("auto", "concise", "detailed", "none"),
+    "sandboxPolicy": shapes.tagged({kind: {"writableRoots": [str]} for kind in _MODES}),
+}
+
+
+def overrides(params: JsonObject) -> JsonObject:
+    """Of a request that starts, resumes or forks a thread. `apply_permissions` deals with the rest."""
+    given = {name: value for name, value in params.get("config", {}).items() if value is not None}
+    return given | {name: params[key] for key, name in _OF_THREAD.items() if key in params}
+
+
+def apply_to_turn(config: Config, params: JsonObject, runtime: Runtime) -> None:
+    """They hold for later turns too."""
+    apply_permissions(config, params, runtime)
+    config.override({name: params[key] for key, name in _OF_TURN.items() if key in params})
+    config.model = ModelInfo(params.get("model", config.model.name))
+    config.reviewer = params.get("approvalsReviewer", config.reviewer)
+    if "cwd" in params:
+        config.cwd = directory(params["cwd"], runtime)
+        config.git_root = files.git_root(config.cwd)
+    if policy := params.get("sandboxPolicy"):
+        before = sandbox(config)
+        config.sandbox = _MODES[policy["type"]]
+        switches = {name: policy.get(key) is True for key, name in _OF_WORKSPACE.items()}
+        config.override({"sandbox_workspace_write": switches | {"writable_roots": policy.get("writableRoots") or []}})
+        config.permissions = config.permissions if sandbox(config) == before else ""
+
+
+def apply_permissions(config: Config, params: JsonObject, runtime: Runtime) -> None:
+    if name := params.get("permissions"):
+        modes = [mode for mode, profile in PROFILES.items() if profile == name]
+        if not modes:
+            runtime.not_modelled("permission profiles other than the built-in ones")
+            raise Refusal(f"failed to load configuration: unknown permission profile `{name}`")
+        config.sandbox, config.permissions = modes[0], name
+    if policy := params.get("approvalPolicy"):
+        if is_granular := policy == "granular" or isinstance(policy, dict):
+            runtime.not_modelled("a granular approval_policy")
+        config.approval = "on-request" if is_granular else policy
+
+
+def directory(path: str, runtime: Runtime) -> str:
+    if "\0" in path:
+        raise Refusal("invalid cwd: it holds a NUL byte")
+    return os.path.normpath(os.path.join(runtime.cwd, path))
+
+
+def of_thread(config: Config) -> JsonObject:
+    """As in the answer that opens a thread."""
+    return {
+        **_common(config),
+        "runtimeWorkspaceRoots": [config.cwd],
+        "sandbox": sandbox(config),
+        "reasoningEffort": config.get("model_reasoning_effort"),
+    }
+
+
+def of_turn(config: Config) -> JsonObject:
+    """As in `thread/settings/updated`."""
+    return {
+        **_common(config),
+        "environments": environments(config),
+        "sandboxPolicy": sandbox(config),
+        "effort": config.get("model_reasoning_effort"),
+        "summary": config.get("model_reasoning_summary"),
+        "collaborationMode": collaboration_mode(config),
+        "personality": config.get("personality"),
+    }
+
+
+def environments(config: Config) -> list[JsonObject]:
+    return [{"environmentId": "local", "cwd": config.cwd, "runtimeWorkspaceRoots": [config.cwd]}]
+
+
+def collaboration_mode(config: Config) -> JsonObject:
+    chosen = {"model": config.model.name, "reasoning_effort": config.get("model_reasoning_effort")}
+    return {"mode": "default", "settings": chosen | {"developer_instructions": None}}
+
+
+def sandbox(config: Config) -> JsonObject:
+    if config.sandbox == "read-only":
+        return {"type": "readOnly", "networkAccess": False}
+    if config.sandbox == "danger-full-access":
+        return {"type": "dangerFullAccess"}
+    settings = config.table("sandbox_workspace_write")
+    switches = {key: bool(settings.get(name)) for key, name in _OF_WORKSPACE.items()}
+    return {"type": "workspaceWrite", "writableRoots": settings.get("writable_roots") or [], **switches}
+
+
+def _common(config: Config) -> JsonObject:
+    return {
+        "model": config.model.name,
+        "modelProvider": config.provider_name,
+        "serviceTier": config.get("service_tier"),
+        "disabledPluginIds": [],
+        "cwd": config.cwd,
+        "approvalPolicy": config.approval,
+        "approvalsReviewer": config.reviewer,
+        "activePermissionProfile": {"id": config.permissions, "extends": None} if config.permissions else None,
+        "multiAgentMode": "explicitRequestOnly",
+    }
