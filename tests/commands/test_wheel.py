@@ -22,6 +22,8 @@ def test_an_installed_wheel_runs_the_demo_and_the_provider(tmp_path):
     assert not {"claude", "codex", "gemini", "pytest"} & {path.name for path in programs.iterdir()}
     outside = {"cwd": tmp_path, "env": bare_environment(tmp_path), "text": True}
     assert "the call is denied" in subprocess.check_output([programs / "sim", "demo"], **outside)
+    plugins = subprocess.check_output([programs / "sim", "show", "--plugins", "stop-hook-loop"], **outside).strip()
+    assert Path(plugins, "loop", ".claude-plugin", "plugin.json").resolve(strict=True).is_relative_to(tmp_path)
     command = [programs / "sim", "provider", "--scenario", "tool-loop", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, **outside) as server:
         try:

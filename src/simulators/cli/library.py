@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import textwrap
+from pathlib import Path
 
 import click
 
@@ -34,13 +35,16 @@ def list_(as_json: bool) -> None:
 
 @click.command()
 @click.argument("reference", metavar="S", type=options.SCENARIO)
-def show(reference: str) -> None:
+@click.option("--plugins", is_flag=True, help="Print the folder of the plugin marketplace that goes with it.")
+def show(reference: str, plugins: bool) -> None:
     """Print a scenario's file, to read or to start from.
 
     Example: sim show tool-once > mine.yaml
     """
-    with open(library.locate(reference), "rb") as file:
-        click.echo(file.read(), nl=False)
+    path = Path(library.locate(reference))
+    if plugins and not path.with_suffix("").is_dir():
+        raise click.ClickException(f"scenario '{reference}' has no plugins: there is no folder {path.with_suffix('')}")
+    click.echo(f"{path.with_suffix('')}\n" if plugins else path.read_bytes(), nl=False)
 
 
 @click.command()
