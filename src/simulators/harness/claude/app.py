@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage, compact_json
@@ -24,7 +25,7 @@ _SIGINT = 2
 
 
 class App:
-    def __init__(self, runtime: Runtime, config: Config, output: type[Events] = Events) -> None:
+    def __init__(self, runtime: Runtime, config: Config, output: Callable[[Runtime, Config], Events] = Events) -> None:
         self.runtime = runtime
         self.config = config
         self.model = runtime.model(WIRE, config.base_url)
@@ -35,6 +36,7 @@ class App:
         self.hooks = Hooks(self)
         self.memory = memory.load(config)
         self.mode = config.mode
+        self.mode_before_plan = "default"
         self.rules = config.rules()
         self.approver: Approver | None = None
         """A host or a person who can be asked about a call."""
@@ -69,7 +71,7 @@ class App:
 
     def set_mode(self, mode: str) -> None:
         if mode != self.mode:
-            self.mode = mode
+            self.mode_before_plan, self.mode = self.mode, mode
             self.events.mode_changed(mode)
 
     def rename(self, title: str) -> None:

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
 from simulators.harness.cancel import Interrupted
-from simulators.harness.claude import flags, policy, prompts, tools
+from simulators.harness.claude import permission_updates, policy, prompts, tools
 from simulators.harness.claude.policy import Decision
 from simulators.harness.dialect import Rejected
 from simulators.harness.errors import Exit
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.app import App
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.verdict import Verdict
 
 Decider = Literal["rule", "mode", "hook", "host", "nobody"]
 
+REMINDER_SECONDS = 6
+_PROMPTING = "permission_prompt"
 _SOURCES = {"hook": "hook", "host": "user_temporary"}
 _BAD_ANSWER = (
     "returned an invalid permission result. "
@@ -72,7 +74,7 @@ def settle(use: Use, hooks: Verdict) -> None:
     if hooks.permission == "ask":
         reason = hooks.permission_reason
         _ask(use, Decision("ask", "hook", reason or f"Hook {hooks.name} asked for confirmation for this tool", reason))
-    elif hooks.permission == "allow" and (decision.behavior, decision.kind) != ("ask", "rule"):
+    elif hooks.permission == "allow" and not _must_be_asked(use, decision):
         record(use, True, "hook")
     elif decision.behavior == "allow":
         record(use, True, "rule" if decision.kind == "rule" else "mode")
@@ -94,10 +96,10 @@ def ask_hooks(use: Use, question: Decision) -> Ruling | None:
     return Ruling(answer, "hook") if answer.get("behavior") in ("allow", "deny") else None
 
 
-def remind(use: Use) -> None:
+def remind(use: Use, message: str) -> None:
     """A question has gone unanswered for a while."""
-    about = {"message": f"Claude needs your permission to use {use.name}", "notification_type": "permission_prompt"}
-    use.app.hooks.fire("Notification", about, "permission_prompt")
+    with suppress(Interrupted):
+        use.app.hooks.fire("Notification", {"message": message, "notification_type": _PROMPTING}, _PROMPTING)
 
 
 def checked(answer: Json, source: str) -> Ruling:
@@ -114,6 +116,12 @@ def failed(problem: str) -> Ruling:
     return Ruling({"behavior": "deny", "message": f"Tool permission request failed: {problem}"})
 
 
+def _must_be_asked(use: Use, decision: Decision) -> bool:
+    """Even when a hook allows it. A hook can stand in for a dialog only by filling in its input."""
+    is_open_dialog = use.name in tools.DIALOGS and "input_changed" not in use.meta
+    return decision.behavior == "ask" and (decision.kind == "rule" or is_open_dialog)
+
+
 def _ask(use: Use, question: Decision) -> None:
     app = use.app
     if app.mode == "dontAsk":
@@ -124,7 +132,6 @@ def _ask(use: Use, question: Decision) -> None:
     except Interrupted:
         use.list_as_denied()
         record(use, False, "host")
-        use.meta["call_ended"] = "stopped_before_run"
         raise
     if ruling is None:
         _deny(use, "nobody", question.message, question)
@@ -143,7 +150,7 @@ def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
     if (decision := policy.decide(use.app, use.name, use.args)).behavior == "deny":
         _deny(use, "rule", decision.message)
     for update in loose.objects(answer, "updatedPermissions"):
-        _update(use.app, update)
+        permission_updates.apply(use.app, update)
     record(use, True, by)
 
 
@@ -156,20 +163,6 @@ def _rewrite(use: Use, args: JsonObject, by: Literal["hook", "host"]) -> None:
     proposed = use.args
     use.change_input(args)
     use.is_user_modified = use.args != proposed and by == "host"
-
-
-def _update(app: App, update: JsonObject) -> None:
-    """It lasts for this process, whatever its destination."""
-    kind, behavior = update.get("type"), loose.text(update, "behavior")
-    named = [f"{rule.get('toolName')}({rule.get('ruleContent') or '*'})" for rule in loose.objects(update, "rules")]
-    if kind == "setMode" and loose.text(update, "mode"):
-        app.set_mode(update["mode"])
-    elif kind == "addDirectories":
-        flags.give(app.config.arguments, "--add-dir", *loose.file_names(update, "directories"))
-    elif kind in ("addRules", "replaceRules") and behavior in app.rules:
-        app.rules[behavior] += named
-    elif kind == "removeRules" and behavior in app.rules:
-        app.rules[behavior] = [rule for rule in app.rules[behavior] if rule not in named and f"{rule}(*)" not in named]
 
 
 def _ask_tool(use: Use) -> Ruling | None:

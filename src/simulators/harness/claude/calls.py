@@ -59,12 +59,14 @@ class Use(ToolUse):
         self._afterword: Verdict | None = None
         self._started = 0
         self._is_denied = False
-        self.take_input(tools.coerced(self.name, call.args))
+        self.take_input(tools.unparsed_input(call) or tools.coerced(self.name, call.args))
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
 
     def check(self) -> None:
+        if not self.call.id:
+            raise Invalid("Error: this call did not run. It came with no tool_use id.", lead="")
         if self.name not in self.dialogue.tool_names and (why := self._why_absent()) is not None:
             self.meta["call_ended"] = "target_unavailable"
             raise Invalid(f"Error: No such tool available: {self.call.name}{why}", lead="")
@@ -166,12 +168,11 @@ class Use(ToolUse):
 
     def abort(self) -> None:
         """The turn was interrupted before this call had a result."""
-        self.fail(prompts.REJECTED)
-        ended = "stopped_during_run" if self._started else self.meta.get("call_ended")
-        self.detail, self.meta = (
-            _ABORTED,
-            {"non_execution_kind": "user-rejected", **({"call_ended": ended} if ended else {})},
-        )
+        is_skipped = self.dialogue.turn.was_refused
+        self.fail(prompts.SKIPPED if is_skipped else prompts.REJECTED)
+        kind = "cancelled" if is_skipped else "user-rejected"
+        ended = "stopped_during_run" if self._started else "stopped_before_run"
+        self.detail, self.meta = _ABORTED, {"non_execution_kind": kind, "call_ended": ended}
         self.report()
 
     def report(self) -> None:
@@ -186,6 +187,7 @@ class Use(ToolUse):
         if self._afterword:
             self._afterword.announce(self.app.events)
         if self.interrupts:
+            dialogue.turn.was_refused = True
             self.app.runtime.cancel.set()
         else:
             dialogue.turn.calls.append((self._is_denied, self.is_read_only))

@@ -28,6 +28,7 @@ class Config:
         is_named = bool(named) and self.dir == os.path.abspath(named)
         self.state_path = os.path.join(self.dir if is_named else runtime.home.path(), ".claude.json")
         self.state = loose.document(self.state_path)
+        self.is_interactive = flags.is_interactive(arguments)
         self.bare = "--bare" in arguments
         self.warnings: list[str] = []
         self.scopes = self._scopes()

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NoReturn
 
 from simulators.conversation import (
+    CHARACTERS_PER_TOKEN,
     Call,
     Json,
     JsonObject,
@@ -16,7 +17,6 @@ from simulators.conversation import (
     Request,
     Text,
     Usage,
-    count_tokens,
 )
 from simulators.harness.claude import models, prompts, tools
 from simulators.harness.claude.app import App
@@ -56,6 +56,8 @@ class Dialogue(Dialect["Use"]):
         self.turn = Turn(self.runtime.clock.now())
         self.incoming = Incoming(self)
         self._retries: Retries | None = None
+        self._cut_off: tuple[Incoming, str] | None = None
+        """The last stream that broke, with its text, which is kept if the provider never recovers."""
 
     def equip(self, system: str, tool_names: list[str]) -> None:
         self.tool_names = tool_names
@@ -67,6 +69,9 @@ class Dialogue(Dialect["Use"]):
 
     def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
         self.show(entry, **fields)
+
+    def display(self, text: str) -> None:
+        """An assistant's message has come to its end."""
 
     def add_user(self, content: Json, **fields: Json) -> JsonObject:
         self.turn.user_messages += 1
@@ -111,12 +116,13 @@ class Dialogue(Dialect["Use"]):
 
     def request(self, attempt: int) -> Request:
         if attempt == 1:
-            self._retries = None
+            self._retries = self._cut_off = None
         if self.notes:
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
         self.incoming = Incoming(self)
-        return self.compose(self.transcript.history, self._retries is None or self._retries.streams)
+        history = prompts.without_repeats(self.transcript.history)
+        return self.compose(history, self._retries is None or self._retries.streams)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.incoming.take(event, exchange)
@@ -125,12 +131,20 @@ class Dialogue(Dialect["Use"]):
         from simulators.harness.claude import failures
 
         self.incoming.abandon()
+        if exchange.request.stream:
+            is_dropped = error.kind != "garbage" and not exchange.finished_blocks
+            self._cut_off = (self.incoming, exchange.reply.text) if is_dropped and exchange.reply.text else None
         self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
         if error.kind != "stream":
-            self._charge_unfinished(exchange.reply)
+            self._charge_unfinished(exchange.reply, exchange.reply.usage.output)
         self._retries = self._retries or failures.Retries(self)
         if (delay := self._retries.next_delay(error, had_begun=bool(self.incoming.id))) is None:
-            self.fail(failures.explain(error, self.model_name))
+            failure = self._retries.failure(error, was_answered=bool(exchange.headers))
+            if self._cut_off and failure.category == "server_error":
+                incoming, text = self._cut_off
+                incoming.keep_cut_off(text)
+                self.display(text)
+            self.fail(failure)
         return delay
 
     def fail(self, failure: ApiFailure) -> NoReturn:
@@ -138,6 +152,7 @@ class Dialogue(Dialect["Use"]):
         message = failure.message(self.runtime.ids.uuid())
         entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
         self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
+        self.display(failure.text)
         raise TurnOver("failed", failure.text)
 
     def on_reply(self, reply: Reply) -> None:
@@ -148,6 +163,7 @@ class Dialogue(Dialect["Use"]):
         turn.api_ms += self.incoming.elapsed
         if turn.is_first("reply"):
             turn.first_reply = self.runtime.clock.now()
+        turn.has_content |= bool(reply.blocks)
         turn.usage = turn.usage.plus(reply.usage)
         turn.stop_reason = STOP_REASONS[reply.stop]
         turn.text = reply.blocks[-1].text if reply.blocks and isinstance(reply.blocks[-1], Text) else ""
@@ -237,9 +253,11 @@ class Dialogue(Dialect["Use"]):
         if self.is_main:
             self.show(entry)
 
-    def _charge_unfinished(self, reply: Reply) -> None:
+    def _charge_unfinished(self, reply: Reply, reported: int = 0) -> None:
+        """A broken stream also pays for the output that it had reported, and an interrupted one does not."""
         if reply.id:
-            self.app.charge(self.model_name, Usage(reply.usage.input, count_tokens(len(reply.text))))
+            estimate = int(len(reply.text) / CHARACTERS_PER_TOKEN + 0.5)
+            self.app.charge(self.model_name, Usage(reply.usage.input, reported + estimate))
 
     def _next_round(self) -> None:
         self.turn.rounds += 1

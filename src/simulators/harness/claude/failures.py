@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+import re
+from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Usage
@@ -85,17 +88,18 @@ def is_too_long(error: ModelError) -> bool:
     return "prompt is too long" in str(error).lower()
 
 
+def _is_overload(error: ModelError) -> bool:
+    return error.failure.status == _OVERLOADED or error.failure.type == "overloaded_error"
+
+
 def _is_unpaid(error: ModelError) -> bool:
     return "credit balance is too low" in str(error).lower()
 
 
-def explain(error: ModelError, model: str) -> ApiFailure:
-    status, said = error.failure.status, str(error)
+def explain(error: ModelError, model: str, was_answered: bool = False) -> ApiFailure:
     if error.kind != "status":
-        return _broken(error)
-    known: JsonObject = {"api_error_status": status} | (
-        {"api_error_type": error.failure.type} if error.failure.type else {}
-    )
+        return _broken(error, was_answered)
+    status, said, known = error.failure.status, _said(error), _known(error)
     quoted: JsonObject = {**known, "api_error_params": {"server_message": said}}
     if is_too_long(error):
         known["api_error_params"] = {"context_full": "single_exchange"}
@@ -128,17 +132,43 @@ def explain(error: ModelError, model: str) -> ApiFailure:
     return ApiFailure(f"API Error: {status} {said}", "unknown", **quoted)
 
 
-def _broken(error: ModelError) -> ApiFailure:
+def _known(error: ModelError) -> JsonObject:
+    failure = error.failure
+    given = {"api_error_type": failure.type, "request_id": failure.headers.get("request-id")}
+    return {"api_error_status": failure.status} | {key: value for key, value in given.items() if value}
+
+
+def _said(error: ModelError) -> str:
+    """Of a gateway's page, only the title."""
+    status = error.failure.status
+    if not re.match(r"(?i)\s*<(!doctype html|html)", str(error)):
+        return str(error)
+    if title := re.search(r"(?is)<title>(.+?)</title>", str(error)):
+        return title[1].strip().removeprefix(f"{status} ")
+    return next((known.phrase for known in HTTPStatus if known == status), "")
+
+
+def _broken(error: ModelError, was_answered: bool) -> ApiFailure:
     if error.kind != "connection":
-        return ApiFailure(f"API Error: the API returned an empty or malformed response ({error})", "unknown")
+        text = "API Error: API returned an empty or malformed response (HTTP 200)"
+        params = {"body_kind": _body_kind(error.text)}
+        return ApiFailure(text, "unknown", api_error="unexpected_response", api_error_params=params)
     if "refused" in str(error):
         code, text = "ECONNREFUSED", "Connection refused — a firewall or proxy may be blocking it"
     else:
-        code, text = "ECONNRESET", "Connection dropped"
-    params = {"connection": "network", "connection_code": code}
+        code, text = "ECONNRESET", "Connection to the API was lost" if was_answered else "Connection dropped"
+    params = ({} if was_answered else {"connection": "network"}) | {"connection_code": code}
     return ApiFailure(
         f"API Error: {text} ({code})", "server_error", api_error="connection_failed", api_error_params=params
     )
+
+
+def _body_kind(text: str) -> str:
+    try:
+        json.loads(text)
+    except ValueError:
+        return "not-json" if text else "empty"
+    return "json-not-message"
 
 
 class Retries:
@@ -147,30 +177,50 @@ class Retries:
     def __init__(self, dialogue: Dialogue) -> None:
         self._dialogue = dialogue
         self._app = dialogue.app
-        self._limit = self._app.config.number("CLAUDE_CODE_MAX_RETRIES", 10)
         self._reset()
 
     def _reset(self) -> None:
         self.streams = True
-        self._retries = self._resends = self._overloads = 0
+        self._limit = self._app.config.number("CLAUDE_CODE_MAX_RETRIES", 10)
+        self._retries = self._resends = self._overloads = self._truncations = 0
+        self._refusal: ModelError | None = None
+        """The 400 that a request without streaming got before it was sent again."""
 
     def next_delay(self, error: ModelError, had_begun: bool) -> float | None:
         """The seconds until the next attempt; None when there is to be none."""
         status = error.failure.status if error.kind == "status" else None
-        self._overloads = self._overloads + 1 if status == _OVERLOADED else 0
+        self._overloads = self._overloads + 1 if _is_overload(error) else 0
+        self._truncations += error.kind == "truncated"
         if (trigger := self._fallback_trigger(status)) and self._fall_back(trigger, error):
             return 0
-        if self.streams and (error.kind in ("stream", "garbage") or status == 404):
-            self.streams = False
-            return 0
+        if self._is_swamped:
+            return None
+        is_cut_for_good = error.kind == "truncated" and (self._truncations > 1 or not had_begun)
+        if self.streams and (error.kind in ("stream", "garbage") or status == 404 or is_cut_for_good):
+            return self._stop_streaming()
+        if not self.streams and error.kind not in ("status", "connection"):
+            return None
         if status is not None and status < 500 and status not in _RETRIED:
             return self._after_refusal(status, error)
         if self._retries < self._limit and error.failure.headers.get("x-should-retry") != "false":
             return self._announce(status, error)
-        if self.streams and had_begun:
-            self.streams = False
-            return 0
-        return None
+        return self._stop_streaming() if self.streams and had_begun else None
+
+    def failure(self, error: ModelError, was_answered: bool) -> ApiFailure:
+        """What the caller is told when `error` is the last."""
+        if self._is_swamped:
+            return ApiFailure("API Error: Repeated 529 Overloaded errors.", "server_error", **_known(error))
+        reported = self._refusal if self._refusal and error.failure.status == 400 else error
+        return explain(reported, self._dialogue.model_name, was_answered)
+
+    @property
+    def _is_swamped(self) -> bool:
+        return self._overloads >= _OVERLOADS_BEFORE_FALLBACK and "opus" in self._dialogue.model_name
+
+    def _stop_streaming(self) -> float:
+        """The count starts again, with what is left of the limit."""
+        self.streams, self._limit, self._retries = False, self._limit - self._retries - 1, 0
+        return 0
 
     def _fallback_trigger(self, status: int | None) -> str:
         if status == _OVERLOADED:
@@ -180,6 +230,9 @@ class Retries:
     def _after_refusal(self, status: int, error: ModelError) -> float | None:
         if is_too_long(error) or _is_unpaid(error) or status not in (400, 403):
             return None
+        if not self.streams:
+            is_resent, self._refusal = status == 400 and not self._refusal, self._refusal or error
+            return 0 if is_resent else None
         if status == 400 and self._resends < _SILENT_RESENDS:
             self._resends += 1
             return 0

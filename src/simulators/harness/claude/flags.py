@@ -1,5 +1,6 @@
 """The command line, and its refusals in the real CLI's words."""
 
+import os
 from collections.abc import Collection, Sequence
 
 from simulators.conversation import Json
@@ -121,6 +122,11 @@ def parse(words: Sequence[str], flags: Sequence[Flag], strict: bool, commands: C
 def give(arguments: Arguments, name: str, *values: str) -> None:
     """As if the flag had ended the command line."""
     arguments.given.append((next(flag for flag in FLAGS if flag.name == name), list(values)))
+
+
+def is_interactive(arguments: Arguments) -> bool:
+    is_headless = "--print" in arguments or "--init-only" in arguments
+    return not is_headless and arguments.last("--input-format") != "stream-json" and os.isatty(0) and os.isatty(1)
 
 
 def listed(values: Json) -> list[str]:

@@ -22,7 +22,7 @@ _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_in
 Kind = TypeVar("Kind", bound=Session)
 
 
-def load(runtime: Runtime, arguments: Arguments, output: type[Events] = Events) -> App:
+def load(runtime: Runtime, arguments: Arguments, output: Callable[[Runtime, Config], Events] = Events) -> App:
     config = Config(runtime, arguments)
     runtime.begin_run(config.dir)
     app = App(runtime, config, output)
@@ -67,7 +67,8 @@ def begin(app: App, kind: type[Kind]) -> Kind:
     # The real CLI prints these hooks' events before it has taken on the id of a session that it continues.
     app.events.session_id = first_id if "--continue" in arguments else app.session_id
     source = "startup" if not entries else "fork" if "--fork-session" in arguments else "resume"
-    start(session, source, ({"session_title": title} if title else {}) | _resumed(session))
+    model = {"model": session.model_name} if app.config.is_interactive else {}
+    start(session, source, model | ({"session_title": title} if title else {}) | _resumed(session))
     app.events.session_id = app.session_id
     if title:
         app.events.system("session_title_changed", title=title)

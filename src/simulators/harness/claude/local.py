@@ -18,7 +18,14 @@ def run(session: Session, name: str, arguments: str) -> NoReturn:
         _clear(session)
     else:
         _compact(session, arguments)
+    session.on_local_command(invocation(name, arguments))
     raise TurnOver("local")
+
+
+def invocation(name: str, arguments: str) -> str:
+    """As the conversation records a command of the CLI's own."""
+    tags = {"name": f"/{name}", "message": name, "args": arguments}
+    return ("\n" + " " * 12).join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
 
 
 def fail(session: Session, name: str, problem: str, arguments: str = "", **outcome: str) -> NoReturn:
@@ -72,7 +79,7 @@ def _compact(session: Session, instructions: str) -> None:
         session.announce()
         lead = "" if isinstance(failure, compaction.Blocked) else "Error: "
         fail(session, "compact", f"{lead}{failure}", instructions)
-    session.transcript.add_user(f"<command-name>/compact</command-name>\n<command-args>{instructions}</command-args>")
+    session.transcript.add_user(invocation("compact", instructions))
     outcomes = "\n".join(line for verdict in verdicts for line in _outcomes(verdict))
     entry = session.transcript.add_user(f"<local-command-stdout>Compacted {outcomes}</local-command-stdout>")
     session.show(entry, isReplay=True, local_command_run={"command": "compact", "args": ""})

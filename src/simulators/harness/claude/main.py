@@ -1,4 +1,4 @@
-"""Where the fake claude starts: a subcommand, or a headless run."""
+"""Where the fake claude starts: a subcommand, a terminal, a two-way session or a single prompt."""
 
 import os
 
@@ -36,6 +36,10 @@ def main(runtime: Runtime) -> int:
 
 def _run(runtime: Runtime, arguments: Arguments) -> int:
     _check(runtime, arguments)
+    if flags.is_interactive(arguments):
+        from simulators.harness.claude import interactive
+
+        return interactive.run(runtime, arguments)
     has_turns = "--init-only" not in arguments
     if has_turns and arguments.last("--input-format") == "stream-json":
         from simulators.harness.claude.control import reader
@@ -54,9 +58,6 @@ def _check(runtime: Runtime, arguments: Arguments) -> None:
         runtime.not_modelled(name)
     if (effort := arguments.last("--effort")) and effort not in flags.EFFORTS:
         runtime.console.err(f"Warning: Unknown --effort value '{effort}'. Valid values: {', '.join(flags.EFFORTS)}.\n")
-    if os.isatty(1) and "--print" not in arguments and "--init-only" not in arguments:
-        runtime.not_modelled("the terminal interface; pass -p")
-        raise Exit(1)
 
 
 def _prompt(runtime: Runtime, arguments: Arguments) -> str:

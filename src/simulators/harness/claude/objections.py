@@ -32,7 +32,7 @@ def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
     else:
         dialogue.notes += verdict.notes
         return None
-    ending, why = {"kind": f"{kind}_by_hook"}, {"reason": reason}
+    ending, why = {"kind": f"{kind}_by_hook"}, {"reason": _bare(verdict, reason)}
     if verdict.lapse and reason == verdict.lapse.message:
         ending, why = {"kind": "no_verdict", "no_verdict_kind": "callback_timed_out"}, {}
     is_submit = verdict.event == "UserPromptSubmit"
@@ -44,3 +44,9 @@ def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
         prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
     )
     return Objection(text, {"prompt_ending": ending} if is_submit else {"local_command": "custom"})
+
+
+def _bare(verdict: Verdict, reason: str) -> str:
+    """Without the command that a blocking exit puts before it."""
+    leads = (f"[{run.hook.command}]: " for run in verdict.runs)
+    return next((reason.removeprefix(lead).strip() for lead in leads if reason.startswith(lead)), reason)

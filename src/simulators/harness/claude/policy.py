@@ -50,6 +50,8 @@ def decide(app: App, tool: str, args: JsonObject) -> Decision:
         return Decision("deny", "rule", f"Permission to use {tool} has been denied.")
     if rules.touches(app, app.rules["ask"], tool, args):
         return Decision("ask", "rule", ungranted(f"use {tool}"))
+    if tool in tools.DIALOGS and app.approver:
+        return Decision("ask", "", ungranted(f"use {tool}"))
     if app.mode == "bypassPermissions":
         return Decision("allow", "mode")
     if tool == "Bash":
@@ -115,7 +117,10 @@ def _decide_change(app: App, tool: str, args: JsonObject) -> Decision:
     if app.mode == "plan":
         return Decision("ask", "mode", f"Cannot write to {path} while in plan mode.")
     if is_protected(app, path):
-        return Decision("ask", "safetyCheck", message, message)
+        if os.path.basename(path) in ("settings.json", "settings.local.json"):
+            return Decision("ask", "safetyCheck", message, message)
+        message = f"Claude requested permissions to edit {path} which is a sensitive file."
+        return Decision("ask", "safetyCheck", message, message, accept_edits(app))
     if app.mode == "acceptEdits" and in_workspace(app, path):
         return Decision("allow", "mode")
     if is_allowed(app, tool, args):

@@ -16,6 +16,7 @@ CANCELLED = (
     "The user doesn't want to take this action right now. "
     "STOP what you are doing and wait for the user to tell you how to proceed."
 )
+SKIPPED = "[Tool call skipped: your task was stopped before this call ran.]"
 SILENT = "[Your previous response had no visible output. Please continue and produce a user-visible response.]"
 CUT_OFF = "Output token limit hit. Go on from where the reply was cut off."
 REFUSED = "Your response above was stopped by a safety classifier. Do not repeat it."
@@ -26,7 +27,7 @@ OUTPUT_NUDGE = (
 
 def entrypoint(config: Config) -> str:
     given = config.env.get("CLAUDE_CODE_ENTRYPOINT", "cli")
-    return "sdk-cli" if given == "cli" else given
+    return "sdk-cli" if given == "cli" and not config.is_interactive else given
 
 
 def credential(config: Config) -> dict[str, str]:
@@ -105,6 +106,20 @@ def _steering(said: Message | None) -> Message | None:
 def blocks_of(message: JsonObject) -> list[Block]:
     """Without empty text, which the API refuses. Raises `Refused` when the content is malformed."""
     return [block for block in read_blocks(Fields(message), "content") if not isinstance(block, Text) or block.text]
+
+
+def without_repeats(history: list[Message]) -> list[Message]:
+    """Of calls that share an id, only the first goes back to the model, with the first result."""
+    seen: set[tuple[type, str]] = set()
+
+    def is_new(block: Block) -> bool:
+        call_id = block.id if isinstance(block, Call) else block.call_id if isinstance(block, Result) else ""
+        is_repeat = bool(call_id) and (type(block), call_id) in seen
+        seen.add((type(block), call_id))
+        return not is_repeat
+
+    thinned = (message._replace(blocks=list(filter(is_new, message.blocks))) for message in history)
+    return [message for message, whole in zip(thinned, history, strict=True) if message.blocks or not whole.blocks]
 
 
 def with_every_result(history: list[Message]) -> list[Message]:

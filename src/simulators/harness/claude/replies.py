@@ -76,6 +76,12 @@ class Incoming:
                 self._dialogue.transcript.keep(entry)
         self.abandon(is_aborted=True)
 
+    def keep_cut_off(self, text: str) -> None:
+        content = [{"type": "text", "text": text, "citations": None}]
+        message = {**self._head, "id": f"msg_cut_{self.id}", "content": content, "context_management": None}
+        entry = self._dialogue.transcript.add("assistant", message=message, isApiErrorMessage=False)
+        self._dialogue.show(entry, aborted=True)
+
     def abandon(self, is_aborted: bool = False) -> None:
         """Close a broken stream for those who are drawing it. Of an aborted one, the blocks that were shown stay."""
         if self.id and self._dialogue.is_main:
@@ -106,6 +112,8 @@ class Incoming:
         content = write_block(block)
         if isinstance(block, Thought) and self._dialogue.is_main:
             fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
+        elif isinstance(block, Call) and (unparsed := tools.unparsed_input(block)):
+            content["input"] = unparsed
         elif isinstance(block, Call) and block.name in ("Bash", "Edit") and block.args:
             defaults = {"replace_all": False} if block.name == "Edit" else {}
             content["input"] = defaults | tools.coerced(block.name, block.args)

@@ -31,10 +31,10 @@ class Session(Dialogue):
     def __init__(self, app: App) -> None:
         arguments = app.config.arguments
         super().__init__(app, app.transcript, "", "", [])
-        self._agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
+        self.agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
         self.model_name = self.chosen_model = self.configured_model()
         self.take_stock()
-        self.identity = {"agent_type": self._agent_name} if self._agent_name else {}
+        self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
         self.max_turns = int(loose.number(arguments.last("--max-turns")))
         self.loop = Agent(self)
         self.has_failed = False
@@ -110,6 +110,9 @@ class Session(Dialogue):
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         return self.transcript.add_user(content, promptId=self.app.prompt_id, permissionMode=self.app.mode, **fields)
 
+    def on_local_command(self, invocation: str) -> None:
+        """`/clear` or `/compact` has done its work."""
+
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
         app, config = self.app, self.app.config
@@ -166,12 +169,16 @@ class Session(Dialogue):
         usage_before = self.turn.usage
         super().on_reply(reply)
         if reply.text:
-            ids = {"turn_id": self.runtime.ids.uuid(), "message_id": self.runtime.ids.uuid()}
-            self.app.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": reply.text})
+            self.display(reply.text)
         if 0 < loose.number(self._budget) <= self.app.ledger.cost:
             # The real CLI stops before it has added this reply to the turn's usage.
             self.turn.usage = usage_before
             raise TurnOver("budget_exhausted", f"Reached maximum budget (${self._budget})")
+
+    def display(self, text: str) -> None:
+        self.turn.id = self.turn.id or self.runtime.ids.uuid()
+        ids = {"turn_id": self.turn.id, "message_id": self.runtime.ids.uuid()}
+        self.app.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": text})
 
     def after_results(self, uses: Sequence[Use]) -> None:
         for use in (use for use in uses if use.name == tools.OUTPUT_TOOL):
@@ -196,7 +203,7 @@ class Session(Dialogue):
 
     @property
     def _agent(self) -> Definition:
-        agents, name = self.app.definitions.agents, self._agent_name or "claude"
+        agents, name = self.app.definitions.agents, self.agent_name or "claude"
         if name not in agents:
             raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
         return agents[name]
@@ -224,7 +231,7 @@ class Session(Dialogue):
 
         if not command.is_for_users:
             local.refuse_skill(self, name)
-        self.transcript.add_user(expansion.invocation(name, arguments))
+        self.keep_prompt(expansion.invocation(name, arguments))
         try:
             text = expansion.expand(self.app, command, arguments)
         except expansion.ExpansionFailed as failure:

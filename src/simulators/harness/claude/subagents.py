@@ -17,7 +17,7 @@ from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.loop import Agent
 
 _DEFAULT_TYPE = "general-purpose"
-_MAIN_ONLY = (tools.OUTPUT_TOOL, "ScheduleWakeup", "Workflow")
+_MAIN_ONLY = (tools.OUTPUT_TOOL, "AskUserQuestion", *tools.PLAN_DOORS, "ScheduleWakeup", "Workflow")
 _OWN_MODES = ("acceptEdits", "dontAsk", "plan")
 _DEEPEST = 5
 _ACTIVITIES = {"Read": "Reading", "Write": "Writing", "Edit": "Editing"}
@@ -48,6 +48,8 @@ class Subagent(Dialogue):
     def work(self, prompt: str) -> bool:
         """Run to the end; whether that went well."""
         ending = self._converse(prompt)
+        if self.runtime.cancel.is_set:
+            self.task.finish("stopped", self.task.description)
         self.runtime.cancel.check()
         if ending.reason == "step_limit":
             raise TurnOver(ending.reason, ending.message)

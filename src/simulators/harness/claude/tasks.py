@@ -97,7 +97,7 @@ class Command(Task):
     def stop(self) -> None:
         self._child.kill()
         self.save_output()
-        self.finish("stopped", self.description, duration_ms=self.app.runtime.clock.now() - self._started)
+        self.finish("stopped", self.description, **self._duration())
 
     def settle(self) -> None:
         if self.status:
@@ -109,9 +109,12 @@ class Command(Task):
             self._child.kill()
             self.finish("stopped", f"{subject} was stopped")
         elif status:
-            self.finish("failed", f"{subject} failed with exit code {status}")
+            self.finish("failed", f"{subject} failed with exit code {status}", **self._duration())
         else:
-            self.finish("completed", f"{subject} completed (exit code 0)")
+            self.finish("completed", f"{subject} completed (exit code 0)", **self._duration())
+
+    def _duration(self) -> JsonObject:
+        return {"duration_ms": self.app.runtime.clock.now() - self._started}
 
 
 def list_running(app: App) -> None:

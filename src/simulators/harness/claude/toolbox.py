@@ -8,6 +8,7 @@ from simulators.conversation import Call, Json, compact_json
 from simulators.harness import loose
 from simulators.harness.claude import flags, tools
 from simulators.harness.claude.calls import Invalid, Use
+from simulators.harness.claude.dialog_tools import EnterPlanUse, ExitPlanUse, QuestionUse
 from simulators.harness.claude.file_tools import EditUse, ReadUse, WriteUse
 from simulators.harness.claude.search_tools import GlobUse, GrepUse
 from simulators.harness.claude.shell import BashUse
@@ -119,8 +120,11 @@ class ToolSearchUse(Use):
 
 _USES: dict[str, type[Use]] = {
     "Agent": AgentUse,
+    "AskUserQuestion": QuestionUse,
     "Bash": BashUse,
     "Edit": EditUse,
+    "EnterPlanMode": EnterPlanUse,
+    "ExitPlanMode": ExitPlanUse,
     "Glob": GlobUse,
     "Grep": GrepUse,
     "Read": ReadUse,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from simulators.conversation import JsonObject, Tool
+from simulators.conversation import Call, JsonObject, Tool
 from simulators.harness import loose
 from simulators.harness.claude import flags
 from simulators.harness.errors import Exit
@@ -82,6 +82,7 @@ _DEFERRED = (
 )
 SEARCHES = ("Glob", "Grep")
 DIALOGS = ("AskUserQuestion", "ExitPlanMode")
+PLAN_DOORS = ("EnterPlanMode", "ExitPlanMode")
 BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
 
 
@@ -118,6 +119,15 @@ def coerced(name: str, args: JsonObject) -> JsonObject:
     return {key: meant(key, value) if isinstance(value, str) else value for key, value in args.items()}
 
 
+def unparsed_input(call: Call) -> JsonObject:
+    """What stands for arguments that are no JSON; empty when they are."""
+    try:
+        json.loads(call.arguments or "{}")
+    except (ValueError, RecursionError):
+        return {"__unparsedToolInput": {"raw": call.arguments, "len": len(call.arguments)}}
+    return {}
+
+
 def known_input(name: str, args: JsonObject) -> JsonObject:
     """Without the keys that the tool does not have."""
     return {
@@ -128,8 +138,9 @@ def known_input(name: str, args: JsonObject) -> JsonObject:
 def offered(app: App) -> list[str]:
     arguments = app.config.arguments
     chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
+    dialogs = ("AskUserQuestion", *PLAN_DOORS) if app.config.prompt_tool == "stdio" else ()
     asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
-    names = [name for name in BUILT_IN if name not in SEARCHES or name in asked_for]
+    names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
     if "--tools" in arguments and "default" not in chosen:
         names = [name for name in names if name in chosen]
     names += [OUTPUT_TOOL] if app.output_schema is not None else []
@@ -150,7 +161,11 @@ def narrowed(names: list[str], agent: Definition) -> list[str]:
 
 def deferred(names: list[str]) -> list[str]:
     """Those that the model is only told the names of, until it searches for them."""
-    return [name for name in names if name in _DEFERRED or name.startswith("mcp__")] if "ToolSearch" in names else []
+    return (
+        [name for name in names if name in (*_DEFERRED, *PLAN_DOORS) or name.startswith("mcp__")]
+        if "ToolSearch" in names
+        else []
+    )
 
 
 def declaration(app: App, name: str) -> Tool:

@@ -20,13 +20,17 @@ _ERROR_SUBTYPES = {
     "step_limit": "error_during_execution",
     "interrupted": "error_during_execution",
 }
-_LATENCIES = ("ttft_ms", "ttft_stream_ms", "time_to_request_ms", "first_content_frame_ms")
+_LATENCIES = ("ttft_stream_ms", "time_to_request_ms")
+_CONTENT_LATENCIES = ("ttft_ms", "first_content_frame_ms")
 
 
 class Turn:
     def __init__(self, started: int) -> None:
+        self.id = ""
+        """As MessageDisplay hooks know it."""
         self.started = started
         self.first_reply = started
+        self.has_content = False
         self.api_ms = 0
         self.user_messages = 1
         """The prompt, and every result or nudge since."""
@@ -46,6 +50,8 @@ class Turn:
         self.first_request: JsonObject = {}
         """And those that only a successful one has."""
         self.is_announced = False
+        self.was_refused = False
+        """A denial has interrupted it."""
         self.was_sent_back = False
         self.stop_blocks = 0
         """In a row."""
@@ -73,7 +79,7 @@ class Turn:
             "modelUsage": app.ledger.report(),
             "permission_denials": app.denials,
             **self._tally(),
-            **({"begun_message_ids": self.message_ids} if app.events.is_partial and self.message_ids else {}),
+            **({"begun_message_ids": self.message_ids} if app.events.is_partial and ending.reason != "local" else {}),
             **FAST_MODE,
             "subagent_stats": {},
             "safety_stops": 0,
@@ -90,7 +96,8 @@ class Turn:
         if self.failure:
             return self.failure.result_fields()
         if reason not in _ERROR_SUBTYPES:
-            latencies = dict.fromkeys(_LATENCIES, self.first_reply - self.started) | self.first_request
+            measured = _LATENCIES + (_CONTENT_LATENCIES if self.has_content else ())
+            latencies = dict.fromkeys(measured, self.first_reply - self.started) | self.first_request
             return {"terminal_reason": reason, "api_error_status": None, "result": self.text, **latencies}
         diagnosis = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={self.stop_reason or 'null'}"
         return {

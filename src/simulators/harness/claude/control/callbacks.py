@@ -63,7 +63,8 @@ class Callbacks:
         if not chosen:
             return
         about = {"input": payload, "tool_use_id": self._call_id(verdict.event, payload)}
-        flush = verdict.event == "PostToolBatch" or (verdict.event == "PreToolUse" and not self._app.approver)
+        is_asked_again = any(callback.event == "PermissionRequest" for callback in self._registered)
+        flush = verdict.event == "PostToolBatch" or (verdict.event == "PreToolUse" and not is_asked_again)
         asked = [self._channel.ask({"subtype": "hook_callback", "callback_id": c.id, **about}, flush) for c in chosen]
         rival = self._approver.question if verdict.event == "PermissionRequest" else None
         started = time.monotonic()

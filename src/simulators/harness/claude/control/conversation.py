@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
 from simulators.harness.cancel import Interrupted
-from simulators.harness.claude import objections, prompts, tasks
+from simulators.harness.claude import local, models, objections, prompts, tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control import backlog
 from simulators.harness.claude.control.backlog import Backlog, Prompt
@@ -18,12 +18,13 @@ from simulators.harness.claude.control.errands import Errands
 from simulators.harness.claude.control.stream import Stream
 from simulators.harness.claude.session import Session
 from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.model import Exchange
+from simulators.harness.model import Event, Exchange
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
 
 _POLL_SECONDS = 0.02
+_CUT_SHORT = ("interrupted", "aborted_streaming", "aborted_tools", "failed")
 _UNCHECKED = "prompt_check: the turn was stopped before its prompt was checked"
 
 
@@ -46,6 +47,8 @@ class Conversation(Session):
         self._deadline: float | None = None
         """Set when the input has ended."""
         self._next_model = ""
+        self._asides: list[JsonObject] = []
+        """Entries that wait, because they must not come between a call and its result."""
         self._is_asking_model = self._is_preempted = False
 
     def serve(self) -> None:
@@ -58,7 +61,7 @@ class Conversation(Session):
 
     def submit(self, prompt: Prompt) -> None:
         if prompt.uuid in self._seen:
-            self._replay(prompt)
+            self.stream.acknowledge(prompt.content, prompt.uuid)
             return
         self._seen.update(backlog.uuids([prompt]))
         self.stream.enter("running" if self.stream.state == "idle" else self.stream.state)
@@ -81,8 +84,16 @@ class Conversation(Session):
         self.stream.track(uuids, "cancelled")
         return uuids
 
-    def switch_model(self, model: str) -> None:
-        """From the next request on."""
+    def switch_model(self, name: str, shows_alias: bool = False) -> None:
+        """From the next request on. A conversation that has begun records it as a `/model` command."""
+        model = models.resolve(name, self.app.config.env)
+        if model != self.chosen_model and self.transcript.history:
+            label = f"{name} ({model})" if shows_alias and name not in (model, "default") else model
+            outcome = self._draft(f"<local-command-stdout>Set model to `{label}`</local-command-stdout>")
+            self.show(outcome, isReplay=True, local_command_run={"command": "model", "args": name})
+            self._asides += [self._draft(local.invocation("model", name)), outcome]
+            if not self._current:
+                self._keep_asides()
         self.chosen_model = self._next_model = model
 
     def end_input(self) -> None:
@@ -96,34 +107,53 @@ class Conversation(Session):
             self._bell.ring()
 
     def accept(self, prompt: Message) -> None:
-        self.errands.wait(self.runtime.cancel)
+        # An interrupt stays in force, and ends the turn when the prompt has been taken.
+        with suppress(Interrupted):
+            self.errands.wait(self.runtime.cancel)
         super().accept(prompt)
         if not self._current[0].wants_answer:
             raise TurnOver("local")
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         last = self._current[-1]
-        entry = super().keep_prompt(content, **({"uuid": last.uuid} if last.uuid else {}))
+        entry = super().keep_prompt(content, uuid=last.uuid)
         self.stream.echo = entry if last.is_from_host else None
         return entry
+
+    def on_local_command(self, invocation: str) -> None:
+        self._replay(invocation, self._current[-1].uuid)
 
     def request(self, attempt: int) -> Request:
         with self.stream.lock:
             self.model_name, self._next_model = self._next_model or self.model_name, ""
+            self._keep_asides()
             self._give_way()
             self._is_asking_model = True
         return super().request(attempt)
 
+    def on_event(self, event: Event, exchange: Exchange) -> None:
+        if self._current[-1].uuid and not self.turn.first_request:
+            usage = exchange.reply.usage
+            self.turn.first_request = {
+                "request_sent_wall_ms": self.turn.started,
+                "first_request_input_tokens": usage.total - usage.output,
+                "first_request_cache_read_input_tokens": usage.cache_read,
+            }
+        super().on_event(event, exchange)
+
     def on_reply(self, reply: Reply) -> None:
         with self.stream.lock:
             self._is_asking_model = False
-        if self._current[-1].uuid and self.turn.is_first("usage"):
-            self.turn.first_request = {
-                "request_sent_wall_ms": self.turn.started,
-                "first_request_input_tokens": reply.usage.total - reply.usage.output,
-                "first_request_cache_read_input_tokens": reply.usage.cache_read,
-            }
         super().on_reply(reply)
+
+    def is_sent_back(self, last_text: str) -> bool:
+        """An interrupt among the Stop hooks comes too late to spoil the turn."""
+        try:
+            return super().is_sent_back(last_text)
+        except Interrupted:
+            if self.runtime.cancel.signal:
+                raise
+            return False
 
     def on_results(self, uses: Sequence[Use]) -> None:
         super().on_results(uses)
@@ -133,7 +163,7 @@ class Conversation(Session):
             self._joined += arrived
         for prompt in [prompt for prompt in arrived if self._admits(prompt)]:
             self.transcript.add("attachment", attachment={"type": "queued_command", "prompt": prompt.content})
-            self._replay(prompt)
+            self._replay(prompt.content, prompt.uuid)
         self.stream.join_turn(backlog.uuids(arrived))
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
@@ -157,10 +187,11 @@ class Conversation(Session):
         """In one piece, so that a message that answers the result finds the session idle."""
         with self.stream.lock:
             ending = Ending("aborted_streaming") if self._is_preempted and ending.reason == "interrupted" else ending
-            is_cut_short = ending.reason in ("interrupted", "aborted_streaming", "aborted_tools")
+            is_cut_short = ending.reason in _CUT_SHORT
             outcome = "cancelled" if is_cut_short else "completed"
             self.stream.track(backlog.uuids(self._joined), outcome)
             super().conclude(ending)
+            self._keep_asides()
             self._take_news()
             idle = {"idle": True} if is_cut_short and not self.backlog.prompts else {}
             self.stream.track(backlog.uuids(self._current), outcome, **idle)
@@ -197,12 +228,14 @@ class Conversation(Session):
 
     def _advance(self) -> None:
         """Choose the next turn, or go idle."""
-        self._current = self.backlog.take_turn() if self.backlog.prompts and not self.runtime.cancel.signal else []
-        self._joined, self._next_model = [], ""
+        self._current, self._joined, self._next_model = [], [], ""
+        if self.runtime.cancel.signal:
+            return
+        self._current = self.backlog.take_turn() if self.backlog.prompts else []
         self.stream.enter("running" if self._current else "idle")
         for prompt in self._current[:-1]:
             if prompt.uuid:
-                self._replay(prompt)
+                self.stream.acknowledge(prompt.content, prompt.uuid)
         self.stream.begin_turn(backlog.uuids(self._current))
         if self._current:
             self._bell.ring()
@@ -228,7 +261,12 @@ class Conversation(Session):
         verdict.announce(self.stream)
         return not objections.heed(self, verdict, text)
 
-    def _replay(self, prompt: Prompt) -> None:
-        if self.stream.replays:
-            entry = self.transcript.draft("user", message={"role": "user", "content": prompt.content})
-            self.stream.replay(entry | ({"uuid": prompt.uuid} if prompt.uuid else {}))
+    def _replay(self, content: Json, uuid: str) -> None:
+        self.stream.replay(self._draft(content, uuid))
+
+    def _draft(self, content: Json, uuid: str = "") -> JsonObject:
+        return self.transcript.draft("user", message={"role": "user", "content": content}, uuid=uuid)
+
+    def _keep_asides(self) -> None:
+        while self._asides:
+            self.transcript.keep(self._asides.pop(0))

@@ -3,7 +3,7 @@
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness import loose
 from simulators.harness.argv import Arguments
-from simulators.harness.claude import flags, models, tools
+from simulators.harness.claude import flags, tools
 from simulators.harness.claude.control.channel import RequestFailed
 from simulators.harness.claude.control.conversation import Conversation
 from simulators.harness.claude.definitions import Definitions
@@ -50,9 +50,9 @@ def apply(conversation: Conversation, fields: JsonObject) -> None:
         raise RequestFailed(str(refusal).removeprefix("Error: ")) from None
     if fields.get("agents"):
         app.definitions = Definitions(app.config, app.plugins)
+    if fields.get("agents") and conversation.agent_name:
+        conversation.chosen_model = conversation.configured_model()
     conversation.take_stock()
-    if fields.get("agents"):
-        conversation.switch_model(conversation.configured_model())
     if title := loose.text(fields, "title"):
         app.rename(title)
 
@@ -64,7 +64,7 @@ def apply_settings(conversation: Conversation, settings: JsonObject) -> None:
     for kind, rules in app.config.rules().items():
         app.rules[kind] = rules + [rule for rule in app.rules[kind] if rule not in before[kind]]
     if "model" in settings:
-        conversation.switch_model(models.resolve(loose.text(settings, "model"), app.config.env))
+        conversation.switch_model(loose.text(settings, "model") or "default")
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
         app.runtime.not_modelled(f"a change of the setting {key} in a running session")
     conversation.take_stock()

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.policy import Decision
 
-_REMINDER_SECONDS = 6
+
+_ASKING_HOOK = {"decision_reason_hook_event": "PreToolUse", "decision_reason_hook_source": "settings"}
 
 
 class HostApprover(Approver):
@@ -37,8 +38,8 @@ class HostApprover(Approver):
             if ruling and question.response is None:
                 return ruling
             cancel = use.app.runtime.cancel
-            if not self._channel.wait(cancel, _REMINDER_SECONDS, question):
-                approvals.remind(use)
+            if not self._channel.wait(cancel, approvals.REMINDER_SECONDS, question):
+                approvals.remind(use, f"Claude needs your permission to use {use.name}")
                 self._channel.wait(cancel, None, question)
             return _ruling(question)
         finally:
@@ -67,6 +68,7 @@ def _request(use: Use, decision: Decision) -> JsonObject:
         "decision_reason_type": decision.kind,
         "classifier_approvable": decision.kind == "safetyCheck",
         "agent_id": use.dialogue.identity.get("agent_id"),
+        "auto_mode_offered": use.name == "ExitPlanMode",
         "requires_user_interaction": use.name in tools.DIALOGS,
     }
     return {
@@ -76,6 +78,7 @@ def _request(use: Use, decision: Decision) -> JsonObject:
         "input": use.args,
         **_about_server(use),
         **(_about_rule(use) if decision.kind == "rule" else {}),
+        **(_ASKING_HOOK if decision.kind == "hook" else {}),
         **{key: value for key, value in optional.items() if value},
         "tool_use_id": use.call.id,
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from simulators.conversation import JsonObject
 from simulators.harness import loose
-from simulators.harness.claude import flags, models, tasks
+from simulators.harness.claude import flags, tasks
 from simulators.harness.claude.control import backlog, catalogue, options
 from simulators.harness.claude.control.callbacks import Callbacks
 from simulators.harness.claude.control.channel import Channel, Request, RequestFailed
@@ -26,9 +26,7 @@ class Requests:
         approver = HostApprover(conversation.stream, channel)
         self._callbacks = Callbacks(app, channel, approver)
         app.hooks.call_back = self._callbacks.run
-        if app.config.prompt_tool == "stdio":
-            app.approver = approver
-            conversation.take_stock()
+        app.approver = approver if app.config.prompt_tool == "stdio" else None
         self._may_bypass = app.mode == "bypassPermissions" or any(flag in app.config.arguments for flag in _BYPASSING)
         self._has_begun = False
         self._handlers: dict[str, Callable[[Request], None]] = {
@@ -115,8 +113,8 @@ class Requests:
         if not isinstance(name, str | None):
             current = self._conversation.chosen_model
             raise RequestFailed("set_model: model must be a string", error_code="invalid_request", model=current)
-        self._conversation.switch_model(model := models.resolve(name or "", self._app.config.env))
-        request.succeed({"model": model})
+        self._conversation.switch_model(name or "default", shows_alias=True)
+        request.succeed({"model": self._conversation.chosen_model})
 
     def _set_mode(self, request: Request) -> None:
         mode = loose.text(request.fields, "mode").replace("manual", "default")

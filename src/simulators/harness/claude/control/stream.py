@@ -4,7 +4,7 @@ from _thread import RLock
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.events import Events
@@ -46,6 +46,12 @@ class Stream(Events):
     def replay(self, entry: JsonObject) -> None:
         if self.replays:
             self.message(entry, isReplay=True)
+
+    def acknowledge(self, content: Json, uuid: str) -> None:
+        """Replay a message that has no entry of its own in the transcript."""
+        if self.replays:
+            message = {"role": "user", "content": content}
+            self.emit({"type": "user", "message": message, "parent_tool_use_id": None, "uuid": uuid, "isReplay": True})
 
     def enter(self, state: str) -> None:
         """`idle`, `running` or `requires_action`."""
