@@ -29,13 +29,13 @@ rules:
     when: {user: Write HELLO to}
     say: written
   - name: tool-failed
-    when: {user: Run a command that fails., tool_error: true}
-    say: The command failed.
+    when: {user: Read a file that is not there., tool_error: true}
+    say: The tool failed.
   - name: failing-tool
-    when: {user: Run a command that fails.}
+    when: {user: Read a file that is not there.}
     steps:
-      - shell: cat no-such-file
-      - say: Nobody told me that the command failed.
+      - read: no-such-file
+      - say: Nobody told me that the tool failed.
   - name: structured
     when: {user: Describe a city.}
     json: {city: Oslo, population: 717710}

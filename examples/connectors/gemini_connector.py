@@ -22,16 +22,21 @@ class GeminiConnector(QueueingConnector):
         self.session_id = session_id or (await self._agent.new_session(cwd, mcp_servers=[])).session_id
 
     async def take_turn(self, text):
-        self._answer = ""
+        self._answer, self._is_whole = "", False
         prompt = [schema.TextContentBlock(type="text", text=text)]
         response = await self._agent.prompt(session_id=self.session_id, prompt=prompt)
-        return "interrupted" if response.stop_reason == "cancelled" else "completed", self._answer
+        if response.stop_reason == "cancelled":
+            return "interrupted", ""
+        # gemini says `end_turn` even when it has given up on a broken stream. Only a whole reply has its usage.
+        return ("completed", self._answer) if self._is_whole else ("failed", "the answer broke off")
 
     async def session_update(self, session_id, update, **rest):
         match update:
             case schema.AgentMessageChunk(content=content) if self._running:
-                self._answer += content.text
+                self._answer, self._is_whole = self._answer + content.text, False
                 self.emit("text", text=content.text)
+            case schema.UsageUpdate():
+                self._is_whole = True
             case schema.ToolCallStart():
                 self._answer = ""
                 self.emit("tool_call", call_id=update.tool_call_id)

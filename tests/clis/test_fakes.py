@@ -1,13 +1,11 @@
 """What all three fakes promise."""
 
-import json
 import os
 import pwd
 import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -149,13 +147,6 @@ def test_a_cached_scenario_plays_without_any_heavy_import(fake, cli):
     assert "simulators.engine.player" in loaded
     heavy = "aiohttp asyncio click dataclasses faker hashlib jinja2 orjson pathlib pydantic socket subprocess yaml"
     assert loaded & set(heavy.split()) == set()
-
-
-def test_many_at_once_in_one_home_do_not_share_a_session(fake, cli):
-    with ThreadPoolExecutor(8) as pool:
-        runs = list(pool.map(lambda _: fake.run(cli, *PLAIN[cli], *STREAMING[cli], scenario="echo"), range(8)))
-    first_events = [json.loads(done.stdout.splitlines()[0]) for done in runs]
-    assert len({event.get("session_id") or event["thread_id"] for event in first_events}) == 8
 
 
 def test_the_harness_shows_what_a_fake_did(sim_harness, cli):

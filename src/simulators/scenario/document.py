@@ -7,11 +7,9 @@ import re
 import yaml
 
 from simulators.conversation import Json
+from simulators.scenario.composer import DEEPEST, TOO_DEEP, UNTAGGED, PastLimit, compose
 from simulators.scenario.errors import Path, ScenarioError
 
-_DEEPEST = 100
-_MOST_VALUES = 1_000_000
-_UNTAGGED = "untagged"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,24 +22,18 @@ class Bare(str):
     """An unquoted scalar. It stays text until the key that it stands under says what it is."""
 
 
-class _Composer(yaml.BaseLoader):
-    def resolve(self, kind: Json, value: Json, implicit: Json) -> str:
-        return _UNTAGGED
-
-
 class Document:
     def __init__(self, name: str, data: Json = None) -> None:
         self.name = name
         self.data = data
         self._places: dict[Path, yaml.Mark] = {}
-        self._values = 0
 
     @classmethod
     def parse(cls, name: str, content: bytes) -> "Document":
         document = cls(name)
         text = _as_yaml(_decode(name, content))
         try:
-            root = yaml.compose(text, _Composer)
+            root = compose(text)
         except yaml.MarkedYAMLError as error:
             raise document._error(error.problem_mark, _syntax_problem(error, text)) from None
         except yaml.reader.ReaderError as error:
@@ -49,8 +41,8 @@ class Document:
             raise ScenarioError(
                 f"{name}:{line}: the control character U+{error.character:04X} must be escaped"
             ) from None
-        except RecursionError:
-            raise ScenarioError(f"{name}: it is nested more than {_DEEPEST} levels deep") from None
+        except PastLimit as error:
+            raise document._error(error.mark, str(error)) from None
         if root is None:
             raise ScenarioError(f"{name}:1:1: it is empty. The smallest scenario is `say: OK`.")
         document._places[()] = root.start_mark
@@ -73,19 +65,14 @@ class Document:
         return ScenarioError(f"{self.name}:{mark.line + 1}:{mark.column + 1}: {problem}")
 
     def _build(self, node: yaml.Node, path: Path, depth: int = 0) -> Json:
-        self._values += 1
-        if depth > _DEEPEST:
-            raise self._error(
-                node.start_mark, f"it is nested more than {_DEEPEST} levels deep, or an alias holds itself"
-            )
-        if self._values > _MOST_VALUES:
-            raise self._error(node.start_mark, f"with its aliases expanded it has more than {_MOST_VALUES:,} values")
-        if node.tag not in (_UNTAGGED, "tag:yaml.org,2002:str"):
+        if depth > DEEPEST:
+            raise self._error(node.start_mark, TOO_DEEP)
+        if node.tag not in (UNTAGGED, "tag:yaml.org,2002:str"):
             raise self._error(
                 node.start_mark, f"YAML tags such as {node.tag} are not supported. Quote text that starts with '!'."
             )
         if isinstance(node, yaml.ScalarNode):
-            if node.style or node.tag != _UNTAGGED:
+            if node.style or node.tag != UNTAGGED:
                 # JSON writes an emoji as two escapes, which YAML leaves apart.
                 return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             return Bare(node.value) if node.value else None

@@ -11,6 +11,7 @@ from simulators.conversation import Json, JsonObject
 from simulators.engine.script import Rule, Script, ServedTool
 from simulators.scenario import library
 from simulators.scenario.compiler import Around, compile_rule
+from simulators.scenario.composer import LARGEST
 from simulators.scenario.document import Document
 from simulators.scenario.errors import Mistake, ScenarioError
 from simulators.scenario.schema import VERSION, Scenario
@@ -18,7 +19,6 @@ from simulators.scenario.values import kind_of, unknown_value
 
 _MOST_MISTAKES = 10
 _MOST_FILES = 1000
-_LARGEST_FILE = 32 * 2**20
 _SECTIONS = ("provider", "harness")
 _EXPECTED = {
     "list_type": "a list",
@@ -50,12 +50,12 @@ class Loader:
     def _read(self, path: str) -> Document:
         try:
             with open(path, "rb") as file:
-                self.sources[path] = content = file.read(_LARGEST_FILE + 1)
+                self.sources[path] = content = file.read(LARGEST + 1)
         except OSError as error:
             raise ScenarioError(f"cannot read {path}: {error.strerror}") from None
         self._files_read += 1
-        if len(content) > _LARGEST_FILE:
-            raise ScenarioError(f"{path} is larger than the limit of {_LARGEST_FILE >> 20} MB")
+        if len(content) > LARGEST:
+            raise ScenarioError(f"{path} is larger than the limit of {LARGEST >> 20} MB")
         if self._files_read > _MOST_FILES:
             raise ScenarioError(f"{path}: more than {_MOST_FILES} files are included")
         return Document.parse(_shown(path), content)

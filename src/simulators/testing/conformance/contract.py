@@ -32,6 +32,10 @@ class Event:
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def __repr__(self) -> str:
+        given = [f"{name}={value!r}" for name, value in list(vars(self).items())[2:] if value]
+        return f"<{' '.join([self.kind, self.message_id, *given])}>"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:

@@ -158,8 +158,8 @@ class Suite:
         self._needs("tools")
         connector = driver.connect()
         connector.on_approval(lambda tool: True)
-        message = driver.send(connector, "Run a command that fails.")
-        assert driver.answer(message) == "The command failed."
+        message = driver.send(connector, "Read a file that is not there.")
+        assert driver.answer(message) == "The tool failed."
         assert _tool_errors(driver, message) == [True]
 
     def test_structured_output(self, driver: Driver) -> None:
