@@ -79,3 +79,7 @@ class Answer(NamedTuple):
     """For jitter."""
     nearest: Nearest | None = None
     """When no rule applies."""
+
+    def missed(self, message: str) -> "Answer":
+        failure = Failure(400, f"sim: {message}", code="scenario_miss")
+        return self._replace(miss=message, fault=Fault("error", failure))

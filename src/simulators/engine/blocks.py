@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from simulators.conversation import (
@@ -27,12 +28,17 @@ if TYPE_CHECKING:
     from simulators.engine.script import Calling, Speech, Structured
 
 _EFFECTFUL_KINDS = ("shell", "write", "edit")
-_JSON_CHUNK = 16
+# The rest of a longer text comes in one: chunks take many times the memory of their text.
+_MOST_CHUNKS = 100_000
+# Each word with the space before it, as models stream them.
+_WORD = re.compile(r"\s*\S+|\s+")
+_JSON_CHUNK = re.compile(r".{1,16}", re.DOTALL)
 
 
-def words(text: str) -> list[str]:
-    """Each word with the space before it, as models stream them."""
-    return re.findall(r"\s*\S+|\s+", text)
+def _chunks(text: str, chunk: re.Pattern[str]) -> list[str]:
+    chunks = [found[0] for found in islice(chunk.finditer(text), _MOST_CHUNKS)]
+    rest = text[sum(map(len, chunks)) :]
+    return [*chunks, rest] if rest else chunks
 
 
 class BlockWriter:
@@ -54,10 +60,10 @@ class BlockWriter:
             self._call(block)
 
     def _speak(self, block: Speech) -> None:
-        chunks = [self._renderer.text(chunk) for chunk in block["chunks"]]
+        chunks = self._renderer.texts(block["chunks"])
         if text := "".join(chunks):
             kind = Text if block["kind"] == "say" else Thought
-            self.blocks.append(kind(text, words(text) if block["by_word"] else chunks))
+            self.blocks.append(kind(text, _chunks(text, _WORD) if block["by_word"] else chunks))
 
     def _structure(self, block: Structured) -> None:
         request = self._situation.request
@@ -71,7 +77,7 @@ class BlockWriter:
         if tool:
             self._add_call(self._client.addressed(Call("", tool.name, text), tool))
         else:
-            self.blocks.append(Text(text, [text[at : at + _JSON_CHUNK] for at in range(0, len(text), _JSON_CHUNK)]))
+            self.blocks.append(Text(text, _chunks(text, _JSON_CHUNK)))
 
     def _call(self, block: Calling) -> None:
         call = self._named_call(block) if block["kind"] == "call" else self._portable_call(block)

@@ -1,18 +1,20 @@
 """Prompt caching: a prompt that begins as an earlier one did is billed less. Entries never expire."""
 
+import marshal
 from collections.abc import Iterator
+from itertools import takewhile
 
-from simulators.conversation import Image, Request, Result, Usage, compact_json
+from simulators.conversation import Image, Request, Result, Usage
 from simulators.engine.limits import block_tokens, tool_tokens
+from simulators.engine.recent import Recent
 
 _SHORTEST = 1024
 _AUTOMATIC_STEP = 128
-_MOST_ENTRIES = 50_000
 
 
 class PromptCache:
     def __init__(self) -> None:
-        self._prefixes: dict[int, None] = {}
+        self._prefixes = Recent[int, None]()
         self.stats = dict.fromkeys(("hits", "misses", "read_tokens", "written_tokens"), 0)
 
     def __len__(self) -> int:
@@ -23,7 +25,8 @@ class PromptCache:
         marks = request.cache_marks
         if usage.input < _SHORTEST or (marks is not None and not marks):
             return usage
-        prefixes = list(_prefixes(request))
+        last = max(marks) if marks else (len(request.messages), 0)
+        prefixes = list(takewhile(lambda prefix: prefix[0] <= last, _prefixes(request)))
         # Each mark keeps the longest prefix that it covers; without marks, every prefix is kept.
         kept = prefixes if marks is None else [max(p for p in prefixes if p[0] <= mark) for mark in marks]
         if not (kept := [prefix for prefix in kept if prefix[1] >= _SHORTEST]):
@@ -31,10 +34,7 @@ class PromptCache:
         reach = max(kept)[1]
         read = max((tokens for _, tokens, key in prefixes if tokens <= reach and key in self._prefixes), default=0)
         for _, _, key in kept:
-            self._prefixes.pop(key, None)
-            self._prefixes[key] = None
-        while len(self._prefixes) > _MOST_ENTRIES:
-            del self._prefixes[next(iter(self._prefixes))]
+            self._prefixes.put(key, None)
         read, written = (read - read % _AUTOMATIC_STEP, 0) if marks is None else (read, reach - read)
         self.stats["hits" if read else "misses"] += 1
         self.stats["read_tokens"] += read
@@ -44,7 +44,8 @@ class PromptCache:
 
 def _prefixes(request: Request) -> Iterator[tuple[tuple[int, int], int, int]]:
     """After the tools and after each block: the place, the tokens so far, and a key for all so far."""
-    tokens, key = tool_tokens(request), hash((request.model, compact_json(request.tools)))
+    # Version 2 gives equal bytes for equal values, and is much quicker than JSON.
+    tokens, key = tool_tokens(request), hash((request.model, marshal.dumps(list(map(tuple, request.tools)), 2)))
     yield (0, 0), tokens, key
     for number, message in enumerate(request.messages):
         for count, block in enumerate(message.blocks, 1):

@@ -9,6 +9,7 @@ from simulators.conversation import Call, Situation
 from simulators.engine import conditions
 from simulators.engine.answer import Nearest, Objection
 from simulators.engine.facts import Facts
+from simulators.engine.recent import Recent
 from simulators.seeded import digest
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ class Chooser:
         self._answers = Counter[int]()
         self._failures = Counter[tuple[int, int]]()
         # Whether `times` and `every` let a turn in: by the calls made in it, and failing that by its prompt.
-        self._verdicts_by_call: dict[str, dict[int, bool]] = {}
-        self._verdicts_by_prompt: dict[str, dict[int, bool]] = {}
+        self._verdicts_by_call = Recent[str, dict[int, bool]]()
+        self._verdicts_by_prompt = Recent[str, dict[int, bool]]()
         self._verdicts: dict[int, bool] = {}
 
     def choose(self, facts: Facts) -> Choice | None:
@@ -48,13 +49,13 @@ class Chooser:
             if groups is not None and (choice := self._try(number, situation.step, groups)):
                 break
         if self._verdicts:
-            self._verdicts_by_prompt[digest(situation.user, situation.turn)] = self._verdicts
+            self._verdicts_by_prompt.put(digest(situation.user, situation.turn), self._verdicts)
         return choice
 
     def remember(self, calls: list[Call]) -> None:
         """Tie the calls of the reply just chosen to its turn, so that twin conversations stay apart."""
-        if self._verdicts:
-            self._verdicts_by_call.update({call.id[-_ID_TAIL:]: self._verdicts for call in calls})
+        for call in calls if self._verdicts else ():
+            self._verdicts_by_call.put(call.id[-_ID_TAIL:], self._verdicts)
 
     def _verdicts_of_turn(self, situation: Situation) -> dict[int, bool]:
         if situation.step == 1 or not self._verdicts_by_prompt:

@@ -7,9 +7,9 @@ from simulators.conversation import (
     Block,
     Call,
     Image,
-    Reply,
     ReplyBlock,
     Request,
+    Stop,
     Text,
     Thought,
     Usage,
@@ -22,22 +22,24 @@ _TOKENS_PER_TOOL = 40
 _TOKENS_PER_IMAGE = 256
 
 
-def within_limits(reply: Reply, request: Request) -> Reply:
-    """The reply, cut at the first stop sequence or at the token limit, whichever comes first."""
+def within_limits(
+    blocks: Sequence[ReplyBlock], request: Request
+) -> tuple[Sequence[ReplyBlock], Stop | None, str | None]:
+    """The blocks up to the first stop sequence or the token limit; the stop that this makes; and the sequence."""
     room = None if request.max_tokens is None else request.max_tokens * CHARACTERS_PER_TOKEN
-    for index, block in enumerate(reply.blocks):
+    for index, block in enumerate(blocks):
         text = block.text if isinstance(block, Text) else ""
         found = [
             (text.index(sequence), sequence) for sequence in request.stop_sequences if sequence and sequence in text
         ]
         if found and (room is None or min(found)[0] <= room):
             at, sequence = min(found)
-            return reply._replace(blocks=_cut(reply.blocks, index, at), stop="sequence", stop_sequence=sequence)
+            return _cut(blocks, index, at), "sequence", sequence
         if room is not None:
             if _length(block) > room:
-                return reply._replace(blocks=_cut(reply.blocks, index, room), stop="length")
+                return _cut(blocks, index, room), "length", None
             room -= _length(block)
-    return reply
+    return blocks, None, None
 
 
 def _cut(blocks: Sequence[ReplyBlock], index: int, length: int) -> list[ReplyBlock]:
@@ -73,12 +75,12 @@ def input_tokens(request: Request) -> int:
     return tool_tokens(request) + blocks + _TOKENS_PER_REQUEST
 
 
-def usage_of(reply: Reply, request: Request, scripted: dict[str, int]) -> Usage:
+def usage_of(blocks: Sequence[ReplyBlock], request: Request, scripted: dict[str, int]) -> Usage:
     """The scenario's figures, and estimates for those that it leaves out."""
-    thinking = count_tokens(sum(_length(block) for block in reply.blocks if isinstance(block, Thought)))
-    output = count_tokens(sum(map(_length, reply.blocks))) or int(request.max_tokens != 0)
+    thinking = count_tokens(sum([len(block.text) for block in blocks if isinstance(block, Thought)]))
+    output = count_tokens(sum(map(_length, blocks))) or int(request.max_tokens != 0)
     if "output" in scripted:
         thinking = min(thinking, scripted["output"])
     elif "reasoning" in scripted:
         output += scripted["reasoning"] - thinking
-    return Usage(input_tokens(request), output, reasoning=thinking)._replace(**scripted)
+    return Usage(**{"input": input_tokens(request), "output": output, "reasoning": thinking, **scripted})

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from simulators.conversation import Failure, Reply, Request, Situation, Text
+from simulators.conversation import Call, Failure, Reply, ReplyBlock, Request, Situation, Stop, Text, Usage
 from simulators.engine import limits
 from simulators.engine.answer import Answer, Client, Fault, Hold, Miss, Pace
 from simulators.engine.blocks import BlockWriter
@@ -20,77 +20,93 @@ if TYPE_CHECKING:
     from simulators.engine.script import Failing, Script
 
 
+_MOST_PLACES = 50_000
+_INPUT_FIGURES = frozenset({"input", "cache_read", "cache_write"})
+
+
+class _Place(NamedTuple):
+    """Where an answer stands in the script. Its seed and id come from this, and never from the raw request."""
+
+    situation: Situation
+    rule: str
+    seed: str
+    id: str
+
+
 class Player:
     def __init__(self, script: Script, run: int = 0) -> None:
         """`run` keeps apart the ids of players that share a home, but not their counters."""
         self.script = script
         self.cache = PromptCache()
-        self._run = run
+        self._run = str(run)
         self._chooser = Chooser(script["rules"])
-        self._occurrences = Counter[str]()
+        self._occurrences: dict[str, int] = {}
 
     def answer(self, request: Request, client: Client) -> Answer:
         situation = client.read(request)
-        facts = Facts(situation)
+        facts, name = Facts(situation), self.script["name"]
         if choice := self._chooser.choose(facts):
-            answer = self._blank(situation, self.script["rules"][choice.rule]["name"])
+            place = self._place(situation, self.script["rules"][choice.rule]["name"])
             try:
-                return self._scripted(answer, choice, facts, client)
+                return self._scripted(place, choice, facts, client)
             except Miss as miss:
-                return self._missed(
-                    answer, f"Rule '{answer.rule}' of scenario '{self.script['name']}' cannot answer: {miss}"
-                )
+                return self._missed(place, f"Rule '{place.rule}' of scenario '{name}' cannot answer: {miss}")
         if situation.side:
-            answer = self._blank(situation, f"built-in {situation.side}")
-            reply = answer.reply._replace(blocks=[Text(client.side_answer(situation))])
-            return answer._replace(reply=reply._replace(usage=limits.usage_of(reply, request, {})))
+            place, blocks = self._place(situation, f"built-in {situation.side}"), [Text(client.side_answer(situation))]
+            reply = self._reply(place, blocks, limits.usage_of(blocks, request, {}))
+            return Answer(situation, place.rule, reply, seed=place.seed)
         if nearest := self._chooser.nearest(facts):
             why = f"The nearest is rule '{nearest.rule}': {'; '.join(map(str, nearest.objections))}."
         else:
             why = "The scenario has no rules."
-        answer = self._blank(situation, "")._replace(nearest=nearest)
-        return self._missed(answer, f"No rule of scenario '{self.script['name']}' applies. {why}")
+        answer = self._missed(self._place(situation, ""), f"No rule of scenario '{name}' applies. {why}")
+        return answer._replace(nearest=nearest)
 
-    def _blank(self, situation: Situation, rule: str) -> Answer:
-        """An empty answer. Its seed and id come from its place in the script, never from the raw request."""
+    def _place(self, situation: Situation, rule: str) -> _Place:
+        if len(self._occurrences) == _MOST_PLACES:
+            # The counts begin again as if in another run, so that no id comes twice.
+            self._run, self._occurrences = digest(self._run), {}
         seed = digest(self.script["seed"], rule, situation.user, situation.turn, situation.step)
-        self._occurrences[seed] += 1
+        self._occurrences[seed] = occurrence = self._occurrences.get(seed, 0) + 1
+        return _Place(situation, rule, seed, digest(seed, self._run, occurrence))
+
+    def _reply(
+        self, place: _Place, blocks: Sequence[ReplyBlock], usage: Usage, stop: Stop = "end", sequence: str | None = None
+    ) -> Reply:
+        situation = place.situation
         scripted_time = EPOCH + 60 * (situation.turn - 1) + situation.step - 1
         created = int(time.time()) if self.script["clock"] == "real" else scripted_time
-        reply = Reply(digest(seed, self._run, self._occurrences[seed]), situation.request.model, (), created=created)
-        return Answer(situation, rule, reply, seed=seed)
+        return Reply(place.id, situation.request.model, blocks, stop, usage, created, sequence)
 
-    def _missed(self, answer: Answer, message: str) -> Answer:
-        return answer._replace(
-            miss=message, fault=Fault("error", Failure(400, f"sim: {message}", code="scenario_miss"))
-        )
+    def _missed(self, place: _Place, message: str) -> Answer:
+        return Answer(place.situation, place.rule, self._reply(place, (), Usage()), seed=place.seed).missed(message)
 
-    def _scripted(self, answer: Answer, choice: Choice, facts: Facts, client: Client) -> Answer:
-        scripted = self.script["rules"][choice.rule]["replies"][choice.reply]
-        renderer = Renderer(facts, choice.groups, digest(answer.seed, choice.reply))
+    def _scripted(self, place: _Place, choice: Choice, facts: Facts, client: Client) -> Answer:
+        scripted, request = self.script["rules"][choice.rule]["replies"][choice.reply], place.situation.request
+        renderer = Renderer(facts, choice.groups, digest(place.seed, choice.reply))
         if scripted["unexpected"]:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
         fail = scripted["fail"] if choice.failing else None
         fault = _fault(fail, renderer, has_content=bool(scripted["blocks"])) if fail else None
-        writer = BlockWriter(answer.situation, client, renderer, answer.reply.id)
-        for block in scripted["blocks"] if fault is None or fault.committed else ():
+        commits = fault is None or fault.committed
+        writer = BlockWriter(place.situation, client, renderer, place.id)
+        for block in scripted["blocks"] if commits else ():
             writer.add(block)
-        request = answer.situation.request
-        reply = answer.reply._replace(blocks=writer.blocks)
-        reply = limits.within_limits(
-            reply._replace(stop=scripted["stop"] or ("tools" if reply.calls else "end")), request
-        )
-        self._chooser.remember(reply.calls)
-        usage = limits.usage_of(reply, request, scripted["usage"])
-        if (fault is None or fault.committed) and not scripted["usage"].keys() & {"input", "cache_read", "cache_write"}:
+        blocks, cut_by, sequence = limits.within_limits(writer.blocks, request)
+        self._chooser.remember(calls := [block for block in blocks if isinstance(block, Call)])
+        usage = limits.usage_of(blocks, request, scripted["usage"])
+        if commits and _INPUT_FIGURES.isdisjoint(scripted["usage"]):
             usage = self.cache.charge(request, usage)
-        return answer._replace(
-            reply=reply._replace(usage=usage),
-            fault=fault,
+        return Answer(
+            place.situation,
+            place.rule,
+            self._reply(place, blocks, usage, cut_by or scripted["stop"] or ("tools" if calls else "end"), sequence),
+            fault,
             pace=Pace(**scripted["pace"]),
             hold=Hold(**scripted["hold"]) if scripted["hold"] else None,
             returns=writer.returns,
             quirks=scripted["quirks"],
+            seed=place.seed,
         )
 
 

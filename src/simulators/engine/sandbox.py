@@ -3,8 +3,9 @@
 import json
 import random
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from io import StringIO
 
 from jinja2 import StrictUndefined, Undefined, pass_context
 from jinja2.runtime import Context
@@ -12,10 +13,12 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from simulators.conversation import Json
 from simulators.engine.answer import Miss
-from simulators.engine.templates import as_shell_word, as_text
+from simulators.engine.templates import LARGEST_OUTPUT, as_shell_word, as_text
 
 # No template can spell this name.
 _DICE = "random numbers"
+_LONGEST_LIST = 1_000_000
+_MOST_BITS = 2**16
 
 
 class _Raw(str):
@@ -34,7 +37,7 @@ def _plain(value: Json) -> Json:
         return [_plain(item) for item in value]
     if callable(value):
         raise TypeError(f"{getattr(value, '__name__', 'it')} is a function: call it with ()")
-    return "".join(str(value))
+    return str.__str__(str(value))
 
 
 def _find_all(text: Json, regex: str) -> list[str]:
@@ -56,7 +59,14 @@ def _seeded_choice(context: Context, items: Iterable[Json]) -> Json:
     return context[_DICE].choice(list(items))
 
 
+def _demand_room(size: int, most: int) -> None:
+    if size > most:
+        raise OverflowError(f"it makes a value whose size is {size}, and the limit is {most}")
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**"})
+
     def __init__(self, show: Callable[[Json], str]) -> None:
         super().__init__(
             undefined=StrictUndefined,
@@ -76,6 +86,15 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             raw=lambda value: _Raw(as_text(_plain(value))),
         )
 
+    def call_binop(self, context: Context, operator: str, left: Json, right: Json) -> Json:
+        """These can fill the memory in one step, so the size is worked out first."""
+        for repeated, times in ((left, right), (right, left)):
+            if isinstance(repeated, Sequence) and isinstance(times, int):
+                _demand_room(len(repeated) * times, LARGEST_OUTPUT if isinstance(repeated, str) else _LONGEST_LIST)
+        if operator == "**" and isinstance(left, int) and isinstance(right, int):
+            _demand_room((left.bit_length() - 1) * right, _MOST_BITS)
+        return super().call_binop(context, operator, left, right)
+
     def getattr(self, obj: Json, attribute: str) -> Json:
         if isinstance(obj, Mapping) and attribute in obj:
             return obj[attribute]
@@ -90,7 +109,17 @@ SHELL = _Sandbox(lambda value: value if isinstance(value, _Raw) else as_shell_wo
 def _compiled(mode: str, source: str) -> Callable[[dict[str, Json]], Json]:
     if mode == "expression":
         return TEXT.compile_expression(source, undefined_to_none=False)
-    return (SHELL if mode == "shell" else TEXT).from_string(source).render
+    template = (SHELL if mode == "shell" else TEXT).from_string(source)
+    return lambda variables: _joined(template.generate(variables))
+
+
+def _joined(parts: Iterable[str]) -> str:
+    """It stops a loop as soon as that has made too much."""
+    text = StringIO()
+    for part in parts:
+        text.write(part)
+        _demand_room(text.tell(), LARGEST_OUTPUT)
+    return text.getvalue()
 
 
 def evaluate(mode: str, source: str, variables: dict[str, Json], seed: str) -> Json:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from simulators.engine.script import Template
 
+LARGEST_OUTPUT = 64 * 2**20
+
 
 def as_text(value: Json) -> str:
     return value if isinstance(value, str) else compact_json(value)
@@ -33,6 +35,7 @@ class Renderer:
         self._groups = groups
         self._seed = seed
         self._faker: Faker | None = None
+        self._room = LARGEST_OUTPUT
 
     @property
     def faker(self) -> Faker:
@@ -51,6 +54,10 @@ class Renderer:
     def text(self, template: Template) -> str:
         return as_text(self.render(template))
 
+    def texts(self, templates: list[Template]) -> list[str]:
+        """A long reply is mostly a list of plain chunks, which need no work."""
+        return [t[1] if t[0] == "constant" and type(t[1]) is str else self.text(t) for t in templates]
+
     def render(self, template: Template) -> Json:
         match template:
             case ["constant", value]:
@@ -58,7 +65,7 @@ class Renderer:
             case ["variable", name]:
                 if (value := self.lookup(name)) is None:
                     raise Miss(f"a template failed: '{name}' is undefined")
-                return value
+                return self._counted(value)
             case ["join", parts]:
                 return "".join([self.text(part) for part in parts])
             case ["word", part]:
@@ -71,4 +78,10 @@ class Renderer:
 
         mode, source, names = template
         variables = {name: value for name in names if (value := self.lookup(name)) is not None}
-        return evaluate(mode, source, variables, self._seed)
+        return self._counted(evaluate(mode, source, variables, self._seed))
+
+    def _counted(self, value: Json) -> Json:
+        self._room -= len(value) if isinstance(value, str) else len(str(value))
+        if self._room < 0:
+            raise Miss(f"its templates make more than the limit of {LARGEST_OUTPUT} characters")
+        return value

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Failure, Json, compact_json
 from simulators.engine.answer import Answer, Fault
 from simulators.playback.steps import Cut, Data, Gate, Head, Pause, Step
 from simulators.seeded import fraction
-from simulators.wires.base import GARBAGE, Frame, Wire, pieces
+from simulators.wires.base import GARBAGE, Frame, Series, Wire, frames_of, pieces
 
 if TYPE_CHECKING:
     from simulators.playback.quirks.base import Quirk
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _JSON = "application/json"
 # Frames that nothing separates share a write, up to this many, so that a slow reader holds the rest back.
 _FRAMES_PER_WRITE = 256
+_PLACEHOLDER = "\0"
 
 
 def dump_json(value: Json) -> bytes:
@@ -29,9 +31,14 @@ def refusal(wire: Wire, failure: Failure, request_id: str) -> list[Step]:
     body = wire.write_error(failure, request_id) if failure.body is None else failure.body
     data = body.encode(errors="replace") if isinstance(body, str) else dump_json(body)
     kind = {b"{": _JSON, b"[": _JSON, b"<": "text/html"}.get(data.lstrip()[:1], "text/plain")
-    headers = _headers(wire, kind, request_id) | wire.error_headers(failure)
-    for name, value in failure.headers.items():
-        headers[name.lower()] = "".join(character if character.isprintable() else " " for character in value)
+    headers = {
+        name.lower(): "".join(character if character.isprintable() else " " for character in value)
+        for name, value in {
+            **_headers(wire, kind, request_id),
+            **wire.error_headers(failure),
+            **failure.headers,
+        }.items()
+    }
     return [Head(failure.status, headers, len(data)), Data(data)]
 
 
@@ -65,7 +72,7 @@ class Playback:
 
     def _at_once(self, fault: Fault | None) -> Iterator[Step]:
         """A response that is not streamed, or that fails before commit: all waiting comes before the headers."""
-        chunks = sum(len(pieces(block)) for block in self._reply.blocks)
+        chunks = sum(map(len, map(pieces, self._reply.blocks)))
         if any(self._answer.pace):
             yield Pause(sum(map(self._delay, range(max(chunks, 1)))))
         if self._answer.hold:
@@ -95,33 +102,44 @@ class Playback:
             yield Cut(fault.kind, fault.seconds)
 
     def _frames(self) -> list[Frame]:
-        frames = list(self._wire.write_stream(self._request, self._reply))
+        frames = list(frames_of(self._wire.write_stream(self._request, self._reply)))
         for quirk in self._quirks:
             frames = list(quirk.frames(frames))
         return [frames[0]._replace(data=self._with_returns(frames[0].data)), *frames[1:]]
 
     def _streamed(self, fault: Fault | None) -> Iterator[Step]:
-        frames = self._frames()
-        end = self._place_after(frames, fault.after) if fault else len(frames)
-        waits: dict[int, list[Step]] = {}
-        if any(self._answer.pace):
-            places = [place for place, frame in enumerate(frames[:end]) if frame.content] or [0]
-            waits = {place: [Pause(seconds)] for index, place in enumerate(places) if (seconds := self._delay(index))}
-        if hold := self._answer.hold:
-            waits.setdefault(min(self._place_after(frames, hold.after), end), []).insert(0, Gate(hold.gate))
+        # Only what changes or cuts a stream needs it spelled out frame by frame.
+        frames = self._frames() if fault or self._quirks or any(self._answer.returns) else []
+        stream: Sequence[Frame | Series] = frames or [*self._wire.write_stream(self._request, self._reply)]
+        is_content: list[bool] = []
+        for part in stream:
+            is_content += [True] * len(part.pieces) if isinstance(part, Series) else [part.content]
+        end = self._place_after(is_content, fault.after) if fault else len(is_content)
+        waits = self._waits(is_content, end)
         yield self._stream_head()
-        start = 0
+        encoded, start = self._encoded(stream), 0
         for place in sorted({*waits, *range(0, end, _FRAMES_PER_WRITE), end}):
             if place > start:
-                yield self._data(frames[start:place])
+                yield Data(b"".join(islice(encoded, place - start)), is_content[start:place].count(True))
             yield from waits.get(place, ())
             start = place
         if fault:
             yield from self._ending(fault, frames, end)
 
-    def _place_after(self, frames: Sequence[Frame], chunks: int | None) -> int:
+    def _waits(self, is_content: list[bool], end: int) -> dict[int, tuple[Step, ...]]:
+        """By the place of the frame that each comes before."""
+        waits: dict[int, tuple[Step, ...]] = {}
+        if any(self._answer.pace):
+            places = [place for place in range(end) if is_content[place]] or [0]
+            waits = {place: (Pause(seconds),) for index, place in enumerate(places) if (seconds := self._delay(index))}
+        if hold := self._answer.hold:
+            place = min(self._place_after(is_content, hold.after), end)
+            waits[place] = (Gate(hold.gate), *waits.get(place, ()))
+        return waits
+
+    def _place_after(self, is_content: list[bool], chunks: int | None) -> int:
         """Where a stream stands after so many content chunks; never past the point where it begins to close."""
-        places = [place for place, frame in enumerate(frames) if frame.content]
+        places = [place for place, content in enumerate(is_content) if content]
         return places[:chunks][-1] + 1 if places and chunks != 0 else self._wire.opening_frames
 
     def _ending(self, fault: Fault, frames: Sequence[Frame], end: int) -> Iterator[Step]:
@@ -131,7 +149,7 @@ class Playback:
             frame = self._wire.write_stream_error(fault.failure, frames[:end])
             for quirk in self._quirks:
                 frame = quirk.error(frame, frames[:end])
-            yield self._data([frame if fault.failure.body is None else frame._replace(data=fault.failure.body)])
+            yield Data(self._encode(frame if fault.failure.body is None else frame._replace(data=fault.failure.body)))
         elif fault.kind == "garbage":
             # It keeps a real event's name, because clients skip the events that they do not know.
             yield Data(self._wire.framing.garbage(frames[min(end, len(frames) - 1)].event))
@@ -142,13 +160,21 @@ class Playback:
         headers = _headers(self._wire, self._wire.framing.content_type, self._request_id)
         return Head(200, headers | {"cache-control": "no-cache"})
 
-    def _data(self, frames: Sequence[Frame]) -> Data:
+    def _encode(self, frame: Frame) -> bytes:
+        data = frame.data.encode(errors="replace") if isinstance(frame.data, str) else self._dump(frame.data)
+        return self._wire.framing.encode(frame.event, data)
+
+    def _encoded(self, stream: Iterable[Frame | Series]) -> Iterator[bytes]:
         encode, dump = self._wire.framing.encode, self._dump
-        encoded = [
-            encode(event, data.encode(errors="replace") if isinstance(data, str) else dump(data))
-            for data, event, _ in frames
-        ]
-        return Data(b"".join(encoded), sum([frame.content for frame in frames]))
+        for part in stream:
+            if isinstance(part, Frame):
+                yield self._encode(part)
+                continue
+            data, event, _ = part.frame_for(_PLACEHOLDER)
+            around = dump(data).split(dump(_PLACEHOLDER))
+            for piece in part.pieces:
+                # A request can put the placeholder in a frame too, as its model's name.
+                yield encode(event, dump(piece).join(around) if len(around) == 2 else dump(part.frame_for(piece).data))
 
     def _delay(self, chunk: int) -> float:
         first, between, jitter = self._answer.pace

@@ -19,6 +19,8 @@ class Data(NamedTuple):
 
 class Pause(NamedTuple):
     seconds: float
+    in_full: bool = False
+    """Otherwise it counts from when the last one was to end, so that lateness does not add up."""
 
 
 class Gate(NamedTuple):

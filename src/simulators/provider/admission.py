@@ -25,8 +25,10 @@ def check(visit: Visit, request: Request) -> None:
     """Raises `Refused`."""
     settings = visit.scope.settings
     refusals.check(visit.wire, request, **settings.get("validate", {}))
-    if model := next((m for m in settings.get("models", ()) if glob_matches(request.model, m["name"])), None):
-        _check_model(visit, request, model["context_window"], model["max_output_tokens"])
+    for model in settings.get("models", ()):
+        if glob_matches(request.model, model["name"]):
+            _check_model(visit, request, model["context_window"], model["max_output_tokens"])
+            break
     if limiter := visit.scope.limiter:
         failure = limiter.spend(input_tokens(request))
         visit.extra_headers |= limiter.headers(visit.wire.host)

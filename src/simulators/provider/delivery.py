@@ -5,9 +5,10 @@ import fcntl
 import socket
 import struct
 import termios
+import time
 from collections.abc import Callable, Iterable, Mapping
 
-from aiohttp import web
+from aiohttp import HttpVersion11, web
 
 from simulators.playback import Cut, Data, Gate, Head, Pause, Step
 from simulators.provider import scope
@@ -16,6 +17,7 @@ from simulators.provider.trace import Trace
 # Node's and aiohttp's clients drop what they have read but not yet handed over when the connection breaks.
 _GRACE_SECONDS = 0.1
 _DRAIN_POLL_SECONDS = 0.005
+_MOST_MERGED = 64
 
 
 class Delivery:
@@ -33,61 +35,106 @@ class Delivery:
         self._on_end = on_end
         self._headers = headers
         self._gates = gates
-        self._loop = asyncio.get_running_loop()
-        self._due = self._loop.time()
-        self.response = web.StreamResponse()
+        self._due = time.monotonic()
+        self._head: Head | None = None
+        self._unsent: list[Data] = []
+        self._is_late = False
+        self._response: web.StreamResponse | None = None
 
     async def run(self, steps: Iterable[Step]) -> web.StreamResponse:
-        upcoming = iter(steps)
-        step = next(upcoming)
+        """Each write is held back until the next step is known, so that the last can go out together with the end."""
         try:
-            for following in upcoming:
-                await self.take(step)
-                step = following
-            if isinstance(step, Data):
-                # Whoever has the last byte may look at the journal at once, or hang up without it being an abort.
-                await self._last(step)
+            for step in steps:
+                match step:
+                    case Data():
+                        if self._unsent and not self._is_late:
+                            await self._flush()
+                        self._unsent.append(step)
+                        self._is_late = False
+                    case Pause():
+                        await self._pause(step)
+                    case Head():
+                        self._head = step
+                    case Gate():
+                        await self._hold(step)
+                    case Cut():
+                        await self._cut(step)
+                        break
             else:
-                await self.take(step)
-                if not isinstance(step, Cut):
-                    await self._last(Data(b""))
+                return await self._end()
         except ConnectionError:
             self._trace.end("cancelled")
-        return self.response
+        return web.Response() if self._response is None else self._response
 
-    async def take(self, step: Step) -> None:
-        self._note(step)
-        match step:
-            case Data():
-                await self.response.write(step.data)
-            case Head():
-                self.response = web.StreamResponse(status=step.status, headers={**self._headers, **step.headers})
-                self.response.content_length = step.length
-                await self.response.prepare(self._request)
-            case Pause():
-                # From one deadline to the next, so that lateness does not add up.
-                self._due += step.seconds
-                await asyncio.sleep(self._due - self._loop.time())
-            case Gate():
-                gate = self._gates[step.name]
-                gate.reached.set()
-                await gate.released.wait()
-                self._due = self._loop.time()
-            case Cut():
-                await self._cut(step)
+    async def send(self, step: Head | Data) -> None:
+        """At once, for a caller that does not know what follows."""
+        if isinstance(step, Head):
+            self._head = step
+        else:
+            self._unsent.append(step)
+        await self._flush()
 
-    async def _last(self, step: Data) -> None:
-        self._note(step)
+    async def _flush(self) -> None:
+        if self._head and self._response is None:
+            self._trace.commit(self._head)
+            self._response = web.StreamResponse(
+                status=self._head.status, headers={**self._headers, **self._head.headers}
+            )
+            self._response.content_length = self._head.length
+            await self._response.prepare(self._request)
+        if self._unsent and self._response is not None:
+            await self._response.write(self._take_unsent())
+
+    def _take_unsent(self) -> bytes:
+        """It is traced before it is written, so that a client never knows of a chunk that the journal does not."""
+        transport = self._request.transport
+        if transport is None or transport.is_closing():
+            raise ConnectionResetError
+        if not self._unsent:
+            return b""
+        data, chunks = zip(*self._unsent, strict=True)
+        self._unsent = []
+        self._trace.write(whole := b"".join(data), sum(chunks))
+        return whole
+
+    async def _end(self) -> web.StreamResponse:
+        """Whoever has the last byte may look at the journal at once, or hang up without it being an abort."""
+        assert self._head
+        if self._response is None:
+            self._trace.commit(self._head)
+        data = self._take_unsent()
         self._trace.end("complete")
         self._on_end()
-        await self.response.write_eof(step.data)
+        if self._response is not None:
+            await self._response.write_eof(data)
+            return self._response
+        # Unlike a StreamResponse, this sends its headers and its body in one system call.
+        whole = web.Response(status=self._head.status, headers={**self._headers, **self._head.headers}, body=data)
+        if self._head.length is None and self._request.version == HttpVersion11:
+            whole.enable_chunked_encoding()
+        return whole
 
-    def _note(self, step: Step) -> None:
-        """Before the write, so that a client never knows of a chunk that the journal does not."""
-        if self._request.transport and not self._request.transport.is_closing():
-            self._trace.add(step)
+    async def _pause(self, pause: Pause) -> None:
+        """A stream that has fallen behind catches up by sending in one write the chunks that are due."""
+        now = time.monotonic()
+        self._due = (now if pause.in_full else self._due) + pause.seconds
+        self._is_late = self._due < now and len(self._unsent) < _MOST_MERGED
+        if not self._is_late:
+            await self._flush()
+            self._trace.note("pause", pause.seconds)
+            await asyncio.sleep(self._due - time.monotonic())
+
+    async def _hold(self, step: Gate) -> None:
+        await self._flush()
+        self._trace.note("gate", step.name)
+        gate = self._gates[step.name]
+        gate.reached.set()
+        await gate.released.wait()
+        self._due = time.monotonic()
 
     async def _cut(self, cut: Cut) -> None:
+        await self._flush()
+        self._trace.note("fault", cut.kind)
         if cut.kind == "stall":
             await (asyncio.Event().wait() if cut.seconds is None else asyncio.sleep(cut.seconds))
         self._trace.end("cut")
@@ -95,7 +142,7 @@ class Delivery:
         if (transport := self._request.transport) is None:
             return
         connection = transport.get_extra_info("socket")
-        if self.response.prepared:
+        if self._response is not None:
             while not transport.is_closing() and (transport.get_write_buffer_size() or _unacknowledged(connection)):
                 await asyncio.sleep(_DRAIN_POLL_SECONDS)
             await asyncio.sleep(_GRACE_SECONDS)

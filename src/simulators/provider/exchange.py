@@ -1,6 +1,7 @@
 """The journal's entry for one HTTP request and its response."""
 
-from collections.abc import Mapping, Sequence
+import marshal
+from collections.abc import Mapping
 
 from simulators import journal, redaction
 from simulators.conversation import Json, JsonObject, Refused
@@ -9,54 +10,81 @@ from simulators.provider.credentials import keys_in
 from simulators.provider.trace import LARGEST_RESPONSE, Trace
 from simulators.provider.transcription import transcribe
 
+_LARGEST_LIGHT = 4096
+
+_Facts = tuple[JsonObject, Mapping[str, str], list[str], Trace]
+
 
 class Exchange(journal.Entry):
-    __slots__ = ("_headers", "_kind", "_notes", "_raw", "_secrets", "_trace")
+    """Once it has ended it is packed into bytes, which take a fifth of the room and cost the collector nothing."""
+
+    __slots__ = ("_facts", "_kind", "_request", "_response", "_shortened")
 
     def __init__(
-        self, kind: str, headers: Mapping[str, str], raw: bytes, notes: JsonObject, trace: Trace, secrets: Sequence[str]
+        self, kind: str, notes: JsonObject, headers: Mapping[str, str], body: bytes, trace: Trace, secrets: list[str]
     ) -> None:
-        """Whatever is added to `notes` and `trace` later shows in it too. `secrets` are those not in the headers."""
+        """What is added to `notes` and `trace` shows in it until it is packed. `secrets` are those not in headers."""
         self._kind = kind
-        self._headers = headers
-        self._raw = raw
-        self._notes = notes
-        self._trace = trace
-        self._secrets = secrets
+        self._facts: _Facts | bytes = (notes, headers, secrets, trace)
+        self._request = body
+        self._response = trace.body
+        self._shortened = False
 
     def is_open(self) -> bool:
-        return self._trace.outcome == "open"
+        return not isinstance(self._facts, bytes)
 
-    def read(self, brief: bool = False) -> JsonObject:
-        trace, notes = self._trace, dict(self._notes)
-        secrets = [*self._secrets, *keys_in(self._headers), *redaction.secrets_in(self._headers)]
-        fields = {"serial": self.serial, **notes, "status": trace.status, "outcome": trace.outcome}
-        entry = journal.record(self._kind, {**fields, "chunks": trace.chunks}, secrets)
-        entry["timeline"] = trace.timeline(notes["fault"]["kind"] if notes.get("fault") else "")
-        if brief:
-            return entry
-        headers = redaction.redact(self._headers, secrets)
-        return {**entry, "headers": headers, "body": self._body(secrets), "response": self._response(secrets)}
-
-    def _body(self, secrets: list[str]) -> Json:
-        raw = self._raw
-        try:
-            return redaction.redact(parse(raw), secrets) if raw else None
-        except (Refused, RecursionError):
-            return redaction.redact(raw.decode(errors="replace"), secrets)
-
-    def _response(self, secrets: list[str]) -> JsonObject | None:
-        trace = self._trace
-        if trace.status is None:
-            return None
-        try:
-            body = transcribe(b"".join(trace.body), trace.headers, secrets)
-        except RecursionError:
-            body = ""
-        headers = redaction.redact(trace.headers, secrets)
-        return {"headers": headers, "body": body, "truncated": trace.length > LARGEST_RESPONSE}
+    def pack(self) -> int:
+        """Gives the size."""
+        facts = self._unpacked()
+        self._response = [b"".join(self._response)]
+        self._facts = _packed(*facts)
+        return len(self._facts) + len(self._request) + len(self._response[0])
 
     def lighten(self) -> None:
-        self._raw, self._notes["shortened"] = b"", True
-        self._trace.lighten()
-        journal.shorten(self._notes)
+        self._request, self._response, self._shortened = b"", [], True
+        if len(self._facts) > _LARGEST_LIGHT:
+            notes, headers, secrets, trace = self._unpacked()
+            journal.shorten(notes)
+            trace.forget_routine()
+            self._facts = _packed(notes, headers, secrets, trace)
+
+    def _unpacked(self) -> _Facts:
+        if not isinstance(facts := self._facts, bytes):
+            return facts
+        trace = Trace()
+        notes, headers, secrets, trace.__dict__ = marshal.loads(facts)
+        return notes, headers, secrets, trace
+
+    def read(self, brief: bool = False) -> JsonObject:
+        notes, headers, secrets, trace = self._unpacked()
+        secrets = [*secrets, *keys_in(headers), *redaction.secrets_in(headers)]
+        fields = {"serial": self.serial, **notes, "status": trace.status, "outcome": trace.outcome}
+        fields |= {"chunks": trace.chunks} | ({"shortened": True} if self._shortened else {})
+        entry = journal.record(self._kind, fields, secrets)
+        entry["timeline"] = trace.timeline(fields["fault"]["kind"] if fields.get("fault") else "")
+        if not brief:
+            entry["headers"] = redaction.redact(headers, secrets)
+            entry["body"] = _request_body(self._request, secrets)
+            entry["response"] = trace.status and _response(b"".join(self._response), trace, secrets)
+        return entry
+
+
+def _packed(notes: JsonObject, headers: Mapping[str, str], secrets: list[str], trace: Trace) -> bytes:
+    facts: Json = (notes, headers, secrets, {**vars(trace), "body": None})
+    return marshal.dumps(facts)
+
+
+def _request_body(raw: bytes, secrets: list[str]) -> Json:
+    try:
+        return redaction.redact(parse(raw), secrets) if raw else None
+    except (Refused, RecursionError):
+        return redaction.redact(raw.decode(errors="replace"), secrets)
+
+
+def _response(raw: bytes, trace: Trace, secrets: list[str]) -> JsonObject:
+    try:
+        body = transcribe(raw, trace.headers, secrets)
+    except RecursionError:
+        body = ""
+    headers = redaction.redact(trace.headers, secrets)
+    return {"headers": headers, "body": body, "truncated": trace.length > LARGEST_RESPONSE}

@@ -40,7 +40,9 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
     request = read_request(visit, body)
     visit.notes |= {"model": request.model, "stream": request.stream}
     admission.check(visit, request)
-    answer = scope.player.answer(request._replace(body=body), clients.recognise(request))
+    answer = scope.player.answer(
+        request if request.body is body else request._replace(body=body), clients.recognise(request)
+    )
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
@@ -51,14 +53,16 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
     if not answer.fault:
         _account_for(visit, answer, expanded=request.body)
-    as_array = visit.wire.codec == "google" and visit.request.query.get("alt") != "sse"
+    as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"
     return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
 
 
 def _account_for(visit: Visit, answer: Answer, expanded: JsonObject) -> None:
     request, reply = answer.situation.request, answer.reply
-    visit.scope.totals.update(input_tokens=reply.usage.prompt, output_tokens=reply.usage.output)
+    visit.scope.totals["input_tokens"] += reply.usage.prompt
+    visit.scope.totals["output_tokens"] += reply.usage.output
+    size = len(visit.raw) + len(reply.text)
     if visit.wire.codec == "responses" and request.body.get("store") is not False:
-        visit.scope.responses.keep(request.body, visit.wire.write_whole(request, reply), len(visit.raw))
+        visit.scope.responses.keep(request, reply, size)
     elif visit.wire.codec == "anthropic" and request.body.get("thread"):
-        visit.scope.threads.keep(expanded, visit.wire.write_whole(request, reply), len(visit.raw))
+        visit.scope.threads.keep(expanded, visit.wire.write_whole(request, reply), size)

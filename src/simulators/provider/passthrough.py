@@ -1,6 +1,7 @@
 """Relays a request to the scenario's upstream, and its answer back as it arrives."""
 
 import os
+import re
 
 import aiohttp
 from aiohttp import web
@@ -38,6 +39,11 @@ _NOT_FORWARDED = _HOP_BY_HOP | {
 }
 _HOPS = "x-sim-hops"
 _MOST_HOPS = 5
+_LAST_EVENT = re.compile(
+    rb'\ndata: \[DONE\]|\n(?:event: |data: \{"type": ?")(?:message_stop|response\.(?:completed|incomplete|failed))'
+    rb'|"finishReason": ?"'
+)
+_LONGEST_MARK = 64
 
 
 def new_session() -> aiohttp.ClientSession:
@@ -107,17 +113,20 @@ def _headers(visit: Visit, key: str) -> dict[str, str]:
 async def _copy(visit: Visit, answer: aiohttp.ClientResponse) -> web.StreamResponse:
     delivery = visit.delivery(ours=False)
     headers = {name.lower(): value for name, value in answer.headers.items() if name.lower() not in _HOP_BY_HOP}
-    await delivery.take(Head(answer.status, headers, answer.content_length))
+    tail, is_last_event = b"", False
     try:
+        await delivery.send(Head(answer.status, headers, answer.content_length))
         async for data in answer.content.iter_any():
-            await delivery.take(Data(data))
-            # The openai SDK hangs up as soon as it has read this, which is no abort.
-            if data.rstrip().endswith(b"data: [DONE]"):
+            await delivery.send(Data(data))
+            # Clients hang up as soon as they have read the last event, which is no abort.
+            tail = tail[-_LONGEST_MARK:] + data
+            is_last_event = is_last_event or _LAST_EVENT.search(tail) is not None
+            if is_last_event and tail.endswith((b"\n\n", b"\r\n\r\n")):
                 visit.trace.end("complete")
     except aiohttp.ClientPayloadError:
         # Ending politely would pass half an answer off as a whole one.
         return await delivery.run([Cut("disconnect")])
     except (aiohttp.ClientError, ConnectionError):
         gone = visit.request.transport is None or visit.request.transport.is_closing()
-        return delivery.response if gone else await delivery.run([Cut("reset")])
-    return await delivery.run([Data(b"")])
+        return await delivery.run([] if gone else [Cut("reset")])
+    return await delivery.run([])

@@ -1,17 +1,25 @@
 """The responses that a scope keeps, for `previous_response_id` and the routes that fetch them."""
 
-from typing import NamedTuple
+from functools import cached_property
 
-from simulators.conversation import JsonObject, Refused
+from simulators.conversation import JsonObject, Refused, Reply, Request
 from simulators.provider.shelf import Shelf
 from simulators.wires.fields import Fields
+from simulators.wires.responses.reply import response_id, write_whole
 from simulators.wires.responses.request import input_items
 
 
-class Stored(NamedTuple):
-    response: JsonObject
-    own_input: list[JsonObject]
-    previous: "Stored | None"
+class Stored:
+    def __init__(self, request: Request, reply: Reply, own_input: list[JsonObject], previous: "Stored | None") -> None:
+        self._request = request
+        self._reply = reply
+        self.own_input = own_input
+        self.previous = previous
+
+    @cached_property
+    def response(self) -> JsonObject:
+        """Most are never asked for again."""
+        return write_whole(self._request, self._reply)
 
     def history(self) -> list[JsonObject]:
         """Every item that came before this response's output."""
@@ -34,16 +42,19 @@ class ResponseStore:
             return {**body, "input": [*previous.history(), *previous.response["output"], *items]}
         return body if body.get("input") is None else {**body, "input": items}
 
-    def keep(self, body: JsonObject, response: JsonObject, size: int) -> None:
-        self._shelf.put(response["id"], Stored(response, self._own_input(body), self._previous(body)), size)
+    def keep(self, request: Request, reply: Reply, size: int) -> None:
+        stored = Stored(
+            request._replace(messages=()), reply, self._own_input(request.body), self._previous(request.body)
+        )
+        self._shelf.put(response_id(reply), stored, size)
 
-    def get(self, response_id: str) -> Stored:
-        if (stored := self._shelf.get(response_id)) is None:
-            raise Refused(f"Response with id '{response_id}' not found.", status=404, code="not_found")
+    def get(self, wanted: str) -> Stored:
+        if (stored := self._shelf.get(wanted)) is None:
+            raise Refused(f"Response with id '{wanted}' not found.", status=404, code="not_found")
         return stored
 
-    def forget(self, response_id: str) -> None:
-        self._shelf.remove(self.get(response_id).response["id"])
+    def forget(self, wanted: str) -> None:
+        self._shelf.remove(self.get(wanted).response["id"])
 
     def _previous(self, body: JsonObject) -> Stored | None:
         wanted = Fields(body).text("previous_response_id")

@@ -26,6 +26,8 @@ class Visit:
         self.scope = scope
         self.path = path
         """Raw, without the scope's prefix or the query."""
+        self.target = f"{path}?{query}" if (query := request.rel_url.raw_query_string) else path
+        self.query: Mapping[str, str] = request.query if query else {}
         self.wire = wire
         self.params = params
         self.headers = {name.lower(): value for name, value in request.headers.items()}
@@ -38,13 +40,8 @@ class Visit:
         self._journal = scope.journal
 
     @property
-    def target(self) -> str:
-        query = self.request.rel_url.raw_query_string
-        return f"{self.path}?{query}" if query else self.path
-
-    @property
     def keys(self) -> list[str]:
-        return keys_in(self.headers, self.request.query.get("key", ""))
+        return keys_in(self.headers, self.query.get("key", ""))
 
     def body(self) -> JsonObject:
         return Fields(parse(self.raw)).data
@@ -52,8 +49,8 @@ class Visit:
     def record(self, kind: str) -> None:
         """Take a place in the journal. Whatever is noted later shows there too."""
         upstream = self.scope.settings.get("upstream") or {}
-        known = [self.request.query.get("key", ""), self.scope.settings.get("api_key", ""), upstream.get("api_key", "")]
-        self._entry, self._kind = Exchange(kind, self.headers, self.raw, self.notes, self.trace, known), kind
+        known = [self.query.get("key", ""), self.scope.settings.get("api_key", ""), upstream.get("api_key", "")]
+        self._entry, self._kind = Exchange(kind, self.notes, self.headers, self.raw, self.trace, known), kind
         self._journal = self.scope.journal
         self._journal.add(self._entry)
 
@@ -64,7 +61,7 @@ class Visit:
             if self._kind == "request":
                 self.scope.requests_by_wire[self.wire.name] += 1
                 self.scope.totals["errors"] += bool(self.notes.get("fault")) or self.trace.status not in (200, None)
-            self._journal.close(entry, len(self.raw) + self.trace.size)
+            self._journal.close(entry, entry.pack())
             self.scope.announce(entry)
 
     async def deliver(self, steps: Iterable[Step]) -> web.StreamResponse:

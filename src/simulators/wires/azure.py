@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simulators.conversation import JsonObject, Reply, Request
 from simulators.wires import anthropic, chat, responses
-from simulators.wires.base import Frame
+from simulators.wires.base import Frame, Series
 
 _NAME = "azure-foundry"
 _UNFILTERED = {kind: {"filtered": False, "severity": "safe"} for kind in ("hate", "self_harm", "sexual", "violence")}
@@ -17,7 +17,7 @@ def filter_chunk(choices: list[JsonObject]) -> Frame:
     return Frame({"id": "", "object": "", "created": 0, "model": "", "choices": choices, **results})
 
 
-def _write_chat_stream(request: Request, reply: Reply) -> Iterator[Frame]:
+def _write_chat_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
     yield filter_chunk([])
     yield from chat.WIRE.write_stream(request, reply)
 

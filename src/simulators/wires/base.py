@@ -29,6 +29,18 @@ class Frame(NamedTuple):
     """Carries a piece of the reply. These are the frames that `pace`, `hold` and `fail` count."""
 
 
+class Series(NamedTuple):
+    """A content frame for each piece, alike in all else. One is serialised, and the rest are copied from it."""
+
+    frame_for: Callable[[str], Frame]
+    pieces: Sequence[str]
+
+
+def frames_of(stream: Iterable[Frame | Series]) -> Iterator[Frame]:
+    for part in stream:
+        yield from map(part.frame_for, part.pieces) if isinstance(part, Series) else (part,)
+
+
 def pieces(block: ReplyBlock) -> Sequence[str]:
     """A block as it is streamed. Arguments come in two halves, so that clients have to join them."""
     if isinstance(block, Call):
@@ -122,7 +134,7 @@ class Wire(NamedTuple):
     # The provider's side.
     read_request: Callable[[JsonObject], Request]
     write_whole: Callable[[Request, Reply], JsonObject]
-    write_stream: Callable[[Request, Reply], Iterable[Frame]]
+    write_stream: Callable[[Request, Reply], Iterable[Frame | Series]]
     write_error: Callable[[Failure, str], JsonObject]
     """Takes the request's id."""
     write_stream_error: Callable[[Failure, Sequence[Frame]], Frame]

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from simulators.conversation import Reply, Request
 from simulators.wires import anthropic, converse, eventstream
-from simulators.wires.base import Frame
+from simulators.wires.base import Frame, Series
 from simulators.wires.converse.reply import LATENCY_MS
 
 
-def _write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
+def _write_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
     *frames, last = anthropic.WIRE.write_stream(request, reply)
+    assert isinstance(last, Frame)
     last.data["amazon-bedrock-invocationMetrics"] = {
         "inputTokenCount": reply.usage.input,
         "outputTokenCount": reply.usage.output,

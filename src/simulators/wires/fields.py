@@ -1,31 +1,34 @@
 """Typed access to a request's JSON, so that a malformed one is refused with the path of the mistake."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 from simulators.conversation import Json, JsonObject, Refused
 
 T = TypeVar("T")
+Place = tuple[str | int, ...]
 
 _TYPE_NAMES = {str: "string", int: "integer", bool: "boolean", list: "list", dict: "dictionary"}
+
+
+def _path(place: Place) -> str:
+    return ".".join(map(str, place))
 
 
 class Fields:
     """A JSON object that knows where it is. A null counts as absent."""
 
-    __slots__ = ("data", "path")
+    __slots__ = ("_place", "data", "raw")
 
-    def __init__(self, data: Json, path: str = "") -> None:
+    def __init__(self, data: Json, place: Place = ()) -> None:
         if not isinstance(data, dict):
-            raise Refused(f"{path or 'body'}: Input should be a valid dictionary", param=path)
+            raise Refused(f"{_path(place) or 'body'}: Input should be a valid dictionary", param=_path(place))
         self.data: JsonObject = data
-        self.path = path
+        self.raw: Callable[[str], Json] = data.get
+        self._place = place
 
-    def raw(self, key: str) -> Json:
-        return self.data.get(key)
-
-    def at(self, key: str | int) -> str:
-        return f"{self.path}.{key}" if self.path else str(key)
+    def at(self, key: str) -> str:
+        return _path((*self._place, key))
 
     def refuse(self, key: str, problem: str) -> Refused:
         return Refused(f"{self.at(key)}: {problem}", param=self.at(key))
@@ -37,13 +40,14 @@ class Fields:
         raise self.refuse(key, f"Input should be a valid {_TYPE_NAMES[kind]}")
 
     def need(self, key: str, kind: type[T]) -> T:
-        value = self.optional(key, kind)
-        if value is None:
-            raise self.refuse(key, "Field required")
-        return value
+        value = self.raw(key)
+        if type(value) is kind:
+            return value
+        self.optional(key, kind)
+        raise self.refuse(key, "Field required")
 
     def text(self, key: str) -> str:
-        return self.optional(key, str) or ""
+        return "" if self.raw(key) is None else self.need(key, str)
 
     def limit(self, key: str) -> int | None:
         value = self.optional(key, int)
@@ -67,16 +71,17 @@ class Fields:
 
     def child(self, key: str) -> "Fields":
         value = self.raw(key)
-        return type(self)({} if value is None else value, self.at(key))
+        return type(self)({} if value is None else value, (*self._place, key))
 
-    def children(self, key: str, *, required: bool = False) -> Iterator["Fields"]:
-        items = self.need(key, list) if required else self.optional(key, list) or []
-        path, kind = self.at(key), type(self)
-        return (kind(item, f"{path}.{index}") for index, item in enumerate(items))
+    def children(self, key: str, *, required: bool = False) -> list["Fields"]:
+        if not required and self.raw(key) is None:
+            return []
+        place, kind = self._place, type(self)
+        return [kind(item, (*place, key, index)) for index, item in enumerate(self.need(key, list))]
 
-    def parts(self, key: str, text_type: str = "text") -> Iterator["Fields"]:
+    def parts(self, key: str, text_type: str = "text") -> list["Fields"]:
         """Content that may be a list of parts, or a string that is short for one text part."""
         value = self.raw(key)
         if isinstance(value, str):
-            return iter([Fields({"type": text_type, "text": value}, self.at(key))])
+            return [Fields({"type": text_type, "text": value}, (*self._place, key))]
         return self.children(key)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import Failure, Reply, Request
-from simulators.wires.base import GARBAGE, Frame, Framing, Wire
+from simulators.wires.base import GARBAGE, Frame, Framing, Wire, frames_of
 
 # A frame's event, which Google has no use for, carries the punctuation that goes before it.
 _FRAMING = Framing(
@@ -17,7 +17,7 @@ _FRAMING = Framing(
 
 def as_array(wire: Wire) -> Wire:
     def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
-        for index, frame in enumerate(wire.write_stream(request, reply)):
+        for index, frame in enumerate(frames_of(wire.write_stream(request, reply))):
             yield frame._replace(event=",\r\n" if index else "[")
         yield Frame("]")
 

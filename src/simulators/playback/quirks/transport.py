@@ -53,7 +53,7 @@ class SplitUtf8(Quirk):
             for count, byte in enumerate(step.data, 1):
                 yield Data(bytes([byte]), step.chunks if count == len(step.data) else 0)
                 if byte >= 0xC0:
-                    yield Pause(_SPLIT_SECONDS)
+                    yield Pause(_SPLIT_SECONDS, in_full=True)
 
 
 class ErrorIn200(Quirk):

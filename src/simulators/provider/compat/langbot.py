@@ -74,7 +74,7 @@ class Config(BaseModel):
         if not self.response_text or (self.dynamic_response and not is_last_resort):
             return answer.reply
         reply = answer.reply._replace(blocks=[Text(self.response_text)], stop="end")
-        return reply._replace(usage=usage_of(reply, answer.situation.request, {}))
+        return reply._replace(usage=usage_of(reply.blocks, answer.situation.request, {}))
 
     def _split(self, block: ReplyBlock) -> ReplyBlock:
         if not (self.chunk_count and isinstance(block, Text) and block.text):

@@ -16,7 +16,7 @@ from simulators.conversation import (
     Usage,
 )
 from simulators.wires.anthropic.request import read_block, write_block
-from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
+from simulators.wires.base import Frame, Progress, Reader, Series, StreamFailed, pieces
 from simulators.wires.errors import message_of, read_error
 from simulators.wires.fields import Fields
 from simulators.wires.signatures import sign
@@ -54,23 +54,28 @@ def write_whole(request: Request, reply: Reply) -> JsonObject:
     return {**_head(reply), "content": [_content(block) for block in reply.blocks], **_ending(reply)}
 
 
-def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
+def write_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
     opening = _head(reply._replace(usage=reply.usage._replace(output=min(1, reply.usage.output), reasoning=0)))
     yield _event("message_start", message={**opening, "content": [], "stop_reason": None, "stop_sequence": None})
     for index, block in enumerate(reply.blocks):
         content = _content(block)
         blanks = {key: type(content[key])() for key in ("text", "thinking", "signature", "input") if key in content}
         yield _event("content_block_start", index=index, content_block={**content, **blanks})
-        kind, key = _DELTAS[type(block)]
-        for piece in pieces(block):
-            delta = {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}}
-            yield Frame(delta, "content_block_delta", True)
+        yield _deltas(index, block)
         if "signature" in content:
             signature = {"type": "signature_delta", "signature": content["signature"]}
             yield _event("content_block_delta", index=index, delta=signature)
         yield _event("content_block_stop", index=index)
     yield _event("message_delta", delta=_ending(reply), usage=_usage(reply.usage))
     yield _event("message_stop")
+
+
+def _deltas(index: int, block: ReplyBlock) -> Series:
+    name, (kind, key) = "content_block_delta", _DELTAS[type(block)]
+    return Series(
+        lambda piece: Frame({"type": name, "index": index, "delta": {"type": kind, key: piece}}, name, True),
+        pieces(block),
+    )
 
 
 def _event(kind: str, **fields: Json) -> Frame:

@@ -23,7 +23,8 @@ _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "
 def read(body: JsonObject) -> Request:
     fields = Fields(body)
     model = fields.need("model", str)
-    marks = [(0, 0) for tool in fields.children("tools") if tool.raw("cache_control")]
+    offered = fields.children("tools")
+    marks = [(0, 0) for tool in offered if tool.raw("cache_control")]
     messages: list[Message] = []
 
     def add(role: Role, holder: Fields, key: str) -> None:
@@ -43,7 +44,7 @@ def read(body: JsonObject) -> Request:
         add(message.choice("role", _ROLES), message, "content")
     if fields.raw("cache_control"):
         marks.append((len(messages), 0))
-    tools = [_read_tool(tool) for tool in fields.children("tools")]
+    tools = [_read_tool(tool) for tool in offered]
     choice = fields.child("tool_choice")
     only_tool = tools[0].name if choice.raw("type") == "any" and len(tools) == 1 else ""
     output = fields.child("output_config").child("format")
@@ -77,16 +78,21 @@ def read_block(part: Fields) -> Block | None:
         case "tool_use":
             return Call(part.need("id", str), part.need("name", str), compact_json(part.need("input", dict)))
         case "tool_result":
-            content = read_blocks(part, "content")
-            images = [block for block in content if isinstance(block, Image)]
-            failed = bool(part.optional("is_error", bool))
-            return Result(part.need("tool_use_id", str), text_of(content, "\n"), failed, images=images)
+            return _read_result(part)
         case "thinking":
             return Thought(part.need("thinking", str), signature=part.text("signature"))
         case "image":
             source = part.child("source")
             return Image(source.text("media_type"), source.text("data") or source.text("url"))
     return None
+
+
+def _read_result(part: Fields) -> Result:
+    call_id, failed = part.need("tool_use_id", str), bool(part.optional("is_error", bool))
+    if isinstance(text := part.raw("content"), str):
+        return Result(call_id, text, failed)
+    content = read_blocks(part, "content")
+    return Result(call_id, text_of(content, "\n"), failed, images=[b for b in content if isinstance(b, Image)])
 
 
 def write(request: Request) -> tuple[str, JsonObject]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import Call, Failure, JsonObject, Reply, Request, Stop, Text, Thought, Usage
-from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
+from simulators.wires.base import Frame, Progress, Reader, Series, StreamFailed, pieces
 from simulators.wires.chat.request import read_call
 from simulators.wires.errors import read_error, write_openai_error
 from simulators.wires.fields import Fields
@@ -33,13 +33,16 @@ def write_whole(request: Request, reply: Reply) -> JsonObject:
     return {**_head(reply, "chat.completion"), "choices": [choice], "usage": _usage(reply.usage)}
 
 
-def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
+def write_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
     wants_usage = (request.body.get("stream_options") or {}).get("include_usage")
     head = _head(reply, "chat.completion.chunk") | ({"usage": None} if wants_usage else {})
 
     def chunk(delta: JsonObject, finish_reason: str | None = None, content: bool = False) -> Frame:
         choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
         return Frame({**head, "choices": [choice]}, "", content)
+
+    def texts(key: str, block: Text | Thought) -> Series:
+        return Series(lambda piece: chunk({key: piece}, content=True), pieces(block))
 
     yield chunk(
         {"role": "assistant", "content": None, "refusal": None} | ({_text_key(reply): ""} if reply.text else {})
@@ -53,9 +56,7 @@ def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
                 yield chunk({"tool_calls": [{"index": index, kind: {key: piece}}]}, content=True)
             index += 1
         else:
-            key = _REASONING if isinstance(block, Thought) else _text_key(reply)
-            for piece in pieces(block):
-                yield chunk({key: piece}, content=True)
+            yield texts(_REASONING if isinstance(block, Thought) else _text_key(reply), block)
     yield chunk({}, _FINISH_REASONS[reply.stop])
     if wants_usage:
         yield Frame({**head, "choices": [], "usage": _usage(reply.usage)})

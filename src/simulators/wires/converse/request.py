@@ -63,7 +63,7 @@ def _output_schema(text_format: Fields) -> JsonObject | None:
         return None
     holder = text_format.child("structure").child("jsonSchema")
     try:
-        return Fields(json.loads(holder.need("schema", str)), holder.at("schema")).data
+        return Fields(json.loads(holder.need("schema", str)), (holder.at("schema"),)).data
     except (ValueError, RecursionError):
         raise holder.refuse("schema", "Input should be valid JSON") from None
 

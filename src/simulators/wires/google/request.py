@@ -1,7 +1,7 @@
 """generateContent requests, read and written. The model, and whether to stream, are in the path."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from simulators.conversation import (
@@ -19,7 +19,7 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
-from simulators.wires.fields import Fields
+from simulators.wires.fields import Fields, Place
 
 _ROLES: dict[str, Role] = {"user": "user", "model": "assistant", "function": "user", "tool": "user"}
 
@@ -34,13 +34,13 @@ class ProtoFields(Fields):
 
     __slots__ = ()
 
-    def raw(self, key: str) -> Json:
-        value = self.data.get(key)
-        return self.data.get(_snake_case(key)) if value is None else value
+    def __init__(self, data: Json, place: Place = ()) -> None:
+        super().__init__(data, place)
+        self.raw = lambda key: data.get(_snake_case(key)) if data.get(key) is None else data[key]
 
-    def children(self, key: str, *, required: bool = False) -> Iterator[Fields]:
+    def children(self, key: str, *, required: bool = False) -> list[Fields]:
         if isinstance(self.raw(key), dict):
-            return iter([self.child(key)])
+            return [self.child(key)]
         return super().children(key, required=required)
 
 

@@ -4,13 +4,14 @@ A check has the same name on every wire where it means the same. It sees a reque
 """
 
 from collections.abc import Collection
+from typing import Any
 
 from simulators.conversation import Request
 from simulators.wires.base import Wire
 from simulators.wires.refusals import anthropic, chat, converse, google, responses
 from simulators.wires.refusals.table import Table
 
-TABLES: dict[str, Table] = {
+TABLES: dict[str, Table[Any]] = {
     "anthropic": anthropic.TABLE,
     "chat": chat.TABLE,
     "responses": responses.TABLE,
@@ -22,6 +23,8 @@ NAMES = sorted({name for table in TABLES.values() for name in table.checks})
 
 def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collection[str] = ()) -> None:
     """Raises `Refused`."""
-    for name, (run, by_default) in TABLES[wire.codec].checks.items():
+    table = TABLES[wire.codec]
+    seen = table.view(request)
+    for name, (run, by_default) in table.checks.items():
         if (by_default or name in also) and name not in skip:
-            run(request)
+            run(seen)

@@ -1,10 +1,12 @@
 """What Anthropic's Messages API refuses, also behind Bedrock, Vertex and Foundry."""
 
 import json
+import marshal
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import orjson
 
@@ -13,12 +15,13 @@ from simulators.wires import signatures
 from simulators.wires.fields import Fields
 from simulators.wires.refusals.table import Table, repeated
 
-TABLE = Table(overflow=lambda tokens, window: Refused(f"prompt is too long: {tokens} tokens > {window} maximum"))
-
 _THINKING = ("thinking", "redacted_thinking")
 _SMALLEST_BUDGET = 1024
 _MOST_CACHE_MARKS = 4
 _STRICT_VERSION = "2026-10-21"
+_CALL_ID = re.compile("[a-zA-Z0-9_-]+")
+_TOOL_NAME = re.compile("[a-zA-Z0-9_-]{1,128}")
+_LONGEST_REMEMBERED = 50_000
 
 Placed = tuple[int, int, JsonObject]
 """A block, after the index of its message and its index there."""
@@ -28,34 +31,43 @@ def _blocks(content: Json) -> list[JsonObject]:
     return [{"type": "text", "text": content}] if isinstance(content, str) and content else content or []
 
 
-def _placed(request: Request, kind: str) -> Iterator[Placed]:
-    for n, message in enumerate(request.body["messages"]):
-        yield from ((n, m, block) for m, block in enumerate(_blocks(message["content"])) if block["type"] == kind)
+class _Indexed:
+    """A request, with its blocks sorted in one pass."""
+
+    def __init__(self, request: Request) -> None:
+        self.body, self.headers = request.body, request.headers
+        self.max_tokens, self.cache_marks = request.max_tokens, request.cache_marks
+        self.placed = defaultdict[str, list[Placed]](list)
+        """By type."""
+        self.turns: list[tuple[str, list[Placed]]] = []
+        """Neighbours of one role count as one message, and system messages do not come between them."""
+        for n, message in enumerate(self.body["messages"]):
+            role = message["role"]
+            if role != "system" and not (self.turns and self.turns[-1][0] == role):
+                self.turns.append((role, []))
+            for m, block in enumerate(_blocks(message["content"])):
+                self.placed[block["type"]].append(placed := (n, m, block))
+                if role != "system":
+                    self.turns[-1][1].append(placed)
 
 
-def _turns(request: Request) -> list[tuple[str, list[Placed]]]:
-    """Neighbours of one role count as one message, and system messages do not come between them."""
-    spoken = [(n, message) for n, message in enumerate(request.body["messages"]) if message["role"] != "system"]
-    return [
-        (role, [(n, m, block) for n, message in run for m, block in enumerate(_blocks(message["content"]))])
-        for role, run in groupby(spoken, lambda entry: entry[1]["role"])
-    ]
+TABLE = Table(_Indexed, lambda tokens, window: Refused(f"prompt is too long: {tokens} tokens > {window} maximum"))
 
 
 def _ids(blocks: list[Placed], kind: str, key: str) -> dict[str, int]:
     return {block[key]: n for n, _, block in blocks if block["type"] == kind}
 
 
-def _custom_tools(request: Request) -> Iterator[tuple[int, JsonObject]]:
+def _custom_tools(request: _Indexed) -> Iterator[tuple[int, JsonObject]]:
     return ((n, tool) for n, tool in enumerate(request.body.get("tools") or ()) if tool.get("type") in (None, "custom"))
 
 
-def _thinking(request: Request) -> Fields:
+def _thinking(request: _Indexed) -> Fields:
     return Fields(request.body).child("thinking")
 
 
 @TABLE.always
-def lone_surrogate(request: Request) -> None:
+def lone_surrogate(request: _Indexed) -> None:
     try:
         orjson.dumps(request.body)
     except orjson.JSONEncodeError:
@@ -65,13 +77,13 @@ def lone_surrogate(request: Request) -> None:
 
 
 @TABLE.always
-def missing_max_tokens(request: Request) -> None:
+def missing_max_tokens(request: _Indexed) -> None:
     if request.max_tokens is None:
         raise Refused("max_tokens: Field required")
 
 
 @TABLE.always
-def empty_message(request: Request) -> None:
+def empty_message(request: _Indexed) -> None:
     if not (messages := request.body["messages"]):
         raise Refused("messages: at least one message is required")
     for n, message in enumerate(messages):
@@ -82,33 +94,33 @@ def empty_message(request: Request) -> None:
 
 
 @TABLE.always
-def blank_text(request: Request) -> None:
+def blank_text(request: _Indexed) -> None:
     system = [("system", block) for block in _blocks(request.body.get("system")) if block["type"] == "text"]
-    for place, block in (*system, *(("messages", block) for _, _, block in _placed(request, "text"))):
+    for place, block in (*system, *(("messages", block) for _, _, block in request.placed["text"])):
         if not block["text"] or block["text"].isspace():
             demand = "contain non-whitespace text" if block["text"] else "be non-empty"
             raise Refused(f"{place}: text content blocks must {demand}")
 
 
 @TABLE.always
-def call_id(request: Request) -> None:
-    for n, m, block in _placed(request, "tool_use"):
-        if not re.fullmatch("[a-zA-Z0-9_-]+", block["id"]):
+def call_id(request: _Indexed) -> None:
+    for n, m, block in request.placed["tool_use"]:
+        if not _CALL_ID.fullmatch(block["id"]):
             raise Refused(f"messages.{n}.content.{m}.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'")
 
 
 @TABLE.always
-def repeated_call_id(request: Request) -> None:
+def repeated_call_id(request: _Indexed) -> None:
     seen = set()
-    for n, m, block in _placed(request, "tool_use"):
+    for n, m, block in request.placed["tool_use"]:
         if block["id"] in seen:
             raise Refused(f"messages.{n}.content.{m}: `tool_use` ids must be unique")
         seen.add(block["id"])
 
 
 @TABLE.always
-def orphan_result(request: Request) -> None:
-    for (_, before), (_, blocks) in pairwise([("", []), *_turns(request)]):
+def orphan_result(request: _Indexed) -> None:
+    for (_, before), (_, blocks) in pairwise([("", []), *request.turns]):
         calls = _ids(before, "tool_use", "id")
         for n, m, block in blocks:
             if block["type"] == "tool_result" and block["tool_use_id"] not in calls:
@@ -120,9 +132,9 @@ def orphan_result(request: Request) -> None:
 
 
 @TABLE.always
-def repeated_result(request: Request) -> None:
+def repeated_result(request: _Indexed) -> None:
     seen = set()
-    for n, m, block in _placed(request, "tool_result"):
+    for n, m, block in request.placed["tool_result"]:
         if block["tool_use_id"] in seen:
             raise Refused(
                 f"messages.{n}.content.{m}: each tool_use must have a single result. "
@@ -132,7 +144,9 @@ def repeated_result(request: Request) -> None:
 
 
 def _demand_results(blocks: list[Placed], following: list[Placed]) -> None:
-    calls, answered = _ids(blocks, "tool_use", "id"), _ids(following, "tool_result", "tool_use_id")
+    if not (calls := _ids(blocks, "tool_use", "id")):
+        return
+    answered = _ids(following, "tool_result", "tool_use_id")
     if missing := [name for name in calls if name not in answered]:
         raise Refused(
             f"messages.{calls[missing[0]]}: `tool_use` ids were found without `tool_result` blocks immediately after: "
@@ -142,22 +156,22 @@ def _demand_results(blocks: list[Placed], following: list[Placed]) -> None:
 
 
 @TABLE.always
-def unanswered_call(request: Request) -> None:
-    for (_, blocks), (_, following) in pairwise([*_turns(request), ("", [])]):
+def unanswered_call(request: _Indexed) -> None:
+    for (_, blocks), (_, following) in pairwise([*request.turns, ("", [])]):
         _demand_results(blocks, following)
 
 
 @TABLE.on_request
-def text_before_result(request: Request) -> None:
-    for (_, blocks), (_, following) in pairwise(_turns(request)):
+def text_before_result(request: _Indexed) -> None:
+    for (_, blocks), (_, following) in pairwise(request.turns):
         kinds = [block["type"] for _, _, block in following]
         _demand_results(blocks, following[: kinds.index("text")] if "text" in kinds else following)
 
 
 @TABLE.always
-def signature(request: Request) -> None:
+def signature(request: _Indexed) -> None:
     latest = max((n for n, message in enumerate(request.body["messages"]) if message["role"] == "assistant"), default=0)
-    for n, m, block in _placed(request, "thinking"):
+    for n, m, block in request.placed["thinking"]:
         if block.get("signature") is None:
             raise Refused(f"messages.{n}.content.{m}.thinking.signature: Field required")
         if block["signature"] == signatures.sign(block["thinking"]):
@@ -171,8 +185,8 @@ def signature(request: Request) -> None:
 
 
 @TABLE.on_request
-def dropped_reasoning(request: Request) -> None:
-    replies = [blocks for role, blocks in _turns(request) if role == "assistant" and blocks]
+def dropped_reasoning(request: _Indexed) -> None:
+    replies = [blocks for role, blocks in request.turns if role == "assistant" and blocks]
     if _thinking(request).raw("type") == "enabled" and replies and _ids(replies[-1], "tool_use", "id"):
         n, _, first = replies[-1][0]
         if first["type"] not in _THINKING:
@@ -181,7 +195,7 @@ def dropped_reasoning(request: Request) -> None:
 
 
 @TABLE.always
-def thinking_budget(request: Request) -> None:
+def thinking_budget(request: _Indexed) -> None:
     if _thinking(request).raw("type") != "enabled":
         return
     budget = _thinking(request).need("budget_tokens", int)
@@ -192,43 +206,47 @@ def thinking_budget(request: Request) -> None:
 
 
 @TABLE.on_request
-def thinking_with_forced_tool(request: Request) -> None:
+def thinking_with_forced_tool(request: _Indexed) -> None:
     forced = Fields(request.body).child("tool_choice").raw("type") in ("any", "tool")
     if forced and _thinking(request).raw("type") == "enabled":
         raise Refused("Thinking may not be enabled when tool_choice forces tool use.")
 
 
 @TABLE.always
-def tool_name(request: Request) -> None:
+def tool_name(request: _Indexed) -> None:
     for n, tool in _custom_tools(request):
-        if not re.fullmatch("[a-zA-Z0-9_-]{1,128}", tool.get("name") or ""):
+        if not _TOOL_NAME.fullmatch(tool.get("name") or ""):
             raise Refused(f"tools.{n}.custom.name: String should match pattern '^[a-zA-Z0-9_-]{{1,128}}$'")
     if repeated(tool["name"] for tool in request.body.get("tools") or () if tool.get("name")):
         raise Refused("tools: Tool names must be unique.")
 
 
 @TABLE.always
-def tool_schema(request: Request) -> None:
+def tool_schema(request: _Indexed) -> None:
     for n, tool in _custom_tools(request):
         place, schema = f"tools.{n}.custom.input_schema", tool.get("input_schema")
         if schema is None:
             raise Refused(f"{place}: Field required")
         if schema.keys() & {"oneOf", "allOf", "anyOf"}:
             raise Refused(f"{place}: input_schema does not support oneOf, allOf, or anyOf at the top level")
-        if not _is_json_schema(json.dumps(schema)):
+        packed = marshal.dumps(schema, 2)
+        if not (_is_json_schema if len(packed) > _LONGEST_REMEMBERED else _is_known_json_schema)(packed):
             raise Refused(f"{place}: JSON schema is invalid. It must match JSON Schema draft 2020-12")
 
 
-@lru_cache(maxsize=1024)
-def _is_json_schema(text: str) -> bool:
+def _is_json_schema(packed: bytes) -> bool:
     from jsonschema import Draft202012Validator
 
     # Without a format checker, which would hold `pattern` to Python's regexes.
-    return Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(json.loads(text))
+    return Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(marshal.loads(packed))
+
+
+# A client sends the same tools with every request.
+_is_known_json_schema = lru_cache(maxsize=1024)(_is_json_schema)
 
 
 @TABLE.always
-def cache_marks(request: Request) -> None:
+def cache_marks(request: _Indexed) -> None:
     if len(request.cache_marks or ()) < 2:
         return
     body = request.body
@@ -247,14 +265,14 @@ def cache_marks(request: Request) -> None:
 
 
 @TABLE.always
-def retired_field(request: Request) -> None:
+def retired_field(request: _Indexed) -> None:
     if _STRICT_VERSION not in (request.headers.get("anthropic-version"), request.body.get("anthropic_version")):
         return
     messages = request.body["messages"]
     places: list[str] = [key for key in ("temperature", "top_p", "top_k") if key in request.body]
-    for n, m, _ in _placed(request, "document"):
+    for n, m, _ in request.placed["document"]:
         places += [f"messages.{n}.content.{m}.document"] * (messages[n]["role"] == "assistant")
-    for n, m, block in _placed(request, "text"):
+    for n, m, block in request.placed["text"]:
         places += [f"messages.{n}.content.{m}.citations"] * bool(
             messages[n]["role"] == "user" and block.get("citations")
         )
@@ -263,15 +281,15 @@ def retired_field(request: Request) -> None:
 
 
 @TABLE.on_request
-def prefill(request: Request) -> None:
-    if [role for role, _ in _turns(request)[-1:]] == ["assistant"]:
+def prefill(request: _Indexed) -> None:
+    if [role for role, _ in request.turns[-1:]] == ["assistant"]:
         raise Refused(
             "This model does not support assistant message prefill. The conversation must end with a user message."
         )
 
 
 @TABLE.on_request
-def misplaced_system(request: Request) -> None:
+def misplaced_system(request: _Indexed) -> None:
     roles = ["", *(message["role"] for message in request.body["messages"]), "assistant"]
     for n, (before, role, after) in enumerate(zip(roles, roles[1:], roles[2:], strict=False)):
         if role == "system" and after == "user":

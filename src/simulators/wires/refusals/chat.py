@@ -2,14 +2,15 @@
 
 from simulators.conversation import JsonObject, Refused, Request
 from simulators.wires.refusals.openai import demand_length, invalid, output_format, strict_schema, tool_name
-from simulators.wires.refusals.table import Table
+from simulators.wires.refusals.table import Table, as_read
 
 TABLE = Table(
+    as_read,
     overflow=lambda tokens, window: Refused(
         f"This model's maximum context length is {window} tokens. However, your messages resulted in {tokens} tokens.",
         param="messages",
         code="context_length_exceeded",
-    )
+    ),
 )
 TABLE.always(tool_name)
 TABLE.always(strict_schema)
@@ -19,9 +20,8 @@ _MOST_TOOLS = 128
 
 @TABLE.always
 def json_not_mentioned(request: Request) -> None:
-    if output_format(request).raw("type") == "json_object" and not any(
-        "json" in m.text.lower() for m in request.messages
-    ):
+    wants_any_json = request.output_schema is not None and output_format(request).raw("type") == "json_object"
+    if wants_any_json and not any("json" in message.text.lower() for message in request.messages):
         rule = "'messages' must contain the word 'json' in some form, to use 'response_format' of type 'json_object'."
         raise Refused(rule, param="messages")
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from simulators.conversation import JsonObject, Refused, Request, Thought
 from simulators.wires import signatures
-from simulators.wires.refusals.table import Table, repeated
+from simulators.wires.refusals.table import Table, as_read, repeated
 
-TABLE = Table(overflow=lambda tokens, window: Refused("Input is too long for requested model."))
+TABLE = Table(as_read, overflow=lambda tokens, window: Refused("Input is too long for requested model."))
 
 
 def _contents(request: Request) -> list[list[JsonObject]]:

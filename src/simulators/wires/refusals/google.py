@@ -8,12 +8,13 @@ from simulators.conversation import Block, Call, Json, Message, Refused, Request
 from simulators.wires import signatures
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields
-from simulators.wires.refusals.table import Table
+from simulators.wires.refusals.table import Table, as_read
 
 TABLE = Table(
+    as_read,
     overflow=lambda tokens, window: Refused(
         f"The input token count ({tokens}) exceeds the maximum number of tokens allowed ({window})."
-    )
+    ),
 )
 
 _PASSWORD = "skip_thought_signature_validator"
@@ -130,6 +131,6 @@ def _demand_known_keywords(schema: Json, path: str) -> None:
     for key in _JSON_SCHEMA_ONLY:
         if key in schema:
             raise Refused(f"Invalid JSON payload received. Unknown name \"{key}\" at '{path}': Cannot find field.")
-    for n, member in enumerate(Fields(schema, path).child("properties").data.values()):
+    for n, member in enumerate(Fields(schema, (path,)).child("properties").data.values()):
         _demand_known_keywords(member, f"{path}.properties[{n}].value")
     _demand_known_keywords(schema.get("items"), f"{path}.items")

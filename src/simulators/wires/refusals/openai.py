@@ -19,7 +19,7 @@ def demand_length(path: str, text: str, longest: int) -> None:
 
 def _functions(request: Request) -> Iterator[tuple[str, Fields]]:
     """Chat nests a function's fields, and Responses has them on the tool."""
-    for n, tool in enumerate(Fields(request.body).children("tools")):
+    for n, tool in enumerate(Fields(request.body).children("tools") if request.tools else ()):
         if tool.raw("function"):
             yield f"tools[{n}].function", tool.child("function")
         elif tool.raw("type") == "function":
@@ -43,6 +43,8 @@ def strict_schema(request: Request) -> None:
         if function.raw("strict") and (flaw := next(_flaws(function.raw("parameters"), ()), "")):
             message = f"Invalid schema for function '{function.text('name')}': {flaw}"
             raise Refused(message, param=f"{path}.parameters", code="invalid_function_parameters")
+    if request.output_schema is None:
+        return
     output = output_format(request)
     holder = output.child("json_schema") if output.raw("json_schema") else output
     if holder.raw("strict") and (flaw := next(_flaws(holder.raw("schema"), ()), "")):
@@ -54,7 +56,7 @@ def strict_schema(request: Request) -> None:
 def _flaws(schema: Json, context: tuple[str, ...]) -> Iterator[str]:
     if not isinstance(schema, dict) or not (schema or context):
         return
-    here, fields = f"In context={context!r}, ", Fields(schema, ".".join(("schema", *context)))
+    here, fields = f"In context={context!r}, ", Fields(schema, ("schema", *context))
     if "oneOf" in schema:
         yield f"{here}'oneOf' is not permitted."
     if not schema.keys() & {"type", "anyOf", "$ref", "enum", "const", "allOf"}:

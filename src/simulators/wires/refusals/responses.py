@@ -3,16 +3,17 @@
 from simulators.conversation import JsonObject, Refused, Request
 from simulators.wires import signatures
 from simulators.wires.refusals.openai import demand_length, strict_schema, tool_name
-from simulators.wires.refusals.table import Table
+from simulators.wires.refusals.table import Table, as_read
 from simulators.wires.responses.reply import reasoning_before
 from simulators.wires.responses.request import input_items
 
 TABLE = Table(
+    as_read,
     overflow=lambda tokens, window: Refused(
         "Your input exceeds the context window of this model. Please adjust your input and try again.",
         param="input",
         code="context_length_exceeded",
-    )
+    ),
 )
 TABLE.always(tool_name)
 TABLE.always(strict_schema)

@@ -2,28 +2,36 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
 
 from simulators.conversation import Refused, Request
 
-Check = Callable[[Request], None]
+Seen = TypeVar("Seen")
+Check = Callable[[Seen], None]
 
 
-class Table:
-    def __init__(self, overflow: Callable[[int, int], Refused]) -> None:
-        self.checks: dict[str, tuple[Check, bool]] = {}
+class Table(Generic[Seen]):
+    def __init__(self, view: Callable[[Request], Seen], overflow: Callable[[int, int], Refused]) -> None:
+        """`view` makes, once for all the checks, what they see of a request."""
+        self.checks: dict[str, tuple[Check[Seen], bool]] = {}
+        self.view = view
         self.overflow = overflow
         """The refusal of so many tokens by a model with such a context window."""
 
-    def always(self, check: Check) -> Check:
+    def always(self, check: Check[Seen]) -> Check[Seen]:
         return self._add(check, by_default=True)
 
-    def on_request(self, check: Check) -> Check:
+    def on_request(self, check: Check[Seen]) -> Check[Seen]:
         """For a rule that only some models have, or that nobody has confirmed."""
         return self._add(check, by_default=False)
 
-    def _add(self, check: Check, by_default: bool) -> Check:
+    def _add(self, check: Check[Seen], by_default: bool) -> Check[Seen]:
         self.checks[check.__name__.replace("_", "-")] = (check, by_default)
         return check
+
+
+def as_read(request: Request) -> Request:
+    return request
 
 
 def repeated(names: Iterable[str]) -> list[str]:

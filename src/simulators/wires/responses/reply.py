@@ -41,10 +41,14 @@ _ECHOED: JsonObject = {
 }
 
 
+def response_id(reply: Reply) -> str:
+    return f"resp_{reply.id}"
+
+
 def write_whole(request: Request, reply: Reply) -> JsonObject:
     reason = _INCOMPLETE_REASONS.get(reply.stop)
     return {
-        "id": f"resp_{reply.id}",
+        "id": response_id(reply),
         "object": "response",
         "created_at": reply.created,
         "status": "incomplete" if reason else "completed",
