@@ -24,7 +24,7 @@ def stored_form(cli: str, result: JsonObject, places: Mapping[str, str]) -> Json
 
 
 def comparable_form(cli: str, stored: JsonObject, spec: JsonObject) -> JsonObject:
-    """`spec` may have a case's `stderr_has`, `loose` and `parallel_calls`."""
+    """`spec` is a case, or `racing_calls` alone, which says that nothing fixes the order of parallel calls."""
     mask = MASKS[cli]
     form = mask.settled(copy.deepcopy(stored), spec)
     for run in form["runs"]:

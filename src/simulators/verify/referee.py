@@ -48,6 +48,10 @@ class Referee(Player):
         return next((answer.miss for answer in self.answers if answer.miss), "")
 
     @property
+    def had_parallel_calls(self) -> bool:
+        return any(len(answer.reply.calls) > 1 for answer in self.answers)
+
+    @property
     def met_a_fake(self) -> bool:
         return any(FAKE_HEADER in answer.situation.request.headers for answer in self.answers)
 
@@ -55,7 +59,7 @@ class Referee(Player):
         answer = super().answer(request, client)
         if reason := _only_for_a_fake(answer):
             self.obstacle = self.obstacle or f"rule '{answer.rule}' {reason}"
-            answer = self._missed(answer, self.obstacle)
+            answer = answer.missed(self.obstacle)
         elif answer.situation.side:
             answer = answer._replace(
                 reply=answer.reply._replace(usage=answer.reply.usage._replace(input=_INPUT_TOKENS))

@@ -16,6 +16,9 @@ from simulators.verify import differences, masking
 from simulators.verify.outcome import SIDES, Outcome
 from simulators.verify.performance import STILL_RUNNING, Performance, Task, perform
 
+# A fake lets parallel calls end in their order. A real CLI does not always, so the fake has to equal one of its runs.
+_RERUNS_OF_A_RACE = 7
+
 
 def judge(real_program: str, task: Task) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
@@ -23,7 +26,14 @@ def judge(real_program: str, task: Task) -> Outcome:
         fake = perform(fake_program, task)
     if fake.referee.obstacle:
         return Outcome(task.prompt, "skipped", fake.referee.obstacle)
-    real = perform(real_program, task)
+    outcome = _against(perform(real_program, task), fake, task)
+    for _ in range(_RERUNS_OF_A_RACE if fake.referee.had_parallel_calls else 0):
+        if outcome.verdict == "different":
+            outcome = _against(perform(real_program, task), fake, task)
+    return outcome
+
+
+def _against(real: Performance, fake: Performance, task: Task) -> Outcome:
     if reason := _why_no_witness(real, task):
         return Outcome(task.prompt, "failed", reason)
     if real.referee.miss and fake.referee.miss:
@@ -43,7 +53,7 @@ def _why_no_witness(real: Performance, task: Task) -> str:
 
 
 def _compared(real: Performance, fake: Performance, task: Task) -> Outcome:
-    spec = {"parallel_calls": any(len(answer.reply.calls) > 1 for answer in real.referee.answers)}
+    spec = {"racing_calls": True}
     wanted, got = (_parts(masking.comparable_form(task.cli, side.stored, spec)) for side in (real, fake))
     found = differences.between(wanted, got, SIDES)
     steps = real.referee.stopped_after

@@ -4,13 +4,14 @@ import json
 import re
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import hooks_by_label
+from simulators.verify.masks.common import hooks_by_input, hooks_by_label
 from simulators.verify.values import get, only, without
 
 PLACEHOLDERS = [
     (r"/claude-\d+/", "/claude-<uid>/"),
     (r"\b2\.\d+\.\d+\b", "<version>"),
     (r"\ba[0-9a-f]{16}\b", "<agent>"),
+    (r"\bmessages\.\d+\.content\b", "messages.<n>.content"),  # A refusal counts the vendor's own messages too.
 ]
 
 LOOSE_KEYS = {
@@ -54,11 +55,15 @@ _OPENINGS = [
     r"This session is being continued",
     r"Output token limit hit\.",
     r"Prompt is too long",
+    r"this call did not run\. It came with no tool_use id",
+    r"API Error: API returned an empty or malformed response \(HTTP 200\)",
+    r"API Error: Connection (?:dropped|to the API was lost) \(ECONNRESET\)",
+    r"API Error: Repeated 529 Overloaded errors\.",
     r"Ignoring \d+ permissions\.allow entr(?:y|ies)",
     r"Error: --resume requires a valid session ID",
     r"Claude Code doesn't recognize the model",
 ]
-_OPENING = re.compile(rf"(?s)^((?:<tool_use_error>|Error: )?(?:{'|'.join(_OPENINGS)})).*?(</tool_use_error>)?$")
+_OPENING = re.compile(rf"(?s)^((?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_OPENINGS)})).*?(</tool_use_error>)?$")
 
 # Where advice starts, after a result or an error. It is dropped.
 _ADVICE_STARTS = [
@@ -91,6 +96,8 @@ def trimmed(result: JsonObject) -> JsonObject:
 
 def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: without(payload, LOOSE_KEYS))
+    if spec.get("racing_calls"):
+        stored["hooks"] = hooks_by_input(stored["hooks"], lambda event: event)
     for run in stored["runs"]:
         run["stdout"] = _in_order(run["stdout"])
     return {key: _relaxed(item, key) for key, item in stored.items()}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import hooks_by_label, plain_text, shortened
+from simulators.verify.masks.common import hooks_by_input, hooks_by_label, plain_text, shortened
 from simulators.verify.values import get, kind, only
 
 PLACEHOLDERS = [
@@ -40,6 +40,8 @@ _RACING_METHODS = (
     "thread/started", "thread/status/changed", "thread/settings/updated", "thread/goal/cleared", "warning",
     "deprecationNotice",
 )  # fmt: skip
+# A tool starts before its reply has ended, and the calls of a reply run together.
+_RACING_HOOKS = ("PostModelRequest", "PreToolUse", "PostToolUse")
 
 # Lines of stderr that are dropped.
 _NOISE = [
@@ -83,10 +85,14 @@ def trimmed(result: JsonObject) -> JsonObject:
 
 def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: payload)
+    if spec.get("racing_calls"):
+        stored["hooks"] = hooks_by_input(stored["hooks"], lambda event: "reply" if event in _RACING_HOOKS else event)
     for run in stored["runs"]:
         run["stdout"].sort(key=_lane)
+        if spec.get("racing_calls"):
+            run["stdout"] = _renumbered(_by_command(run["stdout"], ("item.started", "item.completed")))
         if spec.get("parallel_calls"):
-            run["stdout"] = _renumbered(_starts_by_command(run["stdout"]))
+            run["stdout"] = _renumbered(_by_command(run["stdout"], ("item.started",)))
     return stored
 
 
@@ -128,14 +134,15 @@ def _lane(message: Json) -> str:
     return method if method in _RACING_METHODS else ""
 
 
-def _starts_by_command(events: list[Json]) -> list[Json]:
-    """The calls of one reply start in any order."""
+def _by_command(events: list[Json], racing: tuple[str, ...]) -> list[Json]:
+    """The commands of one reply start in any order, and end in any order unless they are made to take their time."""
+
+    def races(event: Json) -> bool:
+        return get(event, "type") in racing and get(event, "item", "command") is not None
+
     ordered: list[Json] = []
-    for are_starts, stretch in groupby(events, key=lambda event: get(event, "type") == "item.started"):
-        together = list(stretch)
-        if are_starts:
-            together.sort(key=lambda event: str(get(event, "item", "command")))
-        ordered += together
+    for are_racing, stretch in groupby(events, key=races):
+        ordered += sorted(stretch, key=lambda event: event["item"]["command"] if are_racing else "")
     return ordered
 
 

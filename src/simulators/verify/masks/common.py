@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from simulators.conversation import Json, JsonObject
+from simulators.verify.values import get
 
 LONGEST_LINE = 200
 
@@ -33,6 +34,16 @@ def plain_text(line: Json) -> str:
 
 def shortened(line: str, mark: str = "") -> str:
     return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE].rpartition(" ")[0] + mark
+
+
+def hooks_by_input(calls: list[JsonObject], race: Callable[[str], str]) -> list[JsonObject]:
+    """Parallel calls reach their hooks in any order. Neighbours race when `race` gives their events one name."""
+    stretches = groupby(calls, key=lambda call: race(get(call, "payload", "hook_event_name")))
+    return [call for _, together in stretches for call in sorted(together, key=_tool_input)]
+
+
+def _tool_input(call: JsonObject) -> str:
+    return json.dumps(get(call, "payload", "tool_input"), sort_keys=True)
 
 
 def hooks_by_label(calls: list[JsonObject], occasion: Callable[[Json], Json]) -> list[JsonObject]:

@@ -4,7 +4,7 @@ import json
 import re
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import numbered, plain_text, replaced, shortened
+from simulators.verify.masks.common import hooks_by_input, numbered, plain_text, replaced, shortened
 from simulators.verify.values import get, without
 
 PLACEHOLDERS = [
@@ -87,6 +87,8 @@ def trimmed(result: JsonObject) -> JsonObject:
 def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
     """A model that the case does not name came from the vendor's catalogue, so only its position counts."""
     case_text = json.dumps(spec)
+    if spec.get("racing_calls"):
+        stored["hooks"] = hooks_by_input(stored["hooks"], lambda event: event)
     for run in stored["runs"]:
         for event in run["stdout"]:
             if isinstance(models := get(event, "stats", "models"), dict):
