@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from simulators import journal
@@ -60,14 +61,15 @@ def _by_scope(records: Iterable[JsonObject]) -> dict[str, list[JsonObject]]:
 
 def _as_begun(records: list[JsonObject]) -> list[JsonObject]:
     """A file has them in the order they ended. Serials begin again at each reset or restart, so they get new ones."""
-    stretches: list[dict[int, list[JsonObject]]] = [{}]
-    latest = 0
+    placed, latest = [], (0, 0)
     for record in records:
-        # A record straight from a fake has no serial, and stays behind the one before it.
-        if isinstance(serial := record.get("serial"), int):
-            latest = serial
-            if serial in stretches[-1]:
-                stretches.append({})
-        stretches[-1].setdefault(latest, []).append(record)
-    ordered = (record for stretch in stretches for serial in sorted(stretch) for record in stretch[serial])
-    return [{**record, "serial": serial} for serial, record in enumerate(ordered, 1)]
+        match record:
+            case {"timeline": {"began": int(began)}, "serial": int(serial)}:
+                place = (began, serial)
+            case _:
+                # A fake's record has no time, and stays behind all that were written before it.
+                place = latest
+        placed.append((place, record))
+        latest = max(latest, place)
+    placed.sort(key=itemgetter(0))
+    return [{**record, "serial": serial} for serial, (_, record) in enumerate(placed, 1)]

@@ -10,12 +10,13 @@ export class Refusal extends Error {
 }
 
 // Kept for this tab, so that a reload works once the token has been taken out of the address bar.
-export const useToken = (token) => sessionStorage.setItem("token", token.trim());
+// Without what a paste brings along, some of which no header can hold.
+export const useToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, ""));
 
 export const hasToken = () => Boolean(sessionStorage.getItem("token"));
 
 async function ask(method, path) {
-  const headers = hasToken() ? { authorization: `Bearer ${encodeURI(sessionStorage.getItem("token"))}` } : {};
+  const headers = hasToken() ? { authorization: `Bearer ${sessionStorage.getItem("token")}` } : {};
   const response = await fetch(path, { method, headers, cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) });
   if (response.ok) return response.json();
   const reason = await response.json().catch(() => null);

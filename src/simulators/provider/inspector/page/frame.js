@@ -37,7 +37,8 @@ export function drawFrame(feed) {
   byId("journal").hidden = state === "locked" || !records.length;
   byId("empty").hidden = records.length > 0 || !["live", "saved"].includes(state);
   refill(byId("refusal"), [api.hasToken()], () => api.hasToken() && "The server does not accept that token.");
-  refill(byId("empty"), [scope, state, ...names], () => (file ? h("h2", "This journal is empty") : welcome(scope, names)));
+  const empty = () => (file ? h("h2", "This journal is empty") : welcome(scope, names));
+  refill(byId("empty"), [scope, state, ...names], empty);
 }
 
 function notices({ state, reason, scope, file, dropped, records }) {

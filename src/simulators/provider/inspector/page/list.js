@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 
 const BEYOND_VIEW_PX = 200;
+const CONTEXT_PX = 56;
 
 export class List {
   /** The records of the rows that can be selected. */
@@ -25,6 +26,8 @@ export class List {
 
   /** A row has a `height` and a `draw` function; and a `record`, unless it is a heading. */
   show(rows) {
+    const anchor = this.#rows.find(({ record, bottom }) => record && bottom > this.#element.scrollTop);
+    const offset = this.#element.scrollTop - anchor?.top;
     let [top, position] = [0, 0];
     this.#rows = rows.map((row) => {
       top += row.height;
@@ -32,6 +35,9 @@ export class List {
     });
     this.records = rows.flatMap(({ record }) => record ?? []);
     this.#canvas.style.height = `${top}px`;
+    // What is being read stays where it is while rows come and go above it.
+    const moved = anchor && this.#rowOf(anchor.record.serial);
+    if (moved && moved.top !== anchor.top) this.#element.scrollTop = moved.top + offset;
     this.#draw();
   }
 
@@ -40,14 +46,18 @@ export class List {
     this.#draw();
   }
 
-  /** Scrolls to the selected row, and to the one above, which may be its heading. */
+  /** Scrolls to the selected row. */
   reveal() {
-    const place = this.#rows.findIndex(({ record }) => record && record.serial === this.#selected);
-    if (place < 0) return;
+    const row = this.#rowOf(this.#selected);
+    if (!row) return;
     const { scrollTop, clientHeight } = this.#element;
-    const highest = Math.min(scrollTop, this.#rows[place - 1].top);
-    this.#element.scrollTop = Math.max(highest, this.#rows[place].bottom - clientHeight);
+    const margin = Math.min(CONTEXT_PX, (clientHeight - row.height) / 2);
+    this.#element.scrollTop = Math.max(Math.min(scrollTop, row.top - margin), row.bottom + margin - clientHeight);
     this.#draw();
+  }
+
+  #rowOf(serial) {
+    return this.#rows.find(({ record }) => record && record.serial === serial);
   }
 
   #draw() {

@@ -121,7 +121,7 @@ function onToggle(id, then) {
 onToggle("problems", refilter);
 onToggle("follow", () => {
   writeAddress();
-  update(journal.records.slice(-1));
+  update(journal.records.filter(({ type }) => type === "request").slice(-1));
 });
 byId("filter").addEventListener("input", refilter);
 byId("scope").addEventListener("change", ({ target }) => open(target.value));

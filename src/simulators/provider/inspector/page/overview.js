@@ -5,14 +5,16 @@ import { h } from "./dom.js";
 import { code, facts, note, prose, section } from "./parts.js";
 import { hasFailed, isHttp, isOpen } from "./records.js";
 import { timeline } from "./timeline.js";
-import { commandLine, dotted, number, text } from "./words.js";
+import { commandLine, dotted, invocation, number, text } from "./words.js";
 
 export function overview(record, attempts, onPick) {
   if (!isHttp(record)) return OF_FAKES.get(record.type)(record);
+  const hasTimeline = attempts.length > 1 || (record.timeline && !record.miss);
   return [
     record.nearest?.failed && nearestRule(record.nearest),
-    (record.timeline || attempts.length > 1) && section("Timeline", timeline(record, attempts, onPick)),
+    hasTimeline && section("Timeline", timeline(record, attempts, onPick)),
     record.turn && section("Exchange", h(".exchange", asked(record), answered(record))),
+    record.status >= 400 && !record.miss && shown("Error", record.response?.body),
     section("Details", details(record)),
     record.shortened && note("This record is old, and lost its large values to the journal's size limit."),
   ];
@@ -44,7 +46,7 @@ function answered(record) {
   const unsent = (words) => [h(`span.edge.${tone}`, label), h("span.unsent", words)];
   return record.reply.map(({ say, think, call }, place) => {
     if (call) {
-      const written = h("code", h("b", call.name), " ", prose(call.raw_args ?? call.args));
+      const written = h("code", prose(invocation(call)));
       return part("Call", sent?.[place] === 0 ? unsent(written) : written);
     }
     const whole = say ?? think;

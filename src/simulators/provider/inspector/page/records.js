@@ -12,13 +12,10 @@ export const isHttp = (record) => record.type === "request" || record.type === "
 
 export const isOpen = (record) => record.outcome === "open";
 
-/** A request that does not stream can get an HTTP error from a fault that the scenario puts after commit. */
-export const isCommitted = (record) => record.status !== null && record.status < 400;
-
 export const hasFailed = (record) =>
   Boolean(record.fault || record.status >= 400 || ["cut", "cancelled"].includes(record.outcome));
 
-export const events = (record) => (Array.isArray(record.timeline?.events) ? record.timeline.events.filter(Boolean) : []);
+export const events = ({ timeline }) => (Array.isArray(timeline?.events) ? timeline.events.filter(Boolean) : []);
 
 /** In milliseconds, as far as it has come. */
 export const elapsed = (record) => events(record).at(-1)?.at ?? 0;

@@ -15,19 +15,19 @@ export function timeline(record, attempts, onPick) {
   const shown = attempts.slice(from, from + MOST_LANES);
   const later = attempts.length - from - shown.length;
   const longest = Math.max(...shown.map(elapsed));
+
+  function lane(attempt, number) {
+    const track = h("span.track", attempt.timeline ? marks(attempt, longest) : untimed(attempt));
+    if (attempts.length === 1) return h(".lane", track);
+    const link = { id: `lane-${number}`, "aria-current": attempt === record, onclick: () => onPick(attempt.serial) };
+    return h("button.lane", attrs(link), h("span.number", String(number)), track);
+  }
+
   return h(
     ".timeline",
-    from > 0 && note(`${count(from, "earlier attempt")}`),
-    shown.map((attempt, place) => [
-      place > 0 && backoff(shown[place - 1], attempt),
-      h(
-        "button.lane",
-        attrs({ id: `lane-${attempt.serial}`, "aria-current": attempt === record, onclick: () => onPick(attempt.serial) }),
-        attempts.length > 1 && h("span.number", String(from + place + 1)),
-        h("span.track", attempt.timeline ? marks(attempt, longest) : untimed(attempt)),
-      ),
-    ]),
-    later > 0 && note(`${count(later, "later attempt")}`),
+    from > 0 && note(count(from, "earlier attempt")),
+    shown.map((attempt, place) => [place > 0 && backoff(shown[place - 1], attempt), lane(attempt, from + place + 1)]),
+    later > 0 && note(count(later, "later attempt")),
   );
 }
 
@@ -67,7 +67,9 @@ function marks(record, longest) {
 function markOf({ event, at, status, name, kind, outcome }, record) {
   const isHttpError = record.status >= 400;
   const { tone, icon: iconName } = verdictOf(record);
-  if (event === "commit") return isHttpError ? mark(tone, iconName, status, at) : mark("commit", null, `commit ${status}`, at);
+  if (event === "commit" && isHttpError) return mark(tone, iconName, status, at);
+  if (event === "commit" && record.fault?.committed === false) return mark("quiet", null, `headers ${status}`, at);
+  if (event === "commit") return mark("commit", null, `commit ${status}`, at);
   if (event === "gate") return mark("live", "pause", name, at);
   if (event === "fault") return !isHttpError && mark("warn", "bolt", kind, at);
   if (event !== "end") return null;

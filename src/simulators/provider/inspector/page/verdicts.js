@@ -3,8 +3,8 @@
 // A verdict has a `tone` (ok, warn, bad, live or quiet) and an `icon`; a `line` and a `badge` for the list;
 // and a `headline` and a `story` for the detail.
 
-import { heldAt, isCommitted, isOpen, remembered } from "./records.js";
-import { commandLine, count, dotted, excerpt, text } from "./words.js";
+import { events, heldAt, isOpen, remembered } from "./records.js";
+import { commandLine, count, dotted, excerpt, invocation } from "./words.js";
 
 export const verdictOf = remembered((record) => {
   try {
@@ -43,10 +43,10 @@ function request(record) {
 }
 
 /** The client can leave before the fault's turn comes. A fake's own requests have no timeline to say so. */
-const hasStruck = ({ timeline }) => !timeline?.events || timeline.events.some(({ event }) => event === "fault");
+const hasStruck = (record) => !record.timeline || events(record).some(({ event }) => event === "fault");
 
 function gist({ reply, method, path }) {
-  const blocks = (reply ?? []).map(({ say, call }) => (call ? `${call.name} ${text(call.raw_args ?? call.args)}` : say));
+  const blocks = (reply ?? []).map(({ say, call }) => (call ? invocation(call) : say));
   return dotted(...blocks) || (reply ? "No text" : `${method} ${path}`);
 }
 
@@ -58,7 +58,7 @@ function answered({ rule, side, status }) {
 
 function sofar(record) {
   if (record.status === null) return "The client has had nothing yet, not even the headers.";
-  return `The client has had ${record.status} and ${count(record.chunks, "chunk")} so far.`;
+  return `The client has had status ${record.status} and ${count(record.chunks, "chunk")} so far.`;
 }
 
 function miss({ nearest, miss: message }) {
@@ -81,23 +81,23 @@ function held(record) {
 }
 
 function fault(record) {
-  const { status, rule, fault: { kind, committed, after } } = record;
+  const { status, rule, fault: { kind, committed } } = record;
+  // A request that does not stream gets an HTTP error even when the scenario puts the fault after commit.
   const isHttpError = status >= 400;
   const what = isHttpError ? `the client got status ${status}` : (FAULTS.get(kind) ?? kind);
   const verdict = { tone: "warn", icon: "bolt", badge: isHttpError ? status : kind };
   const blame = rule ? ` Rule “${rule}” scripts this.` : "";
-  if (!committed || !isCommitted(record)) {
-    const story = `${capital(what)} before any content, so a retry or a fallback is safe.${blame}`;
+  if (!committed || isHttpError) {
+    const story = `${capital(what)} before any content.${blame}`;
     return { ...verdict, line: "Failed before commit", headline: "Failed before commit", story };
   }
-  const sent = record.chunks ?? after;
-  const content = sent === null ? "all the content" : count(sent, "chunk");
-  return {
-    ...verdict,
-    line: `Failed after commit and ${content}`,
-    headline: "Failed after commit",
-    story: `The client had ${status} and ${content} when ${what}.${blame}`,
-  };
+  const story = `The client already had status ${status} and ${contentBeforeFault(record)} when ${what}.${blame}`;
+  return { ...verdict, line: "Failed after commit", headline: "Failed after commit", story };
+}
+
+function contentBeforeFault({ stream, chunks, fault: { after } }) {
+  if (!stream) return after === 0 ? "none of the body" : "part of the body";
+  return (chunks ?? after) === null ? "all the chunks" : count(chunks ?? after, "chunk");
 }
 
 function refused({ status, error, method, path }) {
@@ -124,7 +124,7 @@ function approval({ name, allowed, by }) {
 }
 
 function tool({ name, args, denied, denied_by, executed, is_error, changed }) {
-  const verdict = { icon: "tool", line: excerpt(`${name} ${text(args)}`) };
+  const verdict = { icon: "tool", line: excerpt(invocation({ name, args })) };
   if (denied) return { ...verdict, tone: "warn", badge: "denied", headline: `${name} was denied by ${denied_by}` };
   if (is_error) return { ...verdict, tone: "warn", badge: "failed", headline: `${name} failed` };
   if (executed) {

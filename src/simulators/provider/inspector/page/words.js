@@ -18,6 +18,11 @@ export function duration(milliseconds) {
   return milliseconds < 90_000 ? `${(milliseconds / 1000).toFixed(1)} s` : `${Math.round(milliseconds / 60_000)} min`;
 }
 
+export function invocation({ name, args, raw_args }) {
+  const named = Object.entries(args ?? {}).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return `${name}(${raw_args ?? named.join(", ")})`;
+}
+
 export function commandLine({ cli, argv }) {
   const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return [cli, argv ?? []].flat().map(text).map(quoted).join(" ");
