@@ -1,6 +1,7 @@
 """`harness.faults`: what can go wrong with a CLI's process, whichever CLI it is."""
 
 import contextlib
+import ctypes
 import os
 import signal
 import subprocess
@@ -12,6 +13,11 @@ from simulators.conversation import KILLED_BY, Json, JsonObject, compact_json
 from simulators.harness import process
 from simulators.harness.cancel import Cancel, Interrupted
 from simulators.harness.console import Console
+
+
+def _set_handler(number: int, handler: signal.Handlers) -> None:
+    """Through libc, since Python allows it only on the main thread, and a two-way session's turns run on others."""
+    ctypes.CDLL(None).signal(int(number), ctypes.c_void_p(int(handler)))
 
 
 class FaultyConsole(Console):
@@ -68,7 +74,7 @@ class FaultyConsole(Console):
     def _crash(self, name: str) -> None:
         process.kill_all()
         if name != "SIGKILL":
-            signal.signal(signal.Signals[name], signal.SIG_DFL)
+            _set_handler(signal.Signals[name], signal.SIG_DFL)
         signal.raise_signal(signal.Signals[name])
 
     def _sleep(self, seconds: float | None) -> None:
@@ -105,7 +111,7 @@ class FaultyConsole(Console):
         "delay": _sleep,
         "hang": lambda self, _: self._sleep(None),
         "wait_for_stdin": _wait_for_stdin,
-        "ignore_sigterm": lambda self, _: signal.signal(signal.SIGTERM, signal.SIG_IGN),
+        "ignore_sigterm": lambda self, _: _set_handler(signal.SIGTERM, signal.SIG_IGN),
         "orphan": _orphan,
         "crash": _crash,
         "exit": _leave,
