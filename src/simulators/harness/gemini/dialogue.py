@@ -55,6 +55,7 @@ class Dialogue(Dialect["Use"]):
         self._system = system
         self._retries = failures.Retries(app.config)
         self._nudge = ""
+        self._thought: list[str] = []
         self._calls: list[Call] = []
         self._unused: Iterator[Call] = iter(())
         self._sent_at = 0
@@ -83,7 +84,7 @@ class Dialogue(Dialect["Use"]):
         """Set `model_name` and `tools` for a new request; or give a reply that takes its place."""
 
     def request(self, attempt: int) -> Request | Reply:
-        self.said, self._calls, self._counts = [], [], {}
+        self.said, self._thought, self._calls, self._counts = [], [], [], {}
         if attempt == 1:
             self._retries, self._nudge = failures.Retries(self.app.config), ""
             if instead := self.prepare_step():
@@ -95,6 +96,7 @@ class Dialogue(Dialect["Use"]):
         return request._replace(headers=auth.headers(self.app.config, request.model))
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
+        failures.choke_on_separators(event.data)
         text = "".join(block.text for block, done in event.progress if isinstance(block, Text) and not done)
         calls = [block for block, done in event.progress if isinstance(block, Call) and done]
         self._counts = loose.mapping(event.data, "usageMetadata") or self._counts
@@ -102,6 +104,7 @@ class Dialogue(Dialect["Use"]):
             text, calls = self._past_after_model(event, exchange, text, calls)
         for block, done in event.progress:
             if isinstance(block, Thought) and not done:
+                self._thought.append(block.text)
                 self.listener.thought(block.text)
         self._pass_on(text, calls)
         if reason := next((loose.text(each, "finishReason") for each in loose.objects(event.data, "candidates")), ""):
@@ -123,7 +126,10 @@ class Dialogue(Dialect["Use"]):
         if isinstance(error, Overruled):
             return error.reply
         connected = error.kind != "status" and bool(exchange.headers)
-        came_through = error.kind not in ("status", "connection", "garbage")
+        error = failures.error_in_200(error) or error
+        if error.kind == "stream" and "AfterModel" in self.app.hooks:
+            self._past_after_model(Event({}, []), exchange, "", [])
+        came_through = error.kind not in ("status", "connection", "garbage", "unreadable")
         self._count(exchange, "" if came_through else failures.type_of(error))
         if error.kind in ("stream", "truncated"):
             if (flaw := failures.flaw_in(exchange.reply, "", self.answers_tools)) is None:
@@ -132,7 +138,7 @@ class Dialogue(Dialect["Use"]):
         if isinstance(error, InvalidReply):
             self._nudge = error.nudge
         retry = None
-        if error.kind != "garbage":
+        if not failures.is_hopeless(error, connected):
             retry = self._retries.after_broken_stream(error) if connected else self._retries.after_refusal(error)
         if retry is None:
             raise self.give_up(error, connected)
@@ -151,7 +157,7 @@ class Dialogue(Dialect["Use"]):
         if reply is NO_REPLY:
             return
         reply = self._as_announced(reply)
-        self.transcript.add_reply(reply, self._sent_to, self._counts)
+        self.transcript.add_reply(reply, self._sent_to, self._counts, self._thought)
         prompts.extend(self.history, Message("assistant", [b for b in reply.blocks if not isinstance(b, Thought)]))
         if reply.calls:
             self.listener.tools_begin()
@@ -180,7 +186,8 @@ class Dialogue(Dialect["Use"]):
         self.answers_tools = True
 
     def in_running_order(self, uses: Sequence[Use]) -> Sequence[Use]:
-        return sorted(uses, key=lambda use: use.call.name != "update_topic")
+        """Of calls that share an id, only the last runs."""
+        return sorted({use.call.id: use for use in uses}.values(), key=lambda use: use.call.name != "update_topic")
 
     def stop_if_told(self, uses: Sequence[Use]) -> None:
         """Raises `TurnOver` when these results are not to go to the model."""
@@ -194,7 +201,7 @@ class Dialogue(Dialect["Use"]):
         messages = [self._system, *self.history]
         if self._nudge:
             messages += [Message("assistant", [Text(TOOLS_DONE)])] if self.answers_tools else []
-            prompts.extend(messages, Message("user", [Text(self._nudge)]))
+            prompts.extend(messages, Message("user", [Text(self._nudge if self.answers_tools else f"\n{self._nudge}")]))
         body = {"generationConfig": models.generation_config(self.model_name)}
         return Request(self.model_name, messages, [each.tool for each in self.tools.values()], body=body)
 

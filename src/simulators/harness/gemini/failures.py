@@ -1,12 +1,15 @@
 """What is retried and after how long, and how a run that fails is reported."""
 
+import json
 import re
 
-from simulators.conversation import KILLED_BY, Failure, Reply, Thought
+from simulators.conversation import KILLED_BY, Failure, JsonObject, Reply, Thought, compact_json
 from simulators.harness import loose
 from simulators.harness.dialect import Ending
 from simulators.harness.gemini.config import BAD_INPUT, Config
+from simulators.harness.hooks import json_object
 from simulators.harness.model import ModelError
+from simulators.wires.errors import read_error
 
 TURN_LIMIT = "Reached max session turns for this session. Raise maxSessionTurns in settings.json to allow more."
 
@@ -150,6 +153,27 @@ class Retries:
         return wait * (0.7 + 0.6 * chance)
 
 
+def choke_on_separators(chunk: JsonObject) -> None:
+    """The real CLI's parser takes U+2028 and U+2029 for the end of a line, and gets no further."""
+    if re.search("[\u2028\u2029]", json.dumps(chunk, ensure_ascii=False)):
+        raise ModelError("unreadable", Failure(0, "Incomplete JSON segment at the end"))
+
+
+def error_in_200(error: ModelError) -> ModelError | None:
+    """An error in place of the stream counts as the status that it names."""
+    try:
+        body = json.loads(error.text) if error.kind == "truncated" else None
+    except ValueError:
+        return None
+    status = loose.typed(loose.mapping(body, "error"), "code", default=0)
+    return ModelError("status", read_error(status, body), error.text) if 400 <= status < 600 else None
+
+
+def is_hopeless(error: ModelError, connected: bool) -> bool:
+    """A stream that is reset is asked for again, but not one whose socket is closed in good order."""
+    return error.kind == "garbage" or (error.kind == "connection" and connected and "reset" not in str(error))
+
+
 def message_of(error: ModelError, connected: bool = False) -> str:
     if error.kind == "connection":
         return "terminated" if connected else "fetch failed"
@@ -157,6 +181,11 @@ def message_of(error: ModelError, connected: bool = False) -> str:
         return f"exception parsing stream chunk {error.text}"
     asked = _asked_wait(error.failure)
     return error.failure.message + (f"\nSuggested retry after {asked:g}s." if asked else "")
+
+
+def body_of(error: ModelError) -> str:
+    """An HTTP error as Google's SDK words it."""
+    return compact_json(body) if (body := json_object(error.text)) else error.text
 
 
 def as_logged(error: ModelError, connected: bool = False) -> str:
@@ -172,7 +201,7 @@ def _cause(error: ModelError) -> str:
     if isinstance(error, InvalidReply):
         return error.failure.code
     if error.kind == "status":
-        return "QUOTA_EXCEEDED" if error.failure.status == 429 else "SERVER_ERROR"
+        return body_of(error)
     return "ECONNREFUSED" if "refused" in str(error) else "ECONNRESET" if "reset" in str(error) else "UND_ERR_SOCKET"
 
 

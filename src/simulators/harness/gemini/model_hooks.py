@@ -34,8 +34,9 @@ def response_fields(chunk: JsonObject) -> JsonObject:
         said += [part["text"] for part in parts if not part.get("thought")]
         content = {"role": "model", "parts": [part["text"] for part in parts]}
         candidates.append({"content": content, **_only(candidate, ("finishReason", "index"))})
+    text = {"text": "".join(said)} if said else {}
     usage = {"usageMetadata": _only(chunk["usageMetadata"], _USAGE)} if loose.mapping(chunk, "usageMetadata") else {}
-    return {"llm_response": {"text": "".join(said), "candidates": candidates, **usage}}
+    return {"llm_response": {**text, "candidates": candidates, **usage}}
 
 
 def changed_request(request: Request, answer: Answer) -> Request:

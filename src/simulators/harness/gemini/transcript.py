@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result, Thought
+from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result
 from simulators.harness import files, loose
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.stats import own_counts
@@ -79,10 +79,11 @@ class Transcript:
         fields = {"type": "user" if message.role == "user" else "gemini", "content": _parts(message.blocks)}
         self._add(fields | ({"displayContent": [{"text": typed}]} if typed not in ("", message.text) else {}))
 
-    def add_reply(self, reply: Reply, model: str, counted: JsonObject) -> None:
+    def add_reply(self, reply: Reply, model: str, counted: JsonObject, thought: Sequence[str]) -> None:
+        """Each chunk of `thought` is saved as one of its own."""
         usage = reply.usage
         total, tool = own_counts(usage, counted)
-        thoughts = [self._thought(block.text) for block in reply.blocks if isinstance(block, Thought)]
+        thoughts = [self._thought(piece) for piece in thought]
         tokens = {"input": usage.prompt, "output": usage.output - usage.reasoning, "cached": usage.cache_read}
         tokens |= {"thoughts": usage.reasoning, "tool": tool, "total": total}
         fields = {"type": "gemini", "content": reply.text.strip(), "thoughts": thoughts, "tokens": tokens}

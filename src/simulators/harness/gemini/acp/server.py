@@ -11,7 +11,7 @@ from simulators.conversation import JsonObject
 from simulators.harness import host, loose
 from simulators.harness.cancel import Interrupted
 from simulators.harness.errors import Exit, Fatal
-from simulators.harness.gemini.acp import catalogue, commands, login, params
+from simulators.harness.gemini.acp import catalogue, commands, incoming, login, params
 from simulators.harness.gemini.acp.opening import Opener
 from simulators.harness.gemini.acp.rpc import INVALID_PARAMS, METHOD_NOT_FOUND, Client, RpcError, internal_error
 from simulators.harness.gemini.acp.session import AcpSession
@@ -24,7 +24,7 @@ from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
 
 # When stdin closes, the real CLI finishes its work however long that takes. The fake must not be left behind.
-_SECONDS_TO_FINISH = 2
+_SECONDS_TO_FINISH = 3
 
 
 class Server:
@@ -48,7 +48,7 @@ class Server:
     def serve(self) -> int:
         own = self._own_session()
         with suppress(Interrupted):
-            for line in host.lines(self._runtime, self._runtime.cancel):
+            for line in incoming.lines(self._runtime):
                 self._take(line)
             self._client.questions.hang_up()
             self._await_threads()

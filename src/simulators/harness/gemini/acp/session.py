@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from simulators.conversation import JsonObject, Message, Reply, Text, compact_json, text_of
+from simulators.conversation import JsonObject, Message, Reply, Text, text_of
 from simulators.harness import loose
 from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Ending, TurnOver
+from simulators.harness.gemini import failures
 from simulators.harness.gemini.acp import catalogue, commands, content
 from simulators.harness.gemini.acp.rpc import RpcError, internal_error
 from simulators.harness.gemini.acp.updates import Updates
@@ -17,7 +18,6 @@ from simulators.harness.gemini.dialogue import NO_REPLY
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.tools import SHELL, Outcome
-from simulators.harness.hooks import json_object
 from simulators.harness.loop import Agent
 from simulators.harness.model import Event, Exchange, ModelError
 
@@ -117,7 +117,7 @@ class AcpSession(Session):
             if not self.updates.is_running(use):
                 use.reject(Refusal("policy_violation" if use.tool.name in self.tools else "tool_not_registered", ""))
             elif use.tool.name == SHELL:
-                use.outcome = Outcome("Command was cancelled by user.", use.output or "Command cancelled by user.")
+                use.outcome = Outcome("Command was cancelled by user.", "Command cancelled by user.")
             else:
                 use.outcome = Outcome("Tool call aborted", error="cancelled")
             self.updates.result(use)
@@ -152,6 +152,6 @@ def _saved_display(use: Use) -> object:
 
 def _api_error(error: ModelError, message: str) -> RpcError:
     status = error.failure.status
-    if status not in (0, *_STATUSES_PUT_IN_WORDS) and (body := json_object(error.text)):
-        message = compact_json(body)
+    if status not in (0, *_STATUSES_PUT_IN_WORDS):
+        message = failures.body_of(error)
     return RpcError(500 if status in (0, 404) else status, message)

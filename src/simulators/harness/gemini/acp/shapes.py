@@ -6,6 +6,7 @@ from simulators.harness.gemini import titles
 from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.tools import EDITS, SHELL, shown_id
 
+_COLUMNS = 80
 _KINDS = {
     SHELL: "execute",
     **dict.fromkeys(EDITS, "edit"),
@@ -43,8 +44,9 @@ def announced(use: Use, status: str, details: Json = None) -> JsonObject:
     return _call(use, status, [*content(details), *content(titles.explanation(use.tool, use.args))])
 
 
-def completed(use: Use, display: Json) -> JsonObject:
-    return _call(use, "completed", content(display))
+def completed(use: Use) -> JsonObject:
+    has_screen = use.tool.name == SHELL and (use.exit is not None or use.output)
+    return _call(use, "completed", content(_on_a_screen(use.output) if has_screen else use.outcome.display))
 
 
 def failed(use: Use, message: str) -> JsonObject:
@@ -55,6 +57,13 @@ def failed(use: Use, message: str) -> JsonObject:
 def _call(use: Use, status: str, shown: list[JsonObject]) -> JsonObject:
     fields = {"toolCallId": shown_id(use.call), "status": status, "title": use.description, "content": shown}
     return {**fields, "locations": _locations(use), "kind": kind(use.tool.name)}
+
+
+def _on_a_screen(output: str) -> str:
+    """The real CLI runs a command in a terminal, and shows that terminal's rows."""
+    lines = [line.expandtabs() or " " for line in output.split("\n")]
+    rows = (line[start : start + _COLUMNS] for line in lines for start in range(0, len(line), _COLUMNS))
+    return "\n".join(row.ljust(_COLUMNS) for row in rows).strip()
 
 
 def _locations(use: Use) -> list[JsonObject]:

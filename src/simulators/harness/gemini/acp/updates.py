@@ -78,7 +78,7 @@ class Updates(Listener):
         self._running.discard(use)
         outcome = use.outcome
         if not outcome.error:
-            self.send("tool_call_update", **shapes.completed(use, outcome.display))
+            self.send("tool_call_update", **shapes.completed(use))
         elif outcome.error != "tool_not_registered":
             self.send("tool_call_update", **shapes.failed(use, outcome.message))
 
