@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
 
-.PHONY: demo test lint bench install record clean
+.PHONY: demo test lint bench install record langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
@@ -22,6 +22,14 @@ bench: install
 # Records the cases again from the real CLIs that package.json pins, and shows what changed.
 record: .venv/dev $(REAL)/node_modules/.installed
 	PYTHONPATH=tests $(BIN)/python -m recordings $(CASES)
+	PYTHONPATH=tests $(BIN)/python -m recordings.hook_fixtures
+
+# Two systems that use the doubles, run for real. Each is too large an install for `make test`.
+langbot: .venv/dev $(REAL)/langbot/.installed
+	PYTHONPATH=tests $(BIN)/python tests/consumers/real_langbot.py $(ARGS)
+
+babysitter: .venv/dev $(REAL)/node_modules/.installed $(REAL)/babysitter/node_modules/.installed
+	$(BIN)/pytest tests/consumers/real_babysitter.py $(ARGS)
 
 install: .venv/launchers/sim
 
@@ -48,5 +56,18 @@ $(REAL)/litellm/.installed: $(REAL)/requirements.txt
 	$(REAL)/litellm/bin/python -m pip install --quiet --no-compile --requirement $<
 	@touch $@
 
+$(REAL)/langbot/.installed: $(REAL)/requirements-langbot.txt
+	$(PYTHON) -m venv $(REAL)/langbot
+	$(REAL)/langbot/bin/python -m pip install --quiet --no-compile --requirement $<
+	@touch $@
+
+# The adapter is only unpacked: npm cannot find its dependency @a5c-ai/comm-adapter, which it never imports.
+$(REAL)/babysitter/node_modules/.installed: $(REAL)/babysitter/package.json
+	npm install --prefix $(<D) --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	mkdir -p $(@D)/@a5c-ai/transport-adapter
+	cd $(@D)/@a5c-ai/transport-adapter && \
+		tar -xzf "$$(npm pack --silent @a5c-ai/transport-adapter@6.0.0)" --strip-components=1
+	@touch $@
+
 clean:
-	rm -rf .venv $(REAL)/node_modules $(REAL)/litellm dist
+	rm -rf .venv $(REAL)/node_modules $(REAL)/litellm $(REAL)/langbot $(REAL)/babysitter/node_modules dist

@@ -143,7 +143,7 @@ rules:
 
   - {name: multimodal, when: {user: IMAGE_OK, image: true}, say: IMAGE_OK}
   - name: image-missing
-    when: {user: {regex: (?i)IMAGE_OK|attached an image}, image: false}
+    when: {user: {regex: '(?i)IMAGE_OK|attached an image'}, image: false}
     say: IMAGE_MISSING
 
   # The matrix's rows that have no prompt in the gate.
@@ -174,7 +174,7 @@ rules:
     say: "{{ quoted if quoted is defined else word }}"
 
   - {name: rag, when: {text: azalea-cobalt-7421}, say: azalea-cobalt-7421}
-  - {name: rag-missing, when: {user: {regex: (?i)knowledge base}}, say: RAG_MISSING}
+  - {name: rag-missing, when: {user: {regex: '(?i)knowledge base'}}, say: RAG_MISSING}
 
 say: No case matches this request.
 

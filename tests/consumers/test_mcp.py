@@ -96,6 +96,11 @@ def test_a_mistake_in_a_tool_is_refused_at_load(tool, message):
     assert message in str(raised.value)
 
 
+def test_a_bare_result_is_the_text_as_written():
+    tools = scenario.load_text(b"mcp_tools: {t: {returns: 1.10}}", "s")["mcp_tools"]
+    assert tools["t"]["answer"] == ["constant", "1.10"]
+
+
 def test_the_command_says_why_it_cannot_serve():
     def complaint(*argv):
         done = subprocess.run([SIM, "mcp", *argv], capture_output=True, text=True)

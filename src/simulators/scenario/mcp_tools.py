@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from simulators.conversation import Json
 from simulators.engine.script import ServedTool
+from simulators.scenario.document import Bare
 from simulators.scenario.errors import Mistake, Path
 from simulators.scenario.templates import TemplateCompiler
 from simulators.scenario.values import Data, Delay, Integer, Section, Templated, Text, short_for
@@ -18,10 +20,15 @@ class Error(Section):
 _Error = Annotated[Error, BeforeValidator(short_for("message"), json_schema_input_type=Templated | Error)]
 
 
+def _as_written(value: Json) -> Json:
+    """`returns: 1.10` is that text, as `say: 1.10` is."""
+    return "".join(value) if isinstance(value, Bare) else value
+
+
 class McpTool(Section):
     description: Text = ""
     schema_: dict[str, Data] = Field({}, alias="schema", description="The JSON Schema of the arguments.")
-    returns: Data = Field("", description="Text, or data to give as JSON.")
+    returns: Annotated[Data, BeforeValidator(_as_written)] = Field("", description="Text, or data to give as JSON.")
     error: _Error | None = Field(None, description="What the call fails with.")
     delay: Delay = Field(0, description="The wait before the answer.")
 
