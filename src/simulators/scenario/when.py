@@ -22,7 +22,7 @@ _WIRES = (
     "vertex-native",
 )
 _CLIS = tuple(PROFILES)
-_SIDES = ("compaction", "title", "router", "probe")
+_SIDES = ("compaction", "title", "router", "probe", "review")
 
 
 class Match(Section):
