@@ -19,6 +19,7 @@ from simulators.wires.anthropic import WIRE
 
 if TYPE_CHECKING:
     from simulators.harness.claude.approvals import Approver
+    from simulators.harness.claude.checkpoints import Checkpoints
     from simulators.harness.claude.tasks import Task
 
 _SIGINT = 2
@@ -48,6 +49,7 @@ class App:
         """Allow rules that last until the turn ends."""
         self.denials: list[JsonObject] = []
         self.seen_files: set[str] = set()
+        self.checkpoints: Checkpoints | None = None
         self.tasks: list[Task] = []
         """Those in the background that the model has yet to hear the end of."""
         self.begin_session(config.arguments.last("--session-id") or runtime.ids.uuid())
@@ -74,9 +76,9 @@ class App:
             self.mode_before_plan, self.mode = self.mode, mode
             self.events.mode_changed(mode)
 
-    def rename(self, title: str) -> None:
+    def rename(self, title: str, **fields: bool) -> None:
         self.transcript.remark("custom-title", customTitle=title)
-        self.events.system("session_title_changed", title=title)
+        self.events.system("session_title_changed", title=title, **fields)
 
     @property
     def has_key(self) -> bool:

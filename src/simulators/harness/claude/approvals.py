@@ -58,13 +58,12 @@ def settle(use: Use, hooks: Verdict) -> None:
     """Raises `Rejected` when the call may not run."""
     if hooks.blocks:
         _deny(use, "hook", f"{hooks.name} hook error: {hooks.blocks[0]}")
-    if lapse := hooks.lapse:
-        use.meta |= (
-            {"remedy": {"kind": "host_unanswered_before_run"}}
-            if lapse.is_timeout
-            else {"non_execution_kind": "cancelled"}
-        )
-        raise Stopped(lapse.message, f"Error: {lapse.message}" if lapse.is_timeout else lapse.message)
+    if (lapse := hooks.lapse) and lapse.kind == "host_gone":
+        use.meta["non_execution_kind"] = "cancelled"
+        raise Stopped(lapse.message, lapse.message)
+    if lapse:
+        use.meta["remedy"] = {"kind": "host_unanswered_before_run"}
+        raise Rejected(lapse.message)
     if problem := use.bad_rewrite:
         said = f"PreToolUse hook for {use.name} returned updatedInput that failed schema validation: {problem}"
         _deny(use, "hook", f"{said}\nThe tool input from the model was valid; the hook's rewrite of it was not.")

@@ -179,11 +179,12 @@ class Use(ToolUse):
         dialogue = self.dialogue
         flag = {"is_error": self.is_error} if self.is_error or self.name == "Bash" else {}
         block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
-        source = next(e for e in dialogue.incoming.entries if e["message"]["content"][0].get("id") == self.call.id)
-        entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source["uuid"])
+        source = dialogue.incoming.source_of(self.call)
+        entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source, parentUuid=source)
         shown: JsonObject = {"tool_use_result": self.detail} if dialogue.is_main or self.is_error else {}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
         dialogue.show(entry, **shown)
+        dialogue.incoming.keep_more()
         if self._afterword:
             self._afterword.announce(self.app.events)
         if self.interrupts:

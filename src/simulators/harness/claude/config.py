@@ -32,16 +32,16 @@ class Config:
         self.bare = "--bare" in arguments
         self.warnings: list[str] = []
         self.scopes = self._scopes()
-        self._layers = {scope: self._read(self.settings_path(scope)) for scope in self.scopes}
-        self._layers["flag"] = self._flag_settings()
+        self.layers = {scope: self._read(self.settings_path(scope)) for scope in self.scopes}
+        self.layers["flag"] = self._flag_settings()
         self.settings = self._merged()
         added = self.settings.get("env", {}).items()
         self.env = runtime.env | {name: v if isinstance(v, str) else json.dumps(v) for name, v in added}
         self.base_url = self.env.get("ANTHROPIC_BASE_URL", "")
 
     def change_flag_settings(self, changes: JsonObject) -> None:
-        kept = {key: value for key, value in (self._layers["flag"] | changes).items() if value is not None}
-        self._layers["flag"] = self._checked(kept, "--settings")
+        kept = {key: value for key, value in (self.layers["flag"] | changes).items() if value is not None}
+        self.layers["flag"] = self._checked(kept, "--settings")
         self.settings = self._merged()
 
     def settings_path(self, scope: str) -> str:
@@ -89,7 +89,7 @@ class Config:
     def rules(self) -> dict[str, list[str]]:
         """By `allow`, `ask` and `deny`. A project cannot allow itself anything until it is trusted."""
         rules = {
-            kind: [rule for scope in self._layers for rule in self._rules_of(scope, kind)]
+            kind: [rule for scope in self.layers for rule in self._rules_of(scope, kind)]
             for kind in ("allow", "ask", "deny")
         }
         own = self._rules_of("project", "allow")
@@ -105,12 +105,12 @@ class Config:
         return rules
 
     def source_of(self, rule: str, kind: str) -> str:
-        found = (f"{scope}Settings" for scope in self._layers if rule in self._rules_of(scope, kind))
+        found = (f"{scope}Settings" for scope in self.layers if rule in self._rules_of(scope, kind))
         return next(found, "cliArg")
 
     def _rules_of(self, scope: str, kind: str) -> list[str]:
         """In the user's settings, a path that begins with one slash begins at the config folder."""
-        rules = loose.strings(self._layers, scope, "permissions", kind)
+        rules = loose.strings(self.layers, scope, "permissions", kind)
         return [
             rule.replace("(/", f"(/{self.dir}/", 1)
             if scope == "user" and rule.startswith(("Edit(/", "Read(/")) and "(//" not in rule
@@ -149,7 +149,7 @@ class Config:
 
     def _merged(self) -> JsonObject:
         settings: JsonObject = {}
-        for layer in self._layers.values():
+        for layer in self.layers.values():
             settings = files.merged(settings, layer, add_lists=True)
         return settings
 

@@ -18,7 +18,8 @@ _RETRIED = (401, 408, 409, 429)
 _OVERLOADED = 529
 _OVERLOADS_BEFORE_FALLBACK = 3
 # The real CLI answers a 400 by sending the request again with fewer and fewer features.
-_SILENT_RESENDS = 3
+# How often, and after how many of them comes the 400 that it reports: when it streams, and when it does not.
+_SILENT_RESENDS, _SILENT_RESENDS_WHOLE = (3, 1), (1, 0)
 _FIRST_DELAY, _LONGEST_DELAY, _JITTER = 0.5, 32, 0.25
 _NULL_USAGE = ("output_tokens_details", "service_tier", "inference_geo", "iterations", "speed")
 
@@ -184,7 +185,6 @@ class Retries:
         self._limit = self._app.config.number("CLAUDE_CODE_MAX_RETRIES", 10)
         self._retries = self._resends = self._overloads = self._truncations = 0
         self._refusal: ModelError | None = None
-        """The 400 that a request without streaming got before it was sent again."""
 
     def next_delay(self, error: ModelError, had_begun: bool) -> float | None:
         """The seconds until the next attempt; None when there is to be none."""
@@ -230,13 +230,12 @@ class Retries:
     def _after_refusal(self, status: int, error: ModelError) -> float | None:
         if is_too_long(error) or _is_unpaid(error) or status not in (400, 403):
             return None
-        if not self.streams:
-            is_resent, self._refusal = status == 400 and not self._refusal, self._refusal or error
-            return 0 if is_resent else None
-        if status == 400 and self._resends < _SILENT_RESENDS:
+        resends, reported = _SILENT_RESENDS if self.streams else _SILENT_RESENDS_WHOLE
+        if status == 400 and self._resends < resends:
+            self._refusal = error if self._resends <= reported else self._refusal
             self._resends += 1
             return 0
-        return 0 if self._fall_back("last_resort", error) else None
+        return 0 if self.streams and self._fall_back("last_resort", error) else None
 
     def _announce(self, status: int | None, error: ModelError) -> float:
         backoff = min(_FIRST_DELAY * 2 ** min(self._retries, 10), _LONGEST_DELAY)

@@ -64,6 +64,8 @@ class _FileUse(Use):
         return _Refusal(f"File does not exist. Note: your current working directory is {self.app.cwd}.")
 
     def write(self, text: str) -> None:
+        if self.app.checkpoints:
+            self.app.checkpoints.note(self.path)
         files.write_text(self.path, text)
         self.changed.append(self.path)
 

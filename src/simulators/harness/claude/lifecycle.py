@@ -94,10 +94,13 @@ def _restore(app: App) -> list[JsonObject]:
     if not (earlier_id := _resumed_id(app) if "--resume" in app.config.arguments else _continued_id(app)):
         return []
     entries = files.read_lines(transcript.path_of(app.config, earlier_id))
+    usage = loose.mapping(transcript.last_of(entries, "cost-state"), "modelUsage")
+    if (last := app.config.arguments.last("--resume-session-at")) and not (entries := transcript.up_to(entries, last)):
+        raise _refusal(app, app.session_id, f"No message found with message.uuid of: {last}", reason="")
     is_fork = "--fork-session" in app.config.arguments
     app.begin_session(app.session_id if is_fork else earlier_id)
     app.transcript.restore(entries, copy=is_fork)
-    app.ledger = Ledger(loose.mapping(transcript.last_of(entries, "cost-state"), "modelUsage"))
+    app.ledger = Ledger(usage)
     return entries
 
 
@@ -122,7 +125,7 @@ def _last(app: App, session_id: str, kind: str) -> JsonObject:
     return transcript.last_of(files.read_lines(transcript.path_of(app.config, session_id)), kind)
 
 
-def _refusal(app: App, session_id: str, message: str) -> Exit:
+def _refusal(app: App, session_id: str, message: str, reason: str = "resume_target_not_found") -> Exit:
     if app.events.is_streaming:
         app.events.emit(
             {
@@ -136,7 +139,7 @@ def _refusal(app: App, session_id: str, message: str) -> Exit:
                 "modelUsage": {},
                 "permission_denials": [],
                 "errors": [message],
-                "startup_failure_reason": "resume_target_not_found",
+                **({"startup_failure_reason": reason} if reason else {}),
             }
         )
     return Exit(1, message)

@@ -19,22 +19,24 @@ class Objection(NamedTuple):
 def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
     """Announce the hooks' objection. When they have none, their context is kept for the model."""
     blocked = f"{verdict.event} operation blocked by hook:\n"
-    if verdict.blocks:
+    lapse = verdict.lapse if verdict.lapse and verdict.lapse.kind != "host_gone" else None
+    if lapse:
+        kind, reason = "blocked", lapse.message
+        text = blocked + reason
+    elif verdict.blocks:
         kind, reason = "blocked", verdict.blocks[0]
         text = f"{blocked}{reason}\n\nOriginal prompt: {prompt}"
     elif verdict.halt is not None:
         kind, reason = "stopped", verdict.halt
         text = f"Operation stopped by hook: {reason}".removesuffix(": ")
         dialogue.transcript.add_user(prompt)
-    elif verdict.lapse and verdict.lapse.is_timeout:
-        kind, reason = "blocked", verdict.lapse.message
-        text = blocked + reason
     else:
         dialogue.notes += verdict.notes
         return None
     ending, why = {"kind": f"{kind}_by_hook"}, {"reason": _bare(verdict, reason)}
-    if verdict.lapse and reason == verdict.lapse.message:
-        ending, why = {"kind": "no_verdict", "no_verdict_kind": "callback_timed_out"}, {}
+    if lapse:
+        ending = {"kind": "no_verdict", "no_verdict_kind": lapse.kind}
+        why = {"reason": reason.partition("\n")[0]} if lapse.kind == "hook_failed" else {}
     is_submit = verdict.event == "UserPromptSubmit"
     dialogue.app.events.inform(
         text,

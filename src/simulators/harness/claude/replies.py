@@ -28,6 +28,7 @@ class Incoming:
         self._request: JsonObject = {}
         self._open_block: int | None = None
         self._thought_tokens = 0
+        self._unkept: list[JsonObject] = []
         self.entries: list[JsonObject] = []
 
     @property
@@ -57,14 +58,26 @@ class Incoming:
                 self._thought_tokens += more
                 counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
                 self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
-        if self._events.is_partial and self._dialogue.is_main and kind not in ("message", "ping"):
+        if self._events.is_partial and self._dialogue.is_main and exchange.request.stream and kind != "ping":
             self._events.partial(event.data, self.id, **self._remarks(event.data))
 
     def keep(self, reply: Reply) -> None:
         """The transcript has the final usage and stop reason, which the events could not know."""
         final = {"stop_reason": STOP_REASONS[reply.stop], "usage": models.api_usage(reply.usage)}
-        for entry in self.entries:
-            self._dialogue.transcript.keep({**entry, "message": entry["message"] | final})
+        self._unkept = [{**entry, "message": entry["message"] | final} for entry in self.entries]
+        self.keep_more()
+
+    def source_of(self, call: Call) -> str:
+        """The uuid of the entry that the call's result is to follow."""
+        if not call.id:
+            return str(self._dialogue.transcript.last_uuid)
+        return next(str(entry["uuid"]) for entry in self.entries if _call_id(entry) == call.id)
+
+    def keep_more(self) -> None:
+        """A call with no id is refused at once, so its result comes before the rest of the reply."""
+        while self._unkept:
+            if _call_id(self._dialogue.transcript.keep(self._unkept.pop(0))) == "":
+                return
 
     def keep_aborted(self, exchange: Exchange) -> None:
         """Text that had arrived stays in the conversation. Calls do not, because they will never have results."""
@@ -122,6 +135,10 @@ class Incoming:
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
         self._dialogue.show_block(entry, block, self._request | fields)
+
+
+def _call_id(entry: JsonObject) -> object:
+    return entry["message"]["content"][0].get("id")
 
 
 def _closing_delta(usage: JsonObject) -> JsonObject:

@@ -89,7 +89,8 @@ class Subagent(Dialogue):
         task = self.task
         about = {"agent_id": task.id, "subagent_type": self.kind, "task_description": task.description}
         fields.pop("api_error_status", None)
-        super().show(entry, parent_tool_use_id=task.call_id, **about, **fields)
+        if not self.runtime.cancel.is_set:
+            super().show(entry, parent_tool_use_id=task.call_id, **about, **fields)
 
     def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
         if isinstance(block, Call):

@@ -39,6 +39,22 @@ def last_of(entries: list[JsonObject], kind: str) -> JsonObject:
     return next((entry for entry in reversed(entries) if entry.get("type") == kind), {})
 
 
+def _without_dead_ends(entries: list[JsonObject]) -> list[JsonObject]:
+    """The main conversation. A prompt that goes on from an earlier message leaves out what had followed that."""
+    line: list[JsonObject] = []
+    for entry in (entry for entry in entries if "parentUuid" in entry and not entry.get("isSidechain")):
+        parent = entry["parentUuid"]
+        if line and parent != line[-1].get("uuid") and entry.get("type") == "user" and "toolUseResult" not in entry:
+            line = up_to(line, parent) or line
+        line.append(entry)
+    return line
+
+
+def up_to(entries: list[JsonObject], uuid: Json) -> list[JsonObject]:
+    """With that entry. Empty when there is none."""
+    return next((entries[: n + 1] for n, entry in enumerate(entries) if uuid and entry.get("uuid") == uuid), [])
+
+
 def _branch(folder: str) -> str:
     root = files.git_root(folder)
     head = (files.read_optional(os.path.join(root, ".git", "HEAD")) or "") if root else ""
@@ -51,6 +67,7 @@ class Transcript:
     def __init__(self, runtime: Runtime, config: Config, session_id: str, agent_id: str = "") -> None:
         self._runtime = runtime
         self._is_saved = "--no-session-persistence" not in config.arguments
+        self._is_mirrored = "--session-mirror" in config.arguments
         self.session_id = session_id
         self.folder = os.path.join(project_folder(config), session_id)
         self.path = (
@@ -96,9 +113,8 @@ class Transcript:
     def restore(self, entries: list[JsonObject], copy: bool) -> None:
         if copy:
             self._write(*({**entry, "sessionId": self.session_id} for entry in entries))
-        for entry in entries:
-            if "parentUuid" in entry and not entry.get("isSidechain"):
-                self._take(entry)
+        for entry in _without_dead_ends(entries):
+            self._take(entry)
         self.history = prompts.with_every_result(self.history)
 
     def last_exchange(self) -> list[JsonObject]:
@@ -122,3 +138,6 @@ class Transcript:
     def _write(self, *entries: JsonObject) -> None:
         if self._is_saved:
             files.append_lines(self.path, *entries)
+        if self._is_saved and self._is_mirrored:
+            mirror = {"type": "transcript_mirror", "filePath": self.path, "entries": list(entries)}
+            self._runtime.console.event("transcript_mirror", mirror)

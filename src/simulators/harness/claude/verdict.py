@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from simulators.conversation import JsonObject
 from simulators.harness import loose
@@ -28,11 +28,10 @@ _FIELD_TYPES = {
 
 
 class Lapse(NamedTuple):
-    """A callback of the host's gave no answer, so what it guards does not happen."""
+    """A callback of the host's gave no usable answer, so what it guards does not happen."""
 
     message: str
-    is_timeout: bool
-    """Otherwise the host has gone."""
+    kind: Literal["callback_timed_out", "hook_failed", "host_gone"]
 
 
 class Verdict:

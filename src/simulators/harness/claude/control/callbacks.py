@@ -99,7 +99,7 @@ class Callbacks:
         except RequestFailed as error:
             problem = str(error) or "Error"
         except HostGone:
-            verdict.lapse = Lapse(prompts.CANCELLED, is_timeout=False)
+            verdict.lapse = Lapse(prompts.CANCELLED, "host_gone")
             return
         verdict.runs.append(HookRun(Hook(_NAME, callback.timeout), Finished("", "", int(bool(problem)))))
         if problem:
@@ -111,7 +111,10 @@ class Callbacks:
         effect = "Its answer was treated as empty."
         if callback.blocks_on_failure:
             effect = 'onFailure is "block", so this failure counts as a block.'
-            verdict.blocks.append(f'[{_NAME}]: failed; blocking because onFailure is "block"\n{failed}')
+            verdict.lapse = Lapse(f'[{_NAME}]: failed; blocking because onFailure is "block"\n{failed}', "hook_failed")
+            verdict.blocks.append(verdict.lapse.message)
+            if verdict.event == "PermissionRequest":
+                verdict.specific["decision"] = {"behavior": "deny", "message": verdict.lapse.message}
         self._app.events.inform(f"{verdict.event}: {failed} {effect}", "warning", tag="hook_callback_failed")
 
     def _time_out(self, verdict: Verdict, callback: _Callback) -> None:
@@ -120,7 +123,7 @@ class Callbacks:
                 {"systemMessage": "The app driving this session didn't respond, so this turn ended without it."}
             )
         late = f"{verdict.event} hook callback timed out after {callback.timeout * 1000:.0f}ms"
-        verdict.lapse = Lapse(_TOO_LATE if verdict.event == "PreToolUse" else late, is_timeout=True)
+        verdict.lapse = Lapse(_TOO_LATE if verdict.event == "PreToolUse" else late, "callback_timed_out")
 
     def _record(self, verdict: Verdict, payload: JsonObject, question: Question) -> None:
         response = question.response or {}

@@ -76,6 +76,16 @@ def model_list(app: App) -> list[JsonObject]:
     ]
 
 
+def settings(conversation: Conversation) -> JsonObject:
+    app, model = conversation.app, conversation.chosen_model
+    sources = [{"source": f"{scope}Settings", "settings": layer} for scope, layer in app.config.layers.items() if layer]
+    return {
+        "effective": app.config.settings,
+        "sources": sources,
+        "applied": {"model": model, "effort": app.effort(model)},
+    }
+
+
 def context_usage(conversation: Conversation) -> JsonObject:
     """Estimated from the length of what the next request would hold."""
     app, window = conversation.app, models.CONTEXT_WINDOW

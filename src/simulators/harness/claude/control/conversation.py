@@ -117,6 +117,8 @@ class Conversation(Session):
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         last = self._current[-1]
         entry = super().keep_prompt(content, uuid=last.uuid)
+        if self.app.checkpoints:
+            self.app.checkpoints.begin(entry["uuid"])
         self.stream.echo = entry if last.is_from_host else None
         return entry
 
@@ -179,6 +181,7 @@ class Conversation(Session):
         if self._is_preempted and not among_calls:
             blocks = [entry["message"]["content"][0] for entry in self.incoming.entries]
             self.turn.text = blocks[-1].get("text", "") if blocks else ""
+            self.turn.has_content |= bool(blocks)
         else:
             self._is_preempted = False
             super().mark_interrupted(among_calls)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from simulators.conversation import JsonObject
 from simulators.harness import loose
 from simulators.harness.claude import flags, tasks
+from simulators.harness.claude.checkpoints import Checkpoints
 from simulators.harness.claude.control import backlog, catalogue, options
 from simulators.harness.claude.control.callbacks import Callbacks
 from simulators.harness.claude.control.channel import Channel, Request, RequestFailed
@@ -14,7 +15,6 @@ from simulators.harness.claude.control.permissions import HostApprover
 from simulators.harness.claude.definitions import Definitions
 
 _BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
-_NO_REWINDING = "File rewinding is not enabled."
 
 
 class Requests:
@@ -29,6 +29,7 @@ class Requests:
         app.approver = approver if app.config.prompt_tool == "stdio" else None
         self._may_bypass = app.mode == "bypassPermissions" or any(flag in app.config.arguments for flag in _BYPASSING)
         self._has_begun = False
+        app.checkpoints = Checkpoints() if app.config.is_on("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING") else None
         self._handlers: dict[str, Callable[[Request], None]] = {
             "initialize": self._initialize,
             "interrupt": self._interrupt,
@@ -44,6 +45,7 @@ class Requests:
             "stop_task": self._stop_task,
             "rewind_files": self._rewind_files,
             "list_models": lambda request: request.succeed({"models": catalogue.model_list(app)}),
+            "get_settings": lambda request: request.succeed(catalogue.settings(conversation)),
             "get_context_usage": lambda request: request.succeed(catalogue.context_usage(conversation)),
             "mcp_status": servers.report,
             "mcp_toggle": servers.toggle,
@@ -136,7 +138,7 @@ class Requests:
     def _rename(self, request: Request) -> None:
         if not (title := loose.text(request.fields, "title").strip()):
             raise RequestFailed("title must be non-empty")
-        self._app.rename(title)
+        self._app.rename(title, **({"renamed_remotely": True} if self._app.transcript.history else {}))
         request.succeed()
 
     def _reload_skills(self, request: Request) -> None:
@@ -155,8 +157,18 @@ class Requests:
         request.succeed({})
 
     def _rewind_files(self, request: Request) -> None:
-        if self._app.config.is_on("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING"):
-            self._app.runtime.not_modelled("file checkpoints")
-        if not request.fields.get("dry_run"):
-            raise RequestFailed(_NO_REWINDING)
-        request.succeed({"canRewind": False, "error": _NO_REWINDING})
+        checkpoints, prompt_id = self._app.checkpoints, loose.text(request.fields, "user_message_id")
+        is_preview = request.fields.get("dry_run")
+        if not checkpoints or prompt_id not in checkpoints:
+            problem = "No file checkpoint found for this message." if checkpoints else "File rewinding is not enabled."
+            if not is_preview:
+                raise RequestFailed(problem)
+            request.succeed({"canRewind": False, "error": problem})
+            return
+        try:
+            outcome = checkpoints.preview(prompt_id) if is_preview else {"skippedLinks": 0}
+            if not is_preview:
+                checkpoints.rewind(prompt_id)
+        except OSError as error:
+            raise RequestFailed(f"Failed to rewind: {error}") from None
+        request.succeed({"canRewind": True, **outcome})
