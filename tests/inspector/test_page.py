@@ -69,7 +69,7 @@ def test_a_failure_after_commit_shows_its_chunks_and_the_retries_around_it(page,
         list(client.messages.create(model="first", max_tokens=99, stream=True, messages=[user("hi")]))
     expect(headline(page)).to_have_text("Failed after commit")
     expect(page.locator(".verdict p")).to_have_text(
-        "The client already had status 200 and 2 chunks when the connection was reset. Rule “flaky” scripts this."
+        "The client had status 200 and 2 chunks when the connection was reset. Rule “flaky” scripts this."
     )
     expect(page.locator(".unsent")).to_have_text("three four")
     chat(provider.url, "hi", model="second", stream=True)

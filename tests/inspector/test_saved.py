@@ -56,6 +56,18 @@ def test_a_journal_of_fakes_alone_opens_even_with_a_torn_last_line(page, sim, fa
     expect(page.get_by_role("tabpanel")).to_contain_text("in its own process")
 
 
+def test_a_clis_side_request_joins_the_conversation_that_it_comes_before(page, sim, tmp_path):
+    asked = {"version": 1, "type": "request", "cli": "gemini", "turn": 1, "step": 1, "status": 200, "rule": "r"}
+    entries = [
+        {**asked, "side": side, "user": prompt, "reply": [{"say": side or "answer"}]}
+        for prompt in ("one", "two")
+        for side in ("router", "")
+    ]
+    (tmp_path / "real.json").write_text(json.dumps(entries))
+    page.goto(sim("inspect", "real.json").url)
+    expect(outline(page)).to_have_text(["one", "router", "answer", "two", "router", "answer"])
+
+
 def test_a_saved_journal_may_be_longer_than_a_live_one(page, sim, tmp_path):
     entries = [{"version": 1, "type": "stdin", "text": f"n{number}."} for number in range(12_000)]
     (tmp_path / "long.json").write_text(json.dumps({"entries": entries, "dropped": 7}))

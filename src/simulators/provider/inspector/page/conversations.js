@@ -4,17 +4,26 @@ import { anyText, isHttp } from "./records.js";
 import { Waiting } from "./waiting.js";
 import { excerpt } from "./words.js";
 
-/** Each has its `records`, the `opening` request if the scenario saw one, and the `start` if a fake ran it. */
+const LOOKAHEAD = 50;
+
+/** Each has its `records`, the `opening` request if the scenario saw one, and the `cli` if one held it. */
 export function findConversations(records, attemptsOf) {
   const sorter = new Sorter();
   const homeOf = new Map();
-  for (const record of records) {
+  for (const [place, record] of records.entries()) {
+    const lead = preparedBy(record, records, place) ?? record;
     // Attempts stay together, where the first of them that the scenario saw belongs.
-    const attempts = attemptsOf.get(record.serial) ?? [record];
-    if (!homeOf.has(attempts)) homeOf.set(attempts, sorter.place(attempts.find(({ turn }) => turn) ?? record));
+    const attempts = attemptsOf.get(lead.serial) ?? [lead];
+    if (!homeOf.has(attempts)) homeOf.set(attempts, sorter.place(attempts.find(({ turn }) => turn) ?? lead));
     homeOf.get(attempts).records.push(record);
   }
   return sorter.conversations;
+}
+
+/** Some side requests come just before the turn that they are for. */
+function preparedBy({ cli, side }, records, place) {
+  if (side !== "router" && side !== "probe") return null;
+  return records.slice(place, place + LOOKAHEAD).find((later) => later.cli === cli && later.turn && !later.side);
 }
 
 class Sorter {
@@ -44,7 +53,7 @@ class Sorter {
   #ofRun(record) {
     const { type, cli, run } = record;
     let conversation = type !== "start" && this.#running.findLast((other) => other.cli === cli && other.run === run);
-    if (!conversation) this.#running.push((conversation = this.#open({ cli, run, start: type === "start" && record })));
+    if (!conversation) this.#running.push((conversation = this.#open({ cli, run })));
     if (type === "exit") {
       conversation.hasExited = true;
       this.#running.splice(this.#running.lastIndexOf(conversation), 1);

@@ -20,6 +20,8 @@ export function overview(record, attempts, onPick) {
   ];
 }
 
+const isUnfinished = (record) => hasFailed(record) || isOpen(record);
+
 function nearestRule({ rule, failed }) {
   const table = h(
     "table.conditions",
@@ -41,7 +43,7 @@ function asked({ user, result }) {
 }
 
 function answered(record) {
-  const sent = (hasFailed(record) || isOpen(record)) && arrival(record);
+  const sent = isUnfinished(record) && arrival(record);
   const [tone, label] = isOpen(record) ? ["live", "not sent yet"] : ["warn", "never sent"];
   const unsent = (words) => [h(`span.edge.${tone}`, label), h("span.unsent", words)];
   return record.reply.map(({ say, think, call }, place) => {
@@ -56,7 +58,9 @@ function answered(record) {
   });
 }
 
-function details({ method, path, wire, model, stream, cli, side, turn, step, tools, rule, stop, usage }) {
+function details(record) {
+  const { method, path, wire, model, stream, cli, side, turn, step, tools, rule } = record;
+  const { stop, usage } = isUnfinished(record) ? {} : record;
   const tokens = Object.entries(usage ?? {}).filter(([, amount]) => amount);
   return facts([
     ["Rule", rule],

@@ -9,12 +9,14 @@ import { count, duration, excerpt } from "./words.js";
 
 const MOST_LANES = 5;
 const MOST_TICKS = 48;
+// Or else the noise in a reply with no pace would look like a long wait.
+const SHORTEST_SCALE_MS = 100;
 
 export function timeline(record, attempts, onPick) {
   const from = Math.max(0, Math.min(attempts.indexOf(record) - 2, attempts.length - MOST_LANES));
   const shown = attempts.slice(from, from + MOST_LANES);
   const later = attempts.length - from - shown.length;
-  const longest = Math.max(...shown.map(elapsed));
+  const longest = Math.max(SHORTEST_SCALE_MS, ...shown.map(elapsed));
 
   function lane(attempt, number) {
     const track = h("span.track", attempt.timeline ? marks(attempt, longest) : untimed(attempt));
@@ -61,7 +63,7 @@ function marks(record, longest) {
   if (isOpen(record) && !heldAt(record)) {
     drawn.push(stretch(since, elapsed(record), writes, longest), mark("live", "dots", "open"));
   }
-  return [drawn, h("span", attrs({ style: { flexGrow: 100 - (100 * elapsed(record)) / (longest || 1) } }))];
+  return [drawn, h("span", attrs({ style: { flexGrow: 100 - (100 * elapsed(record)) / longest } }))];
 }
 
 function markOf({ event, at, status, name, kind, outcome }, record) {
@@ -80,7 +82,7 @@ function markOf({ event, at, status, name, kind, outcome }, record) {
 }
 
 function stretch(from, to, writes, longest) {
-  const grow = { flexGrow: (100 * (to - from)) / (longest || 1) };
+  const grow = { flexGrow: (100 * (to - from)) / longest };
   if (!writes.length) return h("span.stretch", attrs({ style: grow }));
   const chunks = writes.reduce((sum, write) => sum + write.chunks, 0);
   const chunksPerTick = Math.ceil(chunks / MOST_TICKS);

@@ -50,10 +50,9 @@ function gist({ reply, method, path }) {
   return dotted(...blocks) || (reply ? "No text" : `${method} ${path}`);
 }
 
-function answered({ rule, side, status }) {
+function answered({ rule, status }) {
   if (rule === "upstream") return { badge: status, headline: "Relayed upstream", story: "No rule applied." };
-  if (rule) return { badge: status, headline: `Answered by rule “${rule}”` };
-  return { badge: status, headline: side ? "Given the built-in answer" : `Answered with ${status}` };
+  return { badge: status, headline: rule ? `Answered by rule “${rule}”` : `Answered with ${status}` };
 }
 
 function sofar(record) {
@@ -91,7 +90,7 @@ function fault(record) {
     const story = `${capital(what)} before any content.${blame}`;
     return { ...verdict, line: "Failed before commit", headline: "Failed before commit", story };
   }
-  const story = `The client already had status ${status} and ${contentBeforeFault(record)} when ${what}.${blame}`;
+  const story = `The client had status ${status} and ${contentBeforeFault(record)} when ${what}.${blame}`;
   return { ...verdict, line: "Failed after commit", headline: "Failed after commit", story };
 }
 
