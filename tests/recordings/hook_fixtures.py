@@ -14,7 +14,8 @@ ANSWERS = "hook-four-answers"
 # An event's payload is the first in these cases. They are named, so that a new case changes no fixture.
 _SOURCES = {
     "claude": """hook-lifecycle hook-context tool-bash-failure tool-parallel tool-subagent hook-compact
-        hook-permission-request hook-expansion-block hook-other-events hook-instructions-loaded fail-401""",
+        hook-permission-request hook-expansion-block hook-other-events hook-instructions-loaded
+        hook-notification fail-401""",
     "codex": "hook-events hook-permission hook-compact hook-model-request mix-subagent fail-signals",
     "gemini": "hook-events hook-ask",
 }

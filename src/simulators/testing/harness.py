@@ -12,10 +12,11 @@ from typing import Any, Self
 
 from simulators import folders
 from simulators import scenario as scenarios
+from simulators.conversation import Json, JsonObject
 from simulators.harness import NAMES, setup, shims
 from simulators.provider import environment
-from simulators.scenario.errors import suggestion
-from simulators.testing import children
+from simulators.testing import children, hook_firing, hook_payloads
+from simulators.testing.hook_firing import HookVerdict
 from simulators.testing.provider import Provider
 from simulators.testing.records import Run
 
@@ -99,7 +100,7 @@ class Harness:
 
     def path(self, cli: str) -> str:
         """The CLI's program. A fake's works even with an emptied environment."""
-        _demand_known(cli, NAMES, "CLI")
+        hook_payloads.demand_cli(cli)
         if self._bin:
             return str(self._bin / cli)
         if (found := shutil.which(cli)) is None:
@@ -128,14 +129,32 @@ class Harness:
         timeout: float | None = None,
     ) -> None:
         """A hook runs in the workspace. A `./program` that is not there, but is here, means the one here."""
-        _demand_known(cli, NAMES, "CLI")
-        _demand_known(event, setup.of(cli).HOOK_EVENTS, f"hook event of {cli}")
+        hook_payloads.demand_event(cli, event)
+        setup.of(cli).add_hook(str(self.home), event, self._hook_line(command), matcher, timeout)
+
+    def fire_hook(
+        self,
+        cli: str,
+        event: str,
+        command: str | os.PathLike[str],
+        changes: Mapping[str, Json] | None = None,
+        *,
+        payload: JsonObject | None = None,
+        timeout: float | None = None,
+    ) -> HookVerdict:
+        """Send one payload to a command, and learn what the CLI would do. `changes` go by dotted paths."""
+        cwd = str(self.workspace)
+        payload = hook_payloads.recorded(cli, event, cwd) if payload is None else payload
+        payload = hook_payloads.changed(payload, changes or {})
+        return hook_firing.fire(cli, event, self._hook_line(command), payload, cwd, self.env, timeout)
+
+    def _hook_line(self, command: str | os.PathLike[str]) -> str:
         if not isinstance(command, str):
-            command = shlex.quote(os.path.abspath(command))
+            return shlex.quote(os.path.abspath(command))
         program, space, rest = command.partition(" ")
         if program.startswith("./") and os.path.exists(program) and not (self.workspace / program).exists():
-            command = shlex.quote(os.path.abspath(program)) + space + rest
-        setup.of(cli).add_hook(str(self.home), event, command, matcher, timeout)
+            return shlex.quote(os.path.abspath(program)) + space + rest
+        return command
 
     def run(self, cli: str, *args: str, stdin: str = "", env: Variables | None = None, timeout: float = 120) -> Run:
         """Run a CLI in the workspace, to its end."""
@@ -181,11 +200,6 @@ class Running:
             raise
         own = self._provider._scope.journal.read(self._run_id)
         return Run(self.process.returncode, stdout, stderr, own)
-
-
-def _demand_known(name: str, known: tuple[str, ...], what: str) -> None:
-    if name not in known:
-        raise ValueError(f"'{name}' is no {what}. {suggestion(name, known)}")
 
 
 def _claim_folder() -> Path:

@@ -1,0 +1,87 @@
+"""Puts a hook's `Verdict` into words. A test holds these words against what the fake then does."""
+
+import os
+
+from simulators.conversation import JsonObject
+from simulators.harness import loose
+from simulators.harness.claude import flags
+from simulators.harness.claude.app import App
+from simulators.harness.claude.config import Config
+from simulators.harness.claude.verdict import Verdict
+from simulators.harness.explanation import Explanation, unheeded
+from simulators.harness.runtime import Runtime
+
+_PROMPTS = ("UserPromptSubmit", "UserPromptExpansion")
+_AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
+_STOPS = ("Stop", "SubagentStop")
+_BLOCKING = {
+    **dict.fromkeys(_PROMPTS, "drops the prompt, and does not call the model"),
+    "PreToolUse": "does not run the tool, and gives the model the reason",
+    **dict.fromkeys(_AFTER_A_CALL, "gives the model the reason beside the result; the tool has already run"),
+    "PostToolBatch": "ends the turn before the model sees the results",
+    **dict.fromkeys(_STOPS, "does not stop, and sends the model back to work with the reason"),
+    "PreCompact": "does not compact the conversation",
+}
+_HALTING = (*_PROMPTS, "PreToolUse", "PermissionRequest", *_AFTER_A_CALL, "PostToolBatch", *_STOPS)
+_TAKING_CONTEXT = (*_HALTING, "Setup", "SessionStart", "SubagentStart")
+_CHANGING = {
+    "UserPromptSubmit": ("sessionTitle",),
+    "PreToolUse": ("updatedInput",),
+    "PermissionRequest": ("updatedInput", "updatedPermissions"),
+    "PostToolUse": ("updatedToolOutput", "updatedMCPToolOutput"),
+}
+_APPROVAL = Explanation("approve", "runs the tool without asking, unless a rule says otherwise")
+_PERMISSIONS = {
+    "allow": _APPROVAL,
+    "ask": Explanation("ask", "asks for permission, and refuses the call when nobody can answer"),
+    "defer": Explanation("stop", "ends the turn with the call still open, for its caller to decide on"),
+}
+
+
+def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Explanation:
+    runtime.env["CLAUDE_CONFIG_DIR"] = os.path.join(home, ".claude")
+    app = App(runtime, Config(runtime, flags.parse([], flags.FLAGS, strict=True)))
+    app.cwd = app.config.cwd = cwd
+    app.begin_session(payload["session_id"])
+    verdict = app.hooks.fire(payload["hook_event_name"], payload)
+    if verdict.has_bad_answer and not verdict.blocks:
+        return Explanation("ignore", reason=Verdict(verdict.event, "").take(verdict.runs[0], None)["stderr"])
+    explanation = _decision(verdict)
+    if explanation.decision in ("block", "stop"):
+        return explanation
+    return explanation._replace(context=_context(verdict), changes=_changes(verdict))
+
+
+def _decision(verdict: Verdict) -> Explanation:
+    event = verdict.event
+    halts = verdict.halt is not None and event in _HALTING
+    if verdict.blocks and event in _BLOCKING and not (halts and event in _STOPS):
+        return Explanation("block", _BLOCKING[event] + (", and ends the turn" if halts else ""), verdict.blocks[0])
+    if halts:
+        when = " once the call is dealt with" if event in ("PreToolUse", "PermissionRequest") else ""
+        return Explanation("stop", f"ends the turn{when}, without calling the model", verdict.halt or "")
+    if event == "PreToolUse" and verdict.permission:
+        return _PERMISSIONS[verdict.permission]._replace(reason=verdict.permission_reason)
+    answer = loose.mapping(verdict.specific, "decision") if event == "PermissionRequest" else {}
+    if answer.get("behavior") == "allow":
+        return _APPROVAL
+    if answer.get("behavior") == "deny":
+        then = "interrupts the turn" if answer.get("interrupt") is True else "gives the model the reason"
+        return Explanation("block", f"does not run the tool, and {then}", loose.text(answer, "message"))
+    if event in _STOPS and verdict.notes:
+        return Explanation("block", "does not stop, because there is context for the model", context=verdict.notes)
+    if verdict.blocks or verdict.halt is not None:
+        return unheeded(event, "block this way" if verdict.blocks else "end the turn")
+    return unheeded(event, "add context") if verdict.notes and event not in _TAKING_CONTEXT else Explanation()
+
+
+def _context(verdict: Verdict) -> list[str]:
+    if verdict.event == "PreCompact":
+        # These are instructions for the summary.
+        return [run.stdout.strip() for run in verdict.runs if run.exit == 0 and run.stdout.strip()]
+    return verdict.notes if verdict.event in _TAKING_CONTEXT else []
+
+
+def _changes(verdict: Verdict) -> JsonObject:
+    said = loose.mapping(verdict.specific, "decision") if verdict.event == "PermissionRequest" else verdict.specific
+    return {key: said[key] for key in _CHANGING.get(verdict.event, ()) if key in said}
