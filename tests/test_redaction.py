@@ -20,6 +20,11 @@ KEY = "sk-ant-api03-" + "a" * 30
         ("Cookie: session=abc; b=2\nAuthorization: token abc", "Cookie: [redacted]\nAuthorization: token [redacted]"),
         ("/path?key=abc&alt=sse", "/path?key=[redacted]&alt=sse"),
         ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----!", "[redacted]!"),
+        (f"-----BEGIN PRIVATE KEY-----\n{'A' * 64}\n{'b' * 20}\nThe log goes on.", "[redacted]\nThe log goes on."),
+        (f"\x1b[32m{KEY}\x1b[0m \x1b[1mTOKEN=abc\x1b[0m", "\x1b[32m[redacted]\x1b[0m \x1b[1mTOKEN=[redacted]\x1b[0m"),
+        (f"?auth=Bearer%20{KEY}", "?auth=Bearer%20[redacted]"),
+        (f"İİİİ {KEY} Password=x", "İİİİ [redacted] Password=[redacted]"),
+        ("Cookie: a=b\r\nlogin --password hunter2\r\n", "Cookie: [redacted]\r\nlogin --password [redacted]\r\n"),
     ],
 )
 def test_secrets_in_text_are_masked(text, clean):
@@ -32,6 +37,7 @@ def test_secrets_in_text_are_masked(text, clean):
         "if token==None: api_key=os.environ['K']; secret = get_secret2(x)",
         "The token: something else. A task-oriented-and-long-word at http://host:80/a@b",
         "Is there anything else?",
+        '{"url":"http://host:80","mail":"a@b"}',
         {"issue_key": "PROJ-1", "sort_key": "a", "page_token": "b", "max_tokens": 5, "token": {"type": "string"}},
     ],
 )
@@ -45,3 +51,23 @@ def test_secrets_are_masked_by_their_names():
         **dict.fromkeys(names, "[redacted]"),
         "api_keys": ["[redacted]"],
     }
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "key",
+        "token=a.",
+        "token: a",
+        'secret=\\"',
+        "%20eyJ",
+        "eyJaaaaaaaa-",
+        "://a:",
+        "-----BEGIN PRIVATE KEY----- ",
+        "bearer_token_",
+    ],
+)
+def test_text_that_is_all_near_misses_does_not_hold_it_up(unit):
+    """In quadratic time this would run into the suite's timeout."""
+    text = unit * (1_000_000 // len(unit)) + "!"
+    assert redact({text: f"{text} {KEY}"}).popitem()[1].endswith("[redacted]")

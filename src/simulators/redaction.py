@@ -1,82 +1,131 @@
-"""Takes secrets out of whatever is about to be stored or shown."""
+"""Takes secrets out of whatever is about to be stored or shown.
+
+Time is linear in the text. A pattern is tried only where one of its hints stands, and is compiled only then. One that
+fails never reads past a character that its next try would need before it, such as a quote, a space or `=`.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from simulators.conversation import Json
 
 MASK = "[redacted]"
+NAMED = "a value under a secret's name"
 
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    """In words that give nothing away."""
+
+
+_KINDS_OF_KEY = ("api", "access", "private", "secret", "signing", "subscription")
+_AFTER_A_KIND = "|".join(f"(?<={kind})|(?<={kind}[_-])" for kind in _KINDS_OF_KEY)
 _NAME = (
-    r"(?:(?:api|access|private|secret|signing|subscription)[_-]?keys?|secrets?|passw(?:or)?d|passphrase|credentials?"
+    rf"(?:(?:{_AFTER_A_KIND})keys?|secrets?|passw(?:or)?d|passphrase|credentials?"
     r"|(?<!page_)(?<!page)(?<!next_)(?<!next)token)"
 )
 # In capitals or as a header, any name that ends in "key" counts. In an argument it is more often a `sort_key`.
 _SECRET_NAME = rf"(?:(?i:{_NAME}|authorization|cookie|^x-.*-(?:key|auth)|bearer_token_\w+|custom_headers)|_KEY|_AUTH)$"
-# Inside JSON text, a word may begin right after the letter of an escape such as \n.
-_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
-_WELL_KNOWN = (
-    rf"{_START}(?:sk-[\w-]{{16,}}|[sr]k_(?:live|test)_\w{{16,}}|AIza[\w-]{{30,}}|ya29\.[\w.-]{{20,}}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b|ABSK[\w+/=]{20,}|(?:gh[pousr]|github_pat|hf|npm)_\w{20,}|(?:xox[a-z]|glpat)-[\w-]{10,}"
-    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-)
-_LABEL = rf"(?:(?i:{_NAME})|_KEY)"
+_LONGEST_NAME = 200
 _QUOTE = r"\\?[\"']"
-_WORD = r"[^\s\"'&,;\\]+"
-_NAME_HINTS = ("key", "secret", "pass", "credential", "token")
-_KNOWN_HINTS = (
-    "sk-",
-    "k_live",
-    "k_test",
-    "aiza",
-    "ya29",
-    "akia",
-    "asia",
-    "absk",
-    "gh",
-    "_pat_",
-    "hf_",
-    "npm_",
-    "xox",
-    "glpat",
-    "eyj",
-    "-----",
+_WORD = r"[^\s\"'&,;\\\x1b]+"
+# A word may also begin right after an escape: \n in JSON text, %20 in a URL, or a terminal's colour.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+_WELL_KNOWN = {
+    "sk-": r"sk-[\w-]{16,}",
+    **dict.fromkeys(("sk_", "rk_"), r"[sr]k_(?:live|test)_\w{16,}"),
+    "aiza": r"AIza[\w-]{30,}",
+    "ya29.": r"ya29\.[\w.-]{20,}",
+    **dict.fromkeys(("akia", "asia"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    "absk": r"ABSK[\w+/=]{20,}",
+    **dict.fromkeys(("gh", "github_pat_", "hf_", "npm_"), r"(?:gh[pousr]|github_pat|hf|npm)_\w{20,}"),
+    **dict.fromkeys(("xox", "glpat-"), r"(?:xox[a-z]|glpat)-[\w-]{10,}"),
+    "eyj": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+}
+# Without its last line, it ends where the base64 does.
+_PRIVATE_KEY = (
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----"
+    r"(?:(?s:(?!-----).){0,16384}-----END [A-Z ]*PRIVATE KEY-----|(?:(?:\s|\\+[nr]){0,16}[A-Za-z0-9+/=]{16,}){0,512}))"
 )
-# Each pattern's first group is a label, which stays. The patterns are slow, so one runs only on text with a hint of it.
-_PATTERNS = (
-    (_KNOWN_HINTS, f"()(?:{_WELL_KNOWN})"),
+_LABELLED = (
+    rf"(?:(?i:{_NAME})|(?<=_)KEY)(?:"
     # A quoted value: password="two words", "api_key": "x".
-    (_NAME_HINTS, rf"({_LABEL}(?:{_QUOTE})? *[:=] *{_QUOTE})[^\"'\\\n]+(?={_QUOTE})"),
+    rf"(?:{_QUOTE})? *[:=] *{_QUOTE}([^\"'\\\r\n]+)(?={_QUOTE})"
     # A bare value, unless it is code: TOKEN=x, but not token==None or api_key=os.environ["K"].
-    (_NAME_HINTS, rf"({_LABEL}=)(?![=$\[]|[\w.]+[(\[]|None\b){_WORD}"),
+    rf"|=(?![=$\[]|[\w.]+[(\[]|None\b)({_WORD})"
     # A bare value after a space, if it looks like no word: aws_secret_access_key = wJalr7/K...
-    (_NAME_HINTS, rf"({_LABEL} *[:=] +)(?=[\w+/=-]*\d)[\w+/=-]{{8,}}(?![\w.(\[])"),
-    (("authorization",), rf"((?i:Authorization(?:{_QUOTE})?: *(?:{_QUOTE})?(?:Bearer|Basic|token) +)){_WORD}"),
-    (("bearer ",), rf"((?i:Bearer) +)(?=[\w.~+/=-]{{16}}){_WORD}"),
-    (("key=", "sig", "--"), rf"([?&](?:key|sig|X-Amz-Signature)=|--(?:api-key|password|token) +){_WORD}"),
-    (("cookie:",), r"(Cookie: *)[\w-]+=[^\n\"'\\]+"),
-    (("://",), r"(://[^\s/:@]{0,256}:)[^\s/]{1,256}(?=@)"),
+    r"| *[:=] +(?=[\w+/=-]*\d)([\w+/=-]{8,})(?![\w.(\[]))"
+)
+_AUTHORIZATION = rf"(?i:Authorization(?:{_QUOTE})?: *(?:{_QUOTE})?(?:Bearer|Basic|token) +)({_WORD})"
+_IN_A_URL = rf"(?<=[?&])(?:key|sig|X-Amz-Signature)=({_WORD})"
+# A hint in lower case, a pattern that begins where the hint does, and what the pattern's last group then holds.
+_LOOKS = (
+    *((hint, f"{_START}({pattern})", "a well-known kind of key") for hint, pattern in _WELL_KNOWN.items()),
+    ("-----begin ", _PRIVATE_KEY, "a private key"),
+    *((hint, _LABELLED, NAMED) for hint in ("key", "secret", "pass", "credential", "token")),
+    ("authorization", _AUTHORIZATION, "an Authorization header"),
+    ("bearer ", rf"(?i:Bearer) +(?=[\w.~+/=-]{{16}})({_WORD})", "a bearer token"),
+    *((hint, _IN_A_URL, "a key in a URL") for hint in ("key=", "sig=", "x-amz-signature=")),
+    *(
+        (flag, rf"{flag} *({_WORD})", "a secret on a command line")
+        for flag in ("--api-key ", "--password ", "--token ")
+    ),
+    ("cookie:", r"Cookie: *([\w-]+=[^\r\n\"'\\]+)", "a cookie"),
+    ("://", r"://[^\s/:@\"\\]{0,256}:([^\s/\"\\]{1,256})(?=@)", "a password in a URL"),
 )
 # Each request of a conversation repeats the texts of the one before.
 _LONGEST_REMEMBERED = 50_000
 
 
-def _by_looks(text: str) -> str:
-    lower = text.lower()
-    for hints, pattern in _PATTERNS:
-        if any(hint in lower for hint in hints):
-            text = re.sub(pattern, rf"\1{MASK}", text)
-    return text
+def _by_looks(text: str) -> Iterator[Secret]:
+    # Unlike `text.lower()`, this keeps every character in its place.
+    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    for hint, pattern, kind in _LOOKS:
+        if (at := lower.find(hint)) < 0:
+            continue
+        match = re.compile(pattern).match
+        while at >= 0:
+            if found := match(text, at):
+                yield Secret(*found.span(found.lastindex or 0), kind)
+            at = lower.find(hint, found.end() if found else at + 1)
 
 
-_by_looks_remembered = lru_cache(maxsize=2048)(_by_looks)
+@lru_cache(maxsize=2048)
+def _by_looks_remembered(text: str) -> tuple[Secret, ...]:
+    return tuple(_by_looks(text))
+
+
+def _by_value(text: str, literals: Sequence[str]) -> Iterator[Secret]:
+    for literal in literals:
+        end = 0
+        while (at := text.find(literal, end)) >= 0:
+            yield Secret(at, end := at + len(literal), "the value of a secret variable")
+
+
+def find(text: str, literals: Sequence[str] = ()) -> list[Secret]:
+    """In order, with those that overlap joined. What is masked already is no secret."""
+    by_looks = _by_looks(text) if len(text) > _LONGEST_REMEMBERED else _by_looks_remembered(text)
+    joined: list[Secret] = []
+    for secret in sorted([*by_looks, *_by_value(text, literals)]):
+        if joined and secret.start < joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=max(secret.end, joined[-1].end))
+        else:
+            joined.append(secret)
+    return [secret for secret in joined if text[secret.start : secret.end] != MASK]
+
+
+def masked(text: str, secrets: Sequence[Secret]) -> str:
+    starts, ends = [0, *(secret.end for secret in secrets)], [*(secret.start for secret in secrets), len(text)]
+    return MASK.join([text[start:end] for start, end in zip(starts, ends, strict=True)])
 
 
 @lru_cache(maxsize=2048)
 def is_secret_name(name: str) -> bool:
-    return re.search(_SECRET_NAME, name) is not None
+    return re.search(_SECRET_NAME, name[-_LONGEST_NAME:]) is not None
 
 
 def secrets_in(named: Mapping[str, str]) -> list[str]:
@@ -84,19 +133,17 @@ def secrets_in(named: Mapping[str, str]) -> list[str]:
     return [value.rpartition(" ")[2] for name, value in named.items() if is_secret_name(name)]
 
 
-def _could_be_real(secret: str) -> bool:
+def could_be_real(known: Iterable[str]) -> list[str]:
     """A dummy such as `test` or `anything` is also a word, and masking it everywhere would ruin ordinary text."""
-    return len(secret) >= (12 if secret.isalpha() else 8)
+    return [secret for secret in set(known) if len(secret) >= (12 if secret.isalpha() else 8) and secret not in MASK]
 
 
 def redact(value: Json, known: Iterable[str] = ()) -> Json:
     """A copy of JSON data without its secrets: by their names, by their looks, and the `known` ones anywhere."""
-    literals = sorted(set(filter(_could_be_real, known)), key=len, reverse=True)
+    literals = could_be_real(known)
 
     def clean_text(text: str) -> str:
-        for secret in literals:
-            text = text.replace(secret, MASK)
-        return _by_looks(text) if len(text) > _LONGEST_REMEMBERED else _by_looks_remembered(text)
+        return masked(text, secrets) if (secrets := find(text, literals)) else text
 
     def clean(item: Json, is_secret: bool = False) -> Json:
         if isinstance(item, str):
