@@ -136,7 +136,8 @@ def test_structured_output_and_thoughts(claude):
 
 @pytest.mark.parametrize("kind", ["error", "truncate", "disconnect", "reset", "garbage"])
 def test_each_failure_is_retried_and_then_reported(claude, kind):
-    assert claude(scenario={"say": "a b", "fail": {"kind": kind, "after": 1, "times": 1}}).stdout == "a b\n"
+    times = 1 if kind == "garbage" else 2  # A malformed answer to the retry without streaming is final.
+    assert claude(scenario={"say": "a b", "fail": {"kind": kind, "after": 1, "times": times}}).stdout == "a b\n"
     run = claude(scenario={"fail": {"kind": kind}})
     assert (run.returncode, run.stdout[:10]) == (1, "API Error:")
 

@@ -14,6 +14,8 @@ from simulators.wires import sse
 from simulators.wires.base import Progress, StreamFailed, Wire
 from simulators.wires.errors import read_error
 
+_TOO_EARLY = Failure(0, "the stream ended before the reply was complete")
+
 
 class ModelError(Exception):
     """A request that gave no whole reply.
@@ -28,7 +30,7 @@ class ModelError(Exception):
         self.failure = failure
         """With status 0 when the provider reported nothing; with the response's headers for `status`."""
         self.text = text
-        """The body of an HTTP error, as it came."""
+        """The body of an HTTP error, or the last document of any other answer, as it came."""
 
 
 class Event(NamedTuple):
@@ -82,6 +84,7 @@ class Exchange:
 
     def events(self, cancel: Cancel) -> Iterator[Event]:
         """Raises `ModelError`, or `Interrupted`."""
+        document = ""
         for document in self._documents(cancel):
             try:
                 data = json.loads(document)
@@ -93,7 +96,7 @@ class Exchange:
                 raise ModelError("garbage", Failure(0, str(error)), document) from None
             yield event
         if not self._reader.finished:
-            raise ModelError("truncated", Failure(0, "the stream ended before the reply was complete"))
+            raise ModelError("truncated", _TOO_EARLY, document)
 
     def complete(self, cancel: Cancel) -> Reply:
         """The reply, for a side request whose progress nobody watches."""
@@ -109,6 +112,8 @@ class Exchange:
             try:
                 if response.status >= 300:
                     raise _status_error(response)
+                if self.request.stream and response.headers.get("content-type", "").startswith("application/json"):
+                    raise ModelError("truncated", _TOO_EARLY, response.read().decode(errors="replace"))
                 if self.request.stream:
                     yield from (data for _, data in sse.decode(response.body) if data != "[DONE]")
                 else:

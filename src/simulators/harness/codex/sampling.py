@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, Reply, Usage
+from simulators.conversation import Json, Reply
 from simulators.harness.codex import failures
 from simulators.harness.codex.transcript import usage_fields
 from simulators.harness.dialect import TurnOver
@@ -39,6 +39,7 @@ class Sampling:
         problem = failures.diagnose(error, f"{session.model.url}/responses", was_answered)
         self._fire("PostModelRequest", status="failed", error=problem.message, token_usage=None, response_id=None)
         if was_answered and error.kind != "status":
+            session.thread.note("token_count", info=session.thread.usage or None, rate_limits=None)
             session.host.counted()
         # Our own provider's waits are not slept, so waiting for it without end would spin.
         awaits_network = session.config.has_feature("unbounded_connection_retries") and not session.model.is_ours
@@ -47,9 +48,7 @@ class Sampling:
             session.host.retrying(notice, problem.message, problem.status)
             return wait
         if problem.message == failures.CONTEXT_FULL:
-            # The real CLI overwrites the thread's totals to mark the context as full.
-            session.thread.total = Usage()
-            session.thread.count(Usage(), session.window, context_tokens=session.window)
+            session.thread.mark_full(session.window)
             session.host.counted()
         session.error_info = problem.info
         raise TurnOver("failed", problem.message, error)

@@ -25,6 +25,7 @@ _OPENINGS = [
     r"must specify the GEMINI_API_KEY environment variable\.",
     r"Reached max session turns for this session\.",
     r"Please set an Auth method",
+    r"\[System: You previously (?:returned an empty response|generated thoughts)",
     r"not running in a trusted directory",
 ]
 # Applied to every string, in this order.
