@@ -235,7 +235,8 @@ class Retries:
             self._refusal = error if self._resends <= reported else self._refusal
             self._resends += 1
             return 0
-        return 0 if self.streams and self._fall_back("last_resort", error) else None
+        # A model that has begun an answer in this turn is known to work.
+        return 0 if not self._dialogue.turn.message_ids and self._fall_back("last_resort", error) else None
 
     def _announce(self, status: int | None, error: ModelError) -> float:
         backoff = min(_FIRST_DELAY * 2 ** min(self._retries, 10), _LONGEST_DELAY)

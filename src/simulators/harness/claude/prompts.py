@@ -113,9 +113,11 @@ def without_repeats(history: list[Message]) -> list[Message]:
     seen: set[tuple[type, str]] = set()
 
     def is_new(block: Block) -> bool:
-        call_id = block.id if isinstance(block, Call) else block.call_id if isinstance(block, Result) else ""
-        is_repeat = bool(call_id) and (type(block), call_id) in seen
-        seen.add((type(block), call_id))
+        if not isinstance(block, Call | Result):
+            return True
+        key = (type(block), block.id if isinstance(block, Call) else block.call_id)
+        is_repeat = key in seen
+        seen.add(key)
         return not is_repeat
 
     thinned = (message._replace(blocks=list(filter(is_new, message.blocks))) for message in history)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
@@ -14,6 +15,7 @@ from simulators.wires.anthropic.request import write_block
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
 
+_SILENCE_SECONDS = 10
 _THINKING = {"thinking_display": "updates"}
 _NOT_IN_DELTA = ("service_tier", "cache_creation", "inference_geo", "speed")
 
@@ -28,6 +30,7 @@ class Incoming:
         self._request: JsonObject = {}
         self._open_block: int | None = None
         self._thought_tokens = 0
+        self._last_shown = time.monotonic()
         self._unkept: list[JsonObject] = []
         self.entries: list[JsonObject] = []
 
@@ -58,8 +61,18 @@ class Incoming:
                 self._thought_tokens += more
                 counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
                 self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
-        if self._events.is_partial and self._dialogue.is_main and exchange.request.stream and kind != "ping":
-            self._events.partial(event.data, self.id, **self._remarks(event.data))
+        if self._events.is_partial and self._dialogue.is_main and exchange.request.stream:
+            self._pass_on(event.data)
+
+    def _pass_on(self, event: JsonObject) -> None:
+        """A ping is shown only to break a long silence."""
+        if event.get("type") != "ping":
+            self._events.partial(event, self.id, **self._remarks(event))
+        elif time.monotonic() - self._last_shown >= _SILENCE_SECONDS:
+            self._events.emit({"type": "stream_event", "event": event, "parent_tool_use_id": None})
+        else:
+            return
+        self._last_shown = time.monotonic()
 
     def keep(self, reply: Reply) -> None:
         """The transcript has the final usage and stop reason, which the events could not know."""

@@ -180,7 +180,7 @@ def message_of(error: ModelError, connected: bool = False) -> str:
     if error.kind == "garbage":
         return f"exception parsing stream chunk {error.text}"
     asked = _asked_wait(error.failure)
-    return error.failure.message + (f"\nSuggested retry after {asked:g}s." if asked else "")
+    return error.failure.message + (f"\nSuggested retry after {asked:.15g}s." if asked else "")
 
 
 def body_of(error: ModelError) -> str:

@@ -34,7 +34,8 @@ def response_fields(chunk: JsonObject) -> JsonObject:
         said += [part["text"] for part in parts if not part.get("thought")]
         content = {"role": "model", "parts": [part["text"] for part in parts]}
         candidates.append({"content": content, **_only(candidate, ("finishReason", "index"))})
-    text = {"text": "".join(said)} if said else {}
+    has_parts = any(loose.objects(candidate, "content", "parts") for candidate in loose.objects(chunk, "candidates"))
+    text = {"text": "".join(said)} if has_parts else {}
     usage = {"usageMetadata": _only(chunk["usageMetadata"], _USAGE)} if loose.mapping(chunk, "usageMetadata") else {}
     return {"llm_response": {**text, "candidates": candidates, **usage}}
 

@@ -22,6 +22,7 @@ _OPENINGS = [
     r"Could not find an exact match",
     r"MCP tool '[^']+' reported tool error",
     r"^\[API Error: [^\n]*\](?=\n)",
+    r"^\[API Error: .*\](?=\nPlease wait)",
     r"must specify the GEMINI_API_KEY environment variable\.",
     r"Reached max session turns for this session\.",
     r"Please set an Auth method",
