@@ -35,7 +35,7 @@ from simulators.testing import conformance
 
 class DropsTheInterrupt(CodexConnector):
     async def interrupt(self):
-        self.setup.harness.release("busy")
+        pass
 
 class WritesAfterADenial(CodexConnector):
     async def take_turn(self, text):
@@ -57,7 +57,7 @@ class Broken(DropsTheInterrupt, WritesAfterADenial, HidesABrokenStream, ForksInP
     pass
 
 class TestBroken(conformance.Suite):
-    adapter = replace(test_connectors.TestCodex.adapter, connect=Broken.connect)
+    adapter = replace(test_connectors.TestCodex.adapter, connect=Broken.connect, timeout=15)
 """
 SILENT = """
 from simulators.testing import conformance

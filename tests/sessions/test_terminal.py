@@ -16,18 +16,26 @@ pytestmark = pytest.mark.parametrize("cli", NAMES)
 
 PROMPT = "\n> "
 ESCAPE = "\x1b"
-ASKING = {"claude": ["--permission-mode", "default"], "codex": ["-a", "untrusted"], "gemini": []}
-HOOKS = {
-    "claude": ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"],
-    "codex": ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"],
-    "gemini": ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"],
+ASKING = {"claude": ["--permission-mode", "default"], "codex": ["-a", "on-request"], "gemini": []}
+# What the real CLIs fire for a turn, /compact, /clear, another turn and /exit.
+FIRED = {
+    "claude": """SessionStart:startup UserPromptSubmit Stop
+        PreCompact:manual SessionStart:compact PostCompact:manual
+        SessionEnd:clear SessionStart:clear UserPromptSubmit Stop SessionEnd:prompt_input_exit""",
+    "codex": """SessionStart:startup UserPromptSubmit Stop
+        PreCompact:manual PostCompact:manual
+        SessionStart:clear UserPromptSubmit Stop SessionEnd:other SessionEnd:other""",
+    "gemini": """SessionStart:startup BeforeAgent PreCompress:auto AfterAgent
+        PreCompress:manual
+        SessionEnd:clear SessionStart:clear BeforeAgent PreCompress:auto AfterAgent SessionEnd:exit""",
 }
 CHAT = {
     "execute": True,
+    "escalate": True,
     "rules": [
         {"when": {"user": "work"}, "say": "Working on it", "hold": "busy"},
         {
-            "when": {"user": "touch"},
+            "when": {"user": {"equals": "touch"}},
             "steps": [{"shell": "touch made"}, {"say": "{{ 'Refused.' if exit else 'Made.' }}"}],
         },
         {"when": {"user": "fail"}, "fail": {"status": 400, "message": "scripted to fail"}},
@@ -82,7 +90,7 @@ def start(sim_harness, cli):
 
 def fired(harness):
     return [
-        " ".join(filter(None, [entry["event"], *map(entry["payload"].get, ("source", "trigger", "reason"))]))
+        ":".join(filter(None, [entry["event"], *map(entry["payload"].get, ("source", "trigger", "reason"))]))
         for entry in harness.provider.journal
         if entry["type"] == "hook"
     ]
@@ -137,11 +145,8 @@ def test_an_approval_is_given_refused_or_interrupted(start, sim_harness, cli, ke
     assert (sim_harness.workspace / "made").exists() == is_made
 
 
-FIRED = {"claude": [], "codex": [], "gemini": []}
-
-
 def test_the_commands_fire_their_hooks(start, sim_harness, cli):
-    for event in HOOKS[cli]:
+    for event in {word.partition(":")[0] for word in FIRED[cli].split()}:
         sim_harness.add_hook(cli, event, "true")
     terminal = start()
     terminal.enter("one")
@@ -150,7 +155,7 @@ def test_the_commands_fire_their_hooks(start, sim_harness, cli):
     assert "Turn 1: two." in terminal.enter("two")
     terminal.press("/exit\r")
     assert terminal.process.wait() == 0
-    assert fired(sim_harness) == FIRED[cli]
+    assert fired(sim_harness) == FIRED[cli].split()
 
 
 @pytest.mark.parametrize("ending", ["signal", "hang-up"])
