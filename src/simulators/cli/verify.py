@@ -43,7 +43,7 @@ def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeo
     chosen = tuple(dict.fromkeys(clis or NAMES))
     is_sealed = sealing.can_seal()
     with report.progress_bars(chosen, len(prompts)) as progress:
-        findings = verifier.verify(script, chosen, prompts, timeout, progress)
+        findings = verifier.verify(scenario, chosen, prompts, timeout, progress)
     verdict = outcome.verdict(findings, each_counts=bool(clis))
     if as_json:
         head = {"version": _FORMAT_VERSION, "scenario": script["name"], "sealed": is_sealed, "verdict": verdict}

@@ -1,10 +1,19 @@
-"""How each CLI is started for a comparison: headless, printing events, with its tools allowed and few retries."""
+"""How each CLI is started for a comparison: headless, printing events, and with its tools allowed."""
 
-import os
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+from simulators.conversation import JsonObject
 from simulators.harness import files
+from simulators.verify.stage import Stage
+
+
+class Terms(NamedTuple):
+    prompt: str
+    retries: int
+    mcp_servers: dict[str, JsonObject]
+    """By name, each with `command` and `args`."""
 
 
 class Invocation(NamedTuple):
@@ -14,25 +23,30 @@ class Invocation(NamedTuple):
     """A glob below the home."""
 
 
-def _claude(home: str, prompt: str, retries: int) -> Invocation:
+def _claude(stage: Stage, terms: Terms) -> Invocation:
     events = ["--output-format", "stream-json", "--verbose", "--include-partial-messages"]
     # It refuses to skip permissions as root, which is what a container without namespaces often has.
-    tools = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
-    variables = {"CLAUDE_CODE_MAX_RETRIES": str(retries), "CLAUDE_CODE_TMPDIR": f"{os.path.dirname(home)}/tmp"}
-    return Invocation(["-p", *events, *tools, "--", prompt], variables, ".claude/projects/*/*.jsonl")
+    tools = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash", *(f"mcp__{n}" for n in terms.mcp_servers)]
+    servers = ["--mcp-config", json.dumps({"mcpServers": terms.mcp_servers})] if terms.mcp_servers else []
+    variables = {"CLAUDE_CODE_MAX_RETRIES": str(terms.retries), "CLAUDE_CODE_TMPDIR": str(stage.root / "tmp")}
+    return Invocation(["-p", *events, *tools, *servers, "--", terms.prompt], variables, ".claude/projects/*/*.jsonl")
 
 
-def _codex(home: str, prompt: str, retries: int) -> Invocation:
-    limits = [f"--config=model_providers.sim.{kind}_max_retries={retries}" for kind in ("request", "stream")]
-    arguments = ["exec", "--json", "--dangerously-bypass-approvals-and-sandbox", *limits, "--", prompt]
-    return Invocation(arguments, {}, ".codex/sessions/*/*/*/rollout-*.jsonl")
+def _codex(stage: Stage, terms: Terms) -> Invocation:
+    settings = [f"model_providers.sim.{kind}_max_retries={terms.retries}" for kind in ("request", "stream")]
+    for name, server in terms.mcp_servers.items():
+        fields = (server | {"required": True}).items()
+        settings += [f"mcp_servers.{name}.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in fields]
+    options = ["--json", "--dangerously-bypass-approvals-and-sandbox", *(f"--config={each}" for each in settings)]
+    return Invocation(["exec", *options, "--", terms.prompt], {}, ".codex/sessions/*/*/*/rollout-*.jsonl")
 
 
-def _gemini(home: str, prompt: str, retries: int) -> Invocation:
-    path = os.path.join(home, ".gemini", "settings.json")
-    files.update_object(path, lambda settings: settings["general"].update(maxAttempts=retries + 1))
-    variables = {"TMPDIR": os.path.dirname(home)}  # It writes a report there for each API error.
-    return Invocation(["-o", "stream-json", "--yolo", f"--prompt={prompt}"], variables, ".gemini/tmp/*/chats/*.jsonl")
+def _gemini(stage: Stage, terms: Terms) -> Invocation:
+    more = {"general": {"maxAttempts": terms.retries + 1}, "mcpServers": terms.mcp_servers}
+    files.update_object(str(stage.home / ".gemini" / "settings.json"), lambda old: old.update(files.merged(old, more)))
+    variables = {"TMPDIR": str(stage.root)}  # It writes a report there for each API error.
+    arguments = ["-o", "stream-json", "--yolo", f"--prompt={terms.prompt}"]
+    return Invocation(arguments, variables, ".gemini/tmp/*/chats/*.jsonl")
 
 
-INVOCATIONS: dict[str, Callable[[str, str, int], Invocation]] = {"claude": _claude, "codex": _codex, "gemini": _gemini}
+INVOCATIONS: dict[str, Callable[[Stage, Terms], Invocation]] = {"claude": _claude, "codex": _codex, "gemini": _gemini}

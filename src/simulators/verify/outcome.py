@@ -1,4 +1,4 @@
-"""What a verification finds. `sim verify --json` prints these fields."""
+"""What a verification is asked, and what it finds. `sim verify --json` prints the findings' fields."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -8,9 +8,15 @@ from simulators.conversation import JsonObject
 SIDES = ("real", "fake")
 
 
-class Outcome(NamedTuple):
-    """Of one prompt on one CLI."""
+class Task(NamedTuple):
+    cli: str
+    scenario: str
+    """Its path."""
+    prompt: str
+    timeout: float
 
+
+class Outcome(NamedTuple):
     prompt: str
     verdict: Literal["same", "different", "skipped", "failed"]
     """`skipped`: a real CLI cannot play it. `failed`: it should have, and gave nothing to compare with."""

@@ -4,9 +4,11 @@ import contextlib
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from simulators import scenario as scenarios
 from simulators.conversation import Json, JsonObject
 from simulators.engine.script import Script
 from simulators.harness import setup
@@ -15,19 +17,13 @@ from simulators.provider.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing import children
 from simulators.verify import masking
-from simulators.verify.invocation import INVOCATIONS
-from simulators.verify.referee import Referee, retries
+from simulators.verify.invocation import INVOCATIONS, Terms
+from simulators.verify.outcome import Task
+from simulators.verify.referee import Referee, mcp_server_names, retries
 from simulators.verify.stage import Stage, node_folders
 from simulators.verify.values import parsed
 
 STILL_RUNNING = "still running"
-
-
-class Task(NamedTuple):
-    cli: str
-    script: Script
-    prompt: str
-    timeout: float
 
 
 class Performance(NamedTuple):
@@ -41,14 +37,15 @@ class Performance(NamedTuple):
 
 
 def perform(program: str, task: Task) -> Performance:
-    referee = Referee(task.script)
-    with Stage.fresh() as stage, contextlib.closing(Server(task.script)) as server:
+    script = scenarios.load(task.scenario)
+    referee = Referee(script)
+    with Stage.fresh() as stage, contextlib.closing(Server(script)) as server:
         server.scopes.get(DEFAULT).player = referee
         stage.init_repository()
-        key = task.script["provider"].get("api_key") or DUMMY_KEY
+        key = script["provider"].get("api_key") or DUMMY_KEY
         variables = setup.of(task.cli).configure(str(stage.home), server.url, key, str(stage.work))
         hook_log = _log_every_hook(task.cli, stage)
-        invocation = INVOCATIONS[task.cli](str(stage.home), task.prompt, retries(task.script))
+        invocation = INVOCATIONS[task.cli](stage, _terms(task, script))
         env = stage.environment(node_folders()) | variables | invocation.variables
         result = {
             "runs": [_run([program, *invocation.arguments], env, stage, task.timeout)],
@@ -57,6 +54,11 @@ def perform(program: str, task: Task) -> Performance:
             "workspace": _workspace(stage.work),
         }
     return Performance(masking.stored_form(task.cli, result, stage.placeholders | {server.url: "${URL}"}), referee)
+
+
+def _terms(task: Task, script: Script) -> Terms:
+    server = {"command": sys.executable, "args": ["-Pm", "simulators", "mcp", "--scenario", task.scenario]}
+    return Terms(task.prompt, retries(script), dict.fromkeys(mcp_server_names(script), server))
 
 
 def _run(argv: list[str], env: dict[str, str], stage: Stage, timeout: float) -> JsonObject:

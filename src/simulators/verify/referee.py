@@ -30,6 +30,14 @@ def retries(script: Script) -> int:
     return max([_FEWEST_RETRIES, *(reply["fail"]["times"] or 0 for reply in _replies(script) if reply["fail"])])
 
 
+def mcp_server_names(script: Script) -> Iterator[str]:
+    """The names under which the scenario calls its own `mcp_tools`."""
+    for block in (block for reply in _replies(script) for block in reply["blocks"] if script["mcp_tools"]):
+        match block:
+            case {"kind": "mcp", "args": [_, {"server": ["constant", str(name)]}]}:
+                yield name
+
+
 class Referee(Player):
     def __init__(self, script: Script) -> None:
         super().__init__(copy.deepcopy(script))

@@ -13,8 +13,8 @@ import tempfile
 from simulators.conversation import Json, JsonObject
 from simulators.harness import shims
 from simulators.verify import differences, masking
-from simulators.verify.outcome import SIDES, Outcome
-from simulators.verify.performance import STILL_RUNNING, Performance, Task, perform
+from simulators.verify.outcome import SIDES, Outcome, Task
+from simulators.verify.performance import STILL_RUNNING, Performance, perform
 
 # A fake lets parallel calls end in their order. A real CLI does not always, so the fake has to equal one of its runs.
 _RERUNS_OF_A_RACE = 7
@@ -29,7 +29,8 @@ def judge(real_program: str, task: Task) -> Outcome:
     outcome = _against(perform(real_program, task), fake, task)
     for _ in range(_RERUNS_OF_A_RACE if fake.referee.had_parallel_calls else 0):
         if outcome.verdict == "different":
-            outcome = _against(perform(real_program, task), fake, task)
+            again = _against(perform(real_program, task), fake, task)
+            outcome = min(outcome, again, key=lambda each: (not each.compared, len(each.differences)))
     return outcome
 
 

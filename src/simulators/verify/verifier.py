@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from simulators.engine.script import Script
+from simulators import scenario as scenarios
+from simulators.scenario import library
 from simulators.verify import programs, referee
-from simulators.verify.outcome import Finding, Outcome
+from simulators.verify.outcome import Finding, Outcome, Task
 from simulators.verify.sealing import sealed_if_possible
 
 Progress = Callable[[str, int], None]
@@ -18,9 +20,10 @@ Progress = Callable[[str, int], None]
 
 
 def verify(
-    script: Script, clis: Sequence[str], prompts: Sequence[str], timeout: float, progress: Progress
+    scenario: str, clis: Sequence[str], prompts: Sequence[str], timeout: float, progress: Progress
 ) -> list[Finding]:
     """Raises `KeyboardInterrupt` on SIGINT, SIGTERM or SIGHUP, once all that it started has ended."""
+    path, obstacle = os.path.abspath(library.locate(scenario)), referee.obstacle(scenarios.load(scenario))
 
     async def all_clis() -> list[Finding]:
         for number in (signal.SIGTERM, signal.SIGHUP):
@@ -34,7 +37,8 @@ def verify(
         outcomes: list[Outcome] = []
         for prompt in prompts if finding.program else ():
             progress(cli, len(outcomes))
-            outcomes.append(await _trial(finding, script, prompt, timeout))
+            task = Task(cli, path, prompt, timeout)
+            outcomes.append(Outcome(prompt, "skipped", obstacle) if obstacle else await _trial(finding, task))
         progress(cli, len(prompts))
         return finding._replace(outcomes=outcomes)
 
@@ -52,15 +56,13 @@ def _identify(cli: str, timeout: float) -> Finding:
     return finding._replace(program=program.path, real_version=program.version)
 
 
-async def _trial(finding: Finding, script: Script, prompt: str, timeout: float) -> Outcome:
-    if reason := referee.obstacle(script):
-        return Outcome(prompt, "skipped", reason)
+async def _trial(finding: Finding, task: Task) -> Outcome:
     command = sealed_if_possible([sys.executable, "-Pm", "simulators.verify.trial", str(finding.program)])
     pipe = asyncio.subprocess.PIPE
     # In a session of its own it gets one signal, from here, and so can finish clearing up.
     child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
     try:
-        out, err = await child.communicate(json.dumps([finding.cli, script, prompt, timeout]).encode())
+        out, err = await child.communicate(json.dumps(task).encode())
     except asyncio.CancelledError:
         with contextlib.suppress(ProcessLookupError):
             child.terminate()
@@ -68,5 +70,5 @@ async def _trial(finding: Finding, script: Script, prompt: str, timeout: float) 
         raise
     if child.returncode or not out:
         said = err.decode(errors="replace").strip().rpartition("\n")[2]
-        return Outcome(prompt, "failed", f"the comparison ended with status {child.returncode}: {said}")
+        return Outcome(task.prompt, "failed", f"the comparison ended with status {child.returncode}: {said}")
     return Outcome(*json.loads(out))

@@ -179,7 +179,7 @@ class Use(ToolUse):
         dialogue = self.dialogue
         flag = {"is_error": self.is_error} if self.is_error or self.name == "Bash" else {}
         block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
-        source = dialogue.incoming.source_of(self.call)
+        source = dialogue.incoming.uuids[self.call]
         entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source, parentUuid=source)
         shown: JsonObject = {"tool_use_result": self.detail} if dialogue.is_main or self.is_error else {}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
@@ -202,7 +202,6 @@ class Use(ToolUse):
             "tool_name": self.name,
             "tool_input": self.args,
             "tool_use_id": self.call.id,
-            "tool_response": self.content,
         }
 
     def fire(self, event: str, **fields: Json) -> Verdict:

@@ -182,7 +182,9 @@ class Dialogue(Dialect["Use"]):
             self.mark_interrupted(among_calls=True)
             raise TurnOver("interrupted")
         self.turn.stop_blocks = 0
-        verdict = self.fire("PostToolBatch", {"tool_calls": [use.summary() for use in uses]})
+        responses = {use.call.id: use.content for use in uses}  # Of calls that share an id, the last stands for all.
+        calls = [use.summary() | {"tool_response": responses[use.call.id]} for use in uses]
+        verdict = self.fire("PostToolBatch", {"tool_calls": calls})
         verdict.announce(self.app.events)
         for use in uses:
             use.follow_up()

@@ -33,6 +33,8 @@ class Incoming:
         self._last_shown = time.monotonic()
         self._unkept: list[JsonObject] = []
         self.entries: list[JsonObject] = []
+        self.uuids: dict[Call, str] = {}
+        """Of each call's entry."""
 
     @property
     def id(self) -> str:
@@ -80,16 +82,11 @@ class Incoming:
         self._unkept = [{**entry, "message": entry["message"] | final} for entry in self.entries]
         self.keep_more()
 
-    def source_of(self, call: Call) -> str:
-        """The uuid of the entry that the call's result is to follow."""
-        if not call.id:
-            return str(self._dialogue.transcript.last_uuid)
-        return next(str(entry["uuid"]) for entry in self.entries if _call_id(entry) == call.id)
-
     def keep_more(self) -> None:
         """A call with no id is refused at once, so its result comes before the rest of the reply."""
         while self._unkept:
-            if _call_id(self._dialogue.transcript.keep(self._unkept.pop(0))) == "":
+            entry = self._dialogue.transcript.keep(self._unkept.pop(0))
+            if entry["message"]["content"][0].get("id") == "":
                 return
 
     def keep_aborted(self, exchange: Exchange) -> None:
@@ -147,11 +144,9 @@ class Incoming:
             fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
         self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
+        if isinstance(block, Call):
+            self.uuids[block] = entry["uuid"]
         self._dialogue.show_block(entry, block, self._request | fields)
-
-
-def _call_id(entry: JsonObject) -> object:
-    return entry["message"]["content"][0].get("id")
 
 
 def _closing_delta(usage: JsonObject) -> JsonObject:
