@@ -11,14 +11,17 @@ def about_settings(config: Config) -> list[str]:
 
 
 def about_thread(session: Session) -> list[str]:
+    return about_settings(session.config) + session.hooks.warnings
+
+
+def about_resuming(session: Session) -> list[str]:
     name, before = session.config.model.name, session.thread.settings.get("model")
-    warnings = about_settings(session.config) + session.hooks.warnings
-    if before and before != name:
-        warnings.append(
-            f"This session was recorded with model `{before}` but is resuming with `{name}`. "
-            f"Consider switching back to `{before}` as it may affect Codex performance."
-        )
-    return warnings
+    if not before or before == name:
+        return []
+    return [
+        f"This session was recorded with model `{before}` but is resuming with `{name}`. "
+        f"Consider switching back to `{before}` as it may affect Codex performance."
+    ]
 
 
 def about_turn(config: Config) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.clients.codex import COMPACTION_PROMPT, SUMMARY_PREFIX
-from simulators.conversation import JsonObject, Reply, Usage
+from simulators.conversation import JsonObject, Reply, Usage, compact_json, count_tokens
 from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import BUILT_IN_PROVIDER
@@ -34,7 +34,7 @@ def compact(session: Session, model: ModelInfo, trigger: str) -> None:
     session.thread.count(reply.usage, session.window)
     session.host.counted()
     session.thread.record("compacted", {"message": reply.text, "replacement_history": history})
-    session.thread.count(Usage(), session.window)
+    session.thread.count(Usage(), session.window, context_tokens=count_tokens(len(compact_json(history))))
     session.host.counted()
     session.complete_item(item)
     _fire(session, "PostCompact", trigger)

@@ -76,8 +76,9 @@ def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation
 
 
 def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
-    config = session.config
-    for warning in cautions.about_settings(config) + cautions.about_thread(session) + cautions.about_turn(config):
+    # What is amiss with the settings is said once as the CLI starts, and once for the thread.
+    warnings = cautions.about_settings(session.config) + cautions.about_thread(session)
+    for warning in warnings + cautions.about_resuming(session) + cautions.about_turn(session.config):
         printer.warning(warning)
     ending = session.take_turn(prompts.user_message(prompt, invocation.images))
     if ending.reason == "completed":

@@ -39,6 +39,7 @@ class Server:
             os.path.join(cwd, settings.get("cwd", "")),
             passed,
             settings.get("startup_timeout_sec", _STARTUP_SECONDS),
+            probes=True,
         )
         listed = [tool for tool in self.client.tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
         self.tools = {callable_name(tool["name"]): tool for tool in listed if self._offers(tool["name"])}

@@ -63,6 +63,8 @@ class Thread:
         self.compactions = 0
         self._unwritten: list[Entry] = []
         self._lines = 0
+        self._filler = 0
+        """What `total_tokens` holds beyond the sum of its parts."""
 
     @classmethod
     def start(cls, runtime: Runtime, config: Config, keep: bool, label: str | None, prompt: str = "") -> "Thread":
@@ -125,13 +127,19 @@ class Thread:
     def count(self, usage: Usage, window: int, context_tokens: int | None = None, with_reasoning: bool = False) -> None:
         """Add a reply's usage. `context_tokens` is for when the reply does not show how full the context is."""
         last = usage_fields(usage, True) | ({} if context_tokens is None else {"total_tokens": context_tokens})
+        total = self.total.plus(usage)
         info = {
-            "total_token_usage": usage_fields(self.total.plus(usage), True),
+            "total_token_usage": usage_fields(total) | {"total_tokens": total.total + self._filler},
             "last_token_usage": last,
             "last_usage_includes_reasoning": with_reasoning,
             "model_context_window": window,
         }
         self.note("token_count", info=info, rate_limits=None)
+
+    def mark_full(self, window: int) -> None:
+        """The real CLI overwrites the thread's totals to say that the context has overflowed."""
+        self.total, self._filler = Usage(), window
+        self.count(Usage(), window, context_tokens=window)
 
     def record(self, kind: str, payload: JsonObject) -> None:
         """It is on disk at once, since a hook may read the file at any moment."""
@@ -171,6 +179,7 @@ class Thread:
             self.total = Usage(
                 prompt - read - written, output, read, written, total.get("reasoning_output_tokens") or 0
             )
+            self._filler = max((total.get("total_tokens") or 0) - self.total.total, 0)
             self.context_tokens = info["last_token_usage"].get("total_tokens") or 0
 
 

@@ -35,6 +35,8 @@ def _answer(server: Server, connection: Connection, identifier: int | str, name:
     try:
         method = _parse(server, name, params)
         _check_allowed(request, name, method)
+        for field in filter(request.params.get, method.unmodelled):
+            server.runtime.not_modelled(f"{name}.{field}")
         with server.lock:
             method.handle(server, request)
     except Refusal as refusal:

@@ -45,7 +45,8 @@ class Reporter(Host):
         updates += [(name, "failed" if error else "ready", error) for name, error in self._servers.items()]
         for name, status, error in updates:
             state = {"name": name, "environmentId": None, "status": status, "error": error or None}
-            self._audience.tell("mcpServer/startupStatus/updated", **state, failureReason=None)
+            took = None if status == "starting" else 0
+            self._audience.tell("mcpServer/startupStatus/updated", **state, failureReason=None, durationMs=took)
 
     def turn_started(self) -> None:
         config = self._session.config

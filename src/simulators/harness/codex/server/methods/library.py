@@ -13,6 +13,7 @@ from simulators.harness.codex.server.state import ARCHIVE, Server, checked_id
 from simulators.harness.codex.transcript import Thread
 
 _PAGE = 25
+_NOT_IN_LISTS = ("threadSource", "canAcceptDirectInput", "forkedFromId")
 _DIRECTION = {"sortDirection": ("asc", "desc")}
 _LIST = {
     **PAGING,
@@ -38,7 +39,7 @@ def list_threads(server: Server, request: Request) -> None:
     rows, cursor = page(found, params, _PAGE)
     request.reply(
         {
-            "data": [shown | {"threadSource": None, "canAcceptDirectInput": None} for shown in rows],
+            "data": [shown | dict.fromkeys(_NOT_IN_LISTS) for shown in rows],
             "readStates": {shown["id"]: _read_state(threads[shown["id"]]) for shown in rows},
             "nextCursor": cursor,
             "backwardsCursor": "0" if rows else None,

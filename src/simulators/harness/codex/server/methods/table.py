@@ -21,16 +21,18 @@ class Method(NamedTuple):
     """None: it takes no parameters."""
     experimental: Sequence[str]
     """The parameters that only a client with `experimentalApi` may give."""
+    unmodelled: Sequence[str]
+    """The parameters that would change what the real CLI does, and have no effect here."""
 
 
 METHODS: dict[str, Method] = {}
 
 
 def method(
-    name: str, shape: JsonObject | None = None, experimental: Sequence[str] = ()
+    name: str, shape: JsonObject | None = None, experimental: Sequence[str] = (), unmodelled: Sequence[str] = ()
 ) -> Callable[[Handler], Handler]:
     def register(handle: Handler) -> Handler:
-        METHODS[name] = Method(handle, shape, experimental)
+        METHODS[name] = Method(handle, shape, experimental, unmodelled)
         return handle
 
     return register

@@ -18,7 +18,12 @@ _RESUME = {**THREAD_ID, **settings.THREAD_SHAPE, "excludeTurns": bool}
 _FORK = {**THREAD_ID, **_NEW, "excludeTurns": bool, "lastTurnId": str, "beforeTurnId": str}
 
 
-@method("thread/start", _START, experimental=["dynamicTools", "permissions"])
+@method(
+    "thread/start",
+    _START,
+    experimental=["dynamicTools", "permissions"],
+    unmodelled=["environments", "experimentalRawEvents"],
+)
 def start(server: Server, request: Request) -> None:
     params = request.params
     dynamic_tools.check_names(params.get("dynamicTools", []))
@@ -34,7 +39,7 @@ def start(server: Server, request: Request) -> None:
     _report_start(live)
 
 
-@method("thread/resume", _RESUME, experimental=["permissions"])
+@method("thread/resume", _RESUME, experimental=["permissions"], unmodelled=["history", "path", "initialTurnsPage"])
 def resume(server: Server, request: Request) -> None:
     params = request.params
     thread = server.read(server.rollout(checked_id(params["threadId"], "session")))
@@ -57,7 +62,7 @@ def resume(server: Server, request: Request) -> None:
         _report_start(live)
 
 
-@method("thread/fork", _FORK, experimental=["permissions"])
+@method("thread/fork", _FORK, experimental=["permissions"], unmodelled=["path"])
 def fork(server: Server, request: Request) -> None:
     params = request.params
     source = server.read(server.rollout(checked_id(params["threadId"], "session")))
@@ -152,7 +157,8 @@ def _opened(server: Server, live: LiveThread, with_turns: bool = False) -> JsonO
 
 
 def _report_start(live: LiveThread) -> None:
-    for warning in cautions.about_thread(live.session):
+    resuming = cautions.about_resuming(live.session) if live.thread.origin == "resume" else []
+    for warning in cautions.about_thread(live.session) + resuming:
         live.session.host.warning(warning)
     live.session.reporter.report_servers()
 

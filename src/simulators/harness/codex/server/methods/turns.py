@@ -22,7 +22,12 @@ _PART = shapes.tagged(
 _INPUT = {**THREAD_ID, "input!": [_PART], "clientUserMessageId": str}
 
 
-@method("turn/start", _INPUT | settings.TURN_SHAPE, experimental=["permissions"])
+@method(
+    "turn/start",
+    _INPUT | settings.TURN_SHAPE,
+    experimental=["permissions"],
+    unmodelled=["toolOutput", "additionalContext", "collaborationMode", "environments"],
+)
 def start(server: Server, request: Request) -> None:
     """While a turn runs, the input joins that turn."""
     params = request.params
@@ -40,7 +45,7 @@ def start(server: Server, request: Request) -> None:
     live.start_turn(turn_id, prompt, params.get("outputSchema"))
 
 
-@method("turn/steer", {**_INPUT, "expectedTurnId!": str})
+@method("turn/steer", {**_INPUT, "expectedTurnId!": str}, unmodelled=["additionalContext"])
 def steer(server: Server, request: Request) -> None:
     live, expected = server.live(request.params["threadId"]), request.params["expectedTurnId"]
     if not expected:
