@@ -127,6 +127,7 @@ def test_on_stdio_it_ends_quietly(ending, status):
 WITH_SERVER = """
 set -e
 sim=$0 cli=$1 transport=$2
+export CLAUDE_CODE_MCP_STARTUP_WAIT_MS=120000 MCP_TIMEOUT=120000
 if [ $transport = http ]; then
     mkfifo ready
     "$sim" mcp --http > ready &
