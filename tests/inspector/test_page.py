@@ -211,6 +211,7 @@ def test_the_keyboard_reaches_everything(page, provider):
     expect(page.locator(".heading b")).to_have_text(["lost", "astray"])
 
 
+@pytest.mark.slow
 def test_a_chosen_record_stays_while_others_come_and_after_a_reload(page, provider):
     show(page, provider)
     chat(provider.url, "first")
@@ -235,6 +236,7 @@ def test_the_command_on_the_empty_page_works_and_a_reset_brings_that_page_back(p
     expect(page.get_by_role("heading", name="Waiting for the first request")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_removed_scope_keeps_its_records_on_show(page, provider):
     chat(call("PUT", f"{provider.url}/_sim/scopes/brief", ECHO).json["url"], "kept")
     show(page, provider)
@@ -245,6 +247,7 @@ def test_a_removed_scope_keeps_its_records_on_show(page, provider):
     expect(outline(page)).to_have_text(["kept", "kept"])
 
 
+@pytest.mark.slow
 def test_it_says_when_the_server_has_gone_and_follows_the_next_one(page, sim):
     server = sim("provider", "--port", 0, "--scenario", "echo")
     chat(server.url, "before")

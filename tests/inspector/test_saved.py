@@ -20,6 +20,7 @@ def outline(page):
     return page.locator(".heading b, .row .line")
 
 
+@pytest.mark.slow
 def test_a_providers_journal_opens_with_its_scopes_and_in_the_order_things_began(page, sim, tmp_path):
     url = sim("provider", "--port", 0, "--scenario", "echo", "--journal", "saved.jsonl").url
     chat(url, "before a reset")
@@ -56,6 +57,7 @@ def test_a_journal_of_fakes_alone_opens_even_with_a_torn_last_line(page, sim, fa
     expect(page.get_by_role("tabpanel")).to_contain_text("in its own process")
 
 
+@pytest.mark.slow
 def test_a_clis_side_request_joins_the_conversation_that_it_comes_before(page, sim, tmp_path):
     asked = {"version": 1, "type": "request", "cli": "gemini", "turn": 1, "step": 1, "status": 200, "rule": "r"}
     entries = [
