@@ -149,11 +149,12 @@ async def a_script_goes_on_after_compression(editor):
     full = {**ECHO, "usage": {"input": 900_000}}
     await editor.open({"rules": [{"when": {"user": "fill"}, **full}], **ECHO})
     await editor.says("secret")
-    await editor.says("fill")
-    assert await editor.says("next") == "Turn 3: next"
-    *_, draft, check, last = editor.harness.provider.requests
-    assert [draft.side, check.side, last.side] == ["compaction", "compaction", ""]
-    assert "Turn 1: secret" not in json.dumps(last.body)
+    for turn in (3, 5):  # The second summary takes in the first.
+        await editor.says("fill")
+        assert await editor.says("next") == f"Turn {turn}: next"
+        *_, draft, check, last = editor.harness.provider.requests
+        assert [draft.side, check.side, last.side] == ["compaction", "compaction", ""]
+        assert "Turn 1: secret" not in json.dumps(last.body)
 
 
 async def interrupt_in_the_stream(editor):
