@@ -44,8 +44,6 @@ def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Expla
     app.cwd = app.config.cwd = cwd
     app.begin_session(payload["session_id"])
     verdict = app.hooks.fire(payload["hook_event_name"], payload)
-    if verdict.has_bad_answer and not verdict.blocks:
-        return Explanation("ignore", reason=Verdict(verdict.event, "").take(verdict.runs[0], None)["stderr"])
     explanation = _decision(verdict)
     if explanation.decision in ("block", "stop"):
         return explanation
@@ -54,6 +52,8 @@ def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Expla
 
 def _decision(verdict: Verdict) -> Explanation:
     event = verdict.event
+    if verdict.has_bad_answer and not verdict.blocks:
+        return Explanation("ignore", reason=Verdict(event, "").take(verdict.runs[0], None)["stderr"])
     halts = verdict.halt is not None and event in _HALTING
     if verdict.blocks and event in _BLOCKING and not (halts and event in _STOPS):
         return Explanation("block", _BLOCKING[event] + (", and ends the turn" if halts else ""), verdict.blocks[0])

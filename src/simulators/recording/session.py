@@ -1,0 +1,58 @@
+"""What was said, whatever it was read from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from simulators.clients.profile import Profile
+from simulators.conversation import Call, JsonObject, Output, Reply, Result
+
+NOTHING = Reply("", "", ())
+
+
+def has_content(reply: Reply) -> bool:
+    return any(isinstance(block, Call) or block.text for block in reply.blocks)
+
+
+@dataclass
+class Attempt:
+    """How one request was answered."""
+
+    step: int
+    reply: Reply
+    fail: JsonObject | None = None
+    """As a scenario writes it."""
+    tokens: int | None = None
+    """The reply's true size, where the estimate would break the request's limit."""
+    outputs: dict[int, Output] = field(default_factory=dict)
+    """By the position of the call."""
+
+    def take_results(self, results: Sequence[Result], client: Profile) -> None:
+        """By id; and in order where ids are missing or shared."""
+        calls = self.reply.calls
+        for result in results:
+            waiting = [position for position in range(len(calls)) if position not in self.outputs]
+            for position in ([p for p in waiting if calls[p].id == result.call_id] or waiting)[:1]:
+                self.outputs[position] = client.output(result, calls[position])
+
+
+@dataclass(eq=False)
+class Turn:
+    client: Profile
+    user: str
+    number: int | None
+    """None when a replay might count otherwise."""
+    model: str | None = None
+    """None when a replay might ask for another."""
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def next_step(self) -> int:
+        return self.attempts[-1].step + (self.attempts[-1].fail is None) if self.attempts else 1
+
+
+@dataclass
+class Session:
+    turns: list[Turn] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """What could not be recorded, and how often."""
