@@ -13,7 +13,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import http
+from simulators.harness import http, loose
 from simulators.harness.cancel import Cancel
 from simulators.harness.hooks import json_object
 from simulators.harness.process import Process
@@ -23,7 +23,11 @@ if TYPE_CHECKING:
     from simulators.harness.runtime import Runtime
 
 _PROTOCOL = "2025-06-18"
-_METHOD_NOT_FOUND = -32601
+# It has no handshake: a client asks `server/discover`, and then introduces itself in every request.
+_STATELESS_PROTOCOL = "2026-07-28"
+_META = "io.modelcontextprotocol/"
+_PROBE_SECONDS = 3
+_METHOD_NOT_FOUND, _WRONG_PROTOCOL = -32601, -32022
 
 
 class McpError(Exception):
@@ -38,19 +42,44 @@ class McpClient:
         self.tools: list[JsonObject] = []
         self.info: JsonObject = {}
         """The answer to `initialize`."""
+        self._introduction: JsonObject = {}
         self._ids = count()
         self._lock = allocate_lock()
 
-    def start(self, client_name: str, version: str, cancel: Cancel, timeout: float) -> None:
+    def start(self, client_name: str, version: str, cancel: Cancel, timeout: float, probes: bool = False) -> None:
+        """With `probes`, the stateless protocol is tried first."""
         client = {"name": client_name, "version": version}
-        hello = {"protocolVersion": _PROTOCOL, "capabilities": {}, "clientInfo": client}
-        self.info = self.request("initialize", hello, cancel, timeout)
-        self.request("notifications/initialized", {}, cancel, timeout)
+        if not (probes and self._discover(client, cancel, min(timeout, _PROBE_SECONDS))):
+            self._shake_hands(client, cancel, timeout)
         page: JsonObject | None = {} if "tools" in self.info.get("capabilities", {}) else None
         while page is not None:
             listing = self.request("tools/list", page, cancel, timeout)
             self.tools += listing.get("tools", [])
             page = {"cursor": listing["nextCursor"]} if listing.get("nextCursor") else None
+
+    def _discover(self, client: JsonObject, cancel: Cancel, timeout: float) -> bool:
+        about = {"protocolVersion": _STATELESS_PROTOCOL, "clientInfo": client, "clientCapabilities": {}}
+        introduction = {_META + key: value for key, value in about.items()}
+        try:
+            found = self.request("server/discover", {"_meta": introduction}, cancel, timeout)
+        except McpError:
+            return False
+        if _STATELESS_PROTOCOL not in loose.strings(found, "supportedVersions"):
+            return False
+        self._introduction = introduction
+        self.info = found | {"serverInfo": loose.mapping(found, "_meta", f"{_META}serverInfo")}
+        return True
+
+    def _shake_hands(self, client: JsonObject, cancel: Cancel, timeout: float) -> None:
+        hello = {"protocolVersion": _PROTOCOL, "capabilities": {}, "clientInfo": client}
+        try:
+            self.info = self.request("initialize", hello, cancel, timeout)
+        except McpError as error:
+            # A server that starts slowly has read the probe by now, and keeps to its protocol.
+            if error.code != _WRONG_PROTOCOL or not self._discover(client, cancel, timeout):
+                raise
+        else:
+            self.request("notifications/initialized", {}, cancel, timeout)
 
     def call(self, tool: str, args: JsonObject, cancel: Cancel, timeout: float | None = None) -> JsonObject:
         """The result, with `content` and perhaps `isError`."""
@@ -58,6 +87,8 @@ class McpClient:
 
     def request(self, method: str, params: JsonObject, cancel: Cancel, timeout: float | None) -> JsonObject:
         number = None if method.startswith("notifications/") else next(self._ids)
+        if self._introduction:
+            params = params | {"_meta": self._introduction | params.get("_meta", {})}
         message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if number is None else {"id": number})
         try:
             with self._lock:
@@ -79,7 +110,7 @@ class McpClient:
             elif message.get("id") == number:
                 if isinstance(error := message.get("error"), dict):
                     raise McpError(str(error.get("message")), error.get("code"))
-                return dict(message.get("result") or {})
+                return {key: value for key, value in dict(message.get("result") or {}).items() if key != "resultType"}
         raise McpError("Connection closed")
 
 
@@ -128,8 +159,10 @@ class HttpClient(McpClient):
         return iter([response.read().decode(errors="replace")])
 
 
-def connect(runtime: Runtime, config: JsonObject, cwd: str, env: Mapping[str, str], timeout: float = 30) -> McpClient:
-    """`config` has `url` and `headers`, or `command`, `args` and `env`. Raises `McpError`."""
+def connect(
+    runtime: Runtime, config: JsonObject, cwd: str, env: Mapping[str, str], timeout: float = 30, probes: bool = False
+) -> McpClient:
+    """`config` has `url` and `headers`, or `command`, `args` and `env`. Only stdio is probed. Raises `McpError`."""
     client: McpClient
     try:
         if "url" in config:
@@ -141,7 +174,13 @@ def connect(runtime: Runtime, config: JsonObject, cwd: str, env: Mapping[str, st
             client = StdioClient(Process(argv, cwd, {**env, **variables}, stdin=None))
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise McpError(str(error)) from error
-    client.start(runtime.cli, runtime.version, runtime.cancel, timeout)
+    probes = probes and "url" not in config
+    try:
+        client.start(runtime.cli, runtime.version, runtime.cancel, timeout, probes)
+    except McpError as error:
+        if not probes or error.code is not None or isinstance(error.__cause__, TimeoutError):
+            raise
+        return connect(runtime, config, cwd, env, timeout)  # Some servers quit when the handshake is not first.
     return client
 
 

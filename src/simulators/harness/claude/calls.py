@@ -46,6 +46,8 @@ class Use(ToolUse):
         """What the model is told."""
         self.detail: Json = None
         """What the caller and the hooks are told."""
+        self.attached: JsonObject = {}
+        """What only the caller is told beside that: an MCP result's `_meta` and `structuredContent`."""
         self.meta: JsonObject = {}
         self.halts = False
         """A hook wants the turn to end after this call."""
@@ -181,7 +183,8 @@ class Use(ToolUse):
         block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
         source = dialogue.incoming.uuids[self.call]
         entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source, parentUuid=source)
-        shown: JsonObject = {"tool_use_result": self.detail} if dialogue.is_main or self.is_error else {}
+        detail = {"content": self.detail, **self.attached} if self.attached else self.detail
+        shown: JsonObject = {"tool_use_result": detail} if dialogue.is_main or self.is_error else {}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
         dialogue.show(entry, **shown)
         dialogue.incoming.keep_more()

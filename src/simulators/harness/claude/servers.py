@@ -44,7 +44,7 @@ class Server:
         env = {**env, **self._env}
         timeout = loose.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
         try:
-            self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout)
+            self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout, probes=True)
         except mcp.McpError as error:
             self.client, self.error = None, str(error)
 

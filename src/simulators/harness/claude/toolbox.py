@@ -33,11 +33,12 @@ class McpUse(Use):
         except mcp.McpError as error:
             self.fail(str(error))
             return
+        self.attached = {key: result[key] for key in ("_meta", "structuredContent") if key in result}
         if result.get("isError"):
             self.fail(mcp.text_of(result) or "Unknown error")
         elif "structuredContent" in result:
             text = compact_json(result["structuredContent"])
-            self.succeed(text, {"content": text, "structuredContent": result["structuredContent"]})
+            self.succeed(text, text)
         else:
             blocks = [_block(part) for part in loose.objects(result, "content")]
             self.succeed(blocks, blocks, mcp.text_of(result))
