@@ -25,7 +25,7 @@ _FORMAT_VERSION = 1
     metavar="SECONDS",
     help="For each run of a CLI.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document, with the differences in full.")
+@options.as_json
 def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeout: float, as_json: bool) -> None:
     """Compare the installed real CLIs with the fakes.
 
