@@ -112,8 +112,8 @@ def test_no_process_is_left_behind(start, end, status):
     host.send(user("go"))
     pid = host.lingering_pid()
     end(host)
-    assert (host.cli.wait(), is_alive(pid)) == (status, False)
     assert "Traceback" not in host.cli.stderr.read()
+    assert (host.cli.wait(), is_alive(pid)) == (status, False)
 
 
 def test_the_turn_of_a_vanished_host_is_finished(start, fake):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
 from simulators.harness import loose
+from simulators.harness.cancel import Interrupted
 from simulators.harness.claude import models, objections, plugins, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
 from simulators.harness.claude.definitions import Definition
@@ -67,7 +68,10 @@ class Session(Dialogue):
         ending = self.loop.run_turn(Message("user", prompts.blocks_of({"content": content})))
         if failure := self.turn.failure:
             fields = {**self.model_fields(), "error": failure.category, "last_assistant_message": failure.text}
-            app.hooks.fire("StopFailure", fields, failure.category)
+            try:
+                app.hooks.fire("StopFailure", fields, failure.category)
+            except Interrupted:
+                app.events.is_muted |= app.is_terminated
         self.conclude(ending)
         return ending
 

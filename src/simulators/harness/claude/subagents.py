@@ -48,8 +48,9 @@ class Subagent(Dialogue):
     def work(self, prompt: str) -> bool:
         """Run to the end; whether that went well."""
         ending = self._converse(prompt)
-        if self.runtime.cancel.is_set:
-            self.task.finish("stopped", self.task.description)
+        # The real CLI reports the end of one that was among its tools only after its parent's result.
+        if self.runtime.cancel.is_set and self.turn.aborted != "aborted_tools":
+            self.task.settle()
         self.runtime.cancel.check()
         if ending.reason == "step_limit":
             raise TurnOver(ending.reason, ending.message)
@@ -134,6 +135,7 @@ class Subagent(Dialogue):
 
 
 class AgentUse(Use):
+    _agent: Subagent | None = None
     _waiting: Subagent | None = None
 
     def run(self) -> None:
@@ -143,7 +145,7 @@ class AgentUse(Use):
         if kind not in agents:
             self.fail(f"Agent type '{kind}' not found. Available agents: {', '.join(sorted(agents, key=str.lower))}")
             return
-        agent = Subagent(self.dialogue, self.call, self.args, self._new_id())
+        self._agent = agent = Subagent(self.dialogue, self.call, self.args, self._new_id())
         may_detach = self.dialogue.is_main and not self.app.config.env.get("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
         is_background = may_detach and self.args.get("run_in_background", True)
         agent.task.start(is_background, spawn_depth=agent.depth, prompt=self.args["prompt"])
@@ -157,6 +159,11 @@ class AgentUse(Use):
     def pretend(self, output: str) -> None:
         if not self._refuse_denied_type():
             self._hand_back(self._new_id(), output, None)
+
+    def abort(self) -> None:
+        super().abort()
+        if self._agent:
+            self._agent.task.settle()
 
     def follow_up(self) -> None:
         """A background agent does all its work here, so that its events always come in the same order."""

@@ -59,7 +59,7 @@ class Task:
     def settle(self) -> None:
         """Bring it to an end, now that the turn is over."""
         if not self.status:
-            self.finish("stopped", f"{self.description} was stopped")
+            self.finish("stopped", self.description)
 
     def stop(self) -> None:
         """At the wish of a host."""

@@ -64,7 +64,8 @@ class Conversation(Session):
             self.stream.acknowledge(prompt.content, prompt.uuid)
             return
         self._seen.update(backlog.uuids([prompt]))
-        self.stream.enter("running" if self.stream.state == "idle" else self.stream.state)
+        if not self._current:
+            self.stream.enter("running")
         self.stream.track(backlog.uuids([prompt]), "queued")
         self.backlog.add(prompt)
         if not self._current:
@@ -225,9 +226,8 @@ class Conversation(Session):
             if is_late and not task.has_ended:
                 task.stop()
             if task.has_ended and (news := tasks.news_of(task)):
-                self.backlog.add(
-                    Prompt({"message": {"content": news.text}, "origin": news.origin, "priority": "later"})
-                )
+                frame = {"message": {"content": news.text}, "origin": news.origin, "priority": "later"}
+                self.backlog.add(Prompt(frame))
 
     def _advance(self) -> None:
         """Choose the next turn, or go idle."""
