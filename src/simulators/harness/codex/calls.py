@@ -31,6 +31,7 @@ class Use(ToolUse):
         """Set once the caller has been shown the call."""
         self.names = [call.name]
         """What hooks call the tool, and then the aliases that a matcher may use."""
+        self.decision: Decision | None = None
         self.verdict: Verdict | None = None
         self.is_asking = False
         """Its item is shown for the sake of an approval, and so before it runs."""
@@ -101,7 +102,7 @@ class Use(ToolUse):
             self.take_hook_input(new)
 
     def permit(self) -> None:
-        decision = self.decide()
+        self.decision = decision = self.decide()
         if decision is None:
             return
         if decision.action != "ask":
@@ -184,6 +185,7 @@ class Use(ToolUse):
         if answers.blocks or any(answer.allows for answer in answers):
             self._record_approval(not answers.blocks, "hook")
             if answers.blocks:
+                self.verdict = Verdict("decline")
                 raise Rejected(self.refused(answers.blocks[0].reason), "hook")
             return
         self._ask_host()

@@ -75,6 +75,8 @@ class Config:
         self.reviewer: str = self.get("approvals_reviewer") or "user"
         self.permissions = "" if self.get("sandbox_mode") else PROFILES[self.sandbox]
         """The name of the sandbox's profile, unless the sandbox was chosen by its mode."""
+        self.sandbox_policy: JsonObject = {}
+        """As a client of the app server has given it, if one has."""
 
     def get(self, *path: str) -> Json:
         """None when it is not set."""

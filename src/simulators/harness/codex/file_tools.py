@@ -129,10 +129,10 @@ class PatchUse(CommandTextUse):
         """Every file's new text is worked out first, so that a patch that does not apply changes nothing."""
         path = self._path(change.path)
         try:
-            if change.kind != "add":
+            if change.kind != "add" or (os.path.isfile(path) and os.access(path, os.R_OK)):
                 change.old_text = files.read_text(path)
             if change.kind == "update":
-                change.text = patch.updated(change.old_text, change.chunks, path)
+                change.text = patch.updated(change.old_text or "", change.chunks, path)
         except OSError as error:
             what = f"file to update {path}" if change.kind == "update" else path
             raise _unverified(f"Failed to read {what}: {shapes.os_error(error)}") from None

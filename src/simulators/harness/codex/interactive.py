@@ -1,8 +1,5 @@
 """`codex` in a terminal."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
 from simulators.harness import terminal
 from simulators.harness.codex import cautions, prompts
 from simulators.harness.codex.calls import Use
@@ -31,8 +28,6 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
 
 
 class _Chat(Chat):
-    ALIASES: ClassVar[Mapping[str, str]] = {**Chat.ALIASES, "/new": "/clear"}
-
     def __init__(self, runtime: Runtime, config: Config, host: Host, images: list[str]) -> None:
         self._runtime = runtime
         self._config = config

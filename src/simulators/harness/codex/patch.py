@@ -29,15 +29,17 @@ class Change:
         self.path = path
         self.line = line
         self.moved_to = ""
-        self.old_text = ""
+        self.old_text: str | None = None
+        """None: there was no such file."""
         self.text = ""
         """What the file will hold."""
         self.chunks: list[Chunk] = []
 
     def imagine(self) -> None:
         """For a patch that is only simulated: take the file to be just the lines that the patch names."""
-        self.old_text = "".join(f"{line}\n" for chunk in self.chunks for line in chunk.old)
-        self.text = self.text or "".join(f"{line}\n" for chunk in self.chunks for line in chunk.new)
+        if self.kind != "add":
+            self.old_text = "".join(f"{line}\n" for chunk in self.chunks for line in chunk.old)
+            self.text = "".join(f"{line}\n" for chunk in self.chunks for line in chunk.new)
 
 
 def parse(patch: str) -> list[Change]:
@@ -81,11 +83,11 @@ def updated(text: str, chunks: Sequence[Chunk], path: str) -> str:
     return "".join(raw)
 
 
-def hunks(old: str, new: str, context: int) -> str:
+def hunks(old: str | None, new: str | None, context: int) -> str:
     """A unified diff without its heading."""
     from difflib import unified_diff
 
-    lines = list(unified_diff(_lines(old), _lines(new), n=context))[2:]
+    lines = list(unified_diff(_lines(old or ""), _lines(new or ""), n=context))[2:]
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 

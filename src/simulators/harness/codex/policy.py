@@ -52,8 +52,11 @@ class Policy:
         rule = rules.deciding(self._rules, script)
         if rule and rule.decision == "forbidden":
             return Decision("refuse", "rule", f"`{shown}` rejected: {rule.reason}")
+        if rule and rule.decision == "prompt" and self._never_asks:
+            return Decision("refuse", "rule", "approval required by policy, but AskForApproval is set to Never")
         if rule and rule.decision == "prompt":
-            return self._ask("rule", "approval required by policy, but AskForApproval is set to Never")
+            because = f": {rule.justification}" if rule.justification else " by policy"
+            return Decision("ask", "rule", f"`{shown}` requires approval{because}")
         if rule:
             return Decision("allow", "rule")
         if rules.forces_removal(script):

@@ -50,6 +50,7 @@ class Requests:
             "parallel_tool_calls": not model.scripts_tools,
             "reasoning": self._reasoning(model),
             "store": False,
+            **({"service_tier": "priority"} if config.get("service_tier") in ("priority", "fast") else {}),
             "include": ["reasoning.encrypted_content"],
             "prompt_cache_key": thread,
             **self._text(session.output_schema if kind == "turn" else None, model),

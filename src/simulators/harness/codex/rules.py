@@ -26,7 +26,8 @@ class Rule:
         self.pattern = [word if isinstance(word, list) else [word] for word in fields["pattern"]]
         self.decision: str = fields.get("decision") or "allow"
         prefix = " ".join(str(choices[0]) for choices in self.pattern if choices)
-        self.reason: str = fields.get("justification") or f"policy forbids commands starting with `{prefix}`"
+        self.justification: str = fields.get("justification") or ""
+        self.reason = self.justification or f"policy forbids commands starting with `{prefix}`"
 
     def matches(self, words: Sequence[str]) -> bool:
         if len(words) < len(self.pattern):

@@ -117,7 +117,9 @@ class Session(Dialect["Use"]):
         return Ending("completed")
 
     def close(self) -> None:
-        self.thread.flush()
+        """A thread in which nothing has happened leaves no rollout."""
+        if self.thread.entries:
+            self.thread.flush()
         self.hooks.fire("SessionEnd", {"reason": "other"}, ["other"], Cancel())
 
     def start_item(self, item: Item, identifier: str = "") -> None:
@@ -129,6 +131,10 @@ class Session(Dialect["Use"]):
         item.completed_ms = self.runtime.clock.now()
         self.thread.keep(self.turn_id, item)
         self.host.item_completed(item)
+
+    def show(self, item: Item, identifier: str = "") -> None:
+        self.start_item(item, identifier)
+        self.complete_item(item)
 
     # The loop's steps.
 
@@ -153,7 +159,7 @@ class Session(Dialect["Use"]):
             raise TurnOver("completed")
         self._inputs.append(message.typed)
         self.thread.add(*write_items([message]))
-        self._show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
+        self.show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
         self.add_context(answers)
 
     def add_context(self, answers: Answers) -> None:
@@ -230,7 +236,7 @@ class Session(Dialect["Use"]):
             self._stop_was_blocked = True
             self.thread.add(prompts.stop_feedback((answer.run_id, answer.reason) for answer in answers.blocks))
             fragments = [{"text": answer.reason, "hookRunId": answer.run_id} for answer in answers.blocks]
-            self._show(Item("hook_prompt", {}, {"fragments": fragments}), f"msg_{self.runtime.ids.uuid()}")
+            self.show(Item("hook_prompt", {}, {"fragments": fragments}), f"msg_{self.runtime.ids.uuid()}")
             return True
         if not answers.stops and not self.parent:
             self.hooks.notify(self._inputs)
@@ -245,10 +251,6 @@ class Session(Dialect["Use"]):
         self.thread.add(prompts.interruption())
         if not self.parent:
             self.hooks.fire("Interrupt", {}, cancel=Cancel())
-
-    def _show(self, item: Item, identifier: str = "") -> None:
-        self.start_item(item, identifier)
-        self.complete_item(item)
 
     @property
     def _whole_window(self) -> int:

@@ -72,7 +72,7 @@ class ShellUse(CommandTextUse):
     def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
         decision = self.session.policy.for_command(self.command, join(self._argv()), escalated)
-        if decision.by == "rule":
+        if decision.action == "refuse" and decision.by == "rule":
             decision.why = self.refused(decision.why)
         return decision
 

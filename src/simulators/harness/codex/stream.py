@@ -24,7 +24,7 @@ class Stream:
                 self._start(data["item"])
             case "response.reasoning_summary_part.added" if self._open:
                 host.part_added(self._open, data.get("summary_index") or 0)
-            case "response.output_text.delta" | "response.reasoning_summary_text.delta" if self._open:
+            case "response.output_text.delta" | "response.reasoning_summary_text.delta" if self._open and data["delta"]:
                 host.item_grew(self._open, data["delta"], data.get("summary_index") or 0)
             case "response.output_item.done":
                 self._session.thread.add(data["item"])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Call, Image, Json
 from simulators.harness.codex import prompts, shapes, tools
 from simulators.harness.codex.calls import Use
+from simulators.harness.codex.host import Item
 
 if TYPE_CHECKING:
     from simulators.harness.codex.session import Session
@@ -41,6 +42,8 @@ class ImageUse(Use):
         except OSError as error:
             self.output = f"unable to locate image at `{path}`: {shapes.os_error(error)}"
         self.is_error = self._picture is None
+        if self._picture:
+            self.session.show(Item("image_view", {}, {"path": path}), self.call.id)
 
     def content(self) -> Json:
         if self._picture is None or self.output:

@@ -23,16 +23,19 @@ def ask(use: Use, audience: Audience) -> Verdict:
 
 
 def _about_command(use: Use, item: Item) -> JsonObject:
-    shown, prefix = items.view(item), _proposed_prefix(use, item)
+    """A command that a rule asks about is offered no rule of its own."""
+    assert use.decision
+    shown, prefix, by_rule = items.view(item), _proposed_prefix(use, item), use.decision.why
+    amendment = [] if by_rule else [{"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}]
     return {
         "kind": "command",
         "itemId": item.id,
         "startedAtMs": item.started_ms,
         "environmentId": "local",
-        **({"reason": reason} if (reason := use.args.get("justification")) else {}),
+        **({"reason": reason} if (reason := by_rule or use.args.get("justification")) else {}),
         **{name: shown[name] for name in ("command", "cwd", "commandActions")},
-        "proposedExecpolicyAmendment": prefix,
-        "availableDecisions": ["accept", {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}, "cancel"],
+        **({} if by_rule else {"proposedExecpolicyAmendment": prefix}),
+        "availableDecisions": ["accept", *amendment, "cancel"],
     }
 
 

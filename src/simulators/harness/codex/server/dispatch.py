@@ -1,6 +1,6 @@
 """What a message from a client is, and who deals with it."""
 
-from simulators.conversation import Json
+from simulators.conversation import Json, compact_json
 from simulators.harness.codex import shapes
 from simulators.harness.codex.server.connection import INTERNAL_ERROR, Connection, Refusal, Request
 from simulators.harness.codex.server.methods import METHODS
@@ -12,7 +12,8 @@ from simulators.harness.errors import Exit, Fatal
 def receive(server: Server, connection: Connection, text: str) -> None:
     try:
         message = shapes.parse(text)
-    except shapes.Misshapen as error:
+        compact_json(message).encode()  # The real CLI takes no half of a surrogate pair.
+    except (shapes.Misshapen, UnicodeEncodeError) as error:
         _drop(server, str(error))
         return
     match message:

@@ -50,7 +50,7 @@ def last_turn(thread: Thread) -> JsonObject:
 
 
 def last_answer(turn: JsonObject) -> list[JsonObject]:
-    return [item for item in turn["items"] if item["type"] == "agentMessage"][-1:]
+    return [item for item in turn["items"] if item["type"] == "agentMessage" and item["text"].strip()][-1:]
 
 
 def preview(thread: Thread) -> str:

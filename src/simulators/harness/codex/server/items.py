@@ -117,6 +117,7 @@ _FIELDS: dict[str, Callable[[Item], JsonObject]] = {
     "agent_message": _agent_message,
     "reasoning": lambda item: {"summary": item.details["summary"], "content": []},
     "hook_prompt": lambda item: item.details,
+    "image_view": lambda item: item.details,
     "context_compaction": lambda item: {},
     "command_execution": _command,
     "file_change": _file_change,

@@ -27,6 +27,7 @@ _OF_THREAD = _OF_BOTH | {
 }
 _OF_TURN = _OF_BOTH | {"effort": "model_reasoning_effort", "summary": "model_reasoning_summary"}
 _OF_WORKSPACE = {
+    "writableRoots": "writable_roots",
     "networkAccess": "network_access",
     "excludeTmpdirEnvVar": "exclude_tmpdir_env_var",
     "excludeSlashTmp": "exclude_slash_tmp",
@@ -36,6 +37,12 @@ _MODES = {
     "readOnly": "read-only",
     "externalSandbox": "danger-full-access",
     "workspaceWrite": "workspace-write",
+}
+_POLICY_DEFAULTS: dict[str, JsonObject] = {
+    "dangerFullAccess": {},
+    "readOnly": {"networkAccess": False},
+    "externalSandbox": {"networkAccess": "restricted"},
+    "workspaceWrite": {**dict.fromkeys(_OF_WORKSPACE, False), "writableRoots": []},
 }
 
 
@@ -69,11 +76,11 @@ def apply_to_turn(config: Config, params: JsonObject, runtime: Runtime) -> None:
         config.cwd = directory(params["cwd"], runtime)
         config.git_root = files.git_root(config.cwd)
     if policy := params.get("sandboxPolicy"):
-        before = sandbox(config)
-        config.sandbox = _MODES[policy["type"]]
-        switches = {name: policy.get(key) is True for key, name in _OF_WORKSPACE.items()}
-        config.override({"sandbox_workspace_write": switches | {"writable_roots": policy.get("writableRoots") or []}})
-        config.permissions = config.permissions if sandbox(config) == before else ""
+        defaults = _POLICY_DEFAULTS[policy["type"]]
+        given = {key: usual if policy.get(key) is None else policy[key] for key, usual in defaults.items()}
+        config.sandbox, config.permissions = _MODES[policy["type"]], ""
+        config.sandbox_policy = {"type": policy["type"], **given}
+        config.override({"sandbox_workspace_write": {name: given.get(key) for key, name in _OF_WORKSPACE.items()}})
 
 
 def apply_permissions(config: Config, params: JsonObject, runtime: Runtime) -> None:
@@ -82,7 +89,7 @@ def apply_permissions(config: Config, params: JsonObject, runtime: Runtime) -> N
         if not modes:
             runtime.not_modelled("permission profiles other than the built-in ones")
             raise Refusal(f"failed to load configuration: unknown permission profile `{name}`")
-        config.sandbox, config.permissions = modes[0], name
+        config.sandbox, config.permissions, config.sandbox_policy = modes[0], name, {}
     if policy := params.get("approvalPolicy"):
         if is_granular := policy == "granular" or isinstance(policy, dict):
             runtime.not_modelled("a granular approval_policy")
@@ -128,13 +135,10 @@ def collaboration_mode(config: Config) -> JsonObject:
 
 
 def sandbox(config: Config) -> JsonObject:
-    if config.sandbox == "read-only":
-        return {"type": "readOnly", "networkAccess": False}
-    if config.sandbox == "danger-full-access":
-        return {"type": "dangerFullAccess"}
-    settings = config.table("sandbox_workspace_write")
-    switches = {key: bool(settings.get(name)) for key, name in _OF_WORKSPACE.items()}
-    return {"type": "workspaceWrite", "writableRoots": settings.get("writable_roots") or [], **switches}
+    kind = next(kind for kind, mode in _MODES.items() if mode == config.sandbox)
+    settings = config.table("sandbox_workspace_write") if kind == "workspaceWrite" else {}
+    fields = {key: settings.get(_OF_WORKSPACE[key]) or usual for key, usual in _POLICY_DEFAULTS[kind].items()}
+    return config.sandbox_policy or {"type": kind, **fields}
 
 
 def _common(config: Config) -> JsonObject:

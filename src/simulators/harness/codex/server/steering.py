@@ -77,6 +77,8 @@ class SteerableSession(Session):
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self._switch.is_streaming = event.data.get("type") != "response.completed"
+        if self._waiting and event.data.get("type") == "response.created":
+            raise ModelError(_STEERED, Failure(0, ""))
         super().on_event(event, exchange)
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float | Reply:

@@ -14,8 +14,7 @@ class TurnDiff:
 
     def add(self, change: patch.Change, cwd: str) -> None:
         name, new_name = (self._name(path, cwd) for path in (change.path, change.moved_to or change.path))
-        untouched = name, None if change.kind == "add" else change.old_text, None
-        first_name, first_text, _ = self._files.pop(name, untouched)
+        first_name, first_text, _ = self._files.pop(name, (name, change.old_text, None))
         self._files[new_name] = first_name, first_text, None if change.kind == "delete" else change.text
 
     def __str__(self) -> str:
@@ -34,7 +33,7 @@ def _section(old_name: str, new_name: str, old: str | None, new: str | None) -> 
         f"diff --git a/{old_name} b/{new_name}\n{mode}index {_blob_id(old)}..{_blob_id(new)}\n"
         f"--- {'/dev/null' if old is None else f'a/{old_name}'}\n"
         f"+++ {'/dev/null' if new is None else f'b/{new_name}'}\n"
-        f"{patch.hunks(old or '', new or '', context=3)}"
+        f"{patch.hunks(old, new, context=3)}"
     )
 
 
