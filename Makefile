@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
 
-.PHONY: demo test lint bench install record langbot babysitter clean
+.PHONY: demo test test-all lint bench install record langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
 
 test: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed
 	$(BIN)/pytest -n auto $(ARGS)
+
+# With the slow tests too: the soak, the whole library on the real CLIs, and every way to install.
+test-all:
+	$(MAKE) test ARGS="-m '' $(ARGS)"
 
 lint: .venv/dev
 	$(BIN)/ruff check .

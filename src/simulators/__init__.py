@@ -1,7 +1,7 @@
 """Deterministic test doubles for model APIs and coding-agent CLIs.
 
-These four names are the whole public Python interface. Each is imported when it is first used, because the
-fake CLIs and the pytest plugin pass through here and must start quickly.
+These four names and `simulators.testing.conformance` are the whole public Python interface. Each is imported when it
+is first used, because the fake CLIs and the pytest plugin pass through here and must start quickly.
 """
 
 from typing import TYPE_CHECKING

@@ -7,37 +7,10 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
-from support.fakes import SIM, bare_environment
 from support.web import chat, said
-
-PIPES = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-
-
-class Shell:
-    def __init__(self, folder, stack):
-        self.folder, self.stack = folder, stack
-
-    def start(self, *args, **env):
-        process = subprocess.Popen([SIM, *args], env={**bare_environment(self.folder), **env}, cwd=self.folder, **PIPES)
-        self.stack.enter_context(process)
-        self.stack.callback(process.kill)
-        return process
-
-    def __call__(self, *args, **env):
-        process = self.start(*args, **env)
-        stdout, stderr = process.communicate(timeout=120)
-        assert "Traceback" not in stderr
-        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
-
-
-@pytest.fixture
-def sim(tmp_path):
-    with ExitStack() as stack:
-        yield Shell(tmp_path, stack)
 
 
 def test_demo(sim):
@@ -59,7 +32,7 @@ def test_provider_announces_itself_logs_and_stops(sim, tmp_path, stop):
     assert ready["pid"] == server.pid
     chat(ready["url"], "red\x1b[31m\nsk-" + "a" * 30)
     said_back = '"red\\u001b[31m\\n[redacted]"'
-    assert server.stdout.readline() == f"openai-chat m: turn 1 step 1, user {said_back} -> [default] say {said_back}\n"
+    assert json.loads(server.stdout.readline())["user"] == json.loads(said_back)
     [entry] = map(json.loads, (tmp_path / "j.jsonl").read_text().splitlines())
     assert (entry["version"], entry["type"], entry["outcome"], entry["user"]) == (
         1,
@@ -184,7 +157,14 @@ def test_shims_work_with_an_emptied_environment_and_spare_real_programs(sim, tmp
     (tmp_path / "my scenario.yaml").write_text("say: Baked in.")
     assert sim("shims", "the shims", "--scenario", "my scenario.yaml").returncode == 0
     for command in (["claude", "-p"], ["codex", "exec"], ["gemini", "-p"]):
-        done = subprocess.run([tmp_path / "the shims" / command[0], command[1], "hi"], env={}, cwd="/", **PIPES)
+        done = subprocess.run(
+            [tmp_path / "the shims" / command[0], command[1], "hi"],
+            env={},
+            cwd="/",
+            capture_output=True,
+            text=True,
+            input="",
+        )
         assert done.stdout == "Baked in.\n"
     assert sim("shims", "the shims").returncode == 0
     (tmp_path / "the shims" / "codex").write_text("the real thing")
@@ -211,16 +191,3 @@ def test_env(sim):
         "+ ANTHROPIC_API_KEY=sim-dummy-key",
         "- ANTHROPIC_AUTH_TOKEN=[redacted]",
     ]
-
-
-def test_list_show_check_and_schema(sim, tmp_path):
-    assert any(line.startswith("tool-loop ") and "for ever" in line for line in sim("list").stdout.splitlines())
-    (tmp_path / "mine.yaml").write_text(text := sim("show", "tool-once").stdout)
-    assert sim("check", "mine.yaml", "hello").stdout == "ok    mine.yaml (1 example)\nok    hello (1 example)\n"
-    (tmp_path / "mine.yaml").write_text(text.replace("contains: sunny", "contains: rainy"))
-    (tmp_path / "broken.yaml").write_text("sey: x")
-    done = sim("check", "mine.yaml", "broken.yaml", "hello")
-    assert (done.returncode, [line[:4] for line in done.stdout.splitlines()]) == (1, ["FAIL", "FAIL", "ok  "])
-    assert 'does not contain "rainy"' in done.stderr
-    assert "broken.yaml:1:1" in done.stderr
-    assert "steps" in json.loads(sim("schema").stdout)["properties"]

@@ -21,5 +21,6 @@ def suggestion(name: str, valid: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     names = sorted(valid)
-    nearest = get_close_matches(name.lower(), names, n=1)
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+    spelled = {known.lower(): known for known in names}
+    nearest = get_close_matches(name.lower(), spelled, n=1)
+    return f"Did you mean '{spelled[nearest[0]]}'?" if nearest else f"Choose from: {', '.join(names)}."
