@@ -20,6 +20,7 @@ HOOK_EVENTS: tuple[str, ...] = (
     "MessageDisplay",
     "SubagentStart",
     "SubagentStop",
+    "Notification",
     "PreCompact",
     "PostCompact",
     "Stop",

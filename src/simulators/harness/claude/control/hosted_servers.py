@@ -1,7 +1,6 @@
 """MCP servers that live in the host, and the requests with which a host manages servers of every kind."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 
 from simulators.conversation import JsonObject, compact_json
@@ -72,11 +71,8 @@ class Servers:
             if server.is_hosted and server not in self._greeted:
                 self._errands.add(self._connection(server))
 
-    def statuses(self) -> list[JsonObject]:
-        return [_status(server) for server in self._app.servers]
-
     def report(self, request: Request) -> None:
-        self._errands.add(lambda: request.succeed({"mcpServers": self.statuses()}))
+        self._errands.add(lambda: request.succeed({"mcpServers": list(map(_status, self._app.servers))}))
 
     def toggle(self, request: Request) -> None:
         server = self._named(request)
@@ -119,8 +115,9 @@ class Servers:
 
     def _named(self, request: Request) -> Server:
         name = request.fields.get("serverName")
-        with suppress(StopIteration):
-            return next(server for server in self._app.servers if server.name == name)
+        for server in self._app.servers:
+            if server.name == name:
+                return server
         raise RequestFailed(f"Server not found: {name}")
 
     def _connection(self, server: Server) -> Callable[[], None]:

@@ -46,7 +46,7 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
         finally:
             channel.hang_up()
             # The real CLI dies of a bad line without its last hooks.
-            conversation.app.hooks.are_off = isinstance(conversation.failure, Exit)
+            conversation.app.hooks.are_off = isinstance(conversation.schedule.failure, Exit)
 
     return lifecycle.see_through(conversation, converse)
 
@@ -73,7 +73,7 @@ class _Patience(Cancel):
 
 class _Reader:
     def __init__(self, conversation: Conversation, channel: Channel) -> None:
-        self._conversation = conversation
+        self._schedule = conversation.schedule
         self._stream = conversation.stream
         self._channel = channel
         self._requests = Requests(conversation, channel)
@@ -81,25 +81,22 @@ class _Reader:
     def read(self, frames: Iterator[JsonObject]) -> None:
         with self._stream.lock:
             try:
-                for frame in frames:
-                    if not self._channel.has_hung_up:
-                        self._take(frame)
-                    if self._channel.has_hung_up:
-                        break
+                while not self._channel.has_hung_up and (frame := next(frames, None)) is not None:
+                    self._take(frame)
             except Exception as error:
-                self._conversation.abort(error)
+                self._schedule.abort(error)
             self._channel.hang_up()
-            self._conversation.end_input()
+            self._schedule.end_input()
         _await_closed_stdout()
         time.sleep(_ORPHAN_SECONDS)
-        self._conversation.abort(Interrupted())
+        self._schedule.abort(Interrupted())
 
     def _take(self, frame: JsonObject) -> None:
         """A line of any other type is passed over."""
         match frame.get("type"):
             case "user" if _is_prompt(loose.mapping(frame, "message")):
                 self._requests.begin()
-                self._conversation.submit(Prompt(frame))
+                self._schedule.submit(Prompt(frame))
             case "control_request":
                 if not frame.get("request"):
                     raise Exit(1, "Error: Missing request on control_request")

@@ -21,6 +21,7 @@ class Requests:
     def __init__(self, conversation: Conversation, channel: Channel) -> None:
         self._conversation = conversation
         self._app = app = conversation.app
+        self._schedule = conversation.schedule
         self._channel = channel
         self._servers = servers = Servers(conversation, channel)
         approver = HostApprover(conversation.stream, channel)
@@ -90,23 +91,23 @@ class Requests:
             tasks.list_running(self._app)
 
     def _interrupt(self, request: Request) -> None:
-        conversation = self._conversation
-        conversation.interrupt()
+        schedule = self._schedule
+        schedule.interrupt()
         self._channel.withdraw_all()
         answer: JsonObject = {}
         if request.fields.get("cancel_queued") is True:
-            answer["cancelled"] = conversation.drop([prompt for prompt in conversation.backlog.prompts if prompt.uuid])
-        request.succeed({"still_queued": backlog.uuids(conversation.backlog.prompts), **answer})
+            answer["cancelled"] = schedule.drop([prompt for prompt in schedule.backlog.prompts if prompt.uuid])
+        request.succeed({"still_queued": backlog.uuids(schedule.backlog.prompts), **answer})
 
     def _cancel_message(self, request: Request) -> None:
-        uuid, waiting = loose.text(request.fields, "message_uuid"), self._conversation.backlog.prompts
-        found = self._conversation.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
+        uuid, waiting = loose.text(request.fields, "message_uuid"), self._schedule.backlog.prompts
+        found = self._schedule.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
         request.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
 
     def _end_session(self, request: Request) -> None:
-        self._conversation.interrupt()
+        self._schedule.interrupt()
         self._channel.withdraw_all()
-        self._conversation.drop(self._conversation.backlog.prompts)
+        self._schedule.drop(self._schedule.backlog.prompts)
         request.succeed()
         self._channel.hang_up()
 
