@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 import anthropic
 import pytest
@@ -259,6 +260,22 @@ def test_it_says_when_the_server_has_gone_and_follows_the_next_one(page, sim):
     chat(sim("provider", "--port", server.url.rpartition(":")[2], "--scenario", "echo").url, "after")
     expect(page.locator(".heading b")).to_have_text(["after"])
     expect(page.locator("#notices")).to_be_empty()
+
+
+def test_a_token_comes_from_the_form_or_from_the_link(page, sim):
+    token = "s3cret+/%&="
+    server = sim("provider", "--port", 0, "--scenario", "echo", env={"SIM_TOKEN": token})
+    chat(server.url, "private")
+    page.goto(f"{server.url}/_sim/")
+    for typed, outcome in [(f" {token}\u200b", "private"), ("wrong", "does not accept that token")]:
+        page.evaluate("sessionStorage.clear()")
+        page.get_by_label("Token").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(outcome).first).to_be_visible()
+    page.goto(f"{server.url}/_sim/#token={quote(token)}")
+    expect(page).to_have_url(re.compile("/_sim/#?$"))
+    page.reload()
+    expect(outline(page)).to_have_text(["private", "private"])
 
 
 @pytest.mark.slow

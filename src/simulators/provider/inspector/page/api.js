@@ -11,7 +11,7 @@ export class Refusal extends Error {
 
 // Kept for this tab, so that a reload works once the token has been taken out of the address bar.
 // Without what a paste brings along, some of which no header can hold.
-export const useToken = (token) => sessionStorage.setItem("token", token.replace(/[^!-~]/g, ""));
+export const useToken = (token) => sessionStorage.setItem("token", token.replace(/[^ -~]/g, "").trim());
 
 export const hasToken = () => Boolean(sessionStorage.getItem("token"));
 
