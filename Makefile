@@ -20,8 +20,12 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
-	$(BIN)/python benchmarks/startup.py
+bench: .venv/dev benchmarks/node_modules/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+benchmarks/node_modules/.installed: benchmarks/package.json
+	npm install --prefix benchmarks --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	@touch $@
 
 # Records the cases again from the real CLIs that package.json pins, and shows what changed.
 record: .venv/dev $(REAL)/node_modules/.installed
@@ -74,4 +78,4 @@ $(REAL)/babysitter/node_modules/.installed: $(REAL)/babysitter/package.json
 	@touch $@
 
 clean:
-	rm -rf .venv $(REAL)/node_modules $(REAL)/litellm $(REAL)/langbot $(REAL)/babysitter/node_modules dist
+	rm -rf .venv benchmarks/node_modules $(REAL)/node_modules $(REAL)/litellm $(REAL)/langbot $(REAL)/babysitter/node_modules dist

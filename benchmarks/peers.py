@@ -25,6 +25,9 @@ def cpu_us(home, workload, count):
 
 def memory_mb(home):
     def measure(server):
+        # The first start compiles the scenario, and so is not the usual one.
+        with Running(server, home):
+            pass
         with Running(server, home) as running:
             load.send(running.port, SMALL, 50_000)
             return running.memory_mb()

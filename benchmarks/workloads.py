@@ -63,6 +63,11 @@ def agent(rounds):
     return Workload("agent", "/v1/messages", body, 20)
 
 
+def conversation(turns):
+    said = [{"role": role, "content": "A sentence or two. " * 10} for role in ("user", "assistant")]
+    return SMALL._replace(body={**SMALL.body, "messages": said * (turns - 1) + SMALL.body["messages"]})
+
+
 SMALL = _chat("small", 10, stream=False)
 STREAM = _chat("stream", 100, stream=True)
 PACED = _chat("paced", 100, stream=True, paced=True)

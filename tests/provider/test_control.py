@@ -45,8 +45,10 @@ def test_scopes_are_made_kept_apart_reset_and_deleted(server):
         ("include: /etc/hostname", "only bundled scenarios"),
         (
             "provider: {upstream: {url: 'http://127.0.0.1:1', api_key_env: HOME}}",
-            "cannot read the server's environment",
+            "over the network cannot",
         ),
+        ("provider: {upstream: 'http://127.0.0.1:1'}", "cannot name an upstream"),
+        ("include: ../pyproject.toml", "only bundled scenarios"),
     ],
 )
 def test_a_bad_scenario_makes_no_scope(server, body, words):
@@ -217,7 +219,7 @@ def test_wrong_routes(sim_provider):
         (b"", "not valid JSON"),
         (b"{nope", "not valid JSON"),
         (b"\xff\xfe\xfd", "not valid JSON"),
-        (b"[" * 100_000, "not valid JSON"),
+        (b"[" * 100_000, "nested too deeply"),
         (b"[]", "should be a valid dictionary"),
         (b'{"model": "m"}', "Field required"),
         (b'{"model": "m", "messages": [7], "contents": [7], "input": [7]}', ".0: Input should be a valid dictionary"),
@@ -242,6 +244,39 @@ def test_a_users_text_stays_inside_its_header(sim_provider):
     answer = chat(sim_provider.url, "a\r\nx-injected: 1")
     assert (answer.status, answer.content, answer.headers["x-echo"]) == (418, b"plain 1", "a  x-injected: 1")
     assert "x-injected" not in answer.headers
+
+
+@pytest.mark.scenario({"fail": {"status": 400, "type": "{{ user }}Exception"}})
+def test_nor_does_it_break_out_of_the_header_that_names_an_error(sim_provider):
+    answer = ask(sim_provider.url, "converse", messages=[user([{"text": "a\r\nx-injected: 1"}])])
+    assert (answer.status, answer.headers["x-amzn-errortype"]) == (400, "ValidationException")
+    assert "x-injected" not in answer.headers
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{{ user.__class__.__mro__ }}",
+        "{{ cycler.__init__.__globals__ }}",
+        "{{ '{0.__class__}'.format(user) }}",
+        "{{ user | attr('__class__') }}",
+        "{% include 'FILE' %}",
+        "{% import 'FILE' as file %}{{ file }}",
+        "{{ fake.__class__.__init__.__globals__ }}",
+        "{{ fake.add_provider('os') }}",
+        "{{ fake.get_formatter('__class__').get_formatter(user, '__class__')() }}",
+        "{{ fake.unique.get_formatter('__repr__')() }}",
+        "{{ fake['en_US'].format('__repr__') }}",
+        "{{ fake.pylist(value_types=['__repr__']) }}",
+        "{{ body.clear() }}",
+    ],
+)
+def test_a_template_that_came_over_http_stays_in_its_sandbox(server, tmp_path, template):
+    (private := tmp_path / "private.txt").write_text("not for the scenario")
+    made = call("PUT", f"{server.url}/_sim/scopes/s", {"say": template.replace("FILE", str(private))})
+    answer = chat(made.json["url"]) if made.status == 200 else made
+    assert answer.status == 400, answer.content
+    assert "not for the scenario" not in answer.message
 
 
 async def test_the_provider_is_an_aiohttp_application(aiohttp_client):

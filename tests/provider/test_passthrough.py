@@ -1,9 +1,12 @@
 """Passthrough, with a second provider as the upstream."""
 
+import asyncio
+import gzip
 import socket
 
 import openai
 import pytest
+from aiohttp import web
 
 from simulators import Provider
 
@@ -58,6 +61,36 @@ def test_bytes_are_relayed_as_they_come(relay, upstream):
         assert b"first" in response.readline()
         upstream.release("g")
         assert b"second" in response.read()
+
+
+@pytest.mark.parametrize("endpoint", ["anthropic", "chat", "responses", "google"])
+async def test_a_compressed_or_lingering_answer_is_journalled_whole(sim_provider, aiohttp_server, endpoint):
+    path, body = smallest(endpoint, True)
+    stream = post(sim_provider.url + path, body).content
+
+    async def answer(request):
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        if "compressed" in request.query:
+            response.enable_compression()
+        await response.prepare(request)
+        await response.write(stream)
+        await asyncio.sleep(0 if response.compression else 3600)
+        return response
+
+    def leave_at_the_last_event():
+        with opened("POST", sim_provider.url + "/passthrough/") as response:
+            response.read(len(stream))
+
+    app = web.Application()
+    app.router.add_post("/", answer)
+    sim_provider.load({"provider": {"upstream": str((await aiohttp_server(app)).make_url(""))}})
+    url = f"{sim_provider.url}/passthrough/?compressed"
+    assert (
+        gzip.decompress((await asyncio.to_thread(post, url, None, {"accept-encoding": "br, gzip"})).content) == stream
+    )
+    await asyncio.to_thread(leave_at_the_last_event)
+    relayed = [(entry["outcome"], entry["response"]["body"]) for entry in sim_provider.journal[1:]]
+    assert relayed == [("complete", stream.decode())] * 2
 
 
 def test_the_upstreams_failures_reach_the_caller_as_failures(relay, upstream):

@@ -4,7 +4,7 @@ import copy
 import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from simulators.clients import recognise
@@ -14,9 +14,9 @@ from simulators.playback import Data, Playback
 from simulators.wires import anthropic, azure, bedrock, chat, converse, google, json_array, responses, vertex
 
 from support import sdks
+from support.fuzzing import examples_of
 from support.web import post
 
-seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 WIRES = [
     *(module.WIRE for module in (anthropic, chat, responses, google, converse)),
     *(azure.CHAT, azure.RESPONSES, azure.MESSAGES, vertex.GEMINI, vertex.CLAUDE, bedrock.INVOKE),
@@ -53,7 +53,7 @@ def essence(reply):
 
 
 @pytest.mark.parametrize("wire", WIRES, ids=lambda wire: f"{wire.name}-{wire.codec}")
-@settings(seeded, max_examples=60)
+@examples_of(60)
 @given(reply=replies(), stream=st.booleans(), sizes=st.lists(st.integers(1, 60), min_size=1, max_size=8))
 def test_any_reply_cut_into_any_network_chunks_decodes_to_itself(wire, reply, stream, sizes):
     request = Request(

@@ -1,5 +1,7 @@
 """`sim provider`."""
 
+import os
+
 import click
 
 from simulators.cli import options
@@ -18,7 +20,7 @@ from simulators.cli import options
     multiple=True,
     help="Also serve the routes that this project's own fake has.",
 )
-@click.option("--json", "as_json", is_flag=True, help='Make the first line {"url": ..., "pid": ...}.')
+@click.option("--json", "as_json", is_flag=True, help='Print lines of JSON; the first is {"url": ..., "pid": ...}.')
 @click.option("--quiet", "-q", is_flag=True, help="Print no line for each request.")
 def provider(
     scenario: str,
@@ -35,6 +37,21 @@ def provider(
 
     Example: sim provider --scenario tool-loop
     """
+    _import_aiohttp()
     from simulators.cli.serving import Foreground
 
-    Foreground(scenario, seed, journal, watch, quiet).serve(host, port, as_json, compat)
+    Foreground(scenario, seed, journal, watch, quiet, as_json).serve(
+        host, port, compat, os.environ.get("SIM_TOKEN", "")
+    )
+
+
+def _import_aiohttp() -> None:
+    """Without the certificates that it would load twice for its client, which is a fifth of our start."""
+    usual = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    import aiohttp  # noqa: F401
+
+    if usual is None:
+        del os.environ["SSL_CERT_FILE"]
+    else:
+        os.environ["SSL_CERT_FILE"] = usual

@@ -1,31 +1,37 @@
 """A provider in the foreground: its log, its journal file and its reloads."""
 
 import contextlib
+import gc
 import json
 import os
-import queue
 import signal
+import sys
 import time
+from urllib.parse import quote
 
 import click
 
 from simulators import journal, scenario
+from simulators.cli.request_log import RequestLog
+from simulators.cli.style import styled
 from simulators.engine.script import Script
 from simulators.provider.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing import story
 
 _WATCH_SECONDS = 0.1
-# The log is printed off the server's thread, and past this many lines it skips: a full pipe must not stop requests.
-_LOG_BACKLOG = 1000
+# Parsing one large request makes thousands of objects, none of which is garbage yet.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Foreground:
-    def __init__(self, reference: str, seed: int | None, journal_file: str | None, watch: bool, quiet: bool) -> None:
+    def __init__(
+        self, reference: str, seed: int | None, journal_file: str | None, watch: bool, quiet: bool, as_json: bool
+    ) -> None:
         self._seed = seed
         self._journal_file = journal_file
-        self._quiet = quiet
-        self._log: queue.Queue[tuple[str, journal.Entry]] = queue.Queue(_LOG_BACKLOG)
+        self._as_json = as_json
+        self._log = None if quiet else RequestLog(as_json)
         self._watcher = None
         if watch:
             from simulators.scenario.watch import Watcher
@@ -38,20 +44,37 @@ class Foreground:
             except OSError as error:
                 raise click.ClickException(f"cannot write the journal {journal_file}: {error.strerror}") from None
 
-    def serve(self, host: str, port: int, as_json: bool, compat: tuple[str, ...]) -> None:
+    def serve(self, host: str, port: int, compat: tuple[str, ...], token: str) -> None:
         """Until SIGINT or SIGTERM."""
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         with (
             contextlib.suppress(KeyboardInterrupt),
-            contextlib.closing(Server(self._script, host, port, self._hear, compat)) as server,
+            contextlib.closing(Server(self._script, host, port, self._hear, compat, token)) as server,
         ):
-            ready = f"Playing {story.printable(self._script['name'])} at {server.url}"
-            click.echo(json.dumps({"url": server.url, "pid": os.getpid()}) if as_json else ready)
+            self._greet(server)
+            if self._log:
+                self._log.start()
             while True:
-                self._print_log(until=time.monotonic() + _WATCH_SECONDS)
+                time.sleep(_WATCH_SECONDS)
                 self._reload(server)
-        self._print_log(until=0)
+        if self._log:
+            self._log.close()
+
+    def _greet(self, server: Server) -> None:
+        """Programs read the first line of stdout. The rest is for people."""
+        if self._as_json:
+            token = {"token": server.token} if server.token else {}
+            click.echo(json.dumps({"url": server.url, "pid": os.getpid(), **token}))
+            return
+        click.echo(f"Playing {story.printable(self._script['name'])} at {styled(server.url, bold=True)}")
+        if server.token:
+            click.echo(f"The control routes need the token {server.token}", err=True)
+        if sys.stderr.isatty():
+            page = f"{server.url}/_sim/" + (f"#token={quote(server.token)}" if server.token else "")
+            click.echo(f"Watch it in a browser at {styled(page, bold=True)}", err=True)
 
     def _seeded(self, script: Script) -> Script:
         return script if self._seed is None else {**script, "seed": self._seed}
@@ -62,23 +85,8 @@ class Foreground:
                 journal.append(self._journal_file, {**entry.read(), "scope": scope})
             except OSError as error:
                 click.echo(f"Cannot write the journal {self._journal_file}: {error.strerror}", err=True)
-        if not self._quiet and not self._log.full():
-            self._log.put((scope, entry))
-
-    def _print_log(self, until: float) -> None:
-        with contextlib.suppress(queue.Empty):
-            for _ in range(_LOG_BACKLOG):
-                scope, entry = self._log.get(timeout=max(until - time.monotonic(), 0))
-                if text := story.line(entry.read(brief=True)):
-                    self._print(text if scope == DEFAULT else f"[{scope}] {text}")
-
-    def _print(self, text: str) -> None:
-        """Whoever read only the first line and closed the pipe still wants the server."""
-        try:
-            click.echo(text)
-        except BrokenPipeError:
-            self._quiet = True
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if self._log:
+            self._log.add(scope, entry)
 
     def _reload(self, server: Server) -> None:
         if not (self._watcher and self._watcher.has_changed()):

@@ -7,7 +7,7 @@ import re
 import threading
 from datetime import UTC, datetime, timedelta
 
-from faker import Faker
+from faker import Faker, Generator
 from faker.providers.date_time.en_US import Provider as DateProvider
 from rstr.xeger import Xeger
 
@@ -66,9 +66,37 @@ class _OrderedRandom(random.Random):
         return super().choice(sorted(seq) if isinstance(seq[0], str) else seq)
 
 
+def _is_maker(generator: Generator | Faker, name: str) -> bool:
+    return not name.startswith("_") and any(callable(getattr(kind, name, None)) for kind in generator.providers)
+
+
+class _ClosedGenerator(Generator):
+    """Some makers call others by name, and Faker would take the name of any attribute at all."""
+
+    def get_formatter(self, formatter: str) -> Json:
+        if not _is_maker(self, formatter):
+            raise AttributeError(f"Faker cannot make {formatter!r}")
+        return super().get_formatter(formatter)
+
+
+class Makers:
+    """What a template has as `fake`. The rest of Faker leads out of the sandbox."""
+
+    def __init__(self, faker: Faker, source: object = None) -> None:
+        self._faker = faker
+        self._source = faker if source is None else source
+
+    def __getattr__(self, name: str) -> Json:
+        if name in ("unique", "optional"):
+            return Makers(self._faker, getattr(self._faker, name))
+        if not _is_maker(self._faker, name):
+            raise AttributeError(name)
+        return getattr(self._source, name)
+
+
 def seeded_faker(seed: str) -> Faker:
     if not hasattr(_per_thread, "faker"):
-        _per_thread.faker = Faker("en_US")
+        _per_thread.faker = Faker("en_US", generator=_ClosedGenerator())
         _per_thread.faker.add_provider(_ScriptedDates)
     faker: Faker = _per_thread.faker
     faker.seed_instance(seed)

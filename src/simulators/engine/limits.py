@@ -23,10 +23,13 @@ _TOKENS_PER_IMAGE = 256
 
 
 def within_limits(
-    blocks: Sequence[ReplyBlock], request: Request
+    blocks: Sequence[ReplyBlock], request: Request, scripted: dict[str, int]
 ) -> tuple[Sequence[ReplyBlock], Stop | None, str | None]:
     """The blocks up to the first stop sequence or the token limit; the stop that this makes; and the sequence."""
-    room = None if request.max_tokens is None else request.max_tokens * CHARACTERS_PER_TOKEN
+    room = None
+    # A scenario that says how many tokens the reply has knows better than the estimate.
+    if (most := request.max_tokens) is not None and not ("output" in scripted and scripted["output"] <= most):
+        room = most * CHARACTERS_PER_TOKEN
     for index, block in enumerate(blocks):
         text = block.text if isinstance(block, Text) else ""
         found = [

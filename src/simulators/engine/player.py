@@ -92,7 +92,7 @@ class Player:
         writer = BlockWriter(place.situation, client, renderer, place.id)
         for block in scripted["blocks"] if commits else ():
             writer.add(block)
-        blocks, cut_by, sequence = limits.within_limits(writer.blocks, request)
+        blocks, cut_by, sequence = limits.within_limits(writer.blocks, request, scripted["usage"])
         self._chooser.remember(calls := [block for block in blocks if isinstance(block, Call)])
         usage = limits.usage_of(blocks, request, scripted["usage"])
         if commits and _INPUT_FIGURES.isdisjoint(scripted["usage"]):

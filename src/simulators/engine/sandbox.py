@@ -4,7 +4,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, wraps
 from io import StringIO
 
 from jinja2 import StrictUndefined, Undefined, pass_context
@@ -19,6 +19,8 @@ from simulators.engine.templates import LARGEST_OUTPUT, as_shell_word, as_text
 _DICE = "random numbers"
 _LONGEST_LIST = 1_000_000
 _MOST_BITS = 2**16
+_PADDING_METHODS = ("center", "ljust", "rjust", "zfill", "expandtabs")
+_PADDING_FILTERS = ("center", "indent", "batch", "slice")
 
 
 class _Raw(str):
@@ -64,6 +66,21 @@ def _demand_room(size: int, most: int) -> None:
         raise OverflowError(f"it makes a value whose size is {size}, and the limit is {most}")
 
 
+def _demand_width(*arguments: Json) -> None:
+    for argument in arguments:
+        if isinstance(argument, int):
+            _demand_room(argument, _LONGEST_LIST)
+
+
+def _within_width(pad: Callable[..., Json]) -> Callable[..., Json]:
+    @wraps(pad)
+    def checked(*args: Json, **named: Json) -> Json:
+        _demand_width(*args[1:], *named.values())
+        return pad(*args, **named)
+
+    return checked
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**"})
 
@@ -78,6 +95,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         )
         del self.globals["lipsum"]
         self.filters.update(
+            {name: _within_width(self.filters[name]) for name in _PADDING_FILTERS},
             find=_find,
             findall=_find_all,
             fromjson=lambda text: json.loads(str(text)),
@@ -94,6 +112,11 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         if operator == "**" and isinstance(left, int) and isinstance(right, int):
             _demand_room((left.bit_length() - 1) * right, _MOST_BITS)
         return super().call_binop(context, operator, left, right)
+
+    def call(self, context: Context, function: Json, /, *args: Json, **named: Json) -> Json:
+        if getattr(function, "__name__", "") in _PADDING_METHODS:
+            _demand_width(*args, *named.values())
+        return super().call(context, function, *args, **named)
 
     def getattr(self, obj: Json, attribute: str) -> Json:
         if isinstance(obj, Mapping) and attribute in obj:

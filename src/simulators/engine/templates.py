@@ -48,7 +48,9 @@ class Renderer:
     def lookup(self, name: str) -> Json:
         """A variable's value; None when this request does not have it."""
         if name == "fake":
-            return self.faker
+            from simulators.engine.invention import Makers
+
+            return Makers(self.faker)
         return self._facts[name] if name in VARIABLES else self._groups.get(name)
 
     def text(self, template: Template) -> str:

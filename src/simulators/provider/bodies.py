@@ -1,6 +1,7 @@
 """Bodies: read from a request within limits, parsed, and written."""
 
 import json
+import re
 
 import orjson
 from aiohttp import web
@@ -9,6 +10,9 @@ from simulators.conversation import Json, Refused
 from simulators.playback.plan import dump_json
 
 LARGEST_BODY = 64 * 2**20
+_MOST_VALUES = 1_000_000
+_DEEPEST = 1024
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def dump(value: Json) -> bytes:
@@ -19,14 +23,30 @@ def dump(value: Json) -> bytes:
 
 
 def parse(raw: bytes) -> Json:
+    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
+        raise Refused(f"The request body holds more than {_MOST_VALUES} JSON values.", status=413)
     try:
         return orjson.loads(raw)
     except orjson.JSONDecodeError as error:
+        if "depth" in error.msg:
+            raise Refused(f"The request body is nested too deeply: more than {_DEEPEST} levels.") from None
         # Python's own parser takes a byte order mark and a lone surrogate, as most providers do.
         try:
             return json.loads(raw, parse_constant=int)
         except (ValueError, RecursionError):
             raise Refused(f"The request body is not valid JSON: {error}") from None
+
+
+def _has_too_many_values(raw: bytes) -> bool:
+    """Parsed, a small value takes thirty times the room of its text."""
+
+    def separators(text: bytes) -> int:
+        return text.count(b",") + text.count(b"[") + text.count(b"{")
+
+    if separators(raw) <= _MOST_VALUES:
+        return False
+    # A key is a string too. Past that many, the count is too high whatever the rest holds.
+    return separators(_STRING.sub(b"", raw, count=2 * _MOST_VALUES)) > _MOST_VALUES
 
 
 async def read_body(request: web.Request) -> bytes:

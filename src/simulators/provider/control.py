@@ -50,6 +50,8 @@ async def _put(request: web.Request) -> tuple[int, Json]:
         script = await asyncio.to_thread(scenario.load_text, content, name)
     except scenario.ScenarioError as error:
         raise Refused(str(error)) from None
+    if script["provider"].get("upstream"):
+        raise Refused(f"{name}: provider.upstream: a scenario that comes over the network cannot name an upstream")
     request.config_dict[SCOPES].put(name, script)
     base = request.path.partition("/_sim/")[0] + ("" if name == DEFAULT else f"/scopes/{name}")
     return 200, {"id": name, "url": f"{request.scheme}://{request.host}{base}"}
@@ -158,7 +160,7 @@ def routes() -> list[web.RouteDef]:
 def _guarded(control: _Control) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
         try:
-            origin.refuse_web_pages(request)
+            origin.guard(request)
             status, document = await control(request)
         except Refused as refused:
             status, document = refused.failure.status, {"error": {"message": str(refused)}}

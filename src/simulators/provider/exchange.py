@@ -27,7 +27,7 @@ class Exchange(journal.Entry):
         self._kind = kind
         self._facts: _Facts | bytes = (notes, headers, secrets, trace)
         self._request = body
-        self._response = trace.body
+        self._response: bytes | bytearray = trace.body
         self._shortened = False
 
     def is_open(self) -> bool:
@@ -35,13 +35,11 @@ class Exchange(journal.Entry):
 
     def pack(self) -> int:
         """Gives the size."""
-        facts = self._unpacked()
-        self._response = [b"".join(self._response)]
-        self._facts = _packed(*facts)
-        return len(self._facts) + len(self._request) + len(self._response[0])
+        self._facts, self._response = _packed(*self._unpacked()), bytes(self._response)
+        return len(self._facts) + len(self._request) + len(self._response)
 
     def lighten(self) -> None:
-        self._request, self._response, self._shortened = b"", [], True
+        self._request, self._response, self._shortened = b"", b"", True
         if len(self._facts) > _LARGEST_LIGHT:
             notes, headers, secrets, trace = self._unpacked()
             journal.shorten(notes)
@@ -65,7 +63,7 @@ class Exchange(journal.Entry):
         if not brief:
             entry["headers"] = redaction.redact(headers, secrets)
             entry["body"] = _request_body(self._request, secrets)
-            entry["response"] = trace.status and _response(b"".join(self._response), trace, secrets)
+            entry["response"] = trace.status and _response(bytes(self._response), trace, secrets)
         return entry
 
 

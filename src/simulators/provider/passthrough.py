@@ -2,6 +2,8 @@
 
 import os
 import re
+import ssl
+from functools import cache
 
 import aiohttp
 from aiohttp import web
@@ -64,6 +66,8 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
     if not (upstream := visit.scope.settings.get("upstream")):
         raise Refused("sim: there is nowhere to pass this on to. Set `provider.upstream` in the scenario.", status=501)
     origin.refuse_web_pages(visit.request)
+    if not visit.scope.settings.get("api_key"):
+        origin.demand_token(visit.request)
     key = upstream["api_key"] or os.environ.get(upstream["api_key_env"], "")
     if upstream["api_key_env"] and not key:
         raise Refused(f"sim: {upstream['api_key_env']}, which is to hold the upstream's key, is not set.", status=502)
@@ -74,6 +78,7 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
             headers=_headers(visit, key),
             data=visit.raw or None,
             allow_redirects=False,
+            ssl=_certificates() if upstream["url"].lower().startswith("https") else True,
         )
     except (aiohttp.ClientError, TimeoutError, ValueError) as error:
         status = 504 if isinstance(error, TimeoutError) else 502
@@ -82,6 +87,12 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
         ) from None
     async with answer:
         return await _copy(visit, answer)
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Our own, because `sim provider` does not let aiohttp load any."""
+    return ssl.create_default_context()
 
 
 def _without_key(target: str) -> str:

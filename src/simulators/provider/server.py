@@ -3,15 +3,17 @@
 import asyncio
 import errno
 import logging
+import os
 import socket
 import threading
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from simulators.engine.script import Script
-from simulators.provider import app
+from simulators.provider import app, origin
 from simulators.provider.registry import SCOPES
 from simulators.provider.scope import Listener
 
@@ -22,7 +24,11 @@ _SHUTDOWN_SECONDS = 0.1
 
 _log = logging.getLogger("simulators.provider")
 # A client that speaks broken HTTP has been told so. It is no fault of ours, and needs no traceback.
-_log.addFilter(lambda record: "aiohttp.http_exceptions" not in str(record.exc_info and record.exc_info[0]))
+_log.addFilter(
+    lambda record: (
+        not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError))
+    )
+)
 
 
 class CannotListen(OSError):
@@ -37,11 +43,15 @@ class Server:
         port: int = 0,
         listener: Listener | None = None,
         compat: Iterable[str] = (),
+        token: str = "",
     ) -> None:
+        """Beyond loopback there is always a token: the given one, or else a random one."""
         listening = _listen(host, port)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listening.getsockname()[1]}"
         application = app.build(script, listener, compat)
+        is_local = origin.is_loopback(listening.getsockname()[0])
+        self.token = application[origin.TOKEN] = token or ("" if is_local else os.urandom(16).hex())
         self.scopes = application[SCOPES]
         self._runner = web.AppRunner(
             application, access_log=None, logger=_log, handler_cancellation=True, shutdown_timeout=_SHUTDOWN_SECONDS

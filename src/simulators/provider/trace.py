@@ -30,7 +30,7 @@ class Trace:
         self.outcome = "open"
         self.chunks = 0
         self.length = 0
-        self.body: list[bytes] = []
+        self.body = bytearray()
         """As much of it as is kept."""
 
     def note(self, event: str, *details: Json) -> None:
@@ -42,8 +42,7 @@ class Trace:
         self.note("commit", head.status)
 
     def write(self, data: bytes, chunks: int) -> None:
-        if self.length < LARGEST_RESPONSE:
-            self.body.append(data[: LARGEST_RESPONSE - self.length])
+        self.body += data[: LARGEST_RESPONSE - len(self.body)]
         self.length += len(data)
         self.chunks += chunks
         self.note("data", len(data), chunks)

@@ -1,12 +1,12 @@
 """A response's bytes as text for the journal, without the secrets that a stream has cut into pieces."""
 
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from simulators.conversation import Json, JsonObject, compact_json
+from simulators.conversation import Json, JsonObject, Refused, compact_json
+from simulators.provider.bodies import parse
 from simulators.provider.trace import LARGEST_RESPONSE
 from simulators.redaction import redact
 from simulators.wires import bedrock, eventstream, sse
@@ -58,21 +58,22 @@ def _without_secrets(payloads: list[str], secrets: Sequence[str]) -> list[str]:
     for document in documents:
         for identity, place in _pieces(document, ()):
             texts[identity].append(place)
+    has_moved = False
     for places in texts.values():
         whole = "".join([holder[key] for holder, key in places])
         if len(places) > 1 and (clean := redact(whole, secrets)) != whole:
+            has_moved = True
             for holder, key in places:
                 holder[key], clean = clean, ""
-    return [
-        payload if document == _parsed(payload) else document if isinstance(document, str) else compact_json(document)
-        for payload, document in zip(payloads, redact(documents, secrets), strict=True)
-    ]
+    if (redacted := redact(documents, secrets)) == documents and not has_moved:
+        return payloads
+    return [document if isinstance(document, str) else compact_json(document) for document in redacted]
 
 
 def _parsed(payload: str) -> Json:
     try:
-        document = json.loads(payload)
-    except (ValueError, RecursionError):
+        document = parse(payload.encode())
+    except Refused:
         return payload
     return document if isinstance(document, dict | list) else payload
 
@@ -82,9 +83,9 @@ def _pieces(value: Json, identity: tuple[str, ...]) -> Iterator[tuple[tuple[str,
         for item in value:
             yield from _pieces(item, identity)
     elif isinstance(value, dict):
-        identity += tuple(str(value[name]) for name in _INDEXES if name in value)
+        identity += tuple([str(value[name]) for name in _INDEXES if name in value])
         for key, member in value.items():
-            if not isinstance(member, str):
+            if isinstance(member, dict | list):
                 yield from _pieces(member, (*identity, key))
-            elif key in _PIECES:
+            elif key in _PIECES and isinstance(member, str):
                 yield (*identity, key), (value, key)

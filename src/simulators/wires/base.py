@@ -63,6 +63,11 @@ class Progress(NamedTuple):
     """True: the block is whole. False: it holds only the piece that has just arrived."""
 
 
+def _demand_text(*values: Json) -> None:
+    if not all(isinstance(value, str) for value in values):
+        raise TypeError("an event has another kind of value where text belongs")
+
+
 class Reader:
     """Puts a reply together from the events of a stream, or from a whole response."""
 
@@ -83,14 +88,19 @@ class Reader:
     def reply(self) -> Reply:
         """The reply so far, with the block that is still arriving."""
         blocks = [*self.blocks, self._joined(self._open)] if self._open else self.blocks
-        return Reply(self.id, self.model, tuple(blocks), self.stop or "end", self.usage)
+        # A reply is usable without these, so one of the wrong type counts as missing.
+        reply_id, model = (name if isinstance(name, str) else "" for name in (self.id, self.model))
+        usage = Usage(*(count if isinstance(count, int) else 0 for count in self.usage))
+        return Reply(reply_id, model, tuple(blocks), self.stop or "end", usage)
 
     def _begin(self, block: ReplyBlock) -> Iterator[Progress]:
         yield from self._end()
+        _demand_text(*block[:3] if isinstance(block, Call) else block[:1])
         self._open, self._pieces = block, []
 
     def _extend(self, piece: str) -> Iterator[Progress]:
         if self._open and piece:
+            _demand_text(piece)
             self._pieces.append(piece)
             block = self._open._replace(arguments=piece) if isinstance(self._open, Call) else type(self._open)(piece)
             yield Progress(block, done=False)

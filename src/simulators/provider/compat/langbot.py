@@ -110,7 +110,7 @@ async def _complete(visit: Visit) -> web.StreamResponse:
 
 
 async def _configure(visit: Visit) -> web.StreamResponse:
-    origin.refuse_web_pages(visit.request)
+    origin.guard(visit.request)
     body = Fields(visit.body())
     resets = body.optional("reset_request_count", bool) is not False
     changes = body.child("config").data if "config" in body.data else body.data
@@ -124,13 +124,13 @@ async def _configure(visit: Visit) -> web.StreamResponse:
 
 
 async def _reset(visit: Visit) -> web.StreamResponse:
-    origin.refuse_web_pages(visit.request)
+    origin.guard(visit.request)
     visit.scope.reset()
     return await _show(visit)
 
 
 async def _show(visit: Visit) -> web.StreamResponse:
-    origin.refuse_web_pages(visit.request)
+    origin.guard(visit.request)
     scope, config = visit.scope, _config(visit.scope)
     state = {
         "ok": True,

@@ -2,7 +2,7 @@
 
 from simulators.conversation import JsonObject, compact_json
 from simulators.provider.services.scripted import settings_of
-from simulators.provider.services.similarity import overlap
+from simulators.provider.services.similarity import overlaps
 from simulators.provider.visit import Visit
 from simulators.wires.fields import Fields
 
@@ -10,7 +10,7 @@ from simulators.wires.fields import Fields
 def _ranking(visit: Visit, query: str, documents: list[str], most: int | None) -> list[tuple[int, float]]:
     """Indexes with their scores, best first."""
     scripted = [index for index in settings_of(visit, "rerank").get("order", ()) if index < len(documents)]
-    scores = [overlap(query, document) for document in documents]
+    scores = overlaps(query, documents)
     order = list(dict.fromkeys([*scripted, *sorted(range(len(documents)), key=lambda index: -scores[index])]))
     # Clients sort by score, so a scripted order needs scores that agree with it.
     return [

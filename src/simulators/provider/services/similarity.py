@@ -26,7 +26,8 @@ def embed(text: str, dimensions: int) -> list[float]:
     return [value / length for value in vector] if length else [1.0, *vector[1:]]
 
 
-def overlap(query: str, document: str) -> float:
-    """The cosine of the two texts' sets of words."""
-    wanted, found = _words(query).keys(), _words(document).keys()
-    return round(len(wanted & found) / math.sqrt(len(wanted) * len(found)), 6)
+def overlaps(query: str, documents: list[str]) -> list[float]:
+    """For each document, the cosine of its set of words and the query's."""
+    wanted = set(_words(query))
+    found = (set(_words(document)) for document in documents)
+    return [round(len(wanted & words) / math.sqrt(len(wanted) * len(words)), 6) for words in found]

@@ -49,10 +49,10 @@ def call_id(request: Request) -> None:
 
 @TABLE.always
 def orphan_result(request: Request) -> None:
-    calls: list[str] = []
+    calls: set[str] = set()
     for n, message in enumerate(request.body["messages"]):
         if message["role"] != "tool":
-            calls = _calls(message)
+            calls = set(_calls(message))
         elif message["tool_call_id"] not in calls:
             rule = "messages with role 'tool' must be a response to a preceeding message with 'tool_calls'."
             raise Refused(f"Invalid parameter: {rule}", param=f"messages.[{n}].role")
