@@ -74,7 +74,7 @@ def skip_without(cli):
         pytest.skip(reason)
 
 
-@pytest.mark.parametrize("cli", NAMES)
+@pytest.mark.parametrize("cli", [pytest.param(cli, marks=[pytest.mark.slow] * (cli != "codex")) for cli in NAMES])
 def test_a_real_clis_session_replays_on_the_fake(tmp_path, cli):
     skip_without(cli)
     (tmp_path / "original.json").write_text(json.dumps(SESSION))
@@ -93,14 +93,14 @@ def test_a_real_clis_session_replays_on_the_fake(tmp_path, cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("cli", NAMES)
+@pytest.mark.parametrize("cli", ["claude", "codex"])
 def test_a_turn_that_a_real_cli_compacted_is_recorded_whole(tmp_path, cli):
     """The summary is the upstream's own, so the requests after it have lost their place."""
     skip_without(cli)
     overflow = {"fail": {"status": 400, "message": "prompt is too long: 1200000 tokens > 1000000 maximum"}}
     calls = [{"shell": f"seq {size}"} for size in (3000, 2, 3)]
     filling = [calls[1], overflow] if cli == "claude" else [{**calls[1], "usage": {"input": 900_000}}]
-    summary = {"when": {"side": "compaction"}, "say": "<summary><state_snapshot>So far.</state_snapshot></summary>"}
+    summary = {"when": {"side": "compaction"}, "say": "<summary>So far.</summary>"}
     scenario = {"execute": True, "rules": [summary], "sequence": [calls[0], *filling, calls[2], {"say": "Done."}]}
     (tmp_path / "original.json").write_text(json.dumps(scenario))
     line = f"{cli} {shlex.join(ALLOWING[cli])}"
@@ -114,14 +114,42 @@ def test_a_turn_that_a_real_cli_compacted_is_recorded_whole(tmp_path, cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("cli", ["claude", "codex"])
-def test_a_real_transcript_gives_the_failure_that_ended_its_turn(tmp_path, cli):
+@pytest.mark.parametrize(
+    ("cli", "kept"),
+    [
+        ("claude", {"status": 400, "message": "No, not so.", "type": "invalid_request_error"}),
+        ("codex", {"status": 400, "message": "No, not so.", "type": "invalid_request_error"}),
+        ("codex", {"status": 403, "message": "No, not so."}),
+        ("codex", {"status": 500}),
+    ],
+)
+def test_a_real_transcript_gives_the_failure_that_ended_its_turn(tmp_path, cli, kept):
     skip_without(cli)
-    (tmp_path / "original.json").write_text(json.dumps({"fail": {"status": 400, "message": "Not like that."}}))
-    line = keeping_transcript(cli, f"! {cli} {shlex.join(ALLOWING[cli])}")
+    (tmp_path / "original.json").write_text(json.dumps({"fail": {"status": kept["status"], "message": "No, not so."}}))
+    once = [f"-cmodel_providers.sim.{kind}_max_retries=0" for kind in ("request", "stream") if cli == "codex"]
+    line = keeping_transcript(cli, f"! {cli} {shlex.join([*ALLOWING[cli], *once])}")
     sim_run(tmp_path / "real", tmp_path / "original.json", line, is_real=True)
     [rule] = yaml.safe_load(recorded(tmp_path / "real" / "transcript").read_text())["rules"]
-    assert rule["fail"] == {"status": 400, "message": "Not like that.", "type": "invalid_request_error"}
+    assert rule["fail"] == kept
+
+
+@pytest.mark.slow
+def test_the_messages_that_a_real_gemini_copies_when_it_compacts_are_no_new_turns(tmp_path):
+    skip_without("gemini")
+    replies = [
+        {"say": [" ".join(map(str, range(3000)))]},
+        {"say": "two", "usage": {"input": 900_000}},
+        {"say": "three"},
+    ]
+    summary = {"when": {"side": "compaction"}, "say": "<state_snapshot>So far.</state_snapshot>"}
+    (tmp_path / "original.json").write_text(json.dumps({"rules": [summary], "sequence": replies}))
+    hook = {"type": "command", "command": "echo >> count; grep -c '' count | grep -q 3 || { echo go >&2; exit 2; }"}
+    settings = shlex.quote(json.dumps({"hooks": {"AfterAgent": [{"hooks": [hook]}]}}))
+    line = keeping_transcript("gemini", f"mkdir .gemini; echo {settings} > .gemini/settings.json; gemini -p go")
+    sim_run(tmp_path / "real", tmp_path / "original.json", line, is_real=True)
+    assert b"So far." in (tmp_path / "real" / "transcript").read_bytes()
+    rules = yaml.safe_load(recorded(tmp_path / "real" / "transcript").read_text())["rules"]
+    assert [(rule["when"]["turn"], rule["say"][:5]) for rule in rules] == [(1, "0 1 2"), (2, "two"), (3, "three")]
 
 
 @pytest.mark.slow

@@ -76,7 +76,7 @@ CONVERSATION = {
 }
 
 
-@pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
+@pytest.mark.parametrize("stream", [True, pytest.param(False, marks=pytest.mark.slow)], ids=["streamed", "whole"])
 @pytest.mark.parametrize("kind", sdks.DRIVERS, ids=lambda kind: kind.__name__)
 def test_turns_tools_and_reasoning_on_every_wire(round_trip, kind, stream):
     def converse(url):
@@ -111,10 +111,13 @@ FAILURES = [
 
 @pytest.mark.parametrize("kind", [sdks.Messages, sdks.Chat, sdks.Responses, sdks.Gemini, sdks.Converse])
 def test_each_kind_of_failure_fails_in_the_same_way(round_trip, kind):
-    def converse(url):
-        return [outcome(driver := kind(url), driver.ask, "Hi") for _ in FAILURES]
+    # The journal keeps no broken frame of Bedrock's binary stream.
+    failures = [reply for reply in FAILURES if not (kind is sdks.Converse and "garbage" in str(reply))]
 
-    scenario, heard = round_trip({"sequence": FAILURES}, converse)
+    def converse(url):
+        return [outcome(driver := kind(url), driver.ask, "Hi") for _ in failures]
+
+    scenario, heard = round_trip({"sequence": failures}, converse)
     assert all(error for *_, error in heard[:3])
     assert (heard[2][0], heard[-1][0]) == ("one two", "At last.")
     assert scenario["rules"][0]["sequence"][1] == FAILURES[1]

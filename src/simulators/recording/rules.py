@@ -100,7 +100,7 @@ def _pattern(prompt: str, prompts: Sequence[str]) -> Json:
     if len(prompt) > _LONGEST_WHOLE_PROMPT:
         excerpts = (found[0] for part in prompt.split(MASK) for found in re.finditer(_EXCERPT, part))
         for excerpt in excerpts:
-            if sum(excerpt in other for other in prompts) == 1:
+            if not any(excerpt in other for other in prompts if other != prompt):
                 return excerpt
     if MASK not in prompt:
         return {"equals": prompt}

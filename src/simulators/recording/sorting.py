@@ -22,7 +22,9 @@ class Sorter:
         request = situation.request
         turn = self._earlier_turn(situation, client) or self._interrupted_turn(situation, client)
         if situation.side == "compaction":
-            self._compacted[client.cli] = turn or self._compacted.get(client.cli)
+            # What is sent to be summarised may leave out the latest steps.
+            own = (other for other in reversed(self._open) if (other.client, other.user) == (client, situation.user))
+            self._compacted[client.cli] = turn or next(own, None)
             self._hand_over_results(turn, request.messages)
         elif not situation.side:
             self._hand_over_results(turn or self._caller(request), request.messages)

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from simulators.clients import PROFILES
 from simulators.clients.profile import Profile
@@ -97,16 +98,17 @@ def _codex(entries: list[JsonObject]) -> Iterator[Happening]:
         if entry.get("type") == "response_item" and (message := read_item(Fields(payload))):
             blocks = [block for block in message.blocks if isinstance(block, Text | Thought | Call)]
             yield Reply("", "", blocks) if message.role == "assistant" else message
-        elif payload.get("type") == "task_complete" and (error := loose.text(payload, "error", "message")):
+        elif payload.get("type") == "task_complete" and (error := loose.mapping(payload, "error")):
             yield _codex_failure(error)
 
 
-def _codex_failure(error: str) -> Failure:
-    """It shows the body of a 400 as it came, and names any other status."""
+def _codex_failure(error: JsonObject) -> Failure:
+    """It keeps the body of a 400 as it came, has words of its own for a 500, and names any other status."""
     with suppress(ValueError):
-        return read_error(400, json.loads(error))
-    found = re.search(r"status:? (\d{3})", error)
-    return Failure(int(found[1]) if found else 0)
+        return read_error(400, json.loads(error["message"]))
+    if found := re.search(r"(?s)status:? (\d{3})(?:[^:,]*: (.*), url: )?", error["message"]):
+        return Failure(int(found[1]), found[2] or "")
+    return Failure(500 if error.get("codex_error_info") == "internal_server_error" else 0)
 
 
 def _gemini(entries: list[JsonObject]) -> Iterator[Happening]:
@@ -117,14 +119,20 @@ def _gemini(entries: list[JsonObject]) -> Iterator[Happening]:
             messages.popitem()
         for message in [entry] if "id" in entry else loose.objects(entry, "messages"):
             messages[message["id"]] = message
-    for message in messages.values():
+    for message, following in pairwise([*messages.values(), {}]):
+        if _is_made_up(following if message.get("type") == "user" else message):
+            continue
         content = message.get("content")
         blocks = read_parts(ProtoFields({"parts": [{"text": content}] if isinstance(content, str) else content}))
         if message.get("type") == "user":
             yield Message("user", [block for block in blocks if not isinstance(block, Result)])
-        # The CLI also makes up messages in the model's name.
-        elif message.get("type") == "gemini" and "model" in message:
+        elif message.get("type") == "gemini":
             yield from _gemini_reply(message, [block for block in blocks if isinstance(block, Text)])
+
+
+def _is_made_up(message: JsonObject) -> bool:
+    """A reply that the CLI has written or copied, as it does after a compaction. Its prompt is no new one either."""
+    return message.get("type") == "gemini" and "model" not in message
 
 
 def _gemini_reply(message: JsonObject, said: list[Text]) -> Iterator[Happening]:
