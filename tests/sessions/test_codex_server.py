@@ -17,6 +17,7 @@ from recordings.runner import run_case
 from websockets.sync.client import connect
 
 from simulators import Harness
+from simulators.harness.codex.server.methods import METHODS
 
 from support import real
 from support.fakes import bare_environment
@@ -327,3 +328,19 @@ def test_a_bad_setting_is_not_written(serve, fake):
     refusal = peer.call("config/value/write", keyPath="sandbox_mode", value="wide", mergeStrategy="replace")
     assert "unknown variant `wide`" in refusal["message"]
     assert (fake.home / ".codex" / "config.toml").read_text() == 'model = "gpt-5.5"\n'
+
+
+@pytest.mark.slow
+def test_no_value_in_any_parameter_ends_the_server(serve):
+    _, peer = serve("hello")
+    thread = peer.start_thread()
+    peer.ending(peer.start_turn(thread))
+    sound = {"threadId": thread, "input": [], "name": "n", "keyPath": "a.b", "mergeStrategy": "upsert", "edits": []}
+    values = ["", "\0", "x" * 300, -1, 2**70, True, [], [None], ["x"], [{}], {}, {"a": None}, {"features": 5}]
+    peer.send(id=0, method="thread/start", params={"cwd": "\ud800"})
+    for name, method in METHODS.items():
+        for field in {field.rstrip("!") for field in method.shape or ()} | {"value"}:
+            for value in values:
+                peer.call(name, **sound | {field: value})
+    assert not [message for message in peer.heard if "internal error" in json.dumps(message)]
+    assert peer.ending(peer.start_turn(peer.start_thread()))["status"] == "completed"
