@@ -4,6 +4,7 @@ from itertools import count
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.cancel import Cancel
+from simulators.harness.errors import Exit
 from simulators.harness.host import Questions
 from simulators.harness.runtime import Runtime
 
@@ -24,6 +25,12 @@ class RpcError(Exception):
 
 def internal_error(details: str | list[JsonObject]) -> RpcError:
     return RpcError(_INTERNAL_ERROR, "Internal error", {"details": details} if isinstance(details, str) else details)
+
+
+def as_rpc_error(error: Exception) -> RpcError:
+    if isinstance(error, RpcError):
+        return error
+    return internal_error(str(error) if isinstance(error, Exit) else f"sim: {type(error).__name__}: {error}")
 
 
 class Client:

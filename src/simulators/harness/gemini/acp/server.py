@@ -3,17 +3,15 @@
 import json
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from simulators.conversation import JsonObject
 from simulators.harness import host, loose
 from simulators.harness.cancel import Interrupted
-from simulators.harness.errors import Exit, Fatal
 from simulators.harness.gemini.acp import catalogue, commands, incoming, login, params
 from simulators.harness.gemini.acp.opening import Opener
-from simulators.harness.gemini.acp.rpc import INVALID_PARAMS, METHOD_NOT_FOUND, Client, RpcError, internal_error
+from simulators.harness.gemini.acp.rpc import INVALID_PARAMS, METHOD_NOT_FOUND, Client, RpcError, as_rpc_error
 from simulators.harness.gemini.acp.session import AcpSession
 from simulators.harness.gemini.acp.turns import Turns
 from simulators.harness.gemini.app import App
@@ -35,14 +33,16 @@ class Server:
         self._opener = Opener(config, self._client)
         self._sessions: dict[str, Turns] = {}
         self._threads: list[threading.Thread] = []
+        self._announcing = threading.Lock()
+        """Held from a new session's answer to its first update, so that nothing comes between them."""
         self._methods: dict[str, Callable[[JsonObject], None]] = {
-            "initialize": partial(self._answer_now, self._initialize),
-            "authenticate": partial(self._answer_now, partial(login.authenticate, config)),
-            "session/set_mode": partial(self._answer_now, self._set_mode),
-            "session/set_model": partial(self._answer_now, self._set_model),
-            "session/new": self._open,
-            "session/load": self._open,
+            "initialize": self._initialize,
+            "authenticate": self._authenticate,
+            "session/new": self._new,
+            "session/load": self._load,
             "session/prompt": self._prompt,
+            "session/set_mode": self._set_mode,
+            "session/set_model": self._set_model,
         }
 
     def serve(self) -> int:
@@ -91,82 +91,79 @@ class Server:
 
     def _take_request(self, request: JsonObject) -> None:
         method = request["method"]
-        try:
+        with self._answering_errors(request):
             if not isinstance(method, str) or method not in self._methods:
                 raise RpcError(METHOD_NOT_FOUND, f'"Method not found": {method}', {"method": method})
             params.checked(request)
             self._methods[method](request)
-        except RpcError as error:
-            self._refuse(request, error)
 
-    def _answer_now(self, handler: Callable[[JsonObject], JsonObject | None], request: JsonObject) -> None:
-        self._answer(request, lambda: handler(request["params"]) or {})
+    def _initialize(self, request: JsonObject) -> None:
+        self._opener.file_system = loose.mapping(request, "params", "clientCapabilities", "fs")
+        self._reply(request, result=catalogue.agent(self._runtime.version))
 
-    def _answer(self, request: JsonObject, work: Callable[[], JsonObject]) -> None:
-        try:
-            result = work()
-        except host.HostGone:
-            return
-        except RpcError as error:
-            self._refuse(request, error)
-        except Exception as error:
-            # Whatever has gone wrong, the client must not be left waiting.
-            cause = (
-                f"sim: {error}" if isinstance(error, Fatal) else str(error) if isinstance(error, Exit) else repr(error)
-            )
-            self._refuse(request, internal_error(cause))
-        else:
-            self._reply(request, result=result)
+    def _authenticate(self, request: JsonObject) -> None:
+        login.authenticate(self._config, request["params"])
+        self._reply(request, result={})
 
-    def _refuse(self, request: JsonObject, error: RpcError) -> None:
-        self._log(f"Error handling request {request['method']}: {loose.text(error.fields, 'data', 'details') or error}")
-        self._reply(request, error=error.fields)
+    def _set_mode(self, request: JsonObject) -> None:
+        self._turns(request["params"]).session.set_mode(request["params"]["modeId"])
+        self._reply(request, result={})
 
-    def _reply(self, request: JsonObject, **fields: JsonObject) -> None:
-        self._client.send(
-            "result" if request["method"] == "session/prompt" else "response", {"id": request["id"], **fields}
-        )
+    def _set_model(self, request: JsonObject) -> None:
+        self._turns(request["params"]).session.app.requested_model = request["params"]["modelId"]
+        self._reply(request, result={})
 
-    def _initialize(self, given: JsonObject) -> JsonObject:
-        self._opener.file_system = loose.mapping(given, "clientCapabilities", "fs")
-        return catalogue.agent(self._runtime.version)
+    def _new(self, request: JsonObject) -> None:
+        new_id = self._runtime.ids.uuid()
+        self._start(request, lambda: self._add(request, self._opener.new(request["params"], new_id), sessionId=new_id))
 
-    def _set_mode(self, given: JsonObject) -> None:
-        self._turns(given).session.set_mode(given["modeId"])
-
-    def _set_model(self, given: JsonObject) -> None:
-        self._turns(given).session.app.requested_model = given["modelId"]
-
-    def _open(self, request: JsonObject) -> None:
-        given, is_new = request["params"], request["method"] == "session/new"
-        session_id = self._runtime.ids.uuid() if is_new else given["sessionId"]
-        if replaced := self._sessions.get(session_id):
+    def _load(self, request: JsonObject) -> None:
+        if replaced := self._sessions.get(request["params"]["sessionId"]):
             replaced.abandon()
-        opened: list[AcpSession] = []
+        self._start(request, lambda: self._add(request, self._opener.load(request["params"])))
 
-        def work() -> JsonObject:
-            opened.append(session := self._opener.new(given, session_id) if is_new else self._opener.load(given))
-            self._sessions[session_id] = Turns(session)
-            return ({"sessionId": session_id} if is_new else {}) | catalogue.choices(session.app)
-
-        def job() -> None:
-            self._answer(request, work)
-            for session in opened:
-                session.updates.send("available_commands_update", availableCommands=commands.AVAILABLE)
-
-        self._start(job)
+    def _add(self, request: JsonObject, session: AcpSession, **fields: str) -> None:
+        with self._announcing:
+            self._sessions[session.transcript.session_id] = Turns(session)
+            self._reply(request, result=fields | catalogue.choices(session.app))
+            session.updates.send("available_commands_update", availableCommands=commands.AVAILABLE)
 
     def _prompt(self, request: JsonObject) -> None:
-        given = request["params"]
-        self._start(self._turns(given).add(given["prompt"], partial(self._answer, request)))
+        turns = self._turns(request["params"])
+        number = turns.admit()
+
+        def take_turn() -> None:
+            # An error, too, is answered before the next turn begins.
+            with turns.taking(number) as session, self._answering_errors(request):
+                self._reply(request, result=session.take_turn(request["params"]["prompt"]))
+
+        self._start(request, take_turn)
 
     def _turns(self, given: JsonObject) -> Turns:
-        if given["sessionId"] not in self._sessions:
-            raise RpcError(INVALID_PARAMS, f"Session not found: {given['sessionId']}")
-        return self._sessions[given["sessionId"]]
+        with self._announcing:
+            if given["sessionId"] not in self._sessions:
+                raise RpcError(INVALID_PARAMS, f"Session not found: {given['sessionId']}")
+            return self._sessions[given["sessionId"]]
 
-    def _start(self, job: Callable[[], None]) -> None:
-        thread = threading.Thread(target=job, daemon=True)
+    @contextmanager
+    def _answering_errors(self, request: JsonObject) -> Iterator[None]:
+        """Whatever goes wrong, a client that is still there is not left waiting."""
+        try:
+            yield
+        except host.HostGone:
+            return
+        except Exception as error:
+            refusal = as_rpc_error(error)
+            cause = loose.text(refusal.fields, "data", "details") or refusal
+            self._log(f"Error handling request {request['method']}: {cause}")
+            self._reply(request, error=refusal.fields)
+
+    def _reply(self, request: JsonObject, **fields: JsonObject) -> None:
+        event = "result" if request["method"] == "session/prompt" else "response"
+        self._client.send(event, {"id": request["id"], **fields})
+
+    def _start(self, request: JsonObject, job: Callable[[], None]) -> None:
+        thread = threading.Thread(target=self._answering_errors(request)(job), daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
         thread.start()
 

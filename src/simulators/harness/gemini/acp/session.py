@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from simulators.conversation import JsonObject, Message, Reply, Text, text_of
+from simulators.conversation import Json, JsonObject, Message, Reply, Text, text_of
 from simulators.harness import loose
 from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Ending, TurnOver
@@ -38,6 +38,7 @@ class AcpSession(Session):
         self._spent: dict[str, Counter[str]] = {}
         """This turn's tokens, by model."""
         self._chosen_for = app.requested_model
+        self._just_chosen = ""
 
     def set_mode(self, mode: str) -> None:
         if all(mode != offered["id"] for offered in catalogue.modes(self.app)):
@@ -49,6 +50,7 @@ class AcpSession(Session):
     def take_turn(self, prompt: Sequence[JsonObject]) -> JsonObject:
         """The answer to `session/prompt`. Raises `RpcError` or `HostGone`."""
         self._spent, self.met_a_limit = {}, False
+        self.updates.begin_turn()
         try:
             ending = self._run(prompt)
         except Interrupted:
@@ -59,13 +61,17 @@ class AcpSession(Session):
             self.runtime.console.err(f"{ending.message}\n")
         elif ending.error:
             raise _api_error(ending.error, ending.message)
+        self._count_round()
         is_cut_short = self.met_a_limit or ending.reason in ("turn_limit", "step_limit")
         return {"stopReason": "max_turn_requests" if is_cut_short else "end_turn", **self._usage()}
 
     def prepare_step(self) -> Reply | None:
         if self._chosen_for != (requested := self.app.requested_model):
             self._chosen_for, self.model_name = requested, ""
-        return super().prepare_step()
+        had_model = bool(self.model_name)
+        instead = super().prepare_step()
+        self._just_chosen = self._just_chosen if had_model else self.model_name
+        return instead
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.runtime.cancel.check()
@@ -82,9 +88,8 @@ class AcpSession(Session):
 
     def on_reply(self, reply: Reply) -> None:
         super().on_reply(reply)
-        counts, self.updates.counts = self.updates.counts, {}
-        if tokens := +Counter({name: loose.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
-            self._spent.setdefault(self.model_name, Counter()).update(tokens)
+        if reply.calls:
+            self._count_round()
 
     def in_running_order(self, uses: Sequence[Use]) -> Sequence[Use]:
         return uses
@@ -128,8 +133,15 @@ class AcpSession(Session):
         if said := commands.answer(self.app, words):
             self.updates.say(said)
             return Ending("completed")
-        self.updates.prompt(words)
         return Agent(self).run_turn(Message("user", blocks))
+
+    def _count_round(self) -> None:
+        """The real CLI counts only the last reply before the tools or the end, and after the first round names the
+        model as it was asked for: `auto`, say."""
+        counts, model = self.updates.counts, self._just_chosen or self.app.requested_model
+        self.updates.counts, self._just_chosen = {}, ""
+        if tokens := +Counter({name: loose.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
+            self._spent.setdefault(model, Counter()).update(tokens)
 
     def _usage(self) -> JsonObject:
         total = sum(self._spent.values(), Counter[str]())
@@ -143,7 +155,7 @@ def _quota(tokens: Counter[str]) -> JsonObject:
     return {"input_tokens": tokens["inputTokens"], "output_tokens": tokens["outputTokens"]}
 
 
-def _saved_display(use: Use) -> object:
+def _saved_display(use: Use) -> Json:
     """What `session/load` can show later. Of a command the real CLI saves a screen, which it does not replay."""
     if use.outcome.error:
         return None if use.outcome.error in ("cancelled", "tool_not_registered") else use.outcome.message

@@ -1,9 +1,9 @@
 """Keeps a session's turns in order, and makes sure that a cancellation reaches the turn that it was meant for."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from simulators.conversation import JsonObject
 from simulators.harness.gemini.acp.session import AcpSession
 
 
@@ -16,22 +16,27 @@ class Turns:
         self._cancelled = 0
         """Each counts prompts from the first: a turn is done or cancelled when its number is no higher."""
 
-    def add(self, prompt: Sequence[JsonObject], run: Callable[[Callable[[], JsonObject]], None]) -> Callable[[], None]:
-        """A new prompt takes the place of a running one. Gives the job that waits for that to end, and then runs."""
+    def admit(self) -> int:
+        """Gives a new prompt its number. It takes the place of any that is running."""
         with self._changed:
             self.abandon()
-            self._given = number = self._given + 1
+            self._given += 1
+            return self._given
 
-        def job() -> None:
-            self._await_turn(number)
-            try:
-                run(lambda: self.session.take_turn(prompt))
-            finally:
-                with self._changed:
-                    self._done = number
-                    self._changed.notify_all()
-
-        return job
+    @contextmanager
+    def taking(self, number: int) -> Iterator[AcpSession]:
+        """Waits for the turn before to end."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._done == number - 1)
+            if number > self._cancelled:
+                self.session.runtime.cancel.clear()
+                self.session.updates.stop_waiting.clear()
+        try:
+            yield self.session
+        finally:
+            with self._changed:
+                self._done = number
+                self._changed.notify_all()
 
     def cancel(self) -> None:
         with self._changed:
@@ -43,10 +48,3 @@ class Turns:
         with self._changed:
             self.cancel()
             self.session.updates.stop_waiting.set()
-
-    def _await_turn(self, number: int) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._done == number - 1)
-            if number > self._cancelled:
-                self.session.runtime.cancel.clear()
-                self.session.updates.stop_waiting.clear()

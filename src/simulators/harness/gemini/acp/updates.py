@@ -36,7 +36,7 @@ class Updates(Listener):
     def remark(self, words: str, **fields: Json) -> None:
         self.send("agent_thought_chunk", content=shapes.text(words), **fields)
 
-    def prompt(self, text: str) -> None:
+    def begin_turn(self) -> None:
         self.counts, self._replaces_text = {}, False
 
     def text(self, piece: str) -> None:
