@@ -169,7 +169,7 @@ def test_each_failure_has_its_own_budget(fake, reply, attempts, status):
         ("{broken", 52),
         ("[]", 52),
         (b"\xff\xfe", 52),
-        ('\ufeff{\r\n// comment\r\n"a": "http://x" /* and */}\r\n', 0),
+        ('{\r\n// comment\r\n"a": "http://x" /* and */}\r\n', 0),
         ({"hooks": [], "model": 5, "tools": {"allowed": {}}, "mcpServers": {"a": 1, "b": {"command": 5}}}, 0),
         ({"hooks": {"BeforeAgent": [1, {"hooks": [{"type": "command"}, None]}], "Stop": 1}}, 0),
     ],

@@ -28,17 +28,26 @@ def replace_text(path: str, text: str) -> None:
     os.replace(draft, target)
 
 
-def read_optional(path: str) -> str | None:
-    """A settings or memory file, without its byte order mark; None when there is none."""
+def read_bytes(path: str) -> bytes | None:
+    """For settings, which each CLI decodes in its own way. None when there is no such file."""
     try:
-        return read_text(path).removeprefix("\ufeff")
+        with open(path, "rb") as file:
+            return file.read()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
 
+def read_optional(path: str) -> str | None:
+    """Without its byte order mark. None when there is no such file."""
+    content = read_bytes(path)
+    return None if content is None else content.decode(errors="surrogateescape").removeprefix("\ufeff")
+
+
 def read_object(path: str) -> JsonObject:
-    """Empty when the file is missing or blank. Raises `ValueError` when it is not a JSON object."""
-    value = json.loads((read_optional(path) or "").strip() or "{}")
+    """UTF-8 or UTF-16. Empty when the file is missing or blank. Raises `ValueError` when it is not a JSON object."""
+    content = read_bytes(path) or b""
+    text = content.decode("utf-16" if content.startswith(b"\xff\xfe") else "utf-8", "replace")
+    value = json.loads(text.removeprefix("\ufeff").strip() or "{}")
     if not isinstance(value, dict):
         raise ValueError("expected a JSON object")
     return value

@@ -238,8 +238,11 @@ def _working_directory(path: str) -> str:
 
 def _read(path: str) -> JsonObject:
     try:
-        text = files.read_optional(path)
-        return toml.loads(text) if text else {}
+        content = files.read_bytes(path)
+        return toml.loads(content.decode().removeprefix("\ufeff")) if content else {}
+    except UnicodeDecodeError as error:
+        problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
+        raise Exit(1, f"Error loading config.toml: Failed to read config file {path}: {problem}") from None
     except (OSError, ValueError) as error:
         raise Exit(1, f"Error loading config.toml:\n{path}: {error}") from None
 

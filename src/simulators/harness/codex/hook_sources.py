@@ -148,15 +148,17 @@ class _Finder:
 
     def _read(self, path: str) -> Source | None:
         try:
-            if (text := files.read_optional(path)) is None:
+            if (content := files.read_bytes(path)) is None:
                 return None
-            document = shapes.parse(text, {"hooks": _EVENTS})
+            document = shapes.parse(content.decode(), {"hooks": _EVENTS})
             if unknown := [key for key in document if key not in ("description", "hooks")]:
                 raise shapes.Misshapen(f"unknown field `{unknown[0]}`, expected `description` or `hooks`")
             return _source(path, document.get("hooks") or {})
+        except UnicodeDecodeError:
+            self.warnings.append(f"failed to read hooks config {path}: stream did not contain valid UTF-8")
         except (OSError, shapes.Misshapen) as error:
             self.warnings.append(f"failed to parse hooks config {path}: {error}")
-            return None
+        return None
 
     def _checked(self, path: str, layer: JsonObject) -> Source | None:
         try:

@@ -119,7 +119,8 @@ def _opens_terminal(arguments: Arguments) -> bool:
 def read_settings(path: str) -> JsonObject:
     """A JSON object that may hold comments; empty when there is no file."""
     try:
-        text = files.read_optional(path)
+        content = files.read_bytes(path)
+        text = None if content is None else content.decode(errors="replace")
         if text and ("//" in text or "/*" in text):
             text = re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", text)
         settings = {} if text is None else json.loads(text)
