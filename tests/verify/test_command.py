@@ -60,6 +60,13 @@ def test_a_planted_difference_is_caught(machine, kind):
     assert (status, report["verdict"], only_outcome(report)["differences"]) == (1, "different", [difference])
 
 
+@pytest.mark.parametrize(("scenario", "status"), [("parallel-tools", 0), ("tool-once", 1)])
+def test_the_real_cli_runs_again_only_when_calls_have_raced(machine, scenario, status):
+    ran = machine.root / "ran"
+    install_wrapped_codex(machine, f'"$REAL" "$@"; test -e {ran} || {{ touch {ran}; exit 7; }}')
+    assert machine.verify(scenario, *CODEX).returncode == status
+
+
 def test_the_report_for_a_reader_shows_text_as_text(machine):
     install_wrapped_codex(machine, '"$REAL" "$@"; exit 7')
     done = machine.verify("hello", *CODEX, "--prompt", "--[red]\x1b[2J")
@@ -132,6 +139,12 @@ def test_a_run_that_proves_nothing_fails(machine, shim_folder, script, reason):
     install_stand_in(machine, script.replace("FAKES", str(shim_folder)))
     status, report = machine.report("hello", *CODEX)
     assert (status, only_outcome(report)["verdict"], only_outcome(report)["reason"]) == (3, "failed", reason)
+
+
+def test_a_cli_that_never_ends_fails(machine):
+    install_stand_in(machine, "exec sleep 600")
+    status, report = machine.report("hello", *CODEX, "--timeout", "5")
+    assert (status, only_outcome(report)["reason"]) == (3, "the real codex was still running after 5 s (see --timeout)")
 
 
 def test_a_cli_that_does_not_start_is_named(machine):

@@ -9,6 +9,9 @@ from simulators.verify.differences import as_lines
 from simulators.verify.outcome import SIDES
 from simulators.verify.referee import obstacle
 
+# Beside those with process faults. The first two stall for ever; the others call codex's first tool, its shell.
+SKIPPED_ON = {"endless-pings": NAMES, "stalled-stream": NAMES, "cut-arguments": ["codex"], "empty-arguments": ["codex"]}
+
 
 def test_a_scenario_with_tools_on_all_three(machine):
     machine.install(*NAMES)
@@ -31,6 +34,7 @@ def test_bundled_scenario(machine, name):
     _, report = machine.report(name)
     for finding in report["clis"]:
         assert finding["outcomes"], finding
+        wanted = "skipped" if finding["cli"] in SKIPPED_ON.get(name, ()) else "same"
         for outcome in finding["outcomes"]:
             story = [f"{finding['cli']}: {outcome['reason']}", *as_lines(outcome["differences"], SIDES)]
-            assert outcome["verdict"] in ("same", "skipped"), "\n".join(story)
+            assert outcome["verdict"] == wanted, "\n".join(story)

@@ -11,6 +11,7 @@ from simulators.harness import NAMES
 
 _STATUSES = {"same": 0, "different": 1, "incomplete": 3}
 _FORMAT_VERSION = 1
+_DAY = 24 * 60 * 60
 
 
 @click.command(epilog="Example: sim verify --scenario edit-file --cli codex")
@@ -19,14 +20,14 @@ _FORMAT_VERSION = 1
 @click.option("--prompt", "prompts", multiple=True, metavar="TEXT", help="In place of the scenario's examples.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=click.IntRange(1, _DAY),
     default=300,
     show_default=True,
     metavar="SECONDS",
     help="For each run of a CLI.",
 )
 @options.as_json
-def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeout: float, as_json: bool) -> None:
+def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeout: int, as_json: bool) -> None:
     """Compare the installed real CLIs with the fakes.
 
     Each prompt goes through both, with a dummy key and a private home. Calls with `execute: true` really run.

@@ -69,9 +69,8 @@ class Referee(Player):
             self.obstacle = self.obstacle or f"rule '{answer.rule}' {reason}"
             answer = answer.missed(self.obstacle)
         elif answer.situation.side:
-            answer = answer._replace(
-                reply=answer.reply._replace(usage=answer.reply.usage._replace(input=_INPUT_TOKENS))
-            )
+            usage = answer.reply.usage._replace(input=_INPUT_TOKENS)
+            answer = answer._replace(reply=answer.reply._replace(usage=usage))
         elif answer.reply.calls and answer.situation.step > self._most_steps:
             self.stopped_after = self._most_steps
             answer = answer._replace(reply=answer.reply._replace(blocks=[Text("Enough.")], stop="end"), returns=())

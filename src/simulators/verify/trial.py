@@ -48,7 +48,7 @@ def _why_no_witness(real: Performance, task: Task) -> str:
     if real.run["exit"] == STILL_RUNNING:
         return f"the real {task.cli} was still running after {task.timeout:g} s (see --timeout)"
     if not real.referee.answers:
-        said = next((line for line in reversed(real.run["stdout"] + real.run["stderr"])), "nothing")
+        said = (real.run["stderr"] or real.run["stdout"] or ["nothing"])[-1]
         return f"the real {task.cli} exited with {real.run['exit']} before the scenario was asked. It said: {said}"
     return ""
 

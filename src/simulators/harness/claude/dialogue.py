@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NoReturn
 
 from simulators.conversation import (
-    CHARACTERS_PER_TOKEN,
     Call,
     Json,
     JsonObject,
@@ -136,7 +135,7 @@ class Dialogue(Dialect["Use"]):
             self._cut_off = (self.incoming, exchange.reply.text) if is_dropped and exchange.reply.text else None
         self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
         if error.kind != "stream":
-            self._charge_unfinished(exchange.reply, exchange.reply.usage.output)
+            self._charge_unfinished(exchange.reply)
         self._retries = self._retries or failures.Retries(self)
         if (delay := self._retries.next_delay(error, had_begun=bool(self.incoming.id))) is None:
             failure = self._retries.failure(error, was_answered=bool(exchange.headers))
@@ -255,11 +254,10 @@ class Dialogue(Dialect["Use"]):
         if self.is_main:
             self.show(entry)
 
-    def _charge_unfinished(self, reply: Reply, reported: int = 0) -> None:
-        """A broken stream also pays for the output that it had reported, and an interrupted one does not."""
+    def _charge_unfinished(self, reply: Reply) -> None:
+        """The real CLI guesses a token for three characters."""
         if reply.id:
-            estimate = int(len(reply.text) / CHARACTERS_PER_TOKEN + 0.5)
-            self.app.charge(self.model_name, Usage(reply.usage.input, reported + estimate))
+            self.app.charge(self.model_name, Usage(reply.usage.input, round(len(reply.text) / 3)))
 
     def _next_round(self) -> None:
         self.turn.rounds += 1
