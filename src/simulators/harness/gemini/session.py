@@ -196,7 +196,8 @@ class Session(Dialogue):
             self.history, self._prompt_id = self._before_prompt, ""
 
     def _choose_model(self) -> str:
-        if self.app.requested_model not in models.ROUTES:
+        plans_with_pro = self.app.policy.mode == "plan" and self.app.config.get("general.plan.modelRouting", True)
+        if plans_with_pro or self.app.requested_model not in models.ROUTES:
             return models.resolve(self.app.requested_model)
         from simulators.harness.gemini import asides
 
