@@ -15,6 +15,8 @@ _TOKEN = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|[\[\]{}]')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 # Where JSON may begin on a line: at its start, or after a prefix such as a time or `data: `.
 _OPENING = re.compile(r'^\ufeff?\s*(?=\[\s*["{\[]|")|(?=\{\s*")')
+# In claude's transcripts, this says which kind of credential a request had.
+_HARMLESS = '"credential":"key"'
 _HOW_FAR_BINARY_SHOWS = 8000
 
 
@@ -107,7 +109,8 @@ def _in_json(text: str, start: int, end: int, literals: Sequence[str]) -> Iterat
             value = json.loads(f'"{raw}"') if "\\" in raw else raw
             if token[2]:
                 is_named[-1] = redaction.is_secret_name(value)
-            if is_named[-1] and not token[2] and value not in ("", MASK):
+            is_harmless = value in ("", MASK) or text.endswith(_HARMLESS, 0, token.end())
+            if is_named[-1] and not token[2] and not is_harmless:
                 yield Secret(*token.span(1), redaction.NAMED)
             elif secrets := redaction.find(value, literals):
                 yield from _moved(_as_escaped(secrets, raw), token.start(1))

@@ -168,7 +168,7 @@ def cases():
         # claude notifies only a host or a person, and only after six seconds.
         for event in (event for event in setup.of(cli).HOOK_EVENTS if (cli, event) != ("claude", "Notification")):
             for answer in ANSWERS:
-                is_typical = event == HOOKS[cli][0] or answer == "exit-2"
+                is_typical = event in HOOKS[cli] and answer in ("exit-2", "halt", "context", "permission-deny")
                 yield pytest.param(cli, event, answer, marks=() if is_typical else pytest.mark.slow)
 
 

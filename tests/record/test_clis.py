@@ -83,6 +83,7 @@ def test_a_real_clis_session_replays_on_the_fake(tmp_path, cli):
     assert [request["result"] for request in original][1::2] == ["two", TEMPLATE["literal"]]
 
     from_transcript, from_journal = (recorded(tmp_path / "real" / name) for name in ("transcript", "journal.jsonl"))
+    assert CliRunner().invoke(main, ["redact", "--check", str(tmp_path / "real" / "transcript")]).output == ""
     assert from_transcript.read_text() == from_journal.read_text()
     assert yaml.safe_load(from_transcript.read_text())["rules"][0]["steps"][0]["call"] == [
         {"shell": "echo one", "returns": "one"},

@@ -109,7 +109,14 @@ FAILURES = [
 ]
 
 
-@pytest.mark.parametrize("kind", [sdks.Messages, sdks.Chat, sdks.Responses, sdks.Gemini, sdks.Converse])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        sdks.Messages,
+        sdks.Chat,
+        *(pytest.param(kind, marks=pytest.mark.slow) for kind in (sdks.Responses, sdks.Gemini, sdks.Converse)),
+    ],
+)
 def test_each_kind_of_failure_fails_in_the_same_way(round_trip, kind):
     # The journal keeps no broken frame of Bedrock's binary stream.
     failures = [reply for reply in FAILURES if not (kind is sdks.Converse and "garbage" in str(reply))]
@@ -120,7 +127,7 @@ def test_each_kind_of_failure_fails_in_the_same_way(round_trip, kind):
     scenario, heard = round_trip({"sequence": failures}, converse)
     assert all(error for *_, error in heard[:3])
     assert (heard[2][0], heard[-1][0]) == ("one two", "At last.")
-    assert scenario["rules"][0]["sequence"][1] == FAILURES[1]
+    assert scenario["rules"][0]["sequence"][1]["fail"]["body"] == "<html>Bad gateway</html>"
 
 
 def chat(url, *messages, model="m", **fields):

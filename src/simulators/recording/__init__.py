@@ -1,7 +1,7 @@
 """Turns what a model really said into a scenario.
 
-`traffic` reads journals and `transcripts` reads the CLIs' own files, both into the turns of `session`. `replies` and
-`rules` write those in the scenario language. `live` collects a journal through passthrough.
+`traffic`, with `responses` and `sorting`, reads journals, and `transcripts` reads the CLIs' own files. Both give the
+turns of `session`, which `replies` and `rules` put into the scenario language. `live` makes a journal by passthrough.
 """
 
 from collections.abc import Sequence

@@ -39,14 +39,14 @@ class Sorter:
             if (turn.client, turn.user, turn.next_step) == (client, situation.user, situation.step)
             and turn.number in (None, situation.turn)
         ]
-        made = [(call.id, call.name, call.args) for call in situation.calls]
 
         def likeness(turn: Turn) -> tuple[int, int]:
-            own = [(call.id, call.name, call.args) for a in turn.attempts if not a.fail for call in a.reply.calls]
-            pairs = list(zip(own, made, strict=False))
-            return sum(a[0] == b[0] for a, b in pairs), sum(a[1:] == b[1:] for a, b in pairs)
+            own = [call for attempt in turn.attempts if not attempt.fail for call in attempt.reply.calls]
+            pairs = list(zip(own, situation.calls, strict=False))
+            same_ids = sum(ours.id == theirs.id for ours, theirs in pairs)
+            return same_ids, sum((ours.name, ours.args) == (theirs.name, theirs.args) for ours, theirs in pairs)
 
-        return max(reversed(candidates), key=likeness, default=None)
+        return max(reversed(candidates), key=likeness) if len(candidates) > 1 else next(iter(candidates), None)
 
     def _interrupted_turn(self, situation: Situation, client: Profile) -> Turn | None:
         """A real summary loses the place in the turn. A replay keeps it, and so does the recording."""
