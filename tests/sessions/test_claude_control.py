@@ -70,11 +70,11 @@ def start(fake):
 
 
 def test_lines_that_come_together_steer_and_queue_alike_on_every_run(fake):
-    scenario = {"rules": [{"when": {"user": "one"}, "shell": "true"}, {"say": "{{ user }}"}]}
+    fake.write({"scenario.json": {"rules": [{"when": {"user": "one"}, "shell": "true"}, {"say": "{{ user }}"}]}})
     stdin = lines(request("initialize"), user("one"), user("two"), user("three", priority="later"))
     outputs = []
     for _ in range(2):
-        run = fake.run("claude", *TWO_WAY, scenario=scenario, stdin=stdin)
+        run = fake.run("claude", *TWO_WAY, scenario=fake.root / "scenario.json", stdin=stdin)
         outputs.append(run.stdout.splitlines()[1:])
         (fake.home / ".claude" / ".sim-runs").unlink()
     assert results(run.stdout) == ["two", "three"]
