@@ -8,6 +8,9 @@ from simulators.conversation import JsonObject
 from simulators.harness import files
 from simulators.verify.stage import Stage
 
+# On a busy machine a real CLI would otherwise go on without its MCP server.
+_MCP_STARTUP_SECONDS = 120
+
 
 class Terms(NamedTuple):
     prompt: str
@@ -29,13 +32,14 @@ def _claude(stage: Stage, terms: Terms) -> Invocation:
     tools = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash", *(f"mcp__{n}" for n in terms.mcp_servers)]
     servers = ["--mcp-config", json.dumps({"mcpServers": terms.mcp_servers})] if terms.mcp_servers else []
     variables = {"CLAUDE_CODE_MAX_RETRIES": str(terms.retries), "CLAUDE_CODE_TMPDIR": str(stage.root / "tmp")}
+    variables |= dict.fromkeys(("MCP_TIMEOUT", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"), str(_MCP_STARTUP_SECONDS * 1000))
     return Invocation(["-p", *events, *tools, *servers, "--", terms.prompt], variables, ".claude/projects/*/*.jsonl")
 
 
 def _codex(stage: Stage, terms: Terms) -> Invocation:
     settings = [f"model_providers.sim.{kind}_max_retries={terms.retries}" for kind in ("request", "stream")]
     for name, server in terms.mcp_servers.items():
-        fields = (server | {"required": True}).items()
+        fields = (server | {"required": True, "startup_timeout_sec": _MCP_STARTUP_SECONDS}).items()
         settings += [f"mcp_servers.{name}.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in fields]
     options = ["--json", "--dangerously-bypass-approvals-and-sandbox", *(f"--config={each}" for each in settings)]
     return Invocation(["exec", *options, "--", terms.prompt], {}, ".codex/sessions/*/*/*/rollout-*.jsonl")
