@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 _COLOURS = {"allow": "green", "approve": "green", "ask": "yellow", "block": "red", "stop": "red", "ignore": "yellow"}
 
 
-@click.command(epilog="Example: sim hook claude PreToolUse --set tool_input.command='rm -rf /' -- ./guard.py")
+@click.command(
+    short_help="Print a hook payload, or fire it at a command.",
+    epilog="Example: sim hook claude PreToolUse --set tool_input.command='rm -rf /' -- ./guard.py",
+)
 @click.argument("cli", type=click.Choice(NAMES), metavar="CLI")
 @click.argument("event", required=False)
 @click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="[-- CMD...]")

@@ -14,7 +14,10 @@ from simulators.cli import options
 _HOST = "127.0.0.1"
 
 
-@click.command(epilog="Example: claude mcp add sim -- sim mcp --scenario mcp-tools")
+@click.command(
+    short_help="Serve a scenario's tools as an MCP server.",
+    epilog="Example: claude mcp add sim -- sim mcp --scenario mcp-tools",
+)
 @click.option(
     "--scenario", "-s", default="mcp-tools", show_default=True, type=options.SCENARIO, help=options.SCENARIO_HELP
 )

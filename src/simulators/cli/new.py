@@ -12,7 +12,7 @@ _SCHEMA_FILE = "scenario.schema.json"
 _STARTER = Path(__file__).with_name("starter.yaml")
 
 
-@click.command()
+@click.command(short_help="Write a commented starter scenario.")
 @click.argument("name")
 def new(name: str) -> None:
     """Write a commented starter scenario, and beside it the schema that gives completion in editors.

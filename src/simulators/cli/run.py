@@ -17,7 +17,9 @@ _CANNOT_RUN, _NOT_FOUND = 126, 127
 _GRACE_SECONDS = 5
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    short_help="Run a command against the fakes and a provider.", context_settings={"allow_interspersed_args": False}
+)
 @options.scenario
 @options.seed
 @click.option("--real", is_flag=True, help="Leave the real CLIs on PATH, and point them at the provider.")

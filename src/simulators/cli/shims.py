@@ -11,7 +11,7 @@ from simulators.harness import shims as writer
 from simulators.scenario import library
 
 
-@click.command()
+@click.command(short_help="Write fake claude, codex and gemini programs into a folder.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False))
 @click.option("--scenario", "-s", type=options.SCENARIO, help=f"Baked in. {options.SCENARIO_HELP}")
 @click.option(
