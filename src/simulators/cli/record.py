@@ -57,13 +57,13 @@ def record(words: tuple[str, ...], output: str | None, upstream: str | None, key
 
 def _relay(upstream: str, key_env: str, port: int | None, journal: str, command: Sequence[str]) -> int:
     from simulators import Harness
-    from simulators.cli.run import _supervise
+    from simulators.cli.supervision import supervise
     from simulators.recording.live import Relay
 
     with Relay(upstream, key_env, (0 if command else 4100) if port is None else port, journal) as relay:
         if command:
             with Harness(relay, real=True, workspace=".") as harness:
-                return _supervise(harness, list(command))
+                return supervise(harness, list(command))
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):
