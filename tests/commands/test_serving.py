@@ -29,6 +29,7 @@ def serve(sim, *options, **env):
 
 def test_the_log_is_one_plain_line_for_each_request_whatever_it_holds(sim):
     server, url = serve(sim, "--scenario", "echo")
+    assert post(f"{url}/_sim/scopes/default/journal", {"type": "hook"}).status == 200
     chat(url, "hi")
     chat(url, ESCAPES, model=ESCAPES)
     post(f"{url}/v1/messages", {"model": "m", "messages": [{"role": ESCAPES, "content": "x"}]})

@@ -64,11 +64,15 @@ def _write(text: str) -> None:
 
 
 def _line(scope: str, record: JsonObject) -> str:
-    if not (text := story.line(record)):
+    try:
+        text, status, took = story.line(record), "", ""
+        if timeline := record.get("timeline"):
+            status, took = str(int(record["status"] or 0) or "---"), f"{timeline['events'][-1]['at']:.0f} ms"
+    except (LookupError, TypeError, ValueError, AttributeError):
+        # Anybody can post a record, and one that makes no sense must not end the log.
         return ""
-    status, took = "", ""
-    if timeline := record.get("timeline"):
-        status, took = str(record["status"] or "---"), f"{timeline['events'][-1]['at']:.0f} ms"
+    if not text:
+        return ""
     columns = [styled(time.strftime("%H:%M:%S"), dim=True), styled(f"{status:3}", fg=_colour(record))]
     columns += [styled(f"{took:>8}", dim=True), *([] if scope == DEFAULT else [styled(f"[{scope}]", fg="cyan")])]
     return " ".join([*columns, text])
