@@ -21,11 +21,15 @@ def decode(content: bytes) -> tuple[str, str]:
     """The text and its encoding. Nothing is dropped, so that `encode` gives the same bytes back."""
     if content.startswith(_COMPRESSED) or re.match(_BZIP2, content):
         raise Unreadable("it is compressed. Unpack it first.")
-    encoding = next((wide for wide in _WIDE if _begins_as(content, wide)), "utf-8")
+    encoding = encoding_of(content)
     try:
         return content.decode(encoding, _errors(encoding)), encoding
     except UnicodeDecodeError as error:
         raise Unreadable(f"it begins as {encoding.upper()}, but byte {error.start} does not fit that.") from None
+
+
+def encoding_of(content: bytes) -> str:
+    return next((wide for wide in _WIDE if _begins_as(content, wide)), "utf-8")
 
 
 def encode(text: str, encoding: str) -> bytes:

@@ -1,21 +1,14 @@
 """Reads YAML or JSON into plain data, and remembers where each value stood."""
 
-import codecs
 import json
 import re
 
 import yaml
 
+from simulators import textfile
 from simulators.conversation import Json
 from simulators.scenario.composer import DEEPEST, TOO_DEEP, UNTAGGED, PastLimit, compose
 from simulators.scenario.errors import Path, ScenarioError
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class Bare(str):
@@ -102,12 +95,9 @@ class Document:
 
 
 def _decode(name: str, content: bytes) -> str:
-    encoding = next((encoding for mark, encoding in _BYTE_ORDER_MARKS if content.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
     try:
         # A final Ctrl-Z is how some Windows tools end a file.
-        return content.decode(encoding).removesuffix("\x1a")
+        return content.decode(textfile.encoding_of(content)).removeprefix("\ufeff").removesuffix("\x1a")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ScenarioError(
