@@ -60,6 +60,7 @@ def test_a_planted_difference_is_caught(machine, kind):
     assert (status, report["verdict"], only_outcome(report)["differences"]) == (1, "different", [difference])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scenario", "status"), [("parallel-tools", 0), ("tool-once", 1)])
 def test_the_real_cli_runs_again_only_when_calls_have_raced(machine, scenario, status):
     ran = machine.root / "ran"
@@ -104,6 +105,7 @@ def test_with_no_cli_installed_nothing_is_green(machine):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (3, "Nothing was compared.")
 
 
+@pytest.mark.slow
 def test_a_cli_that_is_named_has_to_be_compared(machine):
     machine.install("codex")
     status, report = machine.report("hello", *CODEX, "--cli", "claude")
@@ -141,6 +143,7 @@ def test_a_run_that_proves_nothing_fails(machine, shim_folder, script, reason):
     assert (status, only_outcome(report)["verdict"], only_outcome(report)["reason"]) == (3, "failed", reason)
 
 
+@pytest.mark.slow
 def test_a_cli_that_never_ends_fails(machine):
     install_stand_in(machine, "exec sleep 600")
     status, report = machine.report("hello", *CODEX, "--timeout", "5")
@@ -172,6 +175,7 @@ def test_what_a_real_cli_cannot_play_is_skipped_with_the_reason(machine, scenari
     assert only_outcome(report)["reason"].startswith(reason)
 
 
+@pytest.mark.slow
 def test_only_what_a_prompt_reaches_counts_and_a_miss_is_no_match(machine):
     machine.install("codex")
     rules = [{"when": {"user": "pretend"}, "shell": "true"}, {"when": {"user": "wait"}, "say": "a b", "hold": "gate"}]
