@@ -129,6 +129,41 @@ def test_a_miss_fails_the_run_and_is_reported_once(sim, tmp_path):
     assert sim("run", "-s", "s.yaml", "--allow-misses", *command).returncode == 0
 
 
+SCOPES_COME_AND_GO = """
+import json, os, urllib.error, urllib.request
+
+def call(method, path, body=None):
+    request = urllib.request.Request(os.environ["ANTHROPIC_BASE_URL"] + path, json.dumps(body).encode(), method=method)
+    try:
+        return urllib.request.urlopen(request)
+    except urllib.error.HTTPError:
+        pass
+
+def ask(base, text):
+    body = {"model": "m", "stream": True, "messages": [{"role": "user", "content": text}]}
+    return call("POST", f"{base}/v1/chat/completions", body)
+
+ask("", "before a reset")
+call("POST", "/_sim/scopes/default/reset")
+call("PUT", "/_sim/scopes/own", {"unexpected": "{{ user }}"})
+ask("/scopes/own", "in a deleted scope")
+call("DELETE", "/_sim/scopes/own")
+held = ask("", "held to the end")
+"""
+
+
+def test_run_keeps_the_records_and_misses_of_scopes_that_are_reset_or_deleted(sim, tmp_path):
+    (tmp_path / "s.yaml").write_text("rules: [{when: {user: held}, say: on and on, hold: never}]")
+    done = sim("run", "-s", "s.yaml", "--journal", "j.jsonl", "--", sys.executable, "-c", SCOPES_COME_AND_GO)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 2)
+    records = map(json.loads, (tmp_path / "j.jsonl").read_text().splitlines())
+    assert [(record["scope"], record["user"]) for record in records] == [
+        ("default", "before a reset"),
+        ("own", "in a deleted scope"),
+        ("default", "held to the end"),
+    ]
+
+
 def test_two_runs_print_the_same_bytes(sim):
     first, second = (sim("run", "-s", "tool-once", "--", "codex", "exec", "--json", "hi") for _ in range(2))
     assert (first.returncode, first.stdout) == (0, second.stdout)

@@ -23,17 +23,17 @@ def run(
 
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
-    from simulators import Harness, Provider
-    from simulators import journal as journals
+    from simulators import Harness
+    from simulators.cli.journal_file import appender
     from simulators.cli.supervision import supervise
+    from simulators.testing.provider import WatchedProvider
     from simulators.testing.story import printable
 
-    if journal:
-        journals.append(journal)
-    with Provider(scenario, seed=seed) as provider, Harness(provider, real=real, workspace=".") as harness:
+    with (
+        WatchedProvider(scenario, appender(journal), seed=seed) as provider,
+        Harness(provider, real=real, workspace=".") as harness,
+    ):
         status = supervise(harness, list(command))
-    if journal:
-        journals.append(journal, *provider.journal)
     for miss in provider.misses:
         click.echo(f"sim: {printable(miss)}", err=True)
     sys.exit(status or int(bool(provider.misses) and not allow_misses))

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import click
 
 from simulators import journal, scenario
+from simulators.cli.journal_file import appender
 from simulators.cli.request_log import RequestLog
 from simulators.cli.style import styled
 from simulators.engine.script import Script
@@ -29,7 +30,6 @@ class Foreground:
         self, reference: str, seed: int | None, journal_file: str | None, watch: bool, quiet: bool, as_json: bool
     ) -> None:
         self._seed = seed
-        self._journal_file = journal_file
         self._as_json = as_json
         self._log = None if quiet else RequestLog(as_json)
         self._watcher = None
@@ -38,11 +38,7 @@ class Foreground:
 
             self._watcher = Watcher(reference)
         self._script = self._seeded(self._watcher.load() if self._watcher else scenario.load(reference))
-        if journal_file:
-            try:
-                journal.append(journal_file)
-            except OSError as error:
-                raise click.ClickException(f"cannot write the journal {journal_file}: {error.strerror}") from None
+        self._save = appender(journal_file)
 
     def serve(self, host: str, port: int, compat: tuple[str, ...], token: str) -> None:
         """Until SIGINT or SIGTERM."""
@@ -80,11 +76,7 @@ class Foreground:
         return script if self._seed is None else {**script, "seed": self._seed}
 
     def _hear(self, scope: str, entry: journal.Entry) -> None:
-        if self._journal_file:
-            try:
-                journal.append(self._journal_file, {**entry.read(), "scope": scope})
-            except OSError as error:
-                click.echo(f"Cannot write the journal {self._journal_file}: {error.strerror}", err=True)
+        self._save(scope, entry)
         if self._log:
             self._log.add(scope, entry)
 

@@ -1,6 +1,7 @@
 """The fake provider, as an object."""
 
 import asyncio
+import contextlib
 import os
 import warnings
 from collections.abc import Callable
@@ -8,10 +9,12 @@ from itertools import count
 from typing import Self
 
 from simulators import scenario as scenarios
-from simulators.conversation import JsonObject
+from simulators.conversation import JsonObject, Refused
 from simulators.engine.script import Script
+from simulators.journal import Entry
 from simulators.provider import environment
 from simulators.provider.registry import DEFAULT
+from simulators.provider.scope import Listener
 from simulators.provider.server import Server
 from simulators.testing.records import ModelRequest
 
@@ -32,10 +35,13 @@ class Provider:
         self._open(self._compile(scenario))
 
     def _open(self, script: Script) -> None:
-        self._server = Server(script)
+        self._server = self._serve(script)
         self._scope = self._server.scopes.get(DEFAULT)
         self.url = self._server.url
         """The base URL. OpenAI's clients take it with or without /v1."""
+
+    def _serve(self, script: Script) -> Server:
+        return Server(script)
 
     def close(self) -> None:
         self._server.close()
@@ -111,6 +117,28 @@ class Provider:
     def _compile(self, scenario: scenarios.Source) -> Script:
         script = scenarios.load(scenario)
         return script if self._seed is None else {**script, "seed": self._seed}
+
+
+class WatchedProvider(Provider):
+    """For a command that may use the control routes: its misses are those of every scope, reset or deleted ones too."""
+
+    def __init__(self, scenario: scenarios.Source, listener: Listener, *, seed: int | None = None) -> None:
+        self._listener = listener
+        self._every_miss: dict[str, None] = {}
+        super().__init__(scenario, seed=seed)
+
+    def _serve(self, script: Script) -> Server:
+        return Server(script, listener=self._hear)
+
+    def _hear(self, scope: str, entry: Entry) -> None:
+        # A request may outlive its scope.
+        with contextlib.suppress(Refused):
+            self._every_miss |= self._server.scopes.get(scope).misses
+        self._listener(scope, entry)
+
+    @property
+    def misses(self) -> list[str]:
+        return list(self._every_miss)
 
 
 class ScopedProvider(Provider):
