@@ -79,6 +79,31 @@ class TestSilent(conformance.Suite):
         connect=connect, primary_model="a", secondary_model="b", timeout=0.5, clean_up=lambda: print("cleaned up")
     )
 """
+CLUMSY = """
+import asyncio, threading
+from simulators.testing import conformance
+
+class Clumsy:
+    async def send(self, message):
+        self.task = asyncio.create_task(self.work(message))
+
+    async def work(self, message):
+        if "Count" in message.text:
+            threading.Event().wait()  # for ever
+        self.misspelt
+
+    async def close(self):
+        pass
+
+async def connect(setup):
+    return Clumsy()
+
+class TestClumsy(conformance.Suite):
+    adapter = conformance.Adapter(connect=connect, primary_model="a", secondary_model="b", timeout=0.5)
+
+class TestNotAsync(conformance.Suite):
+    adapter = conformance.Adapter(connect=lambda setup: Clumsy(), primary_model="a", secondary_model="b")
+"""
 
 
 @pytest.fixture
@@ -134,3 +159,11 @@ def test_a_timeout_says_what_was_awaited_and_the_clean_up_still_runs(kit):
     assert outcomes == {"simple_reply": "FAILED", "interrupt": "SKIPPED"}
     assert "Waited 0.5 s for message-1 to end. The events so far:\n  <started message-1>" in report
     assert "closed\ncleaned up\n" in report
+
+
+def test_a_connector_that_blocks_crashes_or_is_not_async_is_told_so(kit):
+    outcomes, report = kit("test_clumsy.py", "-k", "simple or order", files={"test_clumsy.py": CLUMSY})
+    assert outcomes == {"simple_reply": "FAILED", "event_order_and_ids": "FAILED"}
+    assert re.search(r"give it a thread:\n.* in work\n +threading.Event\(\).wait\(\)", report)
+    assert re.search(r"ended with an error:\n(.+\n)+AttributeError: .*'misspelt'", report)
+    assert "Cannot wait for connecting: the function must be `async`." in report

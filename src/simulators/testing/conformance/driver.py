@@ -2,18 +2,23 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
+import traceback
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, suppress
 from itertools import count
 from typing import Any, TypeVar
 
 import pytest
 
 from simulators.conversation import JsonObject
+from simulators.testing.conformance import watchdog
 from simulators.testing.conformance.contract import ENDINGS, Adapter, Connector, Event, Message, Setup
 from simulators.testing.harness import Harness
 
 T = TypeVar("T")
+
+# How long the loop's own timeout gets to take effect.
+_GRACE_SECONDS = 1
 
 
 class Driver:
@@ -25,6 +30,8 @@ class Driver:
         self.events: list[Event] = []
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
+        self._loop.set_task_factory(self._new_task)
+        self._tasks: list[asyncio.Task[Any]] = []
         self._news = asyncio.Event()
         self._numbers = count(1)
         self._open: list[Connector] = []
@@ -84,15 +91,34 @@ class Driver:
 
     def do(self, what: str, step: Callable[[], Awaitable[T]]) -> T:
         async def in_time() -> T:
+            self._tasks = [task for task in self._tasks if task is not asyncio.current_task()]
             async with asyncio.timeout(self.adapter.timeout):
-                return await step()
+                if not inspect.isawaitable(pending := step()):
+                    pytest.fail(f"Cannot wait for {what}: the function must be `async`.", pytrace=False)
+                return await pending
 
-        try:
-            return self._runner.run(in_time())
-        except TimeoutError:
-            seen = "".join(f"\n  {event}" for event in self.events) or " none"
-            message = f"Waited {self.adapter.timeout:g} s for {what}. The events so far:{seen}"
-            raise pytest.fail.Exception(message, pytrace=False) from None
+        with watchdog.watching(self.adapter.timeout + _GRACE_SECONDS) as stuck, suppress(TimeoutError):
+            outcome = self._runner.run(in_time())
+            if not stuck:
+                return outcome
+        seen = "".join(f"\n  {event}" for event in self.events) or " none"
+        waited = f"Waited {self.adapter.timeout:g} s for {what}. The events so far:{seen}"
+        pytest.fail("\n".join([waited, *self._causes(stuck)]), pytrace=False)
+
+    def _causes(self, stuck: list[traceback.StackSummary]) -> Iterator[str]:
+        for stack in stuck[:1]:
+            # The event loop's own frames, and all before them, are ours.
+            ours = max((n for n, frame in enumerate(stack, 1) if frame.filename == asyncio.events.__file__), default=0)
+            yield "This call kept the event loop from going on. If it blocks, give it a thread:"
+            yield "".join(traceback.format_list(stack[ours:]))
+        for task in self._tasks:
+            if task.done() and not task.cancelled() and isinstance(error := task.exception(), Exception):
+                yield "A task of the connector ended with an error:"
+                yield "".join(traceback.format_exception(error))
+
+    def _new_task(self, loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> asyncio.Task[Any]:
+        self._tasks.append(task := asyncio.Task(work, loop=loop, **options))
+        return task
 
     def finish(self) -> None:
         with ExitStack() as steps:
