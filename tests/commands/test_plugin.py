@@ -79,6 +79,14 @@ def test_own_mistake(sim_provider):
 @pytest.mark.scenario("tool-lop")
 def test_unknown_scenario(sim_provider):
     pass
+
+@pytest.mark.scenario(say="Hi")
+def test_reply_in_the_marker(sim_provider):
+    pass
+
+@pytest.mark.scenario([{"say": "Hi"}])
+def test_list(sim_provider):
+    pass
 """
 )
 
@@ -86,10 +94,12 @@ def test_unknown_scenario(sim_provider):
 def test_a_miss_fails_the_test_and_a_failure_shows_the_conversation(pytester):
     pytester.makepyfile(FAILING)
     result = pytester.runpytest_subprocess()
-    result.assert_outcomes(passed=2, failed=3, errors=2)
+    result.assert_outcomes(passed=2, failed=3, errors=4)
     result.stdout.fnmatch_lines(
         [
             "*Did you mean 'tool-loop'?",
+            "The marker scenario(source, *) got an unexpected keyword argument 'say'",
+            "a scenario is a bundled name, a path or a dict, and not list",
             "*test_swallowed_miss*",
             """*rule 'greeting': user: got "bye", wanted text containing "hello".""",
             "*test_own_mistake*",

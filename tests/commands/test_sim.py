@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from support.fakes import SIM, bare_environment
 from support.web import chat, said
 
 
@@ -81,6 +82,12 @@ def test_a_port_in_use(sim):
         (["provider", "--port", "0", "--journal", "no/where"], "cannot write the journal"),
         (["run", "--scenario", "no.yaml", "--", "true"], "there is no scenario file"),
         (["run", "--", "no-such-program"], "cannot run no-such-program"),
+        (["hok"], "Did you mean 'hook'?"),
+        (["show", "qqq"], "`sim list` shows them."),
+        (["show", "say: hi"], "own text must be in a file"),
+        (["shims", "/dev/null/x"], "Error: '/dev/null/x': Not a directory"),
+        (["record", "--upstream", "localhost", "-o", "r.yaml"], "--upstream: expected an http://"),
+        (["record", "--upstream", "http://127.0.0.1:9", "-o", "no/r.yaml"], "the folder of no/r.yaml is missing"),
         (["show", "ecko"], "Did you mean 'echo'?"),
         (["shims", "d", "--scenario", "echo", "--name", "amp"], "harness.raw"),
         (["env", "--url", "localhost"], "not an http:// or https:// URL"),
@@ -90,6 +97,31 @@ def test_bad_input_gets_a_clear_message(sim, args, words):
     done = sim(*args)
     assert done.returncode != 0
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "output"),
+    [
+        ("$SIM redact - <&-", 0, ""),
+        ("$SIM hook claude Stop >&-", 0, ""),
+        ("PYTHONIOENCODING=latin-1 $SIM hook claude Stop -- echo 日 | tail -1", 0, "  stdout: \\u65e5\n"),
+        ("mkdir d; cd d; rmdir ../d; $SIM hook claude Stop", 1, "Error: the current folder has been deleted\n"),
+    ],
+)
+def test_odd_surroundings(tmp_path, line, status, output):
+    env = {**bare_environment(tmp_path), "SIM": str(SIM)}
+    done = subprocess.run(line, shell=True, env=env, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout + done.stderr) == (status, output)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_hook_does_not_outlive_sim(sim, tmp_path, stop):
+    os.mkfifo(tmp_path / "alive")
+    firing = sim.start("hook", "claude", "Stop", "--", "read -r payload; exec sleep 60 >alive")
+    with open(tmp_path / "alive") as alive:
+        firing.send_signal(stop)
+        assert firing.wait(30) == 128 + stop
+        assert select.select([alive], [], [], 30)[0]
 
 
 def test_run_points_the_sdks_here_and_replaces_real_keys(sim):

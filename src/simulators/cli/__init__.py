@@ -1,11 +1,15 @@
 """The `sim` command. Each subcommand is thin, and imports what it needs when it runs."""
 
+import io
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from simulators.scenario import ScenarioError
+from simulators.scenario.errors import suggestion
 
 # In the order of the help. Each is the function of that name in a module of this package.
 _MODULES = {
@@ -39,13 +43,43 @@ class _Commands(click.Group):
         members = vars(import_module(f"{__name__}.{_MODULES[name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # click would suggest only commands that are loaded.
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            ctx.fail(f"there is no command '{args[0]}'. {suggestion(args[0], _MODULES)}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        _mend_streams()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (ScenarioError, OSError) as error:
+        except ScenarioError as error:
             raise click.ClickException(str(error)) from None
+        except OSError as error:
+            raise click.ClickException(_in_words(error)) from None
+
+
+def _mend_streams() -> None:
+    """A closed stream becomes an empty one, and what the locale cannot spell is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _in_words(error: OSError) -> str:
+    if error.filename is not None:
+        return f"'{error.filename}': {error.strerror}"
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "the current folder has been deleted"
+    return error.strerror or str(error)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

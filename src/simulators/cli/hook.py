@@ -3,14 +3,16 @@
 import json
 import os
 import shlex
+import signal
 import sys
+from functools import partial, reduce
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from simulators.cli import options
 from simulators.cli.style import styled
-from simulators.conversation import JsonObject, compact_json
+from simulators.conversation import KILLED_BY, JsonObject, compact_json
 from simulators.harness import NAMES
 
 if TYPE_CHECKING:
@@ -54,10 +56,13 @@ def hook(
     if not command and (expect or timeout is not None):
         raise click.UsageError("--expect and --timeout need a command: add `-- CMD`")
     if event is None:
+        if assignments or capture:
+            raise click.UsageError("--set and --payload need an EVENT")
         events = setup.of(cli).HOOK_EVENTS
         click.echo(json.dumps(events) if as_json else "\n".join(events))
         return
     decisions = set()
+    _exit_on_signals()
     try:
         for payload in _payloads(cli, event, capture, assignments):
             if not command:
@@ -72,9 +77,15 @@ def hook(
         raise click.ClickException(f"expected {expect}, and got {', '.join(sorted(others))}")
 
 
-def _payloads(cli: str, event: str, capture: BinaryIO | None, assignments: tuple[str, ...]) -> list[JsonObject]:
-    from functools import reduce
+def _exit_on_signals() -> None:
+    """A hook has a process group of its own, so it would outlive a `sim` that died at once."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(KILLED_BY + number))
+            click.get_current_context().call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
+
+def _payloads(cli: str, event: str, capture: BinaryIO | None, assignments: tuple[str, ...]) -> list[JsonObject]:
     from simulators.testing import hook_payloads
 
     payloads = [hook_payloads.recorded(cli, event, os.getcwd())]

@@ -24,7 +24,7 @@ def new(name: str) -> None:
     if name.rpartition("/")[2] in ("", ".", "..") or name.lower().endswith(".json"):
         raise click.BadParameter(f"'{name}' is no name for a YAML file", param_hint="NAME")
     path = Path(name if library.has_extension(name) else f"{name}.yaml")
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise click.ClickException(f"{path} is there already. Nothing was written.")
     schema, schema_path = json_schema(), path.with_name(_SCHEMA_FILE)
     if schema_path.exists() and schema["description"].encode() not in schema_path.read_bytes():
@@ -32,5 +32,5 @@ def new(name: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     schema_path.write_text(json.dumps(schema, indent=2) + "\n")
     path.write_bytes(_STARTER.read_bytes())
-    word = shlex.quote(str(path))
+    word = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
     click.echo(f"Wrote {path} and {schema_path}. Try:\n  sim check {word}\n  sim run -s {word} -- claude -p hello")

@@ -37,6 +37,8 @@ def record(words: tuple[str, ...], output: str | None, upstream: str | None, key
         return
     if not output:
         raise click.UsageError("--upstream needs --output")
+    if not os.access(os.path.dirname(output) or ".", os.W_OK):
+        raise click.BadParameter(f"the folder of {output} is missing, or cannot be written.", param_hint="--output")
     if key_env and not os.environ.get(key_env):
         raise click.BadParameter(f"{key_env} is not set.", param_hint="--key-env")
     # It stays if anything goes wrong, because a session with a real model is dear.
@@ -56,11 +58,15 @@ def record(words: tuple[str, ...], output: str | None, upstream: str | None, key
 
 
 def _relay(upstream: str, key_env: str, port: int | None, journal: str, command: Sequence[str]) -> int:
-    from simulators import Harness
+    from simulators import Harness, ScenarioError
     from simulators.cli.supervision import supervise
     from simulators.recording.live import Relay
 
-    with Relay(upstream, key_env, (0 if command else 4100) if port is None else port, journal) as relay:
+    try:
+        relay = Relay(upstream, key_env, (0 if command else 4100) if port is None else port, journal)
+    except ScenarioError as error:
+        raise click.BadParameter(str(error).partition("url: ")[2] or str(error), param_hint="--upstream") from None
+    with relay:
         if command:
             with Harness(relay, real=True, workspace=".") as harness:
                 return supervise(harness, list(command))

@@ -27,6 +27,8 @@ def load(source: Source) -> Script:
         from simulators.scenario.loader import Loader
 
         return Loader().from_data(source)
+    if not isinstance(source, str | os.PathLike):
+        raise ScenarioError(f"a scenario is a bundled name, a path or a dict, and not {type(source).__name__}")
     path = library.locate(os.fspath(source))
     if (script := cache.read(path)) is None:
         from simulators.scenario.loader import Loader

@@ -17,10 +17,10 @@ class Mistake(ValueError):
         self.path: Path = path
 
 
-def suggestion(name: str, valid: Iterable[str]) -> str:
+def suggestion(name: str, valid: Iterable[str], otherwise: str = "") -> str:
     from difflib import get_close_matches
 
     names = sorted(valid)
     spelled = {known.lower(): known for known in names}
     nearest = get_close_matches(name.lower(), spelled, n=1)
-    return f"Did you mean '{spelled[nearest[0]]}'?" if nearest else f"Choose from: {', '.join(names)}."
+    return f"Did you mean '{spelled[nearest[0]]}'?" if nearest else otherwise or f"Choose from: {', '.join(names)}."

@@ -26,14 +26,23 @@ def locate(reference: str, base: str = "", bundled_only: bool = False) -> str:
             return bundled
     if bundled_only:
         raise ScenarioError(
-            f"only bundled scenarios can be named here, and '{reference}' is none. {suggestion(reference, names())}"
+            f"only bundled scenarios can be named here, and '{reference}' is none. {_advice(reference)}"
         )
     path = os.path.abspath(os.path.join(base, os.path.expanduser(reference)))
     if os.path.exists(path) and not os.path.isdir(path):
         return path
-    if looks_like_path:
+    if nearby := [reference + extension for extension in _EXTENSIONS if os.path.isfile(path + extension)]:
+        raise ScenarioError(f"there is no scenario '{reference}'. Did you mean '{nearby[0]}'?")
+    if os.path.isdir(path):
+        raise ScenarioError(f"{path} is a folder, not a scenario file")
+    if ": " in reference or reference.startswith("{"):
         raise ScenarioError(
-            f"{path} is a folder, not a scenario file" if os.path.isdir(path) else f"there is no scenario file {path}"
+            f"there is no scenario file {reference!r}. A scenario's own text must be in a file or a dict."
         )
-    nearby = [reference + extension for extension in _EXTENSIONS if os.path.isfile(path + extension)]
-    raise ScenarioError(f"there is no bundled scenario '{reference}'. {suggestion(reference, nearby or names())}")
+    if looks_like_path:
+        raise ScenarioError(f"there is no scenario file {path}")
+    raise ScenarioError(f"there is no bundled scenario '{reference}'. {_advice(reference)}")
+
+
+def _advice(reference: str) -> str:
+    return suggestion(reference, names(), otherwise="`sim list` shows them.")

@@ -41,6 +41,8 @@ class Harness:
         workspace: str | os.PathLike[str] | None = None,
     ) -> None:
         """With `real`, the CLIs on PATH are used. The default workspace is a new, empty git repository."""
+        if workspace and not os.path.isdir(workspace):
+            raise NotADirectoryError(f"the workspace {os.path.abspath(workspace)} is no folder")
         with contextlib.ExitStack() as undo:
             self.provider = scenario if isinstance(scenario, Provider) else undo.enter_context(Provider(scenario))
             root = _claim_folder()

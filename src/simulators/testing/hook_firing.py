@@ -67,7 +67,7 @@ def fire(
         runtime.recorder = listener = _Listener()
         try:
             said = explanation.of(cli).explain(runtime, home, cwd, _with_transcripts(payload, home))
-        except KeyboardInterrupt:
+        except BaseException:
             process.kill_all()
             raise
     run = listener.heard

@@ -17,7 +17,7 @@ WORKSPACE, HOME = "/workspace", "/home/user"
 
 def demand_cli(cli: str) -> None:
     if cli not in NAMES:
-        raise ValueError(f"'{cli}' is no CLI. {suggestion(cli, NAMES)}")
+        raise ValueError(f"{cli!r} is no CLI. {suggestion(str(cli), NAMES)}")
 
 
 def demand_event(cli: str, event: str) -> None:

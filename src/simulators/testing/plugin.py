@@ -13,15 +13,14 @@ if TYPE_CHECKING:
     from simulators.testing.harness import Harness
     from simulators.testing.provider import Provider
 
+_MARKER = "scenario(source, *, seed=None, allow_misses=False)"
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 _SEEN_MISSES: pytest.StashKey[set[str]] = pytest.StashKey()
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
-        "markers",
-        "scenario(source, *, seed=None, allow_misses=False): what sim_provider and sim_harness play: "
-        "a bundled name, a path or a dict.",
+        "markers", f"{_MARKER}: what sim_provider and sim_harness play: a bundled name, a path or a dict."
     )
 
 
@@ -34,7 +33,11 @@ def _marked(item: pytest.Item) -> tuple[Any, int | None, bool]:
         return beside_test if is_path else source, seed, allow_misses
 
     marker = item.get_closest_marker("scenario")
-    return read(*marker.args, **marker.kwargs) if marker else read()
+    try:
+        return read(*marker.args, **marker.kwargs) if marker else read()
+    except TypeError as error:
+        problem = str(error).partition("() ")[2]
+        raise pytest.fail.Exception(f"The marker {_MARKER} {problem}", pytrace=False) from None
 
 
 def _apply(changes: Mapping[str, str | None], monkeypatch: pytest.MonkeyPatch) -> None:
