@@ -5,6 +5,18 @@ rules:
     when: {structured: true}
     json: auto
 
+  # Some agent libraries demand a call in every reply, and take the answer through a tool of their own.
+  - name: final-tool
+    when:
+      offers: "final_*"
+      any:
+        - body: {tool_choice: required}
+        - body: {tool_choice.type: any}
+        - body: {toolConfig.functionCallingConfig.mode: ANY}
+    call:
+      name: '{{ tools | join(" ") | find("(?<!\\S)final_\\S*") }}'
+      args: auto
+
   - name: small-talk
     when: {user: {regex: '(?i)^\W*(hi|hello|hey|good (morning|afternoon|evening))\b[^\n]{0,12}$'}}
     say: >-
@@ -15,6 +27,36 @@ rules:
     when: {user: {regex: '(?i)^\W*(thanks|thank you|great|perfect|bye)\b[^\n]{0,20}$'}}
     say: '{{ ["Glad that it helped.", "Any time.", "You are welcome."] | random }} Tell me if anything else comes up.'
 
+  # Only the first turn uses a tool, and only one that reads: an audience's tools may be real.
+  - name: look-around
+    when: {cli: "*", turn: 1, step: 1, any: [{offers: Bash}, {offers: exec_command}, {offers: run_shell_command}]}
+    think: I should see what is in this folder before I suggest anything.
+    say: Let me look around first.
+    shell: ls
+    execute: true
+
+  - name: look-it-up
+    when:
+      turn: 1
+      step: 1
+      any:
+        - offers: "[gG]et*"
+        - offers: "[sS]earch*"
+        - offers: "[lL]ist*"
+        - offers: "[fF]ind*"
+        - offers: "[lL]ook*"
+        - offers: "*_search"
+      not:
+        any:
+          - cli: "*"
+          - body: {tool_choice: none}
+          - body: {tool_choice.type: none}
+          - body: {toolConfig.functionCallingConfig.mode: NONE}
+    say: Let me check that for you.
+    call:
+      name: '{{ tools | join(" ") | findall("(?i)(?<!\\S)(?:(?:get|search|list|find|look)\\S*|\\S*_search(?!\\S))") | first }}'
+      args: auto
+
   - name: tool-failed
     when: {tool_error: true}
     say: >-
@@ -22,7 +64,7 @@ rules:
       {{ ["Shall I try another way?", "Would you like me to go on without it?"] | random }}
 
   - name: tool-answered
-    when: {not: {step: 1}}
+    when: {result: {regex: "^"}}
     say: |-
       {% set lines = (result | default("") | trim).splitlines() -%}
       {% if lines -%}
@@ -36,24 +78,6 @@ rules:
 
       {% endif -%}
       {{ ["That is enough to go on.", "Nothing there stands in our way.", "That matches what I expected."] | random }} I would start with one small change, check it, and build from there. {{ ["Shall I go ahead?", "Does that sound right?"] | random }}
-
-  # Only the first turn uses a tool, and only one that reads: an audience's tools may be real.
-  - name: look-around
-    when: {cli: "*", turn: 1, any: [{offers: Bash}, {offers: exec_command}, {offers: run_shell_command}]}
-    think: I should see what is in this folder before I suggest anything.
-    say: Let me look around first.
-    shell: ls
-    execute: true
-
-  - name: look-it-up
-    when:
-      not: {cli: "*"}
-      turn: 1
-      any: [{offers: "get*"}, {offers: "search*"}, {offers: "list*"}, {offers: "find*"}, {offers: "look*"}]
-    say: Let me check that for you.
-    call:
-      name: '{{ tools | join(" ") | findall("(?<!\\S)(?:get|search|list|find|look)\\S*") | first }}'
-      args: auto
 
   - name: plan
     think: A short plan will serve better here than a long explanation.

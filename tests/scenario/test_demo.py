@@ -55,6 +55,24 @@ def test_a_request_for_json_or_for_one_tool_gets_that(sim_provider):
     assert sim_provider.requests[-1].reply[0]["call"]["name"] == "extract"
 
 
+@pytest.mark.parametrize(
+    ("choice", "offered", "called"),
+    [
+        ("auto", ["send", "GetWeather"], ["GetWeather"]),
+        ("auto", ["web_search_delete", "web_search"], ["web_search"]),
+        ("none", ["get_weather"], []),
+        ("required", ["send", "final_answer"], ["final_answer"]),
+    ],
+)
+def test_it_heeds_the_choice_of_tools(sim_provider, choice, offered, called):
+    assert chat(sim_provider.url, "Is it raining?", tools=tools(*offered), tool_choice=choice).status == 200
+    assert [block["call"]["name"] for block in sim_provider.requests[0].reply if "call" in block] == called
+
+
+def test_an_answer_that_the_client_began_is_not_taken_for_a_tool_result(sim_provider):
+    assert "Plan a trip" in said(chat(sim_provider.url, "Plan a trip", {"role": "assistant", "content": "Sure,"}))
+
+
 @pytest.mark.parametrize("cli", NAMES)
 def test_a_cli_looks_around_with_or_without_leave(sim_harness, cli):
     (sim_harness.workspace / "notes.md").touch()
