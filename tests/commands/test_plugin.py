@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
+import simulators
+
 SUITE = """
 import asyncio, os, subprocess
 import aiohttp, pytest
@@ -114,3 +118,25 @@ def test_the_plugin_imports_nothing_that_pytest_has_not():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == str(
         ["simulators", "simulators.testing", "simulators.testing.plugin"]
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it takes /proc")
+@pytest.mark.parametrize(("ignores", "ending"), [(False, 143), (True, -9)])
+def test_a_fake_that_the_users_code_left_hanging_is_stopped_and_no_other(ignores, ending):
+    faults = [{"ignore_sigterm": True}] * ignores + [{"stdout": "hanging"}, {"hang": True}]
+    scenario = {"say": "OK", "harness": {"faults": faults}}
+
+    def launch(harness):
+        fake = subprocess.Popen(
+            [harness.path("claude"), "-p", "hi"], env={}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+        )
+        with fake.stdout:
+            assert fake.stdout.readline() == b"hanging\n"
+        return fake
+
+    with simulators.Harness({**scenario, "harness": {"faults": faults[-2:]}}) as neighbour:
+        spared = launch(neighbour)
+        with simulators.Harness(scenario) as harness:
+            left = launch(harness)
+        assert (left.wait(30), spared.poll()) == (ending, None)
+    spared.wait(30)

@@ -4,10 +4,12 @@ import contextlib
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from typing import Any
 
 _GRACE_SECONDS = 2
+_POLL_SECONDS = 0.01
 
 
 def stop(child: "subprocess.Popen[Any]") -> None:
@@ -35,8 +37,35 @@ def _exists(pid: int) -> bool:
 def stop_strays(marks: Mapping[str, str]) -> None:
     """Kill descendants that have left their group. Linux shows them by the variables that they inherited."""
     wanted = [os.fsencode(f"\0{name}={value}") for name, value in marks.items()]
+    for pid in _processes("environ", wanted):
+        _send(pid, signal.SIGKILL)
+
+
+def stop_fakes(folder: str) -> None:
+    """Stop the shims in this folder, whoever has started them. Linux shows them by their command lines."""
+    # With the flags of a shim's interpreter, so that a program that is only given the path is spared.
+    wanted = [os.fsencode(f"\0-IS\0{folder}/")]
+    for pid in (running := _processes("cmdline", wanted)):
+        _send(pid, signal.SIGTERM)
+    # They are not our children, so there is nothing to wait on.
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while running and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+        running = _processes("cmdline", wanted)
+    for pid in running:
+        _send(pid, signal.SIGKILL)
+
+
+def _processes(fact: str, wanted: list[bytes]) -> list[int]:
+    found = []
     for pid in filter(str.isdecimal, os.listdir("/proc") if os.path.isdir("/proc") else ()):
-        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
-            variables = b"\0" + file.read()
-            if all(mark in variables for mark in wanted):
-                os.kill(int(pid), signal.SIGKILL)
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/{fact}", "rb") as file:
+            content = b"\0" + file.read()
+            if all(mark in content for mark in wanted):
+                found.append(int(pid))
+    return found
+
+
+def _send(pid: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, number)

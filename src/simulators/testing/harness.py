@@ -52,6 +52,7 @@ class Harness:
             """Holds `.claude`, `.codex` and `.gemini`."""
             self._bin = None if real else root / "bin"
             self._started: list[subprocess.Popen[Any]] = []
+            self._first_revision = self.provider._scope.journal.revision
             self._configure()
             self.provider._on_new_key.append(self._take_new_key)
             undo.callback(self.provider._on_new_key.remove, self._take_new_key)
@@ -183,6 +184,9 @@ class Harness:
         for child in self._started:
             with child:
                 children.stop(child)
+        # Looking costs time, and a fake that has run has left a record.
+        if self._bin and self.provider._scope.journal.revision != self._first_revision:
+            children.stop_fakes(str(self._bin))
         if self._started:
             children.stop_strays({"SIM_SCOPE": f"{self.provider.control_url}\0", "SIM_RUN": ""})
 
