@@ -4,12 +4,13 @@ Time is linear in the text. A pattern is tried only where one of its hints stand
 fails never reads past a character that its next try would need before it, such as a quote, a space or `=`.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from simulators.conversation import Json
+from simulators.conversation import Json, compact_json
 
 MASK = "[redacted]"
 NAMED = "a value under a secret's name"
@@ -77,6 +78,8 @@ _LOOKS = (
     ("cookie:", r"Cookie: *([\w-]+=[^\r\n\"'\\]+)", "a cookie"),
     ("://", r"://[^\s/:@\"\\]{0,256}:([^\s/\"\\]{1,256})(?=@)", "a password in a URL"),
 )
+# Settings whose entries can be credentials under any name, such as an MCP server's DATABASE_URL.
+_PRIVATE_TABLES = frozenset(("env", "variables", "headers", "http_headers", "query_params"))
 # Each request of a conversation repeats the texts of the one before.
 _LONGEST_REMEMBERED = 50_000
 
@@ -153,3 +156,35 @@ def redact(value: Json, known: Iterable[str] = ()) -> Json:
         return [clean(member, is_secret) for member in item] if isinstance(item, list | tuple) else item
 
     return clean(value)
+
+
+def mask_settings(text: str) -> str:
+    """A JSON object or a `dotted.name=value`, without the values of its variables and headers. Other text stays."""
+    if assignment := re.match(r"([\w-]+(?:\.[^\s.=]+)+)=", text):
+        return assignment[0] + MASK if _is_private(assignment[1]) else text
+    try:
+        document = json.loads(text.removeprefix("\ufeff"))
+        cleaned = _without_private(document, False) if isinstance(document, dict) else document
+    except (ValueError, RecursionError):
+        return text
+    return text if cleaned == document else compact_json(cleaned)
+
+
+def _is_private(dotted_name: Json) -> bool:
+    return isinstance(dotted_name, str) and not _PRIVATE_TABLES.isdisjoint(dotted_name.split("."))
+
+
+def _without_private(item: Json, is_private: bool) -> Json:
+    if isinstance(item, list):
+        return [_without_private(member, is_private) for member in item]
+    if not isinstance(item, dict):
+        return MASK if is_private and isinstance(item, str) and item else item
+    # ACP gives an entry as a `name` and a `value`, and codex an edit as a `keyPath` and a `value`.
+    if "value" in item and (is_private or _is_private(item.get("keyPath"))) and item.keys() & {"name", "keyPath"}:
+        return item | {"value": _without_private(item["value"], True)}
+    return {
+        name: _without_private(
+            member, is_private or _is_private(name) or (isinstance(member, str) and is_secret_name(name))
+        )
+        for name, member in item.items()
+    }

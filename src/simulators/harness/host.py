@@ -22,7 +22,7 @@ def lines(runtime: Runtime, cancel: Cancel) -> Iterator[str]:
         for end in ends:
             line, unfinished = b"".join([*unfinished, end]).decode(errors="replace"), []
             if line.strip():
-                runtime.recorder.write("stdin", {"text": f"{line}\n"})
+                runtime.recorder.write_message(line)
                 yield line
         if not chunk:
             return

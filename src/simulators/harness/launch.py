@@ -42,7 +42,7 @@ def _run(cli: str, env: dict[str, str]) -> int:
     gc.freeze()
     gc.enable()
     runtime.cancel.on_signals()
-    runtime.recorder.write("start", {"argv": runtime.argv, "cwd": runtime.cwd})
+    runtime.recorder.write_start(runtime.argv, runtime.cwd)
     try:
         runtime.console.reached("start")
         status: int = dialect.main(runtime)

@@ -1,7 +1,7 @@
 """A fake's side of the journal. Records go to the scope in SIM_SCOPE, and to the file in SIM_JOURNAL."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from simulators.conversation import JsonObject
 from simulators.harness import http
@@ -35,6 +35,19 @@ class Recorder:
             raise Fatal(f"cannot write the journal {self._file} (SIM_JOURNAL): {error.strerror}") from None
         if self._scope:
             self._ask("POST", "journal", json.dumps(entry).encode())
+
+    def write_start(self, argv: Sequence[str], cwd: str) -> None:
+        if self.is_on:
+            from simulators.redaction import mask_settings
+
+            self.write("start", {"argv": list(map(mask_settings, argv)), "cwd": cwd})
+
+    def write_message(self, line: str) -> None:
+        """One that a host has sent in a two-way protocol."""
+        if self.is_on:
+            from simulators.redaction import mask_settings
+
+            self.write("stdin", {"text": f"{mask_settings(line)}\n"})
 
     def settings(self) -> JsonObject:
         """The `seed`, `clock` and `harness` of the scope's scenario."""

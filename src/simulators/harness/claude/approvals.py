@@ -16,7 +16,7 @@ from simulators.harness.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
-    from simulators.harness.claude.verdict import Verdict
+    from simulators.harness.claude.hook_answers import Verdict
 
 Decider = Literal["rule", "mode", "hook", "host", "nobody"]
 

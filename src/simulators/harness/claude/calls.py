@@ -13,7 +13,7 @@ from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
-    from simulators.harness.claude.verdict import Verdict
+    from simulators.harness.claude.hook_answers import Verdict
 
 _ABORTED = "User rejected tool use"
 _JSON_TYPES: dict[str, tuple[type, ...]] = {

@@ -6,7 +6,7 @@ import os
 from simulators.harness.argv import Arguments, Flag
 from simulators.harness.claude import flags, mcp_commands, plugin_commands, prompts
 from simulators.harness.claude.config import Config
-from simulators.harness.claude.subcommand import JSON, Group, Invocation, Subcommand, dispatch
+from simulators.harness.claude.subcommand import JSON, Context, Group, Subcommand, dispatch
 from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
@@ -19,7 +19,7 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
     return dispatch(runtime, config, f"claude {arguments.command}", _GROUPS[arguments.command], arguments.rest)
 
 
-def _auth_status(call: Invocation) -> None:
+def _auth_status(call: Context) -> None:
     config = call.config
     headers = prompts.credential(config)
     has_key = "x-api-key" in headers or (not headers and not call.runtime.needs_credentials(config.base_url))

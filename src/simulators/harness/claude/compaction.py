@@ -12,8 +12,8 @@ from simulators.harness.claude.transcript import Transcript
 from simulators.harness.model import Exchange, ModelError
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.hook_answers import Verdict
     from simulators.harness.claude.session import Session
-    from simulators.harness.claude.verdict import Verdict
 
 
 class NotCompacted(Exception):

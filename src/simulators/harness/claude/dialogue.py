@@ -29,7 +29,7 @@ from simulators.wires.anthropic.reply import STOP_REASONS
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.failures import ApiFailure, Retries
-    from simulators.harness.claude.verdict import Verdict
+    from simulators.harness.claude.hook_answers import Verdict
 
 _CUT_OFFS_CONTINUED = 3
 _STOP_BLOCK_CAP = 8

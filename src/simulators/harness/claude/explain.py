@@ -7,7 +7,7 @@ from simulators.harness import loose
 from simulators.harness.claude import flags
 from simulators.harness.claude.app import App
 from simulators.harness.claude.config import Config
-from simulators.harness.claude.verdict import Verdict
+from simulators.harness.claude.hook_answers import Verdict
 from simulators.harness.explanation import Explanation, unheeded
 from simulators.harness.runtime import Runtime
 

@@ -1,4 +1,4 @@
-"""Hooks: which of them an event selects, and what they are sent. `verdict.py` reads their answers."""
+"""Hooks: which of them an event selects, and what they are sent. `hook_answers.py` reads their answers."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness import loose
-from simulators.harness.claude.verdict import Verdict
+from simulators.harness.claude.hook_answers import Verdict
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App

@@ -1,4 +1,4 @@
-"""The terminal mode: claude's events drawn on the shared screen, and a person to ask."""
+"""The terminal mode: claude's `Chat`, and what it draws on the shared screen."""
 
 from __future__ import annotations
 

@@ -8,8 +8,8 @@ from simulators.harness.claude import compaction, failures, lifecycle
 from simulators.harness.dialect import TurnOver
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.hook_answers import Verdict
     from simulators.harness.claude.session import Session
-    from simulators.harness.claude.verdict import Verdict
 
 
 def run(session: Session, name: str, arguments: str) -> NoReturn:

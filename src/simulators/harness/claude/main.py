@@ -42,9 +42,9 @@ def _run(runtime: Runtime, arguments: Arguments) -> int:
         return interactive.run(runtime, arguments)
     has_turns = "--init-only" not in arguments
     if has_turns and arguments.last("--input-format") == "stream-json":
-        from simulators.harness.claude.control import reader
+        from simulators.harness.claude.control import main as control
 
-        return reader.run(runtime, arguments)
+        return control.run(runtime, arguments)
     app = lifecycle.load(runtime, arguments)
     prompt = _prompt(runtime, arguments) if has_turns else ""
     session = lifecycle.begin(app, Session)

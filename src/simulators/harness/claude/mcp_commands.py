@@ -7,7 +7,7 @@ from simulators.harness import loose
 from simulators.harness.argv import Flag
 from simulators.harness.claude import flags, plugins, servers
 from simulators.harness.claude.servers import Server
-from simulators.harness.claude.subcommand import SCOPE, Group, Invocation, Subcommand
+from simulators.harness.claude.subcommand import SCOPE, Context, Group, Subcommand
 from simulators.harness.errors import Exit
 from simulators.harness.hooks import json_object
 
@@ -18,7 +18,7 @@ _SCOPE_TITLES = {
 }
 
 
-def _add(call: Invocation) -> None:
+def _add(call: Context) -> None:
     arguments = call.arguments
     name, target, *rest = arguments.positionals
     transport, scope = arguments.last("--transport", "stdio"), arguments.last("--scope", "local")
@@ -34,7 +34,7 @@ def _add(call: Invocation) -> None:
     call.say(f"Added {what} to {scope} config", changed)
 
 
-def _add_json(call: Invocation) -> None:
+def _add_json(call: Context) -> None:
     name, text = call.arguments.positionals[:2]
     server, scope = json_object(text) or {}, call.arguments.last("--scope", "local")
     if "command" not in server and "url" not in server:
@@ -43,7 +43,7 @@ def _add_json(call: Invocation) -> None:
     call.say(f"Added {server.get('type', 'stdio')} MCP server {name} to {scope} config")
 
 
-def _remove(call: Invocation) -> None:
+def _remove(call: Context) -> None:
     name = call.arguments.positionals[0]
     scope = call.arguments.last("--scope") or _find(call, name).source
     if name not in servers.saved_tables(call.config).get(scope, {}):
@@ -52,7 +52,7 @@ def _remove(call: Invocation) -> None:
     call.say(f'Removed MCP server "{name}" from {scope} config', changed)
 
 
-def _list(call: Invocation) -> None:
+def _list(call: Context) -> None:
     if not (found := _all(call)):
         call.say("No MCP servers configured. Use `claude mcp add` to add a server.")
         return
@@ -64,7 +64,7 @@ def _list(call: Invocation) -> None:
         call.say(f"{server.name}: {target} - {_health(call, server)}")
 
 
-def _get(call: Invocation) -> None:
+def _get(call: Context) -> None:
     server = _find(call, call.arguments.positionals[0])
     config = server.config
     facts = {
@@ -79,18 +79,18 @@ def _get(call: Invocation) -> None:
     call.say("", f"To remove this server, run: claude mcp remove {server.name} -s {server.source}")
 
 
-def _all(call: Invocation) -> list[Server]:
+def _all(call: Context) -> list[Server]:
     return servers.configured(call.config, plugins.enabled(call.config))
 
 
-def _find(call: Invocation, name: str) -> Server:
+def _find(call: Context, name: str) -> Server:
     for server in _all(call):
         if server.name == name:
             return server
     raise Exit(1, f'No MCP server named "{name}". Run `claude mcp list` to see all.')
 
 
-def _health(call: Invocation, server: Server) -> str:
+def _health(call: Context, server: Server) -> str:
     server.connect(call.runtime, call.config.env)
     return "✔ Connected" if server.client else "✘ Failed to connect"
 
@@ -99,13 +99,13 @@ def _pairs(values: list[str], separator: str) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in (text.partition(separator) for text in values)}
 
 
-def _save(call: Invocation, scope: str, name: str, server: JsonObject) -> str:
+def _save(call: Context, scope: str, name: str, server: JsonObject) -> str:
     if name in servers.saved_tables(call.config)[scope]:
         raise Exit(1, f"MCP server {name} already exists in {scope} config")
     return _change(call, scope, lambda table: table.update({name: server}))
 
 
-def _change(call: Invocation, scope: str, change: Callable[[JsonObject], object]) -> str:
+def _change(call: Context, scope: str, change: Callable[[JsonObject], object]) -> str:
     """Returns the line that says which file was changed."""
     config = call.config
     path = config.absolute(".mcp.json") if scope == "project" else config.state_path

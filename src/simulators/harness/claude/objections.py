@@ -8,7 +8,7 @@ from simulators.conversation import JsonObject
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
-    from simulators.harness.claude.verdict import Verdict
+    from simulators.harness.claude.hook_answers import Verdict
 
 
 class Objection(NamedTuple):

@@ -10,11 +10,11 @@ from simulators.harness.argv import Flag
 from simulators.harness.claude import flags, plugins
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
-from simulators.harness.claude.subcommand import JSON, SCOPE, Group, Invocation, Subcommand
+from simulators.harness.claude.subcommand import JSON, SCOPE, Context, Group, Subcommand
 from simulators.harness.errors import Exit
 
 
-def _add_market(call: Invocation) -> None:
+def _add_market(call: Context) -> None:
     config, given, scope = call.config, call.arguments.positionals[0], call.arguments.last("--scope", "user")
     folder = config.absolute(given).removesuffix("/.claude-plugin/marketplace.json")
     if not config.may_use(folder) or not os.path.exists(folder):
@@ -36,7 +36,7 @@ def _add_market(call: Invocation) -> None:
         call.say(f"✔ Successfully added marketplace: {name} (declared in {scope} settings)")
 
 
-def _list_markets(call: Invocation) -> None:
+def _list_markets(call: Context) -> None:
     markets = plugins.markets(call.config).items()
     if "--json" in call.arguments:
         _say_json(call, [{"name": n, "source": "directory", "path": f, "installLocation": f} for n, f in markets])
@@ -44,7 +44,7 @@ def _list_markets(call: Invocation) -> None:
         call.say("Configured marketplaces:", *(f"\n  ❯ {n}\n    Source: Folder ({f})" for n, f in markets))  # noqa: RUF001
 
 
-def _remove_market(call: Invocation) -> None:
+def _remove_market(call: Context) -> None:
     name = _known_market(call, "remove")
     installs = [(plugin_id, install) for plugin_id, install in _installs(call.config) if plugin_id.endswith(f"@{name}")]
     for plugin_id, install in installs:
@@ -62,7 +62,7 @@ def _remove_market(call: Invocation) -> None:
         )
 
 
-def _update_markets(call: Invocation) -> None:
+def _update_markets(call: Context) -> None:
     """A folder is always read afresh, so there is nothing to fetch."""
     for name in [_known_market(call, "update")] if call.arguments.positionals else plugins.markets(call.config):
         call.say(
@@ -71,13 +71,13 @@ def _update_markets(call: Invocation) -> None:
         )
 
 
-def _known_market(call: Invocation, verb: str) -> str:
+def _known_market(call: Context, verb: str) -> str:
     if (name := call.arguments.positionals[0]) not in plugins.markets(call.config):
         raise Exit(1, f"✘ Failed to {verb} marketplace: Marketplace '{name}' not found")
     return name
 
 
-def _install(call: Invocation) -> None:
+def _install(call: Context) -> None:
     given, scope = call.arguments.positionals[0], call.arguments.last("--scope", "user")
     call.runtime.console.out(f'Installing plugin "{given}"...')
     plugin = _offered(call, given)
@@ -91,14 +91,14 @@ def _install(call: Invocation) -> None:
     call.say(f"✔ {done} (scope: {scope})")
 
 
-def _update(call: Invocation) -> None:
+def _update(call: Context) -> None:
     plugin_id, install = _installed(call, "update")
     plugin = _offered(call, plugin_id)
     _copy_in(call, plugin, install["scope"])
     call.say(f'✔ Plugin "{plugin.name}" refreshed from source for scope {install["scope"]}. Restart to apply changes.')
 
 
-def _uninstall(call: Invocation) -> None:
+def _uninstall(call: Context) -> None:
     plugin_id, install = _installed(call, "uninstall")
     if (scope := install["scope"]) != call.arguments.last("--scope", "user"):
         problem = f'Plugin "{plugin_id}" is installed in {scope} scope, not user. Use --scope {scope} to uninstall.'
@@ -107,7 +107,7 @@ def _uninstall(call: Invocation) -> None:
     call.say(f"✔ Successfully uninstalled plugin: {plugin_id.partition('@')[0]} (scope: {install['scope']})")
 
 
-def _switch(call: Invocation, verb: str) -> None:
+def _switch(call: Context, verb: str) -> None:
     plugin_id, install = _installed(call, verb)
     given, is_on = call.arguments.positionals[0], verb == "enable"
     if _is_enabled(call.config, plugin_id) == is_on:
@@ -116,7 +116,7 @@ def _switch(call: Invocation, verb: str) -> None:
     call.say(f"✔ Successfully {verb}d plugin: {plugin_id.partition('@')[0]} (scope: {install['scope']})")
 
 
-def _list(call: Invocation) -> None:
+def _list(call: Context) -> None:
     rows = [_row(call.config, plugin_id, install) for plugin_id, install in _installs(call.config)]
     if "--json" in call.arguments:
         _say_json(call, rows)
@@ -137,7 +137,7 @@ def _row(config: Config, plugin_id: str, install: JsonObject) -> JsonObject:
     return row | {"projectEnabled": bool(_section(config, "project", "enabledPlugins").get(plugin_id))}
 
 
-def _offered(call: Invocation, given: str) -> Plugin:
+def _offered(call: Context, given: str) -> Plugin:
     config = call.config
     name, _, market = given.partition("@")
     for plugin_id in [given] if market else [f"{name}@{known}" for known in plugins.markets(config)]:
@@ -149,7 +149,7 @@ def _offered(call: Invocation, given: str) -> Plugin:
     raise Exit(1, f'✘ Failed to install plugin "{given}": Plugin "{name}" not found in {where}.')
 
 
-def _copy_in(call: Invocation, plugin: Plugin, scope: str) -> None:
+def _copy_in(call: Context, plugin: Plugin, scope: str) -> None:
     config, now = call.config, call.runtime.clock.iso()
     listed = plugins.listing(config, plugin.id)
     version = next(filter(_is_name, (plugin.version, loose.text(listed, "version"))), "unknown")
@@ -169,12 +169,12 @@ def _copy_in(call: Invocation, plugin: Plugin, scope: str) -> None:
     _record(call, plugin.id, install, keep=True)
 
 
-def _forget(call: Invocation, plugin_id: str, install: JsonObject) -> None:
+def _forget(call: Context, plugin_id: str, install: JsonObject) -> None:
     _record(call, plugin_id, install, keep=False)
     _set(call, install["scope"], "enabledPlugins", plugin_id, None)
 
 
-def _record(call: Invocation, plugin_id: str, install: JsonObject, keep: bool) -> None:
+def _record(call: Context, plugin_id: str, install: JsonObject, keep: bool) -> None:
     """A plugin has one entry for each place that it is installed in."""
 
     def place(entry: JsonObject) -> tuple[object, object]:
@@ -201,7 +201,7 @@ def _installs(config: Config) -> list[tuple[str, JsonObject]]:
     ]
 
 
-def _installed(call: Invocation, verb: str) -> tuple[str, JsonObject]:
+def _installed(call: Context, verb: str) -> tuple[str, JsonObject]:
     given, scope = call.arguments.positionals[0], call.arguments.last("--scope")
     for plugin_id, install in sorted(_installs(call.config), key=lambda pair: pair[1]["scope"] != "user"):
         if given in (plugin_id, plugin_id.partition("@")[0]) and scope in ("", install["scope"]):
@@ -218,7 +218,7 @@ def _section(config: Config, scope: str, section: str) -> JsonObject:
     return loose.mapping(loose.document(path), section) if config.may_use(path) else {}
 
 
-def _set(call: Invocation, scope: str, section: str, key: str, value: object) -> None:
+def _set(call: Context, scope: str, section: str, key: str, value: object) -> None:
     """Change one entry of a settings file; None removes it."""
     path = call.config.settings_path(scope)
     if value is not None:
@@ -232,7 +232,7 @@ def _is_name(text: str) -> bool:
     return bool(text.strip(".")) and "/" not in text and "\0" not in text
 
 
-def _say_json(call: Invocation, rows: list[JsonObject]) -> None:
+def _say_json(call: Context, rows: list[JsonObject]) -> None:
     call.say(json.dumps(rows, indent=2, ensure_ascii=False))
 
 

@@ -22,7 +22,7 @@ from simulators.harness.model import Exchange, ModelError
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
-    from simulators.harness.claude.verdict import Verdict
+    from simulators.harness.claude.hook_answers import Verdict
 
 LOCAL_COMMANDS = {"compact": "Replace the conversation with a summary", "clear": "Begin a new conversation"}
 _OUTPUT_ATTEMPTS = 5

@@ -10,9 +10,9 @@ from simulators.harness.claude import models, prompts, rules, tools
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.failures import ApiFailure
+from simulators.harness.claude.hook_answers import Verdict
 from simulators.harness.claude.tasks import Task
 from simulators.harness.claude.transcript import Transcript
-from simulators.harness.claude.verdict import Verdict
 from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.loop import Agent
 

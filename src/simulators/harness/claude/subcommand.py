@@ -15,7 +15,7 @@ SCOPE = Flag("-s --scope SCOPE", "Whose settings to change", choices=SCOPES)
 JSON = Flag("--json", "Print JSON")
 
 
-class Invocation(NamedTuple):
+class Context(NamedTuple):
     runtime: Runtime
     config: Config
     arguments: Arguments
@@ -34,7 +34,7 @@ class Invocation(NamedTuple):
 
 class Subcommand(NamedTuple):
     help: str
-    run: Callable[[Invocation], None]
+    run: Callable[[Context], None]
     takes: str = ""
     """Its positionals, such as `<name> [args...]`."""
     flags: Sequence[Flag] = ()
@@ -61,7 +61,7 @@ def dispatch(runtime: Runtime, config: Config, path: str, command: Subcommand | 
         raise Exit(1, f"error: missing required argument '{missing[0]}'")
     for name in arguments.unsupported():
         runtime.not_modelled(f"{path} {name}")
-    command.run(Invocation(runtime, config, arguments))
+    command.run(Context(runtime, config, arguments))
     return 0
 
 

@@ -1,5 +1,5 @@
 """The dialect of Codex CLI.
 
-`session.py` holds a conversation and tells a `Host` what happens in it. The hosts are `events.py` for `exec`,
-`server/` for `app-server`, and `interactive.py` for a terminal.
+`session.py` and `dialogue.py` hold a conversation, and tell a `Listener` what happens in it. The listeners are
+`events.py` for `exec`, `server/` for `app-server`, and `interactive.py` for a terminal.
 """

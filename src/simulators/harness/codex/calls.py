@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import shapes, tools
-from simulators.harness.codex.host import Item, Verdict
+from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns, ToolUse
 
 if TYPE_CHECKING:
+    from simulators.harness.codex.dialogue import Dialogue
     from simulators.harness.codex.hook_answers import Answers
-    from simulators.harness.codex.session import Session
 
 
 class Use(ToolUse):
@@ -24,15 +24,15 @@ class Use(ToolUse):
     nobody_to_ask = "approval request failed"
     declined = "rejected by user"
 
-    def __init__(self, session: Session, call: Call) -> None:
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
         super().__init__(call)
-        self.session = session
+        self.dialogue = dialogue
         self.item: Item | None = None
         """Set once the caller has been shown the call."""
         self.names = [call.name]
         """What hooks call the tool, and then the aliases that a matcher may use."""
         self.decision: Decision | None = None
-        self.verdict: Verdict | None = None
+        self.ruling: Ruling | None = None
         self.is_asking = False
         """Its item is shown for the sake of an approval, and so before it runs."""
         self._replacement: str | None = None
@@ -92,8 +92,8 @@ class Use(ToolUse):
         call = self.call
         if self.dry:
             return
-        if tools.is_real(call.name, call.namespace, self.session.config):
-            self.session.runtime.not_modelled(f"the tool {call.name}")
+        if tools.is_real(call.name, call.namespace, self.dialogue.config):
+            self.dialogue.runtime.not_modelled(f"the tool {call.name}")
         kind = "custom tool call" if call.freeform else "call"
         raise Rejected(f"unsupported {kind}: {call.namespace}{call.name}")
 
@@ -107,7 +107,7 @@ class Use(ToolUse):
             return
         if decision.action != "ask":
             self._record_approval(decision.action == "allow", decision.by)
-        elif self.approval_keys() <= self.session.policy.approved:
+        elif self.approval_keys() <= self.dialogue.policy.approved:
             self._record_approval(True, "host")
         else:
             self._seek_approval()
@@ -117,7 +117,7 @@ class Use(ToolUse):
     def begin(self) -> None:
         if not self.item and (item := self.describe()):
             self.item = item
-            self.session.start_item(item, self.call.id)
+            self.dialogue.start_item(item, self.call.id)
 
     def run(self) -> None: ...
 
@@ -140,7 +140,7 @@ class Use(ToolUse):
 
     def report(self) -> None:
         if self._late_context:
-            self.session.add_context(self._late_context)
+            self.dialogue.add_context(self._late_context)
 
     def result(self) -> JsonObject:
         kind = "custom_tool_call_output" if self.call.freeform else "function_call_output"
@@ -150,7 +150,7 @@ class Use(ToolUse):
     def ask_hooks(self, fields: JsonObject, names: list[str]) -> JsonObject | None:
         """Fire PreToolUse. Raises `Rejected`, or gives the input that a hook wants used instead."""
         answers = self._fire("PreToolUse", fields, names)
-        self.session.add_context(answers)
+        self.dialogue.add_context(answers)
         if answers.blocks:
             raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
         return next((answer.new_input for answer in reversed(answers) if answer.new_input is not None), None)
@@ -163,11 +163,11 @@ class Use(ToolUse):
     def complete_item(self) -> None:
         if self.item:
             self.item.fields |= self.outcome()
-            self.item.details["declined"] = bool(self.verdict and self.verdict.decision in ("decline", "cancel"))
-            self.session.complete_item(self.item)
+            self.item.details["declined"] = bool(self.ruling and self.ruling.decision in ("decline", "cancel"))
+            self.dialogue.complete_item(self.item)
 
     def _fire(self, event: str, fields: JsonObject, names: list[str]) -> Answers:
-        return self.session.hooks.fire(event, fields, names, subject=self.call.id)
+        return self.dialogue.hooks.fire(event, fields, names, subject=self.call.id)
 
     def _check_arguments(self, text: str) -> None:
         try:
@@ -177,7 +177,7 @@ class Use(ToolUse):
 
     def _replace_result(self, text: str) -> None:
         self._replacement = text
-        self.session.host.log_error("codex_core::tools::router", f"error={text}")
+        self.dialogue.listener.log_error("codex_core::tools::router", f"error={text}")
 
     def _seek_approval(self) -> None:
         fields = {"tool_name": self.names[0], "tool_input": self.approval_input()}
@@ -185,28 +185,28 @@ class Use(ToolUse):
         if answers.blocks or any(answer.allows for answer in answers):
             self._record_approval(not answers.blocks, "hook")
             if answers.blocks:
-                self.verdict = Verdict("decline")
+                self.ruling = Ruling("decline")
                 raise Rejected(self.refused(answers.blocks[0].reason), "hook")
             return
         self._ask_host()
 
     def _ask_host(self) -> None:
         # If the turn is interrupted meanwhile, that counts as the answer.
-        self.is_asking, self.verdict = True, Verdict("cancel")
+        self.is_asking, self.ruling = True, Ruling("cancel")
         self.begin()
-        self.verdict = verdict = self.session.host.approves(self)
-        self._record_approval(bool(verdict and verdict.decision == "accept"), "host" if verdict else "nobody")
-        if verdict is None:
+        self.ruling = ruling = self.dialogue.listener.approves(self)
+        self._record_approval(bool(ruling and ruling.decision == "accept"), "host" if ruling else "nobody")
+        if ruling is None:
             raise Rejected(self.refused(self.nobody_to_ask), "mode")
-        if verdict.decision == "cancel":
+        if ruling.decision == "cancel":
             raise Interrupted
-        if verdict.decision != "accept":
-            raise Rejected(self.refused(verdict.why or self.declined), "host")
+        if ruling.decision != "accept":
+            raise Rejected(self.refused(ruling.why or self.declined), "host")
 
     def _record_approval(self, allowed: bool, by: str) -> None:
         call = self.call
         name = f"{call.namespace}__{call.name}" if call.namespace else call.name
-        self.session.runtime.recorder.write("approval", {"id": call.id, "name": name, "allowed": allowed, "by": by})
+        self.dialogue.runtime.recorder.write("approval", {"id": call.id, "name": name, "allowed": allowed, "by": by})
 
 
 class CommandTextUse(Use):

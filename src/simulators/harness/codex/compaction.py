@@ -9,46 +9,46 @@ from simulators.conversation import JsonObject, Reply, Usage, compact_json, coun
 from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import BUILT_IN_PROVIDER
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.dialogue import Sampling
+from simulators.harness.codex.listener import Item
 from simulators.harness.codex.models import ModelInfo
-from simulators.harness.codex.sampling import Sampling
 from simulators.harness.codex.transcript import is_prompt
 from simulators.harness.dialect import TurnOver
 from simulators.harness.model import Exchange, ModelError
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 
-def compact(session: Session, model: ModelInfo, trigger: str) -> None:
+def compact(dialogue: Dialogue, model: ModelInfo, trigger: str) -> None:
     """`model` is the one that wrote the history. `trigger` is `auto` or `manual`."""
-    _fire(session, "PreCompact", trigger)
+    _fire(dialogue, "PreCompact", trigger)
     item = Item("context_compaction", {})
-    session.start_item(item)
-    summarise = _by_provider if session.config.provider_name == BUILT_IN_PROVIDER else _by_prompt
-    reply, summary = summarise(session, model)
-    said = list(filter(is_prompt, session.thread.history))
-    history = [*said[:-1], *prompts.opening(session), *said[-1:], summary]
+    dialogue.start_item(item)
+    summarise = _by_provider if dialogue.config.provider_name == BUILT_IN_PROVIDER else _by_prompt
+    reply, summary = summarise(dialogue, model)
+    said = list(filter(is_prompt, dialogue.thread.history))
+    history = [*said[:-1], *prompts.opening(dialogue), *said[-1:], summary]
     # The app server reports the count as it was, then with the summary's cost, and then for the new history.
-    session.host.counted()
-    session.thread.count(reply.usage, session.window)
-    session.host.counted()
-    session.thread.record("compacted", {"message": reply.text, "replacement_history": history})
-    session.thread.count(Usage(), session.window, context_tokens=count_tokens(len(compact_json(history))))
-    session.host.counted()
-    session.complete_item(item)
-    _fire(session, "PostCompact", trigger)
+    dialogue.listener.counted()
+    dialogue.thread.count(reply.usage, dialogue.window)
+    dialogue.listener.counted()
+    dialogue.thread.record("compacted", {"message": reply.text, "replacement_history": history})
+    dialogue.thread.count(Usage(), dialogue.window, context_tokens=count_tokens(len(compact_json(history))))
+    dialogue.listener.counted()
+    dialogue.complete_item(item)
+    _fire(dialogue, "PostCompact", trigger)
 
 
-def _by_prompt(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
+def _by_prompt(dialogue: Dialogue, model: ModelInfo) -> tuple[Reply, JsonObject]:
     prompt = prompts.message("user", f"{COMPACTION_PROMPT} Summarise the work so far for the model that takes over.")
-    reply, items = _ask(session, model, prompt)
-    session.thread.add(*items)
+    reply, items = _ask(dialogue, model, prompt)
+    dialogue.thread.add(*items)
     return reply, prompts.message("user", f"{SUMMARY_PREFIX}. Its summary:\n{reply.text}")
 
 
-def _by_provider(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]:
-    reply, items = _ask(session, model, {"type": "compaction_trigger"})
+def _by_provider(dialogue: Dialogue, model: ModelInfo) -> tuple[Reply, JsonObject]:
+    reply, items = _ask(dialogue, model, {"type": "compaction_trigger"})
     summaries = [item for item in items if item.get("type") == "compaction"]
     if len(summaries) != 1:
         raise TurnOver(
@@ -59,21 +59,21 @@ def _by_provider(session: Session, model: ModelInfo) -> tuple[Reply, JsonObject]
     return reply, summaries[0]
 
 
-def _ask(session: Session, model: ModelInfo, last: JsonObject) -> tuple[Reply, list[JsonObject]]:
-    sampling, cancel = Sampling(session, "foreground_compaction"), session.runtime.cancel
-    request = session.requests.build("compaction", [*session.thread.history, last], model)
+def _ask(dialogue: Dialogue, model: ModelInfo, last: JsonObject) -> tuple[Reply, list[JsonObject]]:
+    sampling, cancel = Sampling(dialogue, "foreground_compaction"), dialogue.runtime.cancel
+    request = dialogue.requests.build("compaction", [*dialogue.thread.history, last], model)
     while True:
         sampling.attempting()
-        exchange = Exchange(session.model, request)
+        exchange = Exchange(dialogue.model, request)
         try:
             events = [event.data for event in exchange.events(cancel)]
         except ModelError as error:
-            session.model.back_off(sampling.failed(error, exchange), cancel)
+            dialogue.model.back_off(sampling.failed(error, exchange), cancel)
             continue
         sampling.succeeded(exchange.reply)
         return exchange.reply, [event["item"] for event in events if event.get("type") == "response.output_item.done"]
 
 
-def _fire(session: Session, event: str, trigger: str) -> None:
-    if session.hooks.fire(event, {"trigger": trigger}, [trigger]).stops:
+def _fire(dialogue: Dialogue, event: str, trigger: str) -> None:
+    if dialogue.hooks.fire(event, {"trigger": trigger}, [trigger]).stops:
         raise Interrupted

@@ -6,7 +6,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.host import Host, Item, log_line
+from simulators.harness.codex.listener import Item, Listener, log_line
 from simulators.harness.codex.transcript import usage_fields
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call
 _STEP_MARKS = {"completed": "✓", "in_progress": "→", "pending": "•"}
 
 
-class Printer(Host):
+class Printer(Listener):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._console = runtime.console

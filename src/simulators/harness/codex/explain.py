@@ -6,7 +6,7 @@ from simulators.conversation import JsonObject
 from simulators.harness.codex import flags
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.hook_answers import Answer
-from simulators.harness.codex.host import Host
+from simulators.harness.codex.listener import Listener
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.explanation import Explanation
@@ -25,7 +25,7 @@ _REFUSAL = "it has a key or a value that codex does not take for this event, or 
 def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Explanation:
     runtime.env["CODEX_HOME"] = os.path.join(home, ".codex")
     config = Config(runtime, flags.parse(["exec"], strict=True))
-    session = Session(runtime, config, Thread(runtime, payload["session_id"], None, "startup"), Host())
+    session = Session(runtime, config, Thread(runtime, payload["session_id"], None, "startup"), Listener())
     config.cwd = cwd
     event = payload["hook_event_name"]
     [answer] = session.hooks.fire(event, payload)

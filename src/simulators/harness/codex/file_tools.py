@@ -10,12 +10,12 @@ from simulators.conversation import Call, Json, JsonObject
 from simulators.harness import files
 from simulators.harness.codex import patch, shapes, tools
 from simulators.harness.codex.calls import CommandTextUse
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 _NAMES = ["apply_patch", "Edit", "Write"]
 _HEREDOC = r"(?s)\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['\"]?)(\w+)\2\n(.*)\n\3\s*"
@@ -25,11 +25,11 @@ _LETTERS = {"add": "A", "update": "M", "delete": "D"}
 class PatchUse(CommandTextUse):
     declined = "patch rejected by user"
 
-    def __init__(self, session: Session, call: Call) -> None:
-        super().__init__(session, call)
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(dialogue, call)
         self.command = call.arguments
         self.names = _NAMES
-        self._cwd = session.config.cwd
+        self._cwd = dialogue.config.cwd
         self._changes: list[patch.Change] = []
 
     def check(self) -> None:
@@ -52,7 +52,7 @@ class PatchUse(CommandTextUse):
                 change.imagine()
             else:
                 self._verify(change)
-        decision = self.session.policy.for_patch(self._paths)
+        decision = self.dialogue.policy.for_patch(self._paths)
         if decision.action == "ask":
             self.begin()
         return decision
@@ -90,7 +90,7 @@ class PatchUse(CommandTextUse):
     def complete_item(self) -> None:
         super().complete_item()
         if self.item and not self.is_error:
-            self.session.host.patched(self._changes, self._cwd)
+            self.dialogue.listener.patched(self._changes, self._cwd)
 
     def hook_response(self) -> Json:
         return None if self.is_error else self._framed()
@@ -164,12 +164,12 @@ class HeredocUse(PatchUse):
         if not (found := heredoc(changed.get("command", script))):
             raise _unverified("a hook changed the command, which is no longer a patch")
         self._cwd = os.path.join(self._cwd, self.args.get("workdir") or "", found[1] or "")
-        self._own_id = self.session.runtime.ids.uuid(self.session.runtime.clock.now())
+        self._own_id = self.dialogue.runtime.ids.uuid(self.dialogue.runtime.clock.now())
         self.take_hook_input({"command": found[4]})
         super().before()
 
     def hook_fields(self) -> JsonObject:
-        nesting = {"parent_tool_use_id": self.call.id, "workspace_cwd": self.session.config.cwd}
+        nesting = {"parent_tool_use_id": self.call.id, "workspace_cwd": self.dialogue.config.cwd}
         return super().hook_fields() | {"tool_use_id": self._own_id, **nesting}
 
     def content(self) -> str:

@@ -13,7 +13,7 @@ from simulators.harness.codex import tools
 from simulators.harness.codex.hook_answers import Answers, answer_of
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 _WITHOUT_TURN = ("SessionStart", "SessionEnd")
 _WITHOUT_MODE = ("SessionEnd", "PreCompact", "PostCompact", "PreModelRequest", "PostModelRequest")
@@ -23,18 +23,18 @@ _MOST_CONTEXT_TOKENS = 2500
 
 
 class Hooks:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, dialogue: Dialogue) -> None:
         from simulators.harness.codex import hook_sources
 
-        self._session = session
-        found, self.warnings = hook_sources.find(session.config, session.plugins)
-        self._handlers = [handler for handler in found if handler.runs_under(session.config)]
+        self._dialogue = dialogue
+        found, self.warnings = hook_sources.find(dialogue.config, dialogue.plugins)
+        self._handlers = [handler for handler in found if handler.runs_under(dialogue.config)]
 
     def fire(
         self, event: str, fields: JsonObject, names: Sequence[str] = (), cancel: Cancel | None = None, subject: str = ""
     ) -> Answers:
         """`names` are what a matcher may match. `subject` is the id of the call or request that it is about."""
-        if self._session.parent and event in _FOR_SUBAGENTS:
+        if self._dialogue.parent and event in _FOR_SUBAGENTS:
             event, names = _FOR_SUBAGENTS[event], [_AGENT_TYPE]
             fields = {key: value for key, value in fields.items() if key != "source"}
         handlers = [handler for handler in self._handlers if handler.event == event and handler.matches(names)]
@@ -42,41 +42,41 @@ class Hooks:
             return Answers()
         from simulators.harness.hooks import run_hooks
 
-        session, runtime = self._session, self._session.runtime
+        dialogue, runtime = self._dialogue, self._dialogue.runtime
         shown = [handler for handler in handlers if not handler.is_async]
         for handler in shown:
-            session.host.hook_started(handler, subject)
+            dialogue.listener.hook_started(handler, subject)
         payload = self._envelope(event) | fields
         hooks = [handler.hook for handler in handlers]
-        runs = run_hooks(runtime, event, hooks, payload, session.config.cwd, runtime.env, cancel or runtime.cancel)
+        runs = run_hooks(runtime, event, hooks, payload, dialogue.config.cwd, runtime.env, cancel or runtime.cancel)
         answers = Answers()
         for handler, run in zip(handlers, runs, strict=True):
             answers.append(answer_of(handler, run))
             answers[-1].context = self._shortened(answers[-1].context)
             if handler in shown:
-                session.host.hook_finished(handler, subject, answers[-1])
+                dialogue.listener.hook_finished(handler, subject, answers[-1])
         return answers
 
     def notify(self, inputs: Sequence[str]) -> None:
         """The older `notify` setting. Its program is not waited for, and outlives this one."""
-        session = self._session
-        if not (command := session.config.get("notify")):
+        dialogue = self._dialogue
+        if not (command := dialogue.config.get("notify")):
             return
         from subprocess import DEVNULL, Popen
 
         payload = {
             "type": "agent-turn-complete",
-            "thread-id": session.thread.id,
-            "turn-id": session.turn_id,
-            "cwd": session.config.cwd,
-            "client": session.config.client.name,
+            "thread-id": dialogue.thread.id,
+            "turn-id": dialogue.turn_id,
+            "cwd": dialogue.config.cwd,
+            "client": dialogue.config.client.name,
             "input-messages": inputs,
-            "last-assistant-message": session.last_message,
+            "last-assistant-message": dialogue.last_message,
         }
         try:
             Popen(
                 [*command, compact_json(payload)],
-                env=session.runtime.env,
+                env=dialogue.runtime.env,
                 stdin=DEVNULL,
                 stdout=DEVNULL,
                 stderr=DEVNULL,
@@ -89,8 +89,8 @@ class Hooks:
         """A long context goes to a file, and the model gets its two ends and the path."""
         if count_tokens(len(context)) <= _MOST_CONTEXT_TOKENS:
             return context
-        runtime = self._session.runtime
-        folder = os.path.join(runtime.env.get("TMPDIR") or "/tmp", "hook_outputs", self._session.thread.id)
+        runtime = self._dialogue.runtime
+        folder = os.path.join(runtime.env.get("TMPDIR") or "/tmp", "hook_outputs", self._dialogue.thread.id)
         path = os.path.join(folder, f"{runtime.ids.uuid()}.txt")
         footer = f"\n\nFull hook output saved to: {path}"
         try:
@@ -100,14 +100,14 @@ class Hooks:
         return tools.truncated(context, _MOST_CONTEXT_TOKENS - count_tokens(len(footer))) + footer
 
     def _envelope(self, event: str) -> JsonObject:
-        session, config = self._session, self._session.config
-        root = session
+        dialogue, config = self._dialogue, self._dialogue.config
+        root = dialogue
         while root.parent:
             root = root.parent
         payload = {
             "session_id": root.thread.id,
-            **({} if event in _WITHOUT_TURN else {"turn_id": session.turn_id}),
-            "transcript_path": session.thread.path,
+            **({} if event in _WITHOUT_TURN else {"turn_id": dialogue.turn_id}),
+            "transcript_path": dialogue.thread.path,
             "cwd": config.cwd,
             "hook_event_name": event,
         }
@@ -115,8 +115,8 @@ class Hooks:
             payload["model"] = config.model.name
         if event not in _WITHOUT_MODE:
             payload["permission_mode"] = "bypassPermissions" if config.approval == "never" else "default"
-        if session.parent:
-            payload |= {"agent_id": session.thread.id, "agent_type": _AGENT_TYPE}
-        if session.parent and event == "SubagentStop":
-            payload |= {"transcript_path": session.parent.thread.path, "agent_transcript_path": session.thread.path}
+        if dialogue.parent:
+            payload |= {"agent_id": dialogue.thread.id, "agent_type": _AGENT_TYPE}
+        if dialogue.parent and event == "SubagentStop":
+            payload |= {"transcript_path": dialogue.parent.thread.path, "agent_transcript_path": dialogue.thread.path}
         return payload

@@ -1,4 +1,4 @@
-"""`codex` in a terminal."""
+"""The terminal mode: codex's `Chat`, and what it draws on the shared screen."""
 
 from simulators.harness import terminal
 from simulators.harness.codex import cautions, prompts
@@ -7,12 +7,12 @@ from simulators.harness.codex.config import Client, Config
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.hook_answers import Answer
 from simulators.harness.codex.hook_sources import Handler
-from simulators.harness.codex.host import Host, Item, Verdict
+from simulators.harness.codex.listener import Item, Listener, Ruling
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.dialect import Ending
 from simulators.harness.runtime import Runtime
-from simulators.harness.terminal import Chat, Screen
+from simulators.harness.terminal import Screen
 
 _CLIENT = Client("codex-tui", "cli")
 
@@ -27,11 +27,11 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
     return terminal.run(runtime, screen, chat, "".join(invocation.positionals[:1]))
 
 
-class _Chat(Chat):
-    def __init__(self, runtime: Runtime, config: Config, host: Host, images: list[str]) -> None:
+class _Chat(terminal.Chat):
+    def __init__(self, runtime: Runtime, config: Config, listener: Listener, images: list[str]) -> None:
         self._runtime = runtime
         self._config = config
-        self._host = host
+        self._listener = listener
         self._images = images
         self._sessions: list[Session] = []
         """The last is the current one. As in the real CLI, those that were cleared end only at the exit."""
@@ -43,7 +43,7 @@ class _Chat(Chat):
     def start(self) -> None:
         self._open("startup")
         for warning in cautions.about_thread(self._sessions[-1]) + cautions.about_turn(self._config):
-            self._host.warning(warning)
+            self._listener.warning(warning)
 
     def take_turn(self, prompt: str) -> Ending:
         images, self._images = self._images, []
@@ -66,10 +66,10 @@ class _Chat(Chat):
     def _open(self, origin: str) -> None:
         thread = Thread.start(self._runtime, self._config, keep=True, label="user")
         thread.origin = origin
-        self._sessions.append(Session(self._runtime, self._config, thread, self._host))
+        self._sessions.append(Session(self._runtime, self._config, thread, self._listener))
 
 
-class _Display(Host):
+class _Display(Listener):
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._streamed: set[Item] = set()
@@ -110,11 +110,11 @@ class _Display(Host):
     def retrying(self, notice: str, reason: str, status: int | None) -> None:
         self._screen.notice(f"{notice} ({reason})")
 
-    def approves(self, use: Use) -> Verdict:
+    def approves(self, use: Use) -> Ruling:
         """The real CLI's only way to say no also ends the turn."""
         call = use.item and _call(use.item)
         assert call
-        return Verdict("accept" if self._screen.approves(*call) else "cancel")
+        return Ruling("accept" if self._screen.approves(*call) else "cancel")
 
 
 def _call(item: Item) -> tuple[str, str] | None:

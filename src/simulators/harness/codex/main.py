@@ -31,9 +31,9 @@ def main(runtime: Runtime) -> int:
     if invocation.name in ("exec", "exec resume", "exec fork"):
         return _exec(runtime, invocation)
     if invocation.name == "app-server":
-        from simulators.harness.codex.server.main import serve
+        from simulators.harness.codex.server import main as server
 
-        return serve(runtime, invocation)
+        return server.run(runtime, invocation)
     if not invocation.path:
         from simulators.harness.codex import interactive
 

@@ -13,7 +13,7 @@ from simulators.harness.codex.config import Config
 from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 _DOC_LIMIT = 32 * 1024
 _IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
@@ -23,13 +23,13 @@ def message(role: str, *texts: str) -> JsonObject:
     return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text} for text in texts]}
 
 
-def opening(session: Session) -> list[JsonObject]:
+def opening(dialogue: Dialogue) -> list[JsonObject]:
     """What a history begins with."""
-    config = session.config
-    namespaces = "".join(f"- {name}\n" for name in session.servers)
+    config = dialogue.config
+    namespaces = "".join(f"- {name}\n" for name in dialogue.servers)
     deferred = f"<tools>\nDeferred tool namespaces:\n{namespaces}</tools>" if namespaces else ""
     developer = filter(None, [config.get("developer_instructions"), _permissions(config), deferred])
-    user = filter(None, [_project_docs(session.runtime, config), _environment(session.runtime, config)])
+    user = filter(None, [_project_docs(dialogue.runtime, config), _environment(dialogue.runtime, config)])
     return [message("developer", *developer), message("user", *user)]
 
 

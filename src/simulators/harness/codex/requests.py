@@ -18,7 +18,7 @@ from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 _SCHEMA_NAME = "codex_output_schema"
 _INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
@@ -27,23 +27,23 @@ _INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace wit
 class Requests:
     """Builds one session's requests."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._runtime = session.runtime
-        self._config = session.config
-        self._instructions = message("developer", _base_instructions(session.config))
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._runtime = dialogue.runtime
+        self._config = dialogue.config
+        self._instructions = message("developer", _base_instructions(dialogue.config))
 
     def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
         """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
-        session, config = self._session, self._config
-        thread = session.thread.id
-        ids = {"session_id": thread, "thread_id": thread, "turn_id": session.turn_id}
+        dialogue, config = self._dialogue, self._config
+        thread = dialogue.thread.id
+        ids = {"session_id": thread, "thread_id": thread, "turn_id": dialogue.turn_id}
         marks = {
-            "x-codex-window-id": f"{thread}:{session.thread.compactions}",
+            "x-codex-window-id": f"{thread}:{dialogue.thread.compactions}",
             "x-codex-turn-metadata": compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox}),
         }
-        if session.parent:
-            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": session.parent.thread.id}
+        if dialogue.parent:
+            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": dialogue.parent.thread.id}
         body = {
             **self._input(items, model),
             "tool_choice": "auto",
@@ -53,7 +53,7 @@ class Requests:
             **({"service_tier": "priority"} if config.get("service_tier") in ("priority", "fast") else {}),
             "include": ["reasoning.encrypted_content"],
             "prompt_cache_key": thread,
-            **self._text(session.output_schema if kind == "turn" else None, model),
+            **self._text(dialogue.output_schema if kind == "turn" else None, model),
             "client_metadata": ids | marks,
         }
         return Request(model.name, (), body=body, headers=marks | self._headers(thread))
@@ -66,8 +66,8 @@ class Requests:
         return request._replace(body=body, headers={**request.headers, "x-openai-subagent": REVIEWER})
 
     def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
-        session = self._session
-        declared = tools.declarations(self._config, model, bool(session.servers), session.thread.dynamic_tools)
+        dialogue = self._dialogue
+        declared = tools.declarations(self._config, model, bool(dialogue.servers), dialogue.thread.dynamic_tools)
         if model.scripts_tools:
             offer = {"type": "additional_tools", "role": "developer", "tools": declared}
             return {"input": [offer, self._instructions, *items]}

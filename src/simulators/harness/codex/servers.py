@@ -9,7 +9,7 @@ from simulators.clients.codex import callable_name
 from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness import mcp
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Host, Item
+from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.policy import Decision
 from simulators.harness.codex.shapes import os_error
 from simulators.harness.codex.shell import CORE_VARIABLES
@@ -18,7 +18,7 @@ from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 _STARTUP_SECONDS = 30
 _CALL_SECONDS = 300
@@ -59,7 +59,7 @@ class RequiredServerFailed(Exit):
         super().__init__(1, f"Error: thread/start: thread/start failed: {self.reason} (code -32603)")
 
 
-def start(runtime: Runtime, configured: JsonObject, cwd: str, host: Host) -> dict[str, Server]:
+def start(runtime: Runtime, configured: JsonObject, cwd: str, listener: Listener) -> dict[str, Server]:
     """By namespace. A server that does not start is left out, unless it is `required`."""
     servers, failures = {}, []
     for name, settings in sorted(configured.items()):
@@ -71,7 +71,7 @@ def start(runtime: Runtime, configured: JsonObject, cwd: str, host: Host) -> dic
         except mcp.McpError as error:
             cause = error.__cause__
             problem = os_error(cause) if isinstance(cause, OSError) and cause.errno else str(error)
-        host.server_started(name, problem)
+        listener.server_started(name, problem)
         if problem and settings.get("required"):
             failures.append(f"{name}: {problem}")
     if failures:
@@ -84,10 +84,10 @@ class McpUse(Use):
     nobody_to_ask = "MCP tool call cancelled: interactive approval is unavailable in exec mode"
     declined = "user rejected MCP tool call"
 
-    def __init__(self, session: Session, call: Call) -> None:
-        super().__init__(session, call)
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(dialogue, call)
         self.names = [f"{call.namespace}__{call.name}"]
-        self._server = session.servers.get(call.namespace)
+        self._server = dialogue.servers.get(call.namespace)
         self._listed = self._server.tools.get(call.name) if self._server else None
         self._tool = self._listed or {"name": call.name}
         self._result: JsonObject | None = None
@@ -100,7 +100,7 @@ class McpUse(Use):
 
     def decide(self) -> Decision:
         self.begin()
-        return self.session.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
+        return self.dialogue.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
 
     def describe(self) -> Item:
         server = self._server.name if self._server else self.call.namespace.removeprefix("mcp__")
@@ -116,7 +116,9 @@ class McpUse(Use):
         assert self._server
         timeout = self._server.settings.get("tool_timeout_sec", _CALL_SECONDS)
         try:
-            self._result = self._server.client.call(self._tool["name"], self.args, self.session.runtime.cancel, timeout)
+            self._result = self._server.client.call(
+                self._tool["name"], self.args, self.dialogue.runtime.cancel, timeout
+            )
         except mcp.McpError as error:
             said = str(error).replace("Connection closed", "Transport closed")
             cause = said if error.code is None else f"Mcp error: {error.code}: {said}"

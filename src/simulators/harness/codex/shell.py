@@ -15,12 +15,12 @@ from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
 from simulators.harness.codex.child import Command
 from simulators.harness.codex.file_tools import HeredocUse, heredoc
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 from simulators.harness.codex.policy import Decision
 from simulators.harness.dialect import Rejected, Returns
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 CORE_VARIABLES = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
 _PLAIN_TERMINAL = {
@@ -37,21 +37,21 @@ _IDLE_JUSTIFICATION = (
 )
 
 
-def use(session: Session, call: Call) -> Use:
+def use(dialogue: Dialogue, call: Call) -> Use:
     if call.name == "write_stdin":
-        return StdinUse(session, call)
-    return (HeredocUse if heredoc(call.args.get("cmd")) else ShellUse)(session, call)
+        return StdinUse(dialogue, call)
+    return (HeredocUse if heredoc(call.args.get("cmd")) else ShellUse)(dialogue, call)
 
 
 class ShellUse(CommandTextUse):
     shape = tools.EXEC_COMMAND
     runs_alongside = True
 
-    def __init__(self, session: Session, call: Call) -> None:
-        super().__init__(session, call)
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(dialogue, call)
         self.names = ["Bash"]
         self.process: Command | None = None
-        self.number = 1000 + int(session.runtime.ids.hex(8), 16) % 99_000
+        self.number = 1000 + int(dialogue.runtime.ids.hex(8), 16) % 99_000
         """By which the model refers to it while it runs."""
         self._printed = ""
         self._given = 0
@@ -71,7 +71,7 @@ class ShellUse(CommandTextUse):
 
     def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
-        decision = self.session.policy.for_command(self.command, join(self._argv()), escalated)
+        decision = self.dialogue.policy.for_command(self.command, join(self._argv()), escalated)
         if decision.action == "refuse" and decision.by == "rule":
             decision.why = self.refused(decision.why)
         return decision
@@ -93,13 +93,13 @@ class ShellUse(CommandTextUse):
             "cwd": self._cwd(),
             "argv": self._argv(),
             "process": None if self.is_asking else self.number,
-            "reviewed": self.session.config.is_reviewed,
+            "reviewed": self.dialogue.config.is_reviewed,
         }
         return Item("command_execution", fields, details)
 
     def run(self) -> None:
         try:
-            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")), self._stream)
+            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")), self._incoming)
         except OSError as error:
             self._printed = f"Failed to create unified exec process: {shapes.os_error(error)}"
             self.output, self.is_error, self.exit = self.refused(self._printed), True, -1
@@ -114,7 +114,7 @@ class ShellUse(CommandTextUse):
 
     def poll(self, seconds: float = 0) -> None:
         assert self.process
-        self._printed, _, status = self.process.wait(seconds, self.session.runtime.cancel)
+        self._printed, _, status = self.process.wait(seconds, self.dialogue.runtime.cancel)
         self.exit = KILLED_BY - status if status and status < 0 else status
         self.is_error = bool(self.exit)
 
@@ -124,13 +124,13 @@ class ShellUse(CommandTextUse):
 
     def complete_item(self) -> None:
         if self.process and self.exit is None:
-            self.session.commands[self.number] = self
+            self.dialogue.commands[self.number] = self
         elif self.item and self.item.fields["status"] == "in_progress":
             self.item.details["process"] = None if self.exit is None else self.number
             super().complete_item()
 
     def abandon(self) -> str:
-        if self.verdict and self.verdict.decision == "cancel":
+        if self.ruling and self.ruling.decision == "cancel":
             self.complete_item()
         return "Wall time: 0.1 seconds\naborted by user"
 
@@ -147,15 +147,15 @@ class ShellUse(CommandTextUse):
     def framed(self, output: str, args: JsonObject) -> str:
         assert self.item
         state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
-        chunk = self.session.runtime.ids.hex(6)
+        chunk = self.dialogue.runtime.ids.hex(6)
         return tools.command_output(chunk, self.item.duration_ms, state, output, args.get("max_output_tokens"))
 
-    def _stream(self, text: str) -> None:
+    def _incoming(self, text: str) -> None:
         assert self.item
-        self.session.host.item_grew(self.item, text)
+        self.dialogue.listener.item_grew(self.item, text)
 
     def _argv(self) -> list[str]:
-        shell = process.find_shell(self.session.runtime.env)
+        shell = process.find_shell(self.dialogue.runtime.env)
         if name := os.path.basename(self.args.get("shell") or ""):
             from shutil import which
 
@@ -163,15 +163,15 @@ class ShellUse(CommandTextUse):
         return [shell, "-c" if self.args.get("login") is False else "-lc", self.command]
 
     def _cwd(self) -> str:
-        return os.path.normpath(os.path.join(self.session.config.cwd, self.args.get("workdir") or ""))
+        return os.path.normpath(os.path.join(self.dialogue.config.cwd, self.args.get("workdir") or ""))
 
     def _env(self) -> dict[str, str]:
-        session = self.session
+        dialogue = self.dialogue
         return {
-            **_inherited(session.runtime.env, session.config.table("shell_environment_policy")),
+            **_inherited(dialogue.runtime.env, dialogue.config.table("shell_environment_policy")),
             **_PLAIN_TERMINAL,
-            **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), session.thread.id),
-            "CODEX_VERSION": session.runtime.version,
+            **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), dialogue.thread.id),
+            "CODEX_VERSION": dialogue.runtime.version,
             "CODEX_TOOL_CALL_ID": self.call.id,
         }
 
@@ -184,7 +184,7 @@ class StdinUse(Use):
         self.parse_arguments()
         if self.dry:
             return
-        self._target = self.session.commands.get(self.args["session_id"])
+        self._target = self.dialogue.commands.get(self.args["session_id"])
         if self._target is None:
             raise Rejected(f"write_stdin failed: Unknown process id {self.args['session_id']}")
         assert self._target.process
@@ -204,7 +204,7 @@ class StdinUse(Use):
 
     def after(self) -> None:
         if self._target and self._target.exit is not None:
-            del self.session.commands[self._target.number]
+            del self.dialogue.commands[self._target.number]
             # PostToolUse gets the command's own input, with only the last of its output.
             self._target.output = self.output
             self._target.after()
@@ -217,7 +217,7 @@ class StdinUse(Use):
         if self._target:
             return self._target.framed(self.output, self.args)
         return tools.command_output(
-            self.session.runtime.ids.hex(6), 0, f"exited with code {self.exit}", self.output, None
+            self.dialogue.runtime.ids.hex(6), 0, f"exited with code {self.exit}", self.output, None
         )
 
 

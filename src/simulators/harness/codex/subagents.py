@@ -9,7 +9,8 @@ from __future__ import annotations
 from simulators.conversation import Call, JsonObject, Message, compact_json
 from simulators.harness.codex import prompts
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Host, Item
+from simulators.harness.codex.dialogue import Dialogue
+from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.dialect import Ending, Rejected, TurnOver
@@ -19,10 +20,10 @@ _DEEPEST = {_BY_PATH: 3, "multi_agent_v1": 1}
 
 
 class Subagent(Session):
-    def __init__(self, parent: Session, name: str, by_path: bool, task: str) -> None:
+    def __init__(self, parent: Dialogue, name: str, by_path: bool, task: str) -> None:
         keep = parent.thread.path is not None
         thread = Thread.start(parent.runtime, parent.config, keep, "subagent", task)
-        super().__init__(parent.runtime, parent.config, thread, Host(), parent)
+        super().__init__(parent.runtime, parent.config, thread, Listener(), parent)
         self.path = f"{parent.path}/{name}"
         self._by_path = by_path
         self._task = task
@@ -53,15 +54,15 @@ class Subagent(Session):
 
 
 class _AgentUse(Use):
-    def __init__(self, session: Session, call: Call) -> None:
-        super().__init__(session, call)
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(dialogue, call)
         self.by_path = call.namespace == _BY_PATH
         self.names = [_BY_PATH + call.name if self.by_path else call.name]
 
     def collab_item(self, tool: str, receivers: list[str], prompt: str | None = None) -> Item:
-        parties = {"tool": tool, "sender_thread_id": self.session.thread.id, "receiver_thread_ids": receivers}
+        parties = {"tool": tool, "sender_thread_id": self.dialogue.thread.id, "receiver_thread_ids": receivers}
         fields: JsonObject = {**parties, "prompt": prompt, "agents_states": {}, "status": "in_progress"}
-        return Item("collab_tool_call", fields, {"model": self.session.config.model.name})
+        return Item("collab_tool_call", fields, {"model": self.dialogue.config.model.name})
 
 
 class SpawnUse(_AgentUse):
@@ -70,13 +71,13 @@ class SpawnUse(_AgentUse):
     def check(self) -> None:
         self.shape = {"message!": str, "fork_turns": str, "task_name!" if self.by_path else "task_name": str}
         self.parse_arguments()
-        if self.session.path.count("/") > _DEEPEST[self.call.namespace]:
+        if self.dialogue.path.count("/") > _DEEPEST[self.call.namespace]:
             raise Rejected("Agent depth limit reached. Solve the task yourself.")
 
     def describe(self) -> Item:
         if not self.dry:
             self._child = Subagent(
-                self.session, self.args.get("task_name") or "agent", self.by_path, self.args["message"]
+                self.dialogue, self.args.get("task_name") or "agent", self.by_path, self.args["message"]
             )
         if self.by_path:
             return self.collab_item("spawn_agent", self._receivers)
@@ -95,8 +96,8 @@ class SpawnUse(_AgentUse):
         super().report()
         if self._child:
             inherits = self.args.get("fork_turns") != "none" if self.by_path else self.args.get("fork_context")
-            self._child.thread.add(*(self.session.thread.history if inherits else ()))
-            self.session.mail.append(self._child.work())
+            self._child.thread.add(*(self.dialogue.thread.history if inherits else ()))
+            self.dialogue.mail.append(self._child.work())
 
     @property
     def _receivers(self) -> list[str]:
@@ -115,7 +116,7 @@ class WaitUse(_AgentUse):
 
     def run(self) -> None:
         statuses = {
-            target: self.session.subagents.get(target, "not_found") for target in self.args.get("targets") or ()
+            target: self.dialogue.subagents.get(target, "not_found") for target in self.args.get("targets") or ()
         }
         answer = {"message": "Wait completed."} if self.by_path else {"status": statuses}
         self.output = compact_json({**answer, "timed_out": False})

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Call, Image, Json
 from simulators.harness.codex import prompts, shapes, tools
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 
 class PlanUse(Use):
@@ -21,7 +21,7 @@ class PlanUse(Use):
         self.parse_arguments()
 
     def begin(self) -> None:
-        self.session.host.plan_updated(self.args["plan"], self.args.get("explanation") or "")
+        self.dialogue.listener.plan_updated(self.args["plan"], self.args.get("explanation") or "")
 
     def run(self) -> None:
         self.output = "Plan updated"
@@ -35,7 +35,7 @@ class ImageUse(Use):
         self.parse_arguments()
 
     def run(self) -> None:
-        path = os.path.join(self.session.config.cwd, self.args["path"].replace("\0", ""))
+        path = os.path.join(self.dialogue.config.cwd, self.args["path"].replace("\0", ""))
         try:
             self._picture = prompts.read_image(path)
             self.output = "" if self._picture else f"unable to process image at `{path}`"
@@ -43,7 +43,7 @@ class ImageUse(Use):
             self.output = f"unable to locate image at `{path}`: {shapes.os_error(error)}"
         self.is_error = self._picture is None
         if self._picture:
-            self.session.show(Item("image_view", {}, {"path": path}), self.call.id)
+            self.dialogue.show(Item("image_view", {}, {"path": path}), self.call.id)
 
     def content(self) -> Json:
         if self._picture is None or self.output:
@@ -51,28 +51,28 @@ class ImageUse(Use):
         return [{"type": "input_image", "image_url": f"data:{self._picture.media_type};base64,{self._picture.source}"}]
 
 
-def use(session: Session, call: Call) -> Use:
+def use(dialogue: Dialogue, call: Call) -> Use:
     """Each tool's module is imported when it is first called."""
     if call.namespace.startswith("mcp__"):
         from simulators.harness.codex.servers import McpUse
 
-        return McpUse(session, call)
-    agents = "collaboration" if session.config.model.scripts_tools else "multi_agent_v1"
+        return McpUse(dialogue, call)
+    agents = "collaboration" if dialogue.config.model.scripts_tools else "multi_agent_v1"
     if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
         from simulators.harness.codex.subagents import SpawnUse, WaitUse
 
-        return (SpawnUse if call.name == "spawn_agent" else WaitUse)(session, call)
-    match call.name if call.namespace in ("", "functions") and tools.is_enabled(call.name, session.config) else "":
+        return (SpawnUse if call.name == "spawn_agent" else WaitUse)(dialogue, call)
+    match call.name if call.namespace in ("", "functions") and tools.is_enabled(call.name, dialogue.config) else "":
         case "exec_command" | "write_stdin":
             from simulators.harness.codex import shell
 
-            return shell.use(session, call)
+            return shell.use(dialogue, call)
         case "apply_patch":
             from simulators.harness.codex.file_tools import PatchUse
 
-            return PatchUse(session, call)
+            return PatchUse(dialogue, call)
         case "update_plan":
-            return PlanUse(session, call)
+            return PlanUse(dialogue, call)
         case "view_image":
-            return ImageUse(session, call)
-    return Use(session, call)
+            return ImageUse(dialogue, call)
+    return Use(dialogue, call)

@@ -9,7 +9,7 @@ from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness import files
 from simulators.harness.codex import shapes
 from simulators.harness.codex.config import Config
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 from simulators.harness.errors import Fatal
 from simulators.harness.runtime import Runtime
 

@@ -1,4 +1,4 @@
-"""Gemini's side of the terminal mode."""
+"""The terminal mode: gemini's `Chat`, and what it draws on the shared screen."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -23,7 +23,63 @@ def run(app: App, earlier: Sequence[Message]) -> int:
     return terminal.run(app.runtime, screen, _Chat(app, screen, earlier), first_prompt)
 
 
-class _View(Listener):
+class _Chat(terminal.Chat):
+    ALIASES: ClassVar[Mapping[str, str]] = {
+        "/quit": "/exit",
+        "/new": "/clear",
+        "/compress": "/compact",
+        "/summarize": "/compact",
+    }
+
+    def __init__(self, app: App, screen: Screen, earlier: Sequence[Message]) -> None:
+        self._app = app
+        self._display = _Display(screen)
+        self._session = _TerminalSession(app, self._display, earlier)
+        self._source = "resume" if earlier else "startup"
+
+    @property
+    def model(self) -> str:
+        return self._app.requested_model
+
+    def start(self) -> None:
+        if context := self._session.start(self._source):
+            self._session.remember(Message("user", [Text(context)]))
+
+    def take_turn(self, prompt: str) -> Ending:
+        ending = self._session.answer(prompt)
+        if ending.reason.startswith("stopped"):
+            return ending._replace(message=f"Agent execution stopped: {ending.message}")
+        stop = failures.stop_for(ending, 0)
+        return ending._replace(message=stop.headline) if stop else ending
+
+    def clear(self) -> None:
+        """A new session begins. This time the context from SessionStart's hooks is dropped."""
+        app = self._app
+        self._session.end("clear")
+        app.switch_to(Transcript.new(app.config, app.project, app.runtime.ids.uuid()))
+        self._session = _TerminalSession(app, self._display, [])
+        self._session.start("clear")
+
+    def compact(self, instructions: str) -> Ending:
+        if self._session.compress("manual"):
+            return Ending("completed")
+        return Ending("failed", "The conversation was not compressed.")
+
+    def end(self) -> None:
+        self._session.end()
+
+
+class _TerminalSession(Session):
+    def stop_if_told(self, uses: Sequence[Use]) -> None:
+        """When the person has declined every call, the model is not told, and the reply is forgotten."""
+        super().stop_if_told(uses)
+        declinable = [use for use in uses if use.call.name != "update_topic"]
+        if declinable and all(use.outcome.error == "cancelled" for use in declinable):
+            self.take_back_reply()
+            raise TurnOver("declined", "Request cancelled.")
+
+
+class _Display(Listener):
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
 
@@ -50,59 +106,3 @@ class _View(Listener):
 
     def warning(self, message: str, severity: str = "warning") -> None:
         self._screen.notice(message)
-
-
-class _TerminalSession(Session):
-    def stop_if_told(self, uses: Sequence[Use]) -> None:
-        """When the person has declined every call, the model is not told, and the reply is forgotten."""
-        super().stop_if_told(uses)
-        declinable = [use for use in uses if use.call.name != "update_topic"]
-        if declinable and all(use.outcome.error == "cancelled" for use in declinable):
-            self.take_back_reply()
-            raise TurnOver("declined", "Request cancelled.")
-
-
-class _Chat(terminal.Chat):
-    ALIASES: ClassVar[Mapping[str, str]] = {
-        "/quit": "/exit",
-        "/new": "/clear",
-        "/compress": "/compact",
-        "/summarize": "/compact",
-    }
-
-    def __init__(self, app: App, screen: Screen, earlier: Sequence[Message]) -> None:
-        self._app = app
-        self._view = _View(screen)
-        self._session = _TerminalSession(app, self._view, earlier)
-        self._source = "resume" if earlier else "startup"
-
-    @property
-    def model(self) -> str:
-        return self._app.requested_model
-
-    def start(self) -> None:
-        if context := self._session.start(self._source):
-            self._session.remember(Message("user", [Text(context)]))
-
-    def take_turn(self, prompt: str) -> Ending:
-        ending = self._session.answer(prompt)
-        if ending.reason.startswith("stopped"):
-            return ending._replace(message=f"Agent execution stopped: {ending.message}")
-        stop = failures.stop_for(ending, 0)
-        return ending._replace(message=stop.headline) if stop else ending
-
-    def clear(self) -> None:
-        """A new session begins. This time the context from SessionStart's hooks is dropped."""
-        app = self._app
-        self._session.end("clear")
-        app.switch_to(Transcript.new(app.config, app.project, app.runtime.ids.uuid()))
-        self._session = _TerminalSession(app, self._view, [])
-        self._session.start("clear")
-
-    def compact(self, instructions: str) -> Ending:
-        if self._session.compress("manual"):
-            return Ending("completed")
-        return Ending("failed", "The conversation was not compressed.")
-
-    def end(self) -> None:
-        self._session.end()

@@ -35,9 +35,9 @@ def main(runtime: Runtime) -> int:
         return commands.run(config)
     runtime.begin_run(config.folder)
     if config.speaks_acp:
-        from simulators.harness.gemini.acp.server import Server
+        from simulators.harness.gemini.acp import main as acp
 
-        return Server(config).serve()
+        return acp.run(config)
     return _run_session(config)
 
 

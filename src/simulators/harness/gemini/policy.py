@@ -222,9 +222,9 @@ def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Ru
     for tier, places in tiers.items():
         for place in map(config.resolve, places):
             if not config.runtime.home.is_off_limits(place) and os.path.exists(place):
-                from simulators.harness.gemini import policy_files
+                from simulators.harness.gemini import rules
 
-                yield from policy_files.read(place, tier, config)
+                yield from rules.read(place, tier, config)
 
 
 def _is_build_file(path: str) -> bool:

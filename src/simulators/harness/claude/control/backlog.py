@@ -1,4 +1,4 @@
-"""The host's messages that no turn has taken yet. Its callers hold the stream's lock."""
+"""The host's messages that no turn has taken yet. Its callers hold the reporter's lock."""
 
 from __future__ import annotations
 

@@ -7,9 +7,9 @@ from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness import loose
 from simulators.harness.claude import hooks, prompts
 from simulators.harness.claude.app import App
-from simulators.harness.claude.control.channel import Channel, Question, RequestFailed
-from simulators.harness.claude.control.permissions import HostApprover
-from simulators.harness.claude.verdict import Lapse, Verdict
+from simulators.harness.claude.control.approvals import HostApprover
+from simulators.harness.claude.control.connection import Connection, Question, RequestFailed
+from simulators.harness.claude.hook_answers import Lapse, Verdict
 from simulators.harness.hooks import Hook, HookRun
 from simulators.harness.host import HostGone
 from simulators.harness.process import Finished
@@ -34,9 +34,9 @@ class _Callback(NamedTuple):
 
 
 class Callbacks:
-    def __init__(self, app: App, channel: Channel, approver: HostApprover) -> None:
+    def __init__(self, app: App, connection: Connection, approver: HostApprover) -> None:
         self._app = app
-        self._channel = channel
+        self._connection = connection
         self._approver = approver
         self._registered: list[_Callback] = []
 
@@ -65,14 +65,16 @@ class Callbacks:
         about = {"input": payload, "tool_use_id": self._call_id(verdict.event, payload)}
         is_asked_again = any(callback.event == "PermissionRequest" for callback in self._registered)
         flush = verdict.event == "PostToolBatch" or (verdict.event == "PreToolUse" and not is_asked_again)
-        asked = [self._channel.ask({"subtype": "hook_callback", "callback_id": c.id, **about}, flush) for c in chosen]
+        asked = [
+            self._connection.ask({"subtype": "hook_callback", "callback_id": c.id, **about}, flush) for c in chosen
+        ]
         rival = self._approver.question if verdict.event == "PermissionRequest" else None
         started = time.monotonic()
         try:
             for callback, question in zip(chosen, asked, strict=True):
                 left = started + callback.timeout - time.monotonic()
-                if not self._channel.wait(self._app.runtime.cancel, left, question, *filter(None, [rival])):
-                    self._channel.withdraw(question)
+                if not self._connection.wait(self._app.runtime.cancel, left, question, *filter(None, [rival])):
+                    self._connection.withdraw(question)
                     self._time_out(verdict, callback)
                 elif not question.bell.has_rung:
                     question.withdraw = None
@@ -81,7 +83,7 @@ class Callbacks:
                     self._hear(verdict, callback, question)
                 self._record(verdict, payload, question)
         finally:
-            self._channel.withdraw(*asked)
+            self._connection.withdraw(*asked)
 
     def _call_id(self, event: str, payload: JsonObject) -> str:
         """Where there is no call, the real CLI makes an id up."""

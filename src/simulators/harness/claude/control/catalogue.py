@@ -6,7 +6,7 @@ from simulators.conversation import JsonObject, Message, compact_json, count_tok
 from simulators.harness import loose
 from simulators.harness.claude import flags, models, prompts, turn
 from simulators.harness.claude.app import App
-from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definition
 from simulators.harness.claude.session import LOCAL_COMMANDS
 from simulators.wires.anthropic.request import write_block
@@ -15,14 +15,14 @@ _REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_
 _COMPACTION_BUFFER = 33_000
 
 
-def overview(conversation: Conversation) -> JsonObject:
+def overview(session: LiveSession) -> JsonObject:
     """The answer to `initialize`."""
-    app, config = conversation.app, conversation.app.config
+    app, config = session.app, session.app.config
     running = sum(not task.status for task in app.tasks)
     built_in = [
         {"name": name, "description": description, "argumentHint": "", "builtin": True}
         for name, description in LOCAL_COMMANDS.items()
-        if name in conversation.command_names()
+        if name in session.command_names()
     ]
     return {
         "commands": commands(app) + built_in,
@@ -44,13 +44,13 @@ def overview(conversation: Conversation) -> JsonObject:
         **{f"remote_control_{name}": False for name in _REMOTE_CONTROL},
         "ide_rc_auto_enable_gate": False,
         **turn.FAST_MODE,
-        "session_state": conversation.stream.state,
+        "session_state": session.reporter.state,
         "capabilities": [],
         "work_in_flight": {
             "background_tasks": running,
             "session_crons": 0,
             "session_cron_list": [],
-            "busy": bool(running) or conversation.stream.state != "idle",
+            "busy": bool(running) or session.reporter.state != "idle",
         },
         **({"host_worded_asks": True, "host_worded_ask_rules": True} if app.approver else {}),
     }
@@ -76,8 +76,8 @@ def model_list(app: App) -> list[JsonObject]:
     ]
 
 
-def settings(conversation: Conversation) -> JsonObject:
-    app, model = conversation.app, conversation.chosen_model
+def settings(session: LiveSession) -> JsonObject:
+    app, model = session.app, session.chosen_model
     sources = [{"source": f"{scope}Settings", "settings": layer} for scope, layer in app.config.layers.items() if layer]
     return {
         "effective": app.config.settings,
@@ -86,17 +86,17 @@ def settings(conversation: Conversation) -> JsonObject:
     }
 
 
-def context_usage(conversation: Conversation) -> JsonObject:
+def context_usage(session: LiveSession) -> JsonObject:
     """Estimated from the length of what the next request would hold."""
-    app, window = conversation.app, models.CONTEXT_WINDOW
-    request = conversation.compose([])
+    app, window = session.app, models.CONTEXT_WINDOW
+    request = session.compose([])
     declared = sum(len(tool.description) + len(compact_json(tool.schema)) for tool in request.tools)
     files = [{"path": m.path, "type": m.scope.title(), "tokens": count_tokens(len(m.text))} for m in app.memory]
     used = {
         "system_prompt": _tokens(request.messages[0]),
         "system_tools": count_tokens(declared),
         "memory_files": sum(count_tokens(len(memory.text)) for memory in app.memory),
-        "messages": sum(map(_tokens, conversation.transcript.history)),
+        "messages": sum(map(_tokens, session.transcript.history)),
     }
     total = sum(used.values())
     rows = [(name, tokens, "used") for name, tokens in used.items() if tokens]
@@ -112,14 +112,14 @@ def context_usage(conversation: Conversation) -> JsonObject:
         "rawMaxTokens": window,
         "percentage": round(100 * total / window),
         "gridRows": [],
-        "model": conversation.chosen_model,
+        "model": session.chosen_model,
         "memoryFiles": files,
         "mcpTools": [
             {
                 "name": name,
                 "serverName": server.name,
                 "tokens": count_tokens(len(compact_json(tool))),
-                "isLoaded": name not in conversation.deferred,
+                "isLoaded": name not in session.deferred,
             }
             for name, (server, tool) in app.mcp_tools.items()
         ],

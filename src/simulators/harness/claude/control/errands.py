@@ -5,7 +5,7 @@ from queue import SimpleQueue
 from threading import Thread
 
 from simulators.harness.cancel import Cancel
-from simulators.harness.claude.control.channel import Bell
+from simulators.harness.claude.control.connection import Bell
 from simulators.harness.runtime import Runtime
 
 

@@ -6,8 +6,8 @@ from functools import partial
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness import loose
 from simulators.harness.cancel import Cancel
-from simulators.harness.claude.control.channel import Channel, Question, Request, RequestFailed
-from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.control.connection import Connection, Question, Request, RequestFailed
+from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.servers import Server
 from simulators.harness.host import HostGone
 from simulators.harness.mcp import McpClient, McpError
@@ -16,10 +16,10 @@ _HANDSHAKE_SECONDS = 60
 
 
 class HostedClient(McpClient):
-    def __init__(self, channel: Channel, name: str, version: str) -> None:
+    def __init__(self, connection: Connection, name: str, version: str) -> None:
         """It says hello at once, because the real CLI does that before it answers `initialize`."""
         super().__init__()
-        self._channel = channel
+        self._connection = connection
         self._name = name
         client = {"name": "claude-code", "title": "Claude Code", "version": version}
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
@@ -27,8 +27,8 @@ class HostedClient(McpClient):
 
     def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
         question = self._hello if message.get("method") == "initialize" else self._ask(message)
-        if not self._channel.wait(cancel, timeout, question):
-            self._channel.withdraw(question)
+        if not self._connection.wait(cancel, timeout, question):
+            self._connection.withdraw(question)
             raise McpError("Request timed out")
         try:
             return iter([compact_json(loose.mapping(question.answer, "mcp_response"))])
@@ -45,8 +45,8 @@ class HostedClient(McpClient):
             why = {"requestId": message["id"], "reason": "AbortError: remote-cancel"}
             give_up = partial(self._ask, {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": why})
         request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
-        with self._channel.lock:
-            question = self._channel.ask(request, flush=True)
+        with self._connection.lock:
+            question = self._connection.ask(request, flush=True)
             question.withdraw = give_up
         return question
 
@@ -54,11 +54,11 @@ class HostedClient(McpClient):
 class Servers:
     """Every change is an errand, so a turn that begins afterwards has the new tools."""
 
-    def __init__(self, conversation: Conversation, channel: Channel) -> None:
-        self._conversation = conversation
-        self._app = conversation.app
-        self._errands = conversation.errands
-        self._channel = channel
+    def __init__(self, session: LiveSession, connection: Connection) -> None:
+        self._session = session
+        self._app = session.app
+        self._errands = session.errands
+        self._connection = connection
         self._greeted: set[Server] = set()
         self._set_by_host: set[str] = set()
 
@@ -69,17 +69,17 @@ class Servers:
         self._app.servers += [Server(name, "sdk", {**loose.mapping(options, name), "type": "sdk"}) for name in added]
         for server in self._app.servers:
             if server.is_hosted and server not in self._greeted:
-                self._errands.add(self._connection(server))
+                self._errands.add(self._connector(server))
 
     def report(self, request: Request) -> None:
-        self._errands.add(lambda: request.succeed({"mcpServers": list(map(_status, self._app.servers))}))
+        self._errands.add(lambda: request.reply({"mcpServers": list(map(_status, self._app.servers))}))
 
     def toggle(self, request: Request) -> None:
         server = self._named(request)
         server.is_disabled = not request.fields.get("enabled")
         if server.client or server.is_disabled:
             self._errands.add(self._take_stock)
-            self._errands.add(request.succeed)
+            self._errands.add(request.reply)
         else:
             self.reconnect(request)
 
@@ -87,8 +87,8 @@ class Servers:
         server = self._named(request)
         if server.is_disabled:
             raise RequestFailed(f"MCP server {server.name} is disabled — enable it (mcp_toggle) before reconnecting")
-        self._errands.add(self._connection(server))
-        self._errands.add(lambda: request.succeed() if server.client else request.fail(RequestFailed(server.error)))
+        self._errands.add(self._connector(server))
+        self._errands.add(lambda: request.reply() if server.client else request.refuse(RequestFailed(server.error)))
 
     def replace(self, request: Request) -> None:
         """It replaces the hosted servers and those that an earlier such request added."""
@@ -104,12 +104,12 @@ class Servers:
         self._app.servers = [server for server in self._app.servers if server.name not in gone] + added
         self._set_by_host = set(wanted)
         for server in added:
-            self._errands.add(self._connection(server))
+            self._errands.add(self._connector(server))
 
         def answer() -> None:
             self._take_stock()
             errors = {server.name: server.error for server in added if not server.client}
-            request.succeed({"added": [server.name for server in added], "removed": removed, "errors": errors})
+            request.reply({"added": [server.name for server in added], "removed": removed, "errors": errors})
 
         self._errands.add(answer)
 
@@ -120,9 +120,9 @@ class Servers:
                 return server
         raise RequestFailed(f"Server not found: {name}")
 
-    def _connection(self, server: Server) -> Callable[[], None]:
+    def _connector(self, server: Server) -> Callable[[], None]:
         runtime = self._errands.runtime
-        client = HostedClient(self._channel, server.name, runtime.version) if server.is_hosted else None
+        client = HostedClient(self._connection, server.name, runtime.version) if server.is_hosted else None
         self._greeted.add(server)
 
         def connect() -> None:
@@ -140,7 +140,7 @@ class Servers:
 
     def _take_stock(self) -> None:
         self._app.list_mcp_tools()
-        self._conversation.take_stock()
+        self._session.take_stock()
 
 
 def _status(server: Server) -> JsonObject:

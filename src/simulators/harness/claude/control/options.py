@@ -4,8 +4,8 @@ from simulators.conversation import JsonObject, compact_json
 from simulators.harness import loose
 from simulators.harness.argv import Arguments
 from simulators.harness.claude import flags, tools
-from simulators.harness.claude.control.channel import RequestFailed
-from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.control.connection import RequestFailed
+from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definitions
 from simulators.harness.errors import Exit
 
@@ -31,9 +31,9 @@ def applied_at_launch(arguments: Arguments, fields: JsonObject) -> JsonObject:
     return {receipt: "--await-initialize" in arguments for field, receipt in _AT_LAUNCH.items() if fields.get(field)}
 
 
-def apply(conversation: Conversation, fields: JsonObject) -> None:
+def apply(session: LiveSession, fields: JsonObject) -> None:
     """The other fields of `initialize`. Raises `RequestFailed`."""
-    app, arguments = conversation.app, conversation.app.config.arguments
+    app, arguments = session.app, session.app.config.arguments
     for field, flag in (("systemPrompt", "--system-prompt"), ("appendSystemPrompt", "--append-system-prompt")):
         if parts := loose.strings(fields, field):
             flags.give(arguments, flag, "\n\n".join(parts))
@@ -50,21 +50,21 @@ def apply(conversation: Conversation, fields: JsonObject) -> None:
         raise RequestFailed(str(refusal).removeprefix("Error: ")) from None
     if fields.get("agents"):
         app.definitions = Definitions(app.config, app.plugins)
-    if fields.get("agents") and conversation.agent_name:
-        conversation.chosen_model = conversation.configured_model()
-    conversation.take_stock()
+    if fields.get("agents") and session.agent_name:
+        session.chosen_model = session.configured_model()
+    session.take_stock()
     if title := loose.text(fields, "title"):
         app.rename(title)
 
 
-def apply_settings(conversation: Conversation, settings: JsonObject) -> None:
+def apply_settings(session: LiveSession, settings: JsonObject) -> None:
     """Each key takes the place of that key in `--settings`, and null removes it."""
-    app, before = conversation.app, conversation.app.config.rules()
+    app, before = session.app, session.app.config.rules()
     app.config.change_flag_settings(settings)
     for kind, rules in app.config.rules().items():
         app.rules[kind] = rules + [rule for rule in app.rules[kind] if rule not in before[kind]]
     if "model" in settings:
-        conversation.switch_model(loose.text(settings, "model") or "default")
+        session.switch_model(loose.text(settings, "model") or "default")
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
         app.runtime.not_modelled(f"a change of the setting {key} in a running session")
-    conversation.take_stock()
+    session.take_stock()

@@ -3,23 +3,23 @@
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex import rules
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Item, Verdict
+from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.server import items
 from simulators.harness.codex.server.audience import Audience
 
 _FAILED = "approval request failed"
 
 
-def ask(use: Use, audience: Audience) -> Verdict:
+def ask(use: Use, audience: Audience) -> Ruling:
     assert use.item
     method, about, read = _QUESTIONS[use.item.kind]
-    params = {"turnId": use.session.turn_id, **about(use, use.item)}
-    response = audience.ask(method, params, use.session.runtime.cancel, is_approval=True)
-    if verdict := read(use, response.get("result")):
-        return verdict
+    params = {"turnId": use.dialogue.turn_id, **about(use, use.item)}
+    response = audience.ask(method, params, use.dialogue.runtime.cancel, is_approval=True)
+    if ruling := read(use, response.get("result")):
+        return ruling
     problem = "client approval request failed" if "error" in response else "invalid approval response"
     audience.hub.log_error("codex_app_server::bespoke_event_handling", problem)
-    return Verdict("fail" if use.item.kind == "command_execution" else "decline", _FAILED)
+    return Ruling("fail" if use.item.kind == "command_execution" else "decline", _FAILED)
 
 
 def _about_command(use: Use, item: Item) -> JsonObject:
@@ -70,30 +70,30 @@ def _about_mcp_call(use: Use, item: Item) -> JsonObject:
     }
 
 
-def _read_decision(use: Use, result: Json) -> Verdict | None:
+def _read_decision(use: Use, result: Json) -> Ruling | None:
     """None: it is no decision."""
     match result.get("decision") if isinstance(result, dict) else None:
         case "accept" | "decline" | "cancel" as decision:
-            return Verdict(decision)
+            return Ruling(decision)
         case "acceptForSession":
-            use.session.policy.approved |= use.approval_keys()
-            return Verdict("accept")
+            use.dialogue.policy.approved |= use.approval_keys()
+            return Ruling("accept")
         case {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": [str(), *_] as prefix}}:
-            use.session.policy.allow_from_now_on(list(map(str, prefix)))
-            return Verdict("accept")
+            use.dialogue.policy.allow_from_now_on(list(map(str, prefix)))
+            return Ruling("accept")
     return None
 
 
-def _read_elicitation(use: Use, result: Json) -> Verdict:
+def _read_elicitation(use: Use, result: Json) -> Ruling:
     match result:
         case {"action": "accept", "_meta": {"persist": "session" | "always"}}:
-            use.session.policy.approved |= use.approval_keys()
-            return Verdict("accept")
+            use.dialogue.policy.approved |= use.approval_keys()
+            return Ruling("accept")
         case {"action": "accept"}:
-            return Verdict("accept")
+            return Ruling("accept")
         case {"action": "cancel"}:
-            return Verdict("decline", "user cancelled MCP tool call")
-    return Verdict("decline")
+            return Ruling("decline", "user cancelled MCP tool call")
+    return Ruling("decline")
 
 
 _QUESTIONS = {

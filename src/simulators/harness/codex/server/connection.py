@@ -5,14 +5,7 @@ from collections.abc import Callable
 from simulators.conversation import Json, JsonObject
 from simulators.harness.clock import Clock
 from simulators.harness.codex.config import Client
-
-INVALID_REQUEST, INTERNAL_ERROR = -32600, -32603
-
-
-class Refusal(Exception):
-    def __init__(self, message: str, code: int = INVALID_REQUEST) -> None:
-        super().__init__(message)
-        self.code = code
+from simulators.harness.jsonrpc import RequestFailed
 
 
 class Connection:
@@ -46,5 +39,5 @@ class Request:
     def reply(self, result: Json) -> None:
         self.connection.send({"id": self._id, "result": result})
 
-    def refuse(self, refusal: Refusal) -> None:
-        self.connection.send({"error": {"code": refusal.code, "message": str(refusal)}, "id": self._id})
+    def refuse(self, failure: RequestFailed) -> None:
+        self.connection.send({"error": failure.fields, "id": self._id})

@@ -2,11 +2,12 @@
 
 from simulators.conversation import Json, compact_json
 from simulators.harness.codex import shapes
-from simulators.harness.codex.server.connection import INTERNAL_ERROR, Connection, Refusal, Request
+from simulators.harness.codex.server.connection import Connection, Request
 from simulators.harness.codex.server.methods import METHODS
 from simulators.harness.codex.server.methods.table import Method
 from simulators.harness.codex.server.state import Server
 from simulators.harness.errors import Exit, Fatal
+from simulators.harness.jsonrpc import INTERNAL_ERROR, RequestFailed
 
 
 def receive(server: Server, connection: Connection, text: str) -> None:
@@ -40,10 +41,10 @@ def _answer(server: Server, connection: Connection, identifier: int | str, name:
             server.runtime.not_modelled(f"{name}.{field}")
         with server.lock:
             method.handle(server, request)
-    except Refusal as refusal:
-        request.refuse(refusal)
+    except RequestFailed as failure:
+        request.refuse(failure)
     except (Exit, Fatal, OSError) as error:
-        request.refuse(Refusal(str(error), INTERNAL_ERROR))
+        request.refuse(RequestFailed(str(error), INTERNAL_ERROR))
 
 
 def _parse(server: Server, name: str, params: Json) -> Method:
@@ -54,13 +55,13 @@ def _parse(server: Server, name: str, params: Json) -> Method:
         if (shape := METHODS[name].shape) is not None:
             shapes.check({} if params is None else {"params": params}, {"params!": shape})
     except shapes.Misshapen as error:
-        raise Refusal(f"Invalid request: {error}") from None
+        raise RequestFailed(f"Invalid request: {error}") from None
     return METHODS[name]
 
 
 def _check_allowed(request: Request, name: str, method: Method) -> None:
     if not request.connection.client and name != "initialize":
-        raise Refusal("Not initialized")
+        raise RequestFailed("Not initialized")
     for field in method.experimental:
         if field in request.params and not request.connection.capabilities.get("experimentalApi"):
-            raise Refusal(f"{name}.{field} requires experimentalApi capability")
+            raise RequestFailed(f"{name}.{field} requires experimentalApi capability")

@@ -5,11 +5,11 @@ import re
 from simulators.conversation import Call, Json, JsonObject, compact_json
 from simulators.harness.codex import shapes
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.dialogue import Dialogue
+from simulators.harness.codex.listener import Item
 from simulators.harness.codex.server.audience import Audience
-from simulators.harness.codex.server.connection import Refusal
-from simulators.harness.codex.session import Session
 from simulators.harness.dialect import Returns
+from simulators.harness.jsonrpc import RequestFailed
 
 _FUNCTION = {"name!": str, "description!": str, "inputSchema!": object}
 _NAMESPACE = {"name!": str, "description!": str, "tools!": [_FUNCTION]}
@@ -25,9 +25,9 @@ def spec_shape(spec: Json) -> shapes.Shape:
 def check_names(specs: list[JsonObject]) -> None:
     for index, spec in enumerate(specs):
         if not re.fullmatch(_NAME, name := spec["name"]):
-            raise Refusal(f"dynamic tool name must match {_NAME} to match Responses API: {name}")
+            raise RequestFailed(f"dynamic tool name must match {_NAME} to match Responses API: {name}")
         if any(earlier["name"] == name for earlier in specs[:index]):
-            raise Refusal(f"duplicate dynamic tool name: {name}")
+            raise RequestFailed(f"duplicate dynamic tool name: {name}")
         check_names(spec.get("tools", []))
 
 
@@ -38,8 +38,8 @@ def is_declared(call: Call, specs: list[JsonObject]) -> bool:
 
 
 class DynamicUse(Use):
-    def __init__(self, session: Session, call: Call, audience: Audience) -> None:
-        super().__init__(session, call)
+    def __init__(self, dialogue: Dialogue, call: Call, audience: Audience) -> None:
+        super().__init__(dialogue, call)
         self._audience = audience
         self._which = {"namespace": call.namespace or None, "tool": call.name}
         self._content: list[JsonObject] = []
@@ -52,9 +52,9 @@ class DynamicUse(Use):
         return Item("dynamic_tool_call", {**self._which, "arguments": self.args, **pending})
 
     def run(self) -> None:
-        params = {"turnId": self.session.turn_id, "callId": self.call.id, **self._which, "arguments": self.args}
+        params = {"turnId": self.dialogue.turn_id, "callId": self.call.id, **self._which, "arguments": self.args}
         params["supportedResultFormat"] = "structuredContent"
-        response = self._audience.ask("item/tool/call", params, self.session.runtime.cancel)
+        response = self._audience.ask("item/tool/call", params, self.dialogue.runtime.cancel)
         result = response.get("result")
         try:
             shapes.check(result, _RESULT)

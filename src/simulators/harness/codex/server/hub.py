@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 
 from simulators.conversation import Json
-from simulators.harness.codex.host import log_line
+from simulators.harness.codex.listener import log_line
 from simulators.harness.codex.server.connection import Connection
 from simulators.harness.host import Questions
 from simulators.harness.runtime import Runtime

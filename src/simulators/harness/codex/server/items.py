@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 from simulators.harness.codex.server import actions
 
 _PART_DEFAULTS: dict[str, JsonObject] = {

@@ -16,7 +16,7 @@ from simulators.harness.runtime import Runtime
 _STDIO = "stdio://"
 
 
-def serve(runtime: Runtime, invocation: Invocation) -> int:
+def run(runtime: Runtime, invocation: Invocation) -> int:
     url = invocation.last("--listen", _STDIO)
     if url == _STDIO:
         server = Server(runtime, invocation)

@@ -6,7 +6,7 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.hook_answers import Answer
 from simulators.harness.codex.hook_sources import Handler
-from simulators.harness.codex.host import Host, Item, Verdict
+from simulators.harness.codex.listener import Item, Listener, Ruling
 from simulators.harness.codex.patch import Change
 from simulators.harness.codex.server import approvals, history, hook_views, items, review
 from simulators.harness.codex.server.audience import Audience
@@ -21,7 +21,7 @@ _NO_LIMITS = {
 _DELTAS = {"agent_message": "item/agentMessage/delta", "command_execution": "item/commandExecution/outputDelta"}
 
 
-class Reporter(Host):
+class Reporter(Listener):
     def __init__(self, session: Session, audience: Audience) -> None:
         self._session = session
         self._audience = audience
@@ -103,7 +103,7 @@ class Reporter(Host):
         error = history.error(notice, {"responseStreamDisconnected": {"httpStatusCode": status}}, reason)
         self._tell("error", error=error, willRetry=True)
 
-    def approves(self, use: Use) -> Verdict:
+    def approves(self, use: Use) -> Ruling:
         return (review.decide if self._session.config.is_reviewed else approvals.ask)(use, self._audience)
 
     def _tell(self, method: str, **params: Json) -> None:

@@ -3,9 +3,9 @@
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.codex import prompts, shapes
 from simulators.harness.codex.calls import Use
-from simulators.harness.codex.host import Item, Verdict
+from simulators.harness.codex.dialogue import Dialogue
+from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.server.audience import Audience
-from simulators.harness.codex.session import Session
 from simulators.harness.model import Exchange, ModelError
 
 _ATTEMPTS = 3
@@ -22,45 +22,49 @@ _OUTCOMES = {
 }
 
 
-def decide(use: Use, audience: Audience) -> Verdict:
+def decide(use: Use, audience: Audience) -> Ruling:
     assert use.item
-    session, clock = use.session, use.session.runtime.clock
-    action = _action(use.item, session.config.cwd)
-    which: JsonObject = {"turnId": session.turn_id, "reviewId": session.runtime.ids.uuid(), "targetItemId": use.item.id}
+    dialogue, clock = use.dialogue, use.dialogue.runtime.clock
+    action = _action(use.item, dialogue.config.cwd)
+    which: JsonObject = {
+        "turnId": dialogue.turn_id,
+        "reviewId": dialogue.runtime.ids.uuid(),
+        "targetItemId": use.item.id,
+    }
     which |= {"startedAtMs": clock.now(), "action": action}
     audience.tell("item/autoApprovalReview/started", **which, review=_review("inProgress"))
-    review, warning, verdict = _judge(session, action)
+    review, warning, ruling = _judge(dialogue, action)
     audience.tell("guardianWarning", message=warning)
     ended = {"completedAtMs": clock.now(), "decisionSource": "agent", "review": review}
     audience.tell("item/autoApprovalReview/completed", **which, **ended)
-    return verdict
+    return ruling
 
 
-def _judge(session: Session, action: JsonObject) -> tuple[JsonObject, str, Verdict]:
+def _judge(dialogue: Dialogue, action: JsonObject) -> tuple[JsonObject, str, Ruling]:
     """The review, the warning that sums it up, and what follows from it."""
-    if (said := _assess(session, action)) is None:
+    if (said := _assess(dialogue, action)) is None:
         problem = "Automatic approval review failed: guardian assessment was not valid JSON"
-        return _review("denied", rationale=problem), problem, Verdict("decline", f"{problem}\nThe action was not run.")
+        return _review("denied", rationale=problem), problem, Ruling("decline", f"{problem}\nThe action was not run.")
     status, risk, rationale = _OUTCOMES[said["outcome"]]
     risk, rationale = said.get("risk_level") or risk, said.get("rationale") or rationale
     authorization = said.get("user_authorization") or "unknown"
     warning = f"Automatic approval review {status} (risk: {risk}, authorization: {authorization}): {rationale}"
-    refusal = Verdict("decline", f"This action was rejected due to unacceptable risk.\nReason: {rationale}")
+    refusal = Ruling("decline", f"This action was rejected due to unacceptable risk.\nReason: {rationale}")
     return (
         _review(status, risk, authorization, rationale),
         warning,
-        Verdict("accept") if status == "approved" else refusal,
+        Ruling("accept") if status == "approved" else refusal,
     )
 
 
-def _assess(session: Session, action: JsonObject) -> JsonObject | None:
-    question = f"Judge the action that this conversation has led to.\n{compact_json(session.thread.history)}\n"
+def _assess(dialogue: Dialogue, action: JsonObject) -> JsonObject | None:
+    question = f"Judge the action that this conversation has led to.\n{compact_json(dialogue.thread.history)}\n"
     message = prompts.message("user", question, f"Planned action JSON:\n{compact_json(action)}")
-    request = session.requests.review(message, _ASSESSMENT)
+    request = dialogue.requests.review(message, _ASSESSMENT)
     for _ in range(_ATTEMPTS):
         try:
             said: JsonObject = shapes.parse(
-                Exchange(session.model, request).complete(session.runtime.cancel).text, _ASSESSMENT
+                Exchange(dialogue.model, request).complete(dialogue.runtime.cancel).text, _ASSESSMENT
             )
         except (ModelError, shapes.Misshapen):
             continue

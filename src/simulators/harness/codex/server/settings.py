@@ -8,8 +8,8 @@ from simulators.harness.codex import shapes
 from simulators.harness.codex.config import PROFILES, Config
 from simulators.harness.codex.flags import SANDBOX_MODES
 from simulators.harness.codex.models import ModelInfo
-from simulators.harness.codex.server.connection import Refusal
 from simulators.harness.codex.setting_types import REVIEWERS
+from simulators.harness.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
 
 # Each parameter that stands for a setting, with that setting's name.
@@ -88,7 +88,7 @@ def apply_permissions(config: Config, params: JsonObject, runtime: Runtime) -> N
         modes = [mode for mode, profile in PROFILES.items() if profile == name]
         if not modes:
             runtime.not_modelled("permission profiles other than the built-in ones")
-            raise Refusal(f"failed to load configuration: unknown permission profile `{name}`")
+            raise RequestFailed(f"failed to load configuration: unknown permission profile `{name}`")
         config.sandbox, config.permissions, config.sandbox_policy = modes[0], name, {}
     if policy := params.get("approvalPolicy"):
         if is_granular := policy == "granular" or isinstance(policy, dict):
@@ -98,7 +98,7 @@ def apply_permissions(config: Config, params: JsonObject, runtime: Runtime) -> N
 
 def directory(path: str, runtime: Runtime) -> str:
     if "\0" in path:
-        raise Refusal("invalid cwd: it holds a NUL byte")
+        raise RequestFailed("invalid cwd: it holds a NUL byte")
     return os.path.normpath(os.path.join(runtime.cwd, path))
 
 

@@ -9,11 +9,12 @@ from simulators.harness.codex import transcript
 from simulators.harness.codex.config import Client, Config
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.server import history, settings
-from simulators.harness.codex.server.connection import Connection, Refusal
+from simulators.harness.codex.server.connection import Connection
 from simulators.harness.codex.server.hub import Hub
-from simulators.harness.codex.server.live import LiveThread
+from simulators.harness.codex.server.turns import Turns
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.errors import Exit
+from simulators.harness.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
 
 ARCHIVE = "archived_sessions"
@@ -32,7 +33,7 @@ class Server(Hub):
         self.names_path = os.path.join(self.home, "session_index.jsonl")
         self.client: Client | None = None
         """The first that connected, which is the originator of every thread."""
-        self.threads: dict[str, LiveThread] = {}
+        self.threads: dict[str, Turns] = {}
         runtime.begin_run(self.home)
 
     def config(self, cwd: str = "", overrides: JsonObject | None = None, trust: bool = False) -> Config:
@@ -42,11 +43,11 @@ class Server(Hub):
             return Config(self.runtime, self._invocation, cwd, overrides, self.client, trust)
         except Exit as stop:
             problem = re.sub(r"^Error[^:]*:\s", "", str(stop))
-            raise Refusal(f"failed to load configuration: {problem}" + "\n" * ("\nin `" in problem)) from None
+            raise RequestFailed(f"failed to load configuration: {problem}" + "\n" * ("\nin `" in problem)) from None
 
-    def live(self, identifier: str) -> LiveThread:
+    def live(self, identifier: str) -> Turns:
         if (live := self.threads.get(checked_id(identifier))) is None:
-            raise Refusal(f"thread not found: {identifier}")
+            raise RequestFailed(f"thread not found: {identifier}")
         return live
 
     def rollout(self, identifier: str) -> str:
@@ -55,8 +56,8 @@ class Server(Hub):
             return path
         if transcript.find(self.home, identifier, ARCHIVE):
             advice = f"Run `codex unarchive {identifier}` to unarchive it first."
-            raise Refusal(f"session {identifier} is archived. {advice}")
-        raise Refusal(f"no rollout found for thread id {identifier}")
+            raise RequestFailed(f"session {identifier} is archived. {advice}")
+        raise RequestFailed(f"no rollout found for thread id {identifier}")
 
     def read(self, path: str) -> Thread:
         live = self.threads.get(transcript.id_of(path))
@@ -126,7 +127,7 @@ def checked_id(identifier: str, noun: str = "thread") -> str:
         problem = f"invalid character: expected {expected}, found `{stray[0]}` at {stray.end()}"
     else:
         problem = f"invalid length: expected length 32 for simple format, found {len(identifier)}"
-    raise Refusal(f"invalid {noun} id: {problem}")
+    raise RequestFailed(f"invalid {noun} id: {problem}")
 
 
 def created_ms(thread: Thread) -> int:

@@ -79,7 +79,7 @@ def _attend(server: Server, peer: websockets.ServerConnection) -> None:
         with suppress(ConnectionClosed):
             for frame in peer:
                 if isinstance(frame, str):
-                    server.runtime.recorder.write("stdin", {"text": f"{frame}\n"})
+                    server.runtime.recorder.write_message(frame)
                     dispatch.receive(server, connection, frame)
     finally:
         server.disconnect(connection)

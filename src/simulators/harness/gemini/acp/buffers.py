@@ -4,7 +4,7 @@ import os
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import files, loose
-from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.disk import Disk
 
@@ -12,9 +12,9 @@ from simulators.harness.gemini.disk import Disk
 class Buffers(Disk):
     """It serves the session's folder. An error is never taken for a missing file: the real CLI fails to, too."""
 
-    def __init__(self, config: Config, updates: Updates, capabilities: JsonObject) -> None:
+    def __init__(self, config: Config, reporter: Reporter, capabilities: JsonObject) -> None:
         self._config = config
-        self._updates = updates
+        self._reporter = reporter
         self._capabilities = capabilities
 
     def read(self, path: str) -> str | None:
@@ -37,7 +37,7 @@ class Buffers(Disk):
         return is_theirs and self._capabilities.get(capability) is True
 
     def _ask(self, method: str, **params: Json) -> Json:
-        response = self._updates.ask(method, **params)
+        response = self._reporter.ask(method, **params)
         if "error" in response:
             raise OSError(loose.text(response, "error", "message"))
         return response.get("result")

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from simulators.clients.gemini import ATTACHMENTS, EMBEDDED
 from simulators.conversation import Block, Image, JsonObject, Text
 from simulators.harness import files, loose
-from simulators.harness.gemini.acp import permissions, shapes
-from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.acp import approvals, items
+from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.ignores import Ignores
@@ -15,12 +15,12 @@ from simulators.harness.gemini.ignores import Ignores
 _FILE = "file://"
 
 
-def blocks(app: App, updates: Updates, prompt: Sequence[JsonObject]) -> list[Block]:
+def blocks(app: App, reporter: Reporter, prompt: Sequence[JsonObject]) -> list[Block]:
     links = [link for link in map(_linked_file, prompt) if link]
     embedded = [part["resource"] for part in prompt if part["type"] == "resource"]
     if not links and not embedded:
         return [Image(part["mimeType"], part["data"]) if _is_media(part) else Text(_words(part)) for part in prompt]
-    attached = [block for link in links for block in _attachment(app, updates, link)]
+    attached = [block for link in links for block in _attachment(app, reporter, link)]
     return [
         Text(_as_one_text(prompt)),
         *([Text(ATTACHMENTS), *attached] if attached else []),
@@ -66,35 +66,35 @@ def _embedded(resource: JsonObject) -> Iterator[Block]:
         yield Image(loose.text(resource, "mimeType") or "application/octet-stream", loose.text(resource, "blob"))
 
 
-def _attachment(app: App, updates: Updates, name: str) -> list[Block]:
+def _attachment(app: App, reporter: Reporter, name: str) -> list[Block]:
     path = os.path.normpath(os.path.join(app.config.cwd, name))
     if app.runtime.home.is_off_limits(path) or not os.path.isfile(path) or Ignores(app.config, {}).hide(path):
         return []
     if problem := app.why_out_of_reach(path):
         if files.is_inside(path, app.config.cwd):
-            updates.remark(f"Warning: skipping access to `{name}`. Reason: {problem}")
+            reporter.remark(f"Warning: skipping access to `{name}`. Reason: {problem}")
             return []
-        if not _may_read(app, updates, name):
+        if not _may_read(app, reporter, name):
             return [_heading(name), Text(f"[Warning: Access to absolute path `{name}` denied by user.]")]
     try:
         content = read_image(path) or read_for_model(path)
     except OSError as error:
-        updates.remark(f"Warning: file read failed for `{name}`. Reason: {error}")
+        reporter.remark(f"Warning: file read failed for `{name}`. Reason: {error}")
         return []
     if content is None:
         content = f"Cannot display content of binary file: {os.path.relpath(path, app.config.cwd)}"
     return [_heading(name), *([Text(content) if isinstance(content, str) else content] if content else [])]
 
 
-def _may_read(app: App, updates: Updates, name: str) -> bool:
+def _may_read(app: App, reporter: Reporter, name: str) -> bool:
     call = {
         "toolCallId": f"resolve-prompt-{name}-{app.runtime.ids.uuid()}",
         "status": "pending",
         "title": f"Allow access to absolute path: {name}",
-        "content": shapes.content(f"The Agent needs access to read an attached file outside your workspace: {name}"),
+        "content": items.content(f"The Agent needs access to read an attached file outside your workspace: {name}"),
         "locations": [],
         "kind": "read",
     }
-    options = [permissions.option(permissions.ONCE, "Allow once"), permissions.option(permissions.DECLINED, "Deny")]
-    response = updates.ask("session/request_permission", options=options, toolCall=call)
-    return permissions.choice_in(response) == permissions.ONCE
+    options = [approvals.option(approvals.ONCE, "Allow once"), approvals.option(approvals.DECLINED, "Deny")]
+    response = reporter.ask("session/request_permission", options=options, toolCall=call)
+    return approvals.choice_in(response) == approvals.ONCE

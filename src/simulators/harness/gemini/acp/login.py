@@ -3,8 +3,9 @@
 from simulators.conversation import JsonObject
 from simulators.harness import files, loose
 from simulators.harness.gemini.acp import params
-from simulators.harness.gemini.acp.rpc import AUTH_REQUIRED, INVALID_PARAMS, RpcError
+from simulators.harness.gemini.acp.connection import AUTH_REQUIRED
 from simulators.harness.gemini.config import Config, Login, read_settings, rewrite_settings
+from simulators.harness.jsonrpc import INVALID_PARAMS, RequestFailed
 
 _METHODS = ("oauth-personal", "gemini-api-key", "vertex-ai", "cloud-shell", "compute-default-credentials", "gateway")
 _MODELLED = ("gemini-api-key", "gateway")
@@ -13,12 +14,14 @@ _MODELLED = ("gemini-api-key", "gateway")
 def authenticate(config: Config, request: JsonObject) -> None:
     method, gateway = request["methodId"], loose.mapping(request, "_meta", "gateway")
     if method not in _METHODS:
-        raise RpcError(INVALID_PARAMS, "Invalid params", {"_errors": [params.not_among(_METHODS, method)]})
+        raise RequestFailed("Invalid params", INVALID_PARAMS, {"_errors": [params.not_among(_METHODS, method)]})
     if method not in _MODELLED:
         config.runtime.not_modelled(f"the auth type {method}")
     url, headers = gateway.get("baseUrl", ""), gateway.get("headers", {})
     if not isinstance(headers, dict) or not all(isinstance(value, str) for value in (url, *headers.values())):
-        raise RpcError(AUTH_REQUIRED, "Malformed gateway payload: baseUrl and each of the headers must be a string")
+        raise RequestFailed(
+            "Malformed gateway payload: baseUrl and each of the headers must be a string", AUTH_REQUIRED
+        )
     config.login = Login(loose.text(request, "_meta", "api-key") or config.login.api_key, url, headers)
     if method != loose.text(read_settings(config.user_file), "security", "auth", "selectedType"):
         chosen = {"security": {"auth": {"selectedType": method}}}

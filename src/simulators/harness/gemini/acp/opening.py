@@ -9,41 +9,43 @@ from simulators.harness import loose
 from simulators.harness.gemini import auth, saved
 from simulators.harness.gemini.acp import params, replay
 from simulators.harness.gemini.acp.buffers import Buffers
-from simulators.harness.gemini.acp.rpc import AUTH_REQUIRED, INVALID_PARAMS, Client, RpcError, internal_error
-from simulators.harness.gemini.acp.session import AcpSession
-from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.acp.connection import AUTH_REQUIRED, Connection, internal_error
+from simulators.harness.gemini.acp.reporter import Reporter
+from simulators.harness.gemini.acp.session import LiveSession
 from simulators.harness.gemini.app import App, connect
 from simulators.harness.gemini.config import Config
+from simulators.harness.gemini.events import Listener
+from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
+from simulators.harness.jsonrpc import INVALID_PARAMS, RequestFailed
 from simulators.harness.model import Model
 
 
 class Opener:
-    def __init__(self, config: Config, client: Client) -> None:
+    def __init__(self, config: Config, connection: Connection) -> None:
         self.file_system: JsonObject = {}
         """What the client has said that it can do with files."""
         self._config = config
-        self._client = client
+        self._connection = connection
         self._lock = threading.Lock()
         self._models: dict[str, Model] = {}
 
-    def model(self, config: Config) -> Model:
-        """Sessions share one, so that a scenario's counters last for the process."""
-        with self._lock:
-            if config.base_url not in self._models:
-                self._models[config.base_url] = connect(config)
-            return self._models[config.base_url]
+    def unseen(self) -> Session:
+        """The process has a session that no client sees. It is the only one for which SessionEnd is fired."""
+        config, project = self._config, project_folder(self._config)
+        transcript = Transcript.new(config, project, config.runtime.ids.uuid())
+        return Session(App(config, project, transcript, Stats(), self._model(config)), Listener(), [])
 
-    def new(self, request: JsonObject, session_id: str) -> AcpSession:
+    def new(self, request: JsonObject, session_id: str) -> LiveSession:
         config = self._configure(request)
         project = project_folder(config)
         return self._open(config, project, Transcript.new(config, project, session_id), None)
 
-    def load(self, request: JsonObject) -> AcpSession:
+    def load(self, request: JsonObject) -> LiveSession:
         reference = request["sessionId"]
         if not re.fullmatch(r"[\w-]+", reference, re.ASCII):
-            raise RpcError(INVALID_PARAMS, "Invalid session identifier format.")
+            raise RequestFailed("Invalid session identifier format.", INVALID_PARAMS)
         config = self._configure(request)
         project = project_folder(config)
         sessions = saved.all_in(project, even_empty=reference != "latest" and not reference.isdecimal())
@@ -51,8 +53,15 @@ class Opener:
         if found is None:
             raise internal_error(saved.not_found(project, reference) if sessions else saved.NONE_FOUND)
         session = self._open(config, project, Transcript(config, reference, found.path), found)
-        replay.tell(session.updates, found)
+        replay.tell(session.reporter, found)
         return session
+
+    def _model(self, config: Config) -> Model:
+        """Sessions share one, so that a scenario's counters last for the process."""
+        with self._lock:
+            if config.base_url not in self._models:
+                self._models[config.base_url] = connect(config)
+            return self._models[config.base_url]
 
     def _configure(self, request: JsonObject) -> Config:
         runtime = self._config.runtime.branch()
@@ -61,17 +70,17 @@ class Opener:
         runtime.cwd = os.path.abspath(request["cwd"])
         config = Config(runtime, self._config.arguments, self._config.login)
         if auth.lacks_key(config):
-            raise RpcError(AUTH_REQUIRED, "Gemini API key is missing or not configured.")
+            raise RequestFailed("Gemini API key is missing or not configured.", AUTH_REQUIRED)
         given = {server["name"]: _as_setting(server) for server in request["mcpServers"]}
         config.settings["mcpServers"] = loose.mapping(config.settings, "mcpServers") | given
         return config
 
-    def _open(self, config: Config, project: str, transcript: Transcript, earlier: saved.Saved | None) -> AcpSession:
-        updates = Updates(self._client, transcript.session_id)
-        app = App(config, project, transcript, Stats(), self.model(config))
-        app.disk = Buffers(config, updates, self.file_system)
+    def _open(self, config: Config, project: str, transcript: Transcript, earlier: saved.Saved | None) -> LiveSession:
+        reporter = Reporter(self._connection, transcript.session_id)
+        app = App(config, project, transcript, Stats(), self._model(config))
+        app.disk = Buffers(config, reporter, self.file_system)
         app.start_servers()
-        return AcpSession(app, updates, earlier.history() if earlier else [])
+        return LiveSession(app, reporter, earlier.history() if earlier else [])
 
 
 def _as_setting(server: JsonObject) -> JsonObject:

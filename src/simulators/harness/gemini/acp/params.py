@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
-from simulators.harness.gemini.acp.rpc import internal_error
+from simulators.harness.gemini.acp.connection import internal_error
 
 _SESSION = {"sessionId": "string"}
 _PLACE = {"cwd": "string", "mcpServers": "array"}
@@ -32,7 +32,7 @@ _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: 
 
 
 def checked(message: JsonObject) -> JsonObject:
-    """The message's `params`. Raises `RpcError`."""
+    """The message's `params`. Raises `RequestFailed`."""
     required = _REQUIRED[message["method"]]
     if (received := _type_of(message, "params")) != "object":
         raise internal_error([_wrong_type([], "object", received)])

@@ -2,27 +2,27 @@
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
-from simulators.harness.gemini.acp import shapes
-from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.acp import items
+from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.saved import Saved
 
 
-def tell(updates: Updates, saved: Saved) -> None:
+def tell(reporter: Reporter, saved: Saved) -> None:
     for record in saved.records():
         for thought in loose.objects(record, "thoughts"):
-            updates.send("agent_thought_chunk", content=shapes.thought(thought))
+            reporter.send("agent_thought_chunk", content=items.thought(thought))
         words = loose.text(record, "content") or "".join(map(_words, loose.objects(record, "content")))
         if words.strip():
             speaker = "user" if record["type"] == "user" else "agent"
-            updates.send(f"{speaker}_message_chunk", content=shapes.text(words))
+            reporter.send(f"{speaker}_message_chunk", content=items.text(words))
         for call in loose.objects(record, "toolCalls"):
-            updates.send(
+            reporter.send(
                 "tool_call",
                 toolCallId=call.get("id"),
                 status="completed" if call.get("status") == "success" else "failed",
                 title=call.get("displayName") or call.get("name"),
                 content=_content(call.get("resultDisplay")),
-                kind=shapes.kind(loose.text(call, "name")),
+                kind=items.kind(loose.text(call, "name")),
             )
 
 
@@ -42,4 +42,4 @@ def _content(display: Json) -> list[JsonObject]:
     if name := loose.text(display, "fileName"):
         texts = {"oldText": display.get("originalContent"), "newText": display.get("newContent")}
         return [{"type": "diff", "path": name, **texts}]
-    return shapes.content(display)
+    return items.content(display)

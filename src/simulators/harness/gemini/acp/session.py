@@ -10,14 +10,15 @@ from simulators.harness.cancel import Interrupted
 from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.gemini import failures
 from simulators.harness.gemini.acp import catalogue, commands, content
-from simulators.harness.gemini.acp.rpc import RpcError, internal_error
-from simulators.harness.gemini.acp.updates import Updates
+from simulators.harness.gemini.acp.connection import internal_error
+from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Refusal, Use
 from simulators.harness.gemini.dialogue import NO_REPLY
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.tools import SHELL, Outcome
+from simulators.harness.jsonrpc import RequestFailed
 from simulators.harness.loop import Agent
 from simulators.harness.model import Event, Exchange, ModelError
 
@@ -31,10 +32,10 @@ _COUNTS = {
 _STATUSES_PUT_IN_WORDS = (404, 429, 499, 503)
 
 
-class AcpSession(Session):
-    def __init__(self, app: App, updates: Updates, earlier: Sequence[Message]) -> None:
-        super().__init__(app, updates, earlier)
-        self.updates = updates
+class LiveSession(Session):
+    def __init__(self, app: App, reporter: Reporter, earlier: Sequence[Message]) -> None:
+        super().__init__(app, reporter, earlier)
+        self.reporter = reporter
         self._spent: dict[str, Counter[str]] = {}
         """This turn's tokens, by model."""
         self._chosen_for = app.requested_model
@@ -48,9 +49,9 @@ class AcpSession(Session):
         self.switch_mode(mode)
 
     def take_turn(self, prompt: Sequence[JsonObject]) -> JsonObject:
-        """The answer to `session/prompt`. Raises `RpcError` or `HostGone`."""
+        """The answer to `session/prompt`. Raises `RequestFailed` or `HostGone`."""
         self._spent, self.met_a_limit = {}, False
-        self.updates.begin_turn()
+        self.reporter.begin_turn()
         try:
             ending = self._run(prompt)
         except Interrupted:
@@ -119,27 +120,27 @@ class AcpSession(Session):
         """Every call still gets its update. Those that had not begun count as denied."""
         super().on_interrupt(exchange, uses, unreported)
         for use in unreported:
-            if not self.updates.is_running(use):
+            if not self.reporter.is_running(use):
                 use.reject(Refusal("policy_violation" if use.tool.name in self.tools else "tool_not_registered", ""))
             elif use.tool.name == SHELL:
                 use.outcome = Outcome("Command was cancelled by user.", "Command cancelled by user.")
             else:
                 use.outcome = Outcome("Tool call aborted", error="cancelled")
-            self.updates.result(use)
+            self.reporter.result(use)
 
     def _run(self, prompt: Sequence[JsonObject]) -> Ending:
-        blocks = content.blocks(self.app, self.updates, prompt)
+        blocks = content.blocks(self.app, self.reporter, prompt)
         words = text_of(list(takewhile(lambda block: isinstance(block, Text), blocks))).strip()
         if said := commands.answer(self.app, words):
-            self.updates.say(said)
+            self.reporter.say(said)
             return Ending("completed")
         return Agent(self).run_turn(Message("user", blocks))
 
     def _count_round(self) -> None:
         """The real CLI counts only the last reply before the tools or the end, and after the first round names the
         model as it was asked for: `auto`, say."""
-        counts, model = self.updates.counts, self._just_chosen or self.app.requested_model
-        self.updates.counts, self._just_chosen = {}, ""
+        counts, model = self.reporter.counts, self._just_chosen or self.app.requested_model
+        self.reporter.counts, self._just_chosen = {}, ""
         if tokens := +Counter({name: loose.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
             self._spent.setdefault(model, Counter()).update(tokens)
 
@@ -162,8 +163,8 @@ def _saved_display(use: Use) -> Json:
     return None if use.tool.name == SHELL else use.outcome.display
 
 
-def _api_error(error: ModelError, message: str) -> RpcError:
+def _api_error(error: ModelError, message: str) -> RequestFailed:
     status = error.failure.status
     if status not in (0, *_STATUSES_PUT_IN_WORDS):
         message = failures.body_of(error)
-    return RpcError(500 if status in (0, 404) else status, message)
+    return RequestFailed(message, 500 if status in (0, 404) else status)

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from simulators.harness.gemini.acp.session import AcpSession
+from simulators.harness.gemini.acp.session import LiveSession
 
 
 class Turns:
-    def __init__(self, session: AcpSession) -> None:
+    def __init__(self, session: LiveSession) -> None:
         self.session = session
         self._changed = threading.Condition()
         self._given = 0
@@ -24,13 +24,13 @@ class Turns:
             return self._given
 
     @contextmanager
-    def taking(self, number: int) -> Iterator[AcpSession]:
+    def taking(self, number: int) -> Iterator[LiveSession]:
         """Waits for the turn before to end."""
         with self._changed:
             self._changed.wait_for(lambda: self._done == number - 1)
             if number > self._cancelled:
                 self.session.runtime.cancel.clear()
-                self.session.updates.stop_waiting.clear()
+                self.session.reporter.stop_waiting.clear()
         try:
             yield self.session
         finally:
@@ -47,4 +47,4 @@ class Turns:
         """Cancel, and wait for no answer to an open question."""
         with self._changed:
             self.cancel()
-            self.session.updates.stop_waiting.set()
+            self.session.reporter.stop_waiting.set()

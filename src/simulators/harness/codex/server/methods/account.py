@@ -5,9 +5,10 @@ import sys
 from simulators.conversation import JsonObject
 from simulators.harness.codex import models, requests
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Client
-from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import PAGING, method, page
 from simulators.harness.codex.server.state import Server
+from simulators.harness.jsonrpc import RequestFailed
 
 _OTHER_LOGINS = ("chatgpt", "chatgptDeviceCode", "chatgptAuthTokens", "amazonBedrock", "amazonBedrockAccessKeys")
 _INITIALIZE = {
@@ -20,9 +21,9 @@ _INITIALIZE = {
 def initialize(server: Server, request: Request) -> None:
     connection, info = request.connection, request.params["clientInfo"]
     if connection.client:
-        raise Refusal("Already initialized")
+        raise RequestFailed("Already initialized")
     if not all(text.isascii() and text.isprintable() for text in (info["name"], info["version"])):
-        raise Refusal(f"Invalid clientInfo.name: '{info['name']}'. Must be a valid HTTP header value.")
+        raise RequestFailed(f"Invalid clientInfo.name: '{info['name']}'. Must be a valid HTTP header value.")
     client = Client(info["name"], "vscode", info["version"])
     server.client = server.client or client
     agent = requests.user_agent(server.runtime, server.config().originator, client)
@@ -43,9 +44,9 @@ def read(server: Server, request: Request) -> None:
 def log_in(server: Server, request: Request) -> None:
     if request.params["type"] != "apiKey":
         server.runtime.not_modelled("any login but with an API key")
-        raise Refusal("sim: only a login with an API key is modelled")
+        raise RequestFailed("sim: only a login with an API key is modelled")
     if "apiKey" not in request.params:
-        raise Refusal("Invalid request: missing field `apiKey`")
+        raise RequestFailed("Invalid request: missing field `apiKey`")
     server.config().save_key(request.params["apiKey"])
     request.reply({"type": "apiKey"})
     server.broadcast("account/login/completed", loginId=None, success=True, error=None, onboardingEntrypoint=None)
@@ -68,7 +69,7 @@ def log_out(server: Server, request: Request) -> None:
 @method("account/rateLimits/read")
 def read_limits(server: Server, request: Request) -> None:
     lacking = "chatgpt" if server.config().saved_key() else "codex account"
-    raise Refusal(f"{lacking} authentication required to read rate limits")
+    raise RequestFailed(f"{lacking} authentication required to read rate limits")
 
 
 @method("model/list", {**PAGING, "includeHidden": bool})

@@ -8,11 +8,12 @@ from hashlib import sha256
 from simulators.conversation import JsonObject
 from simulators.harness import files
 from simulators.harness.codex import hook_sources, setting_types, shapes, toml
+from simulators.harness.codex.dialogue import load_plugins
 from simulators.harness.codex.server import hook_views, settings
-from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import method
 from simulators.harness.codex.server.state import Server
-from simulators.harness.codex.session import load_plugins
+from simulators.harness.jsonrpc import RequestFailed
 
 _EDIT = {"keyPath!": str, "mergeStrategy!": ("replace", "upsert")}
 
@@ -62,7 +63,7 @@ def _write(server: Server, edits: list[JsonObject]) -> JsonObject:
         toml.update(path, change)
     except ValueError as error:
         where = f"\nin `{error.path}`\n" if isinstance(error, shapes.Misshapen) else ""
-        raise Refusal(f"Invalid configuration: {error}{where}") from None
+        raise RequestFailed(f"Invalid configuration: {error}{where}") from None
     version = sha256(files.read_text(path).encode(errors="replace")).hexdigest()
     return {"status": "ok", "version": f"sha256:{version}", "filePath": path, "overriddenMetadata": None}
 
@@ -70,7 +71,7 @@ def _write(server: Server, edits: list[JsonObject]) -> JsonObject:
 def _apply(table: JsonObject, edit: JsonObject) -> None:
     keys = [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|([^."]+)', edit["keyPath"])]
     if not keys:
-        raise Refusal("keyPath must not be empty")
+        raise RequestFailed("keyPath must not be empty")
     for key in keys[:-1]:
         if not isinstance(table.get(key), dict):
             table[key] = {}

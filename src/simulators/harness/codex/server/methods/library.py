@@ -7,10 +7,11 @@ from simulators.conversation import JsonObject
 from simulators.harness import files
 from simulators.harness.codex import transcript
 from simulators.harness.codex.server import history, settings
-from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import PAGING, THREAD_ID, deprecate_full_history, method, page
 from simulators.harness.codex.server.state import ARCHIVE, Server, checked_id
 from simulators.harness.codex.transcript import Thread
+from simulators.harness.jsonrpc import RequestFailed
 
 _PAGE = 25
 _NOT_IN_LISTS = ("threadSource", "canAcceptDirectInput", "forkedFromId")
@@ -52,7 +53,7 @@ def read(server: Server, request: Request) -> None:
     thread = _find(server, request.params["threadId"])
     if with_turns := bool(request.params.get("includeTurns")):
         if thread.path is None:
-            raise Refusal("ephemeral threads do not support includeTurns")
+            raise RequestFailed("ephemeral threads do not support includeTurns")
         deprecate_full_history(request)
         if not thread.entries:
             thread.flush()
@@ -71,7 +72,7 @@ def list_turns(server: Server, request: Request) -> None:
 @method("thread/name/set", {**THREAD_ID, "name!": str})
 def set_name(server: Server, request: Request) -> None:
     if not (name := request.params["name"].strip()):
-        raise Refusal("thread name must not be empty")
+        raise RequestFailed("thread name must not be empty")
     thread = _find(server, request.params["threadId"])
     files.append_lines(
         server.names_path, {"id": thread.id, "thread_name": name, "updated_at": server.runtime.clock.iso()}
@@ -84,7 +85,7 @@ def set_name(server: Server, request: Request) -> None:
 def archive(server: Server, request: Request) -> None:
     identifier = checked_id(request.params["threadId"], "session")
     if not (path := transcript.find(server.home, identifier)):
-        raise Refusal(f"no rollout found for thread id {identifier}")
+        raise RequestFailed(f"no rollout found for thread id {identifier}")
     if live := server.threads.pop(identifier, None):
         live.close()
         live.audience.set_status("notLoaded")
@@ -97,7 +98,7 @@ def archive(server: Server, request: Request) -> None:
 def unarchive(server: Server, request: Request) -> None:
     identifier = checked_id(request.params["threadId"], "session")
     if not (path := transcript.find(server.home, identifier, ARCHIVE)):
-        raise Refusal(f"no archived rollout found for thread id {identifier}")
+        raise RequestFailed(f"no archived rollout found for thread id {identifier}")
     _move(path, restored := transcript.place(server.home, os.path.basename(path)))
     request.reply({"thread": server.describe(server.read(restored))})
     server.broadcast("thread/unarchived", threadId=identifier)
@@ -108,7 +109,7 @@ def _find(server: Server, identifier: str) -> Thread:
         return live.thread
     if path := transcript.find(server.home, identifier) or transcript.find(server.home, identifier, ARCHIVE):
         return server.read(path)
-    raise Refusal(f"thread not loaded: {identifier}")
+    raise RequestFailed(f"thread not loaded: {identifier}")
 
 
 def _is_wanted(server: Server, shown: JsonObject, params: JsonObject) -> bool:

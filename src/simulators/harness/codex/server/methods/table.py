@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.server.connection import Refusal, Request
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.state import Server
+from simulators.harness.jsonrpc import RequestFailed
 
 Handler = Callable[[Server, Request], None]
-"""It replies, now or later, or raises `Refusal`."""
+"""It replies, now or later, or raises `RequestFailed`."""
 Row = TypeVar("Row")
 
 THREAD_ID = {"threadId!": str}
@@ -42,7 +43,7 @@ def page(rows: Sequence[Row], params: JsonObject, usual_limit: int | None = None
     """The rows that are asked for, and the cursor to the rest."""
     cursor = params.get("cursor", "0")
     if not cursor.isdecimal() or len(cursor) > 9:
-        raise Refusal(f"invalid cursor: {cursor}")
+        raise RequestFailed(f"invalid cursor: {cursor}")
     end = int(cursor) + max(params.get("limit", usual_limit or len(rows)), 1)
     return rows[int(cursor) : end], str(end) if end < len(rows) else None
 

@@ -4,13 +4,14 @@ from simulators.conversation import JsonObject
 from simulators.harness.codex import cautions, prompts
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.server import dynamic_tools, history, settings
-from simulators.harness.codex.server.connection import INTERNAL_ERROR, Refusal, Request
-from simulators.harness.codex.server.live import LiveThread
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import PAGING, THREAD_ID, deprecate_full_history, method, page
 from simulators.harness.codex.server.state import Server, checked_id
+from simulators.harness.codex.server.turns import Turns
 from simulators.harness.codex.servers import RequiredServerFailed
 from simulators.harness.codex.setting_types import REVIEWERS
 from simulators.harness.codex.transcript import Entry, Thread
+from simulators.harness.jsonrpc import INTERNAL_ERROR, RequestFailed
 
 _NEW = {**settings.THREAD_SHAPE, "ephemeral": bool, "threadSource": str}
 _START = {**_NEW, "dynamicTools": [dynamic_tools.spec_shape], "sessionStartSource": ("startup", "clear")}
@@ -135,31 +136,31 @@ def _entries_to_copy(source: Thread, params: JsonObject) -> list[Entry]:
     if (named := params.get("lastTurnId", params.get("beforeTurnId"))) is None:
         return list(source.entries)
     if named not in starts:
-        raise Refusal(f"turn not found: {named}")
+        raise RequestFailed(f"turn not found: {named}")
     later = (start for start in starts.values() if start > starts[named])
     return source.entries[: next(later, None) if "lastTurnId" in params else starts[named]]
 
 
-def _load(server: Server, request: Request, config: Config, thread: Thread) -> LiveThread:
+def _load(server: Server, request: Request, config: Config, thread: Thread) -> Turns:
     for warning in cautions.about_settings(config):
         request.connection.notify("configWarning", {"summary": warning, "details": None})
     try:
-        server.threads[thread.id] = live = LiveThread(server, config, thread)
+        server.threads[thread.id] = live = Turns(server, config, thread)
     except RequiredServerFailed as failure:
-        raise Refusal(failure.reason, INTERNAL_ERROR) from None
+        raise RequestFailed(failure.reason, INTERNAL_ERROR) from None
     live.audience.admit(request.connection)
     return live
 
 
-def _opened(server: Server, live: LiveThread, with_turns: bool = False) -> JsonObject:
+def _opened(server: Server, live: Turns, with_turns: bool = False) -> JsonObject:
     sources = {"instructionSources": prompts.instruction_files(server.runtime, live.config)}
     return {"thread": server.describe(live.thread, with_turns), **settings.of_thread(live.config), **sources}
 
 
-def _report_start(live: LiveThread) -> None:
+def _report_start(live: Turns) -> None:
     resuming = cautions.about_resuming(live.session) if live.thread.origin == "resume" else []
     for warning in cautions.about_thread(live.session) + resuming:
-        live.session.host.warning(warning)
+        live.session.listener.warning(warning)
     live.session.reporter.report_servers()
 
 

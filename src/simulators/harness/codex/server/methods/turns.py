@@ -3,10 +3,11 @@
 from simulators.conversation import JsonObject
 from simulators.harness.codex import prompts, shapes
 from simulators.harness.codex.server import history, settings
-from simulators.harness.codex.server.connection import Refusal, Request
-from simulators.harness.codex.server.live import LiveThread
+from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import THREAD_ID, method
 from simulators.harness.codex.server.state import Server
+from simulators.harness.codex.server.turns import Turns
+from simulators.harness.jsonrpc import RequestFailed
 
 _PART = shapes.tagged(
     {
@@ -49,11 +50,11 @@ def start(server: Server, request: Request) -> None:
 def steer(server: Server, request: Request) -> None:
     live, expected = server.live(request.params["threadId"]), request.params["expectedTurnId"]
     if not expected:
-        raise Refusal("expectedTurnId must not be empty")
+        raise RequestFailed("expectedTurnId must not be empty")
     if live.turn_id not in ("", expected):
-        raise Refusal(f"expected active turn id `{expected}` but found `{live.turn_id}`")
+        raise RequestFailed(f"expected active turn id `{expected}` but found `{live.turn_id}`")
     if not live.turn_id or not _steer(live, _prompt(server, request.params)):
-        raise Refusal("no active turn to steer")
+        raise RequestFailed("no active turn to steer")
     request.reply({"turnId": expected})
 
 
@@ -61,9 +62,9 @@ def steer(server: Server, request: Request) -> None:
 def interrupt(server: Server, request: Request) -> None:
     live, expected = server.live(request.params["threadId"]), request.params["turnId"]
     if not live.turn_id:
-        raise Refusal("no active turn to interrupt")
+        raise RequestFailed("no active turn to interrupt")
     if expected not in ("", live.turn_id):
-        raise Refusal(f"expected active turn id {expected} but found {live.turn_id}")
+        raise RequestFailed(f"expected active turn id {expected} but found {live.turn_id}")
     live.interrupt(request)
 
 
@@ -75,11 +76,11 @@ def compact(server: Server, request: Request) -> None:
     live.compact(_new_id(server))
 
 
-def _steer(live: LiveThread, prompt: prompts.Prompt) -> bool:
+def _steer(live: Turns, prompt: prompts.Prompt) -> bool:
     if live.is_compacting:
-        raise Refusal("cannot steer a compact turn")
+        raise RequestFailed("cannot steer a compact turn")
     if not prompt.parts:
-        raise Refusal("input must not be empty")
+        raise RequestFailed("input must not be empty")
     return live.steer(prompt)
 
 

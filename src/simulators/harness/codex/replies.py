@@ -5,29 +5,29 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, JsonObject, Text, Thought
-from simulators.harness.codex.host import Item
+from simulators.harness.codex.listener import Item
 from simulators.harness.model import Event
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.session import Session
+    from simulators.harness.codex.dialogue import Dialogue
 
 
-class Stream:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+class Incoming:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
         self._open: Item | None = None
 
     def take(self, event: Event) -> None:
-        data, host = event.data, self._session.host
+        data, listener = event.data, self._dialogue.listener
         match data.get("type"):
             case "response.output_item.added":
                 self._start(data["item"])
             case "response.reasoning_summary_part.added" if self._open:
-                host.part_added(self._open, data.get("summary_index") or 0)
+                listener.part_added(self._open, data.get("summary_index") or 0)
             case "response.output_text.delta" | "response.reasoning_summary_text.delta" if self._open and data["delta"]:
-                host.item_grew(self._open, data["delta"], data.get("summary_index") or 0)
+                listener.item_grew(self._open, data["delta"], data.get("summary_index") or 0)
             case "response.output_item.done":
-                self._session.thread.add(data["item"])
+                self._dialogue.thread.add(data["item"])
                 self._complete(data["item"], [progress.block for progress in event.progress if progress.done])
 
     def _start(self, written: JsonObject) -> Item | None:
@@ -39,7 +39,7 @@ class Stream:
             case _:
                 self._open = None
         if self._open:
-            self._session.start_item(self._open, written.get("id") or "")
+            self._dialogue.start_item(self._open, written.get("id") or "")
         return self._open
 
     def _complete(self, written: JsonObject, blocks: list[Block]) -> None:
@@ -48,7 +48,7 @@ class Stream:
             return
         item.fields["text"] = "".join(block.text for block in blocks if isinstance(block, Text | Thought))
         if item.kind == "agent_message":
-            self._session.last_message = item.fields["text"]
+            self._dialogue.last_message = item.fields["text"]
         else:
             item.details["summary"] = [part.get("text") or "" for part in written.get("summary") or ()]
-        self._session.complete_item(item)
+        self._dialogue.complete_item(item)

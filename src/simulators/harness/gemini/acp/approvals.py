@@ -5,7 +5,7 @@ import json
 from simulators.conversation import JsonObject
 from simulators.harness import loose
 from simulators.harness.gemini.acp import params
-from simulators.harness.gemini.acp.rpc import UNREADABLE
+from simulators.harness.gemini.acp.connection import UNREADABLE
 from simulators.harness.gemini.calls import Refusal, Use
 from simulators.harness.gemini.tools import EDITS
 

@@ -9,8 +9,8 @@ from simulators.conversation import JsonObject
 from simulators.harness import files, loose
 from simulators.harness.claude import approvals, rules, tools
 from simulators.harness.claude.approvals import Approver, Ruling
-from simulators.harness.claude.control.channel import Channel, Question, RequestFailed
-from simulators.harness.claude.control.stream import Stream
+from simulators.harness.claude.control.connection import Connection, Question, RequestFailed
+from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.host import HostGone
 
 if TYPE_CHECKING:
@@ -22,30 +22,30 @@ _ASKING_HOOK = {"decision_reason_hook_event": "PreToolUse", "decision_reason_hoo
 
 
 class HostApprover(Approver):
-    def __init__(self, stream: Stream, channel: Channel) -> None:
-        self._stream = stream
-        self._channel = channel
+    def __init__(self, reporter: Reporter, connection: Connection) -> None:
+        self._reporter = reporter
+        self._connection = connection
         self.question: Question | None = None
         """The one that is open."""
 
     def decide(self, use: Use, decision: Decision) -> Ruling:
         """The host and the PermissionRequest hooks are asked at the same time, and the first to decide wins."""
-        with self._stream.lock:
-            self._stream.enter("requires_action")
-            self.question = question = self._channel.ask(_request(use, decision))
+        with self._reporter.lock:
+            self._reporter.enter("requires_action")
+            self.question = question = self._connection.ask(_request(use, decision))
         try:
             ruling = approvals.ask_hooks(use, decision)
             if ruling and question.response is None:
                 return ruling
             cancel = use.app.runtime.cancel
-            if not self._channel.wait(cancel, approvals.REMINDER_SECONDS, question):
+            if not self._connection.wait(cancel, approvals.REMINDER_SECONDS, question):
                 approvals.remind(use, f"Claude needs your permission to use {use.name}")
-                self._channel.wait(cancel, None, question)
+                self._connection.wait(cancel, None, question)
             return _ruling(question)
         finally:
             self.question = None
-            self._channel.withdraw(question)
-            self._stream.enter("running")
+            self._connection.withdraw(question)
+            self._reporter.enter("running")
 
 
 def _ruling(question: Question) -> Ruling:

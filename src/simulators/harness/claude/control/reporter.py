@@ -13,7 +13,7 @@ from simulators.harness.runtime import Runtime
 _AFTER_ECHO = ("assistant", "stream_event", "thinking_tokens", "api_retry", "user", "result")
 
 
-class Stream(Events):
+class Reporter(Events):
     def __init__(self, runtime: Runtime, config: Config) -> None:
         super().__init__(runtime, config)
         self.lock = RLock()

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
 from simulators.harness.cancel import Cancel, Interrupted
-from simulators.harness.claude.control.stream import Stream
+from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.clock import Ids
 from simulators.harness.host import HostGone
 
@@ -63,29 +63,29 @@ class Question:
         return self.response.get("response")
 
 
-class Channel:
-    def __init__(self, stream: Stream) -> None:
-        self._stream = stream
+class Connection:
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
         # Its own ids, so that a handshake on another thread cannot shift those of the conversation.
-        self._ids = Ids(stream.session_id, "control")
+        self._ids = Ids(reporter.session_id, "control")
         self._open: dict[str, Question] = {}
         self.has_hung_up = False
 
     @property
     def lock(self) -> RLock:
-        return self._stream.lock
+        return self._reporter.lock
 
     def ask(self, request: JsonObject, flush: bool = False) -> Question:
-        with self._stream.lock:
+        with self._reporter.lock:
             request_id = self._ids.uuid()
             frame = {"type": "control_request", "request_id": request_id, **({"flush": True} if flush else {})}
             cancellation = {"type": "control_cancel_request", "request_id": request_id}
-            question = Question(frame | {"request": request}, lambda: self._stream.send(cancellation))
+            question = Question(frame | {"request": request}, lambda: self._reporter.send(cancellation))
             if self.has_hung_up:
                 question.bell.ring()
             else:
                 self._open[request_id], question.was_sent = question, True
-                self._stream.send(question.frame)
+                self._reporter.send(question.frame)
             return question
 
     def wait(self, cancel: Cancel, seconds: float | None, *questions: Question) -> bool:
@@ -97,7 +97,7 @@ class Channel:
             raise
 
     def withdraw(self, *questions: Question) -> None:
-        with self._stream.lock:
+        with self._reporter.lock:
             for question in questions:
                 if self._open.pop(question.frame["request_id"], None) and question.withdraw:
                     question.withdraw()
@@ -116,7 +116,7 @@ class Channel:
         return question is not None
 
     def hang_up(self) -> None:
-        with self._stream.lock:
+        with self._reporter.lock:
             self.has_hung_up = True
             while self._open:
                 self._open.popitem()[1].bell.ring()
@@ -125,17 +125,17 @@ class Channel:
 class Request:
     """A request from the host."""
 
-    def __init__(self, stream: Stream, frame: JsonObject) -> None:
-        self._stream = stream
+    def __init__(self, reporter: Reporter, frame: JsonObject) -> None:
+        self._reporter = reporter
         self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
         self.fields = loose.mapping(frame, "request")
         self.subtype = str(self.fields.get("subtype", "undefined"))
 
-    def succeed(self, response: JsonObject | None = None, **beside: Json) -> None:
+    def reply(self, response: JsonObject | None = None, **beside: Json) -> None:
         self._respond("success", beside if response is None else {"response": response, **beside})
 
-    def fail(self, failure: RequestFailed) -> None:
+    def refuse(self, failure: RequestFailed) -> None:
         self._respond("error", {"error": str(failure), **failure.fields})
 
     def _respond(self, subtype: str, fields: JsonObject) -> None:
-        self._stream.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})
+        self._reporter.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})

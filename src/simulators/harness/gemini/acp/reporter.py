@@ -4,37 +4,38 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
 from simulators.harness.cancel import Cancel
 from simulators.harness.gemini import models
-from simulators.harness.gemini.acp import permissions, shapes
-from simulators.harness.gemini.acp.rpc import Client
+from simulators.harness.gemini.acp import approvals, items
+from simulators.harness.gemini.acp.connection import Connection
 from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.failures import Retry
 from simulators.harness.gemini.transcript import split_thought
 
 
-class Updates(Listener):
-    def __init__(self, client: Client, session_id: str) -> None:
+class Reporter(Listener):
+    def __init__(self, connection: Connection, session_id: str) -> None:
         self.counts: JsonObject = {}
         """The latest `usageMetadata`."""
         self.stop_waiting = Cancel()
         """Ends a question. `session/cancel` does not: the client must still answer, and the real CLI waits for it."""
-        self._client = client
+        self._connection = connection
         self._session_id = session_id
         self._replaces_text = False
         self._running: set[Use] = set()
 
     def send(self, kind: str, /, **fields: Json) -> None:
-        self._client.update(self._session_id, kind, **fields)
+        params = {"sessionId": self._session_id, "update": {"sessionUpdate": kind, **fields}}
+        self._connection.send(kind, {"method": "session/update", "params": params})
 
     def ask(self, method: str, **params: Json) -> JsonObject:
-        return self._client.ask(method, {"sessionId": self._session_id, **params}, self.stop_waiting)
+        return self._connection.ask(method, {"sessionId": self._session_id, **params}, self.stop_waiting)
 
     def say(self, words: str) -> None:
         """In the CLI's own voice."""
-        self.send("agent_message_chunk", content=shapes.text(words))
+        self.send("agent_message_chunk", content=items.text(words))
 
     def remark(self, words: str, **fields: Json) -> None:
-        self.send("agent_thought_chunk", content=shapes.text(words), **fields)
+        self.send("agent_thought_chunk", content=items.text(words), **fields)
 
     def begin_turn(self) -> None:
         self.counts, self._replaces_text = {}, False
@@ -42,10 +43,10 @@ class Updates(Listener):
     def text(self, piece: str) -> None:
         mark = {"_meta": {"retry": True, "reset": True}} if self._replaces_text else {}
         self._replaces_text = False
-        self.send("agent_message_chunk", content=shapes.text(piece), **mark)
+        self.send("agent_message_chunk", content=items.text(piece), **mark)
 
     def thought(self, piece: str) -> None:
-        self.send("agent_thought_chunk", content=shapes.thought(split_thought(piece)))
+        self.send("agent_thought_chunk", content=items.thought(split_thought(piece)))
 
     def counted(self, counts: JsonObject) -> None:
         self.counts = counts
@@ -59,16 +60,16 @@ class Updates(Listener):
             self._replaces_text = True
 
     def approve(self, use: Use, details: JsonObject) -> None:
-        call = shapes.announced(use, "pending", details)
+        call = items.announced(use, "pending", details)
         self.send("tool_call", **call)
         if use.tool.server:
             call["_meta"] = {"gemini-cli": {"mcp": {"server_name": use.tool.server, "tool_name": use.tool.own_name}}}
-        permissions.obey(use, self.ask("session/request_permission", options=permissions.options(use), toolCall=call))
+        approvals.obey(use, self.ask("session/request_permission", options=approvals.options(use), toolCall=call))
 
     def running(self, use: Use) -> None:
         self._running.add(use)
         if not use.was_asked_about:
-            self.send("tool_call", **shapes.announced(use, "in_progress"))
+            self.send("tool_call", **items.announced(use, "in_progress"))
 
     def is_running(self, use: Use) -> bool:
         return use in self._running
@@ -78,9 +79,9 @@ class Updates(Listener):
         self._running.discard(use)
         outcome = use.outcome
         if not outcome.error:
-            self.send("tool_call_update", **shapes.completed(use))
+            self.send("tool_call_update", **items.completed(use))
         elif outcome.error != "tool_not_registered":
-            self.send("tool_call_update", **shapes.failed(use, outcome.message))
+            self.send("tool_call_update", **items.failed(use, outcome.message))
 
     def mode(self, mode: str) -> None:
         self.say(f"[MODE_UPDATE] {mode}")

@@ -31,7 +31,7 @@ class Item:
         return 0 if self.completed_ms is None else self.completed_ms - self.started_ms
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
     """The answer to a request for approval. `cancel` also ends the turn, and `fail` means that no answer came."""
 
     decision: Literal["accept", "decline", "cancel", "fail"]
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
     """What the model is told, in place of the tool's usual words."""
 
 
-class Host:
+class Listener:
     def warning(self, message: str) -> None: ...
 
     def log_error(self, source: str, message: str) -> None:
@@ -76,7 +76,7 @@ class Host:
 
     def retrying(self, notice: str, reason: str, status: int | None) -> None: ...
 
-    def approves(self, use: Use) -> Verdict | None:
+    def approves(self, use: Use) -> Ruling | None:
         """None: there is nobody to ask."""
         return None
 

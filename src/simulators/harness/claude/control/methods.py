@@ -1,4 +1,4 @@
-"""What each control request of the host does. The reader calls them, with the stream's lock held."""
+"""What each control request of the host does. The reader calls them, with the reporter's lock held."""
 
 from collections.abc import Callable
 
@@ -7,25 +7,25 @@ from simulators.harness import loose
 from simulators.harness.claude import flags, tasks
 from simulators.harness.claude.checkpoints import Checkpoints
 from simulators.harness.claude.control import backlog, catalogue, options
+from simulators.harness.claude.control.approvals import HostApprover
 from simulators.harness.claude.control.callbacks import Callbacks
-from simulators.harness.claude.control.channel import Channel, Request, RequestFailed
-from simulators.harness.claude.control.conversation import Conversation
+from simulators.harness.claude.control.connection import Connection, Request, RequestFailed
 from simulators.harness.claude.control.hosted_servers import Servers
-from simulators.harness.claude.control.permissions import HostApprover
+from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definitions
 
 _BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
 
 
-class Requests:
-    def __init__(self, conversation: Conversation, channel: Channel) -> None:
-        self._conversation = conversation
-        self._app = app = conversation.app
-        self._schedule = conversation.schedule
-        self._channel = channel
-        self._servers = servers = Servers(conversation, channel)
-        approver = HostApprover(conversation.stream, channel)
-        self._callbacks = Callbacks(app, channel, approver)
+class Methods:
+    def __init__(self, session: LiveSession, connection: Connection) -> None:
+        self._session = session
+        self._app = app = session.app
+        self._turns = session.turns
+        self._connection = connection
+        self._servers = servers = Servers(session, connection)
+        approver = HostApprover(session.reporter, connection)
+        self._callbacks = Callbacks(app, connection, approver)
         app.hooks.call_back = self._callbacks.run
         app.approver = approver if app.config.prompt_tool == "stdio" else None
         self._may_bypass = app.mode == "bypassPermissions" or any(flag in app.config.arguments for flag in _BYPASSING)
@@ -38,28 +38,28 @@ class Requests:
             "end_session": self._end_session,
             "set_model": self._set_model,
             "set_permission_mode": self._set_mode,
-            "set_max_thinking_tokens": Request.succeed,
+            "set_max_thinking_tokens": Request.reply,
             "apply_flag_settings": self._apply_settings,
             "rename_session": self._rename,
             "reload_skills": self._reload_skills,
             "seed_read_state": self._seed_read_state,
             "stop_task": self._stop_task,
             "rewind_files": self._rewind_files,
-            "list_models": lambda request: request.succeed({"models": catalogue.model_list(app)}),
-            "get_settings": lambda request: request.succeed(catalogue.settings(conversation)),
-            "get_context_usage": lambda request: request.succeed(catalogue.context_usage(conversation)),
+            "list_models": lambda request: request.reply({"models": catalogue.model_list(app)}),
+            "get_settings": lambda request: request.reply(catalogue.settings(session)),
+            "get_context_usage": lambda request: request.reply(catalogue.context_usage(session)),
             "mcp_status": servers.report,
             "mcp_toggle": servers.toggle,
             "mcp_reconnect": servers.reconnect,
             "mcp_set_servers": servers.replace,
-            "mcp_message": Request.succeed,
+            "mcp_message": Request.reply,
         }
 
     def handle(self, request: Request) -> None:
         try:
-            self._handlers.get(request.subtype, self._refuse)(request)
+            self._handlers.get(request.subtype, self._unsupported)(request)
         except RequestFailed as failure:
-            request.fail(failure)
+            request.refuse(failure)
 
     def begin(self) -> None:
         """Before the first prompt, with or without `initialize`."""
@@ -67,7 +67,7 @@ class Requests:
             self._has_begun = True
             self._servers.connect_hosted([], {})
 
-    def _refuse(self, request: Request) -> None:
+    def _unsupported(self, request: Request) -> None:
         self._app.runtime.not_modelled(f"the control request {request.subtype}")
         raise RequestFailed(f"Unsupported control request subtype: {request.subtype}", error_code="unsupported_request")
 
@@ -78,46 +78,46 @@ class Requests:
             self._callbacks.register(fields["hooks"])
             applied["hooks_applied"] = True
         self._has_begun = True
-        options.apply(self._conversation, fields)
+        options.apply(self._session, fields)
         self._servers.connect_hosted(
             loose.strings(fields, "sdkMcpServers"), loose.mapping(fields, "sdkMcpServerConfigs")
         )
-        request.succeed(
-            catalogue.overview(self._conversation) | applied,
-            pending_permission_requests=self._channel.pending("can_use_tool"),
+        request.reply(
+            catalogue.overview(self._session) | applied,
+            pending_permission_requests=self._connection.pending("can_use_tool"),
             pending_user_dialog_requests=[],
         )
         if is_repeated:
             tasks.list_running(self._app)
 
     def _interrupt(self, request: Request) -> None:
-        schedule = self._schedule
-        schedule.interrupt()
-        self._channel.withdraw_all()
+        turns = self._turns
+        turns.interrupt()
+        self._connection.withdraw_all()
         answer: JsonObject = {}
         if request.fields.get("cancel_queued") is True:
-            answer["cancelled"] = schedule.drop([prompt for prompt in schedule.backlog.prompts if prompt.uuid])
-        request.succeed({"still_queued": backlog.uuids(schedule.backlog.prompts), **answer})
+            answer["cancelled"] = turns.drop([prompt for prompt in turns.backlog.prompts if prompt.uuid])
+        request.reply({"still_queued": backlog.uuids(turns.backlog.prompts), **answer})
 
     def _cancel_message(self, request: Request) -> None:
-        uuid, waiting = loose.text(request.fields, "message_uuid"), self._schedule.backlog.prompts
-        found = self._schedule.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
-        request.succeed({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
+        uuid, waiting = loose.text(request.fields, "message_uuid"), self._turns.backlog.prompts
+        found = self._turns.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
+        request.reply({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
 
     def _end_session(self, request: Request) -> None:
-        self._schedule.interrupt()
-        self._channel.withdraw_all()
-        self._schedule.drop(self._schedule.backlog.prompts)
-        request.succeed()
-        self._channel.hang_up()
+        self._turns.interrupt()
+        self._connection.withdraw_all()
+        self._turns.drop(self._turns.backlog.prompts)
+        request.reply()
+        self._connection.hang_up()
 
     def _set_model(self, request: Request) -> None:
         name = request.fields.get("model")
         if not isinstance(name, str | None):
-            current = self._conversation.chosen_model
+            current = self._session.chosen_model
             raise RequestFailed("set_model: model must be a string", error_code="invalid_request", model=current)
-        self._conversation.switch_model(name or "default", shows_alias=True)
-        request.succeed({"model": self._conversation.chosen_model})
+        self._session.switch_model(name or "default", shows_alias=True)
+        request.reply({"model": self._session.chosen_model})
 
     def _set_mode(self, request: Request) -> None:
         mode = loose.text(request.fields, "mode").replace("manual", "default")
@@ -129,33 +129,33 @@ class Requests:
             raise RequestFailed(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
         if mode == "auto":
             self._app.runtime.not_modelled("the auto permission mode")
-        request.succeed({"mode": mode})
+        request.reply({"mode": mode})
         self._app.set_mode(mode)
 
     def _apply_settings(self, request: Request) -> None:
-        options.apply_settings(self._conversation, loose.mapping(request.fields, "settings"))
-        request.succeed()
+        options.apply_settings(self._session, loose.mapping(request.fields, "settings"))
+        request.reply()
 
     def _rename(self, request: Request) -> None:
         if not (title := loose.text(request.fields, "title").strip()):
             raise RequestFailed("title must be non-empty")
         self._app.rename(title, **({"renamed_remotely": True} if self._app.transcript.history else {}))
-        request.succeed()
+        request.reply()
 
     def _reload_skills(self, request: Request) -> None:
         self._app.definitions = Definitions(self._app.config, self._app.plugins)
         listed = catalogue.commands(self._app)
-        request.succeed({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
+        request.reply({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
 
     def _seed_read_state(self, request: Request) -> None:
         self._app.seen_files.add(self._app.config.absolute(loose.text(request.fields, "path")))
-        request.succeed()
+        request.reply()
 
     def _stop_task(self, request: Request) -> None:
         for task in self._app.tasks:
             if task.id == request.fields.get("task_id") and not task.has_ended:
                 task.stop()
-        request.succeed({})
+        request.reply({})
 
     def _rewind_files(self, request: Request) -> None:
         checkpoints, prompt_id = self._app.checkpoints, loose.text(request.fields, "user_message_id")
@@ -164,7 +164,7 @@ class Requests:
             problem = "No file checkpoint found for this message." if checkpoints else "File rewinding is not enabled."
             if not is_preview:
                 raise RequestFailed(problem)
-            request.succeed({"canRewind": False, "error": problem})
+            request.reply({"canRewind": False, "error": problem})
             return
         try:
             outcome = checkpoints.preview(prompt_id) if is_preview else {"skippedLinks": 0}
@@ -172,4 +172,4 @@ class Requests:
                 checkpoints.rewind(prompt_id)
         except OSError as error:
             raise RequestFailed(f"Failed to rewind: {error}") from None
-        request.succeed({"canRewind": True, **outcome})
+        request.reply({"canRewind": True, **outcome})

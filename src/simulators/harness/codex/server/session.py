@@ -35,7 +35,7 @@ class _Switch(Cancel):
         return ready
 
 
-class SteerableSession(Session):
+class LiveSession(Session):
     def __init__(self, config: Config, thread: Thread, audience: Audience) -> None:
         runtime = audience.hub.runtime.branch()
         runtime.cancel = self._switch = _Switch()

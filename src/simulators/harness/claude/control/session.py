@@ -13,8 +13,8 @@ from simulators.harness.claude.app import App
 from simulators.harness.claude.control import backlog
 from simulators.harness.claude.control.backlog import Prompt
 from simulators.harness.claude.control.errands import Errands
-from simulators.harness.claude.control.schedule import Schedule
-from simulators.harness.claude.control.stream import Stream
+from simulators.harness.claude.control.reporter import Reporter
+from simulators.harness.claude.control.turns import Turns
 from simulators.harness.claude.session import Session
 from simulators.harness.dialect import Ending, TurnOver
 from simulators.harness.model import Event, Exchange
@@ -26,13 +26,13 @@ _CUT_SHORT = ("interrupted", "aborted_streaming", "aborted_tools", "failed")
 _UNCHECKED = "prompt_check: the turn was stopped before its prompt was checked"
 
 
-class Conversation(Session):
+class LiveSession(Session):
     def __init__(self, app: App) -> None:
         super().__init__(app)
-        assert isinstance(app.events, Stream)
-        self.stream = app.events
-        self.schedule = Schedule(app, self.stream)
-        self.errands = Errands(app.runtime, self.schedule.abort)
+        assert isinstance(app.events, Reporter)
+        self.reporter = app.events
+        self.turns = Turns(app, self.reporter)
+        self.errands = Errands(app.runtime, self.turns.abort)
         self._joined: list[Prompt] = []
         self._next_model = ""
         self._asides: list[JsonObject] = []
@@ -40,7 +40,7 @@ class Conversation(Session):
 
     def serve(self) -> None:
         """Run turns until the input has ended and nothing is left to do. Raises `Interrupted` after a signal."""
-        while current := self.schedule.next_turn():
+        while current := self.turns.next_turn():
             self.is_verbatim, self._joined = current[0].is_verbatim, []
             self.run(backlog.merged(current), current[0].origin)
 
@@ -53,7 +53,7 @@ class Conversation(Session):
             self.show(outcome, isReplay=True, local_command_run={"command": "model", "args": name})
             self._asides += [self._draft(local.invocation("model", name)), outcome]
         self.chosen_model = model
-        if self.schedule.current:
+        if self.turns.current:
             self._next_model = model
         else:
             self._keep_asides()
@@ -63,30 +63,30 @@ class Conversation(Session):
         with suppress(Interrupted):
             self.errands.wait(self.runtime.cancel)
         super().accept(prompt)
-        if not self.schedule.current[0].wants_answer:
+        if not self.turns.current[0].wants_answer:
             raise TurnOver("local")
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
-        last = self.schedule.current[-1]
+        last = self.turns.current[-1]
         entry = super().keep_prompt(content, uuid=last.uuid)
         if self.app.checkpoints:
             self.app.checkpoints.begin(entry["uuid"])
-        self.stream.echo = entry if last.is_from_host else None
+        self.reporter.echo = entry if last.is_from_host else None
         return entry
 
     def on_local_command(self, invocation: str) -> None:
-        self._replay(invocation, self.schedule.current[-1].uuid)
+        self._replay(invocation, self.turns.current[-1].uuid)
 
     def request(self, attempt: int) -> Request:
-        with self.stream.lock:
+        with self.reporter.lock:
             self.model_name, self._next_model = self._next_model or self.model_name, ""
             self._keep_asides()
             self._give_way()
-            self.schedule.is_asking_model = True
+            self.turns.is_asking_model = True
         return super().request(attempt)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
-        if self.schedule.current[-1].uuid and not self.turn.first_request:
+        if self.turns.current[-1].uuid and not self.turn.first_request:
             usage = exchange.reply.usage
             self.turn.first_request = {
                 "request_sent_wall_ms": self.turn.started,
@@ -96,8 +96,8 @@ class Conversation(Session):
         super().on_event(event, exchange)
 
     def on_reply(self, reply: Reply) -> None:
-        with self.stream.lock:
-            self.schedule.is_asking_model = False
+        with self.reporter.lock:
+            self.turns.is_asking_model = False
         super().on_reply(reply)
 
     def is_sent_back(self, last_text: str) -> bool:
@@ -111,18 +111,18 @@ class Conversation(Session):
 
     def on_results(self, uses: Sequence[Use]) -> None:
         super().on_results(uses)
-        with self.stream.lock:
+        with self.reporter.lock:
             self._give_way("aborted_tools")
-            arrived = self.schedule.backlog.take_steering()
+            arrived = self.turns.backlog.take_steering()
             self._joined += arrived
         for prompt in [prompt for prompt in arrived if self._admits(prompt)]:
             self.transcript.add("attachment", attachment={"type": "queued_command", "prompt": prompt.content})
             self._replay(prompt.content, prompt.uuid)
-        self.stream.join_turn(backlog.uuids(arrived))
+        self.reporter.join_turn(backlog.uuids(arrived))
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
-        with self.stream.lock:
-            self.stream.is_muted |= self.app.is_terminated
+        with self.reporter.lock:
+            self.reporter.is_muted |= self.app.is_terminated
             if not self.turn.is_announced:
                 self.announce()
                 self.turn.extra |= {"num_turns": 0, "errors": [_UNCHECKED]}
@@ -130,39 +130,39 @@ class Conversation(Session):
 
     def mark_interrupted(self, among_calls: bool) -> None:
         """An urgent message leaves no mark: it is the next thing that the model reads."""
-        if self.schedule.is_preempted and not among_calls:
+        if self.turns.is_preempted and not among_calls:
             blocks = [entry["message"]["content"][0] for entry in self.incoming.entries]
             self.turn.text = blocks[-1].get("text", "") if blocks else ""
             self.turn.has_content |= bool(blocks)
         else:
-            self.schedule.is_preempted = False
+            self.turns.is_preempted = False
             super().mark_interrupted(among_calls)
 
     def conclude(self, ending: Ending) -> None:
         """In one piece, so that a message that answers the result finds the session idle."""
-        with self.stream.lock:
-            if self.schedule.is_preempted and ending.reason == "interrupted":
+        with self.reporter.lock:
+            if self.turns.is_preempted and ending.reason == "interrupted":
                 ending = Ending("aborted_streaming")
             outcome = "cancelled" if ending.reason in _CUT_SHORT else "completed"
-            self.stream.track(backlog.uuids(self._joined), outcome)
+            self.reporter.track(backlog.uuids(self._joined), outcome)
             super().conclude(ending)
             self._keep_asides()
             self._next_model = ""
-            self.schedule.end_turn(outcome)
+            self.turns.end_turn(outcome)
 
     def _give_way(self, reason: str = "aborted_streaming") -> None:
-        if self.schedule.backlog.is_urgent:
+        if self.turns.backlog.is_urgent:
             raise TurnOver(reason)
 
     def _admits(self, prompt: Prompt) -> bool:
         """Whether the hooks let a message join the turn."""
         text = Message("user", prompts.blocks_of({"content": prompt.content})).text
         verdict = self.fire_on_prompt("UserPromptSubmit", {"prompt": text})
-        verdict.announce(self.stream)
+        verdict.announce(self.reporter)
         return not objections.heed(self, verdict, text)
 
     def _replay(self, content: Json, uuid: str) -> None:
-        self.stream.replay(self._draft(content, uuid))
+        self.reporter.replay(self._draft(content, uuid))
 
     def _draft(self, content: Json, uuid: str = "") -> JsonObject:
         return self.transcript.draft("user", message={"role": "user", "content": content}, uuid=uuid)

@@ -1,4 +1,4 @@
-"""Which turn runs now, and which comes next. All but `next_turn` and `abort` need the stream's lock held."""
+"""Which turn runs now, and which comes next. All but `next_turn` and `abort` need the reporter's lock held."""
 
 import time
 from contextlib import suppress
@@ -7,16 +7,16 @@ from simulators.harness.cancel import Interrupted
 from simulators.harness.claude import tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control.backlog import Backlog, Prompt, uuids
-from simulators.harness.claude.control.channel import Bell
-from simulators.harness.claude.control.stream import Stream
+from simulators.harness.claude.control.connection import Bell
+from simulators.harness.claude.control.reporter import Reporter
 
 _POLL_SECONDS = 0.02
 
 
-class Schedule:
-    def __init__(self, app: App, stream: Stream) -> None:
+class Turns:
+    def __init__(self, app: App, reporter: Reporter) -> None:
         self._app = app
-        self._stream = stream
+        self._reporter = reporter
         self._cancel = app.runtime.cancel
         self.backlog = Backlog()
         self.current: list[Prompt] = []
@@ -33,12 +33,12 @@ class Schedule:
 
     def submit(self, prompt: Prompt) -> None:
         if prompt.uuid in self._seen:
-            self._stream.acknowledge(prompt.content, prompt.uuid)
+            self._reporter.acknowledge(prompt.content, prompt.uuid)
             return
         self._seen.update(uuids([prompt]))
         if not self.current:
-            self._stream.enter("running")
-        self._stream.track(uuids([prompt]), "queued")
+            self._reporter.enter("running")
+        self._reporter.track(uuids([prompt]), "queued")
         self.backlog.add(prompt)
         if not self.current:
             self._advance()
@@ -54,7 +54,7 @@ class Schedule:
     def drop(self, dropped: list[Prompt]) -> list[str]:
         """Take messages out of the backlog for good."""
         gone = uuids(self.backlog.take(dropped))
-        self._stream.track(gone, "cancelled")
+        self._reporter.track(gone, "cancelled")
         return gone
 
     def end_input(self) -> None:
@@ -62,15 +62,15 @@ class Schedule:
         self._bell.ring()
 
     def abort(self, failure: BaseException) -> None:
-        with self._stream.lock:
-            self.failure, self._stream.is_muted = failure, True
+        with self._reporter.lock:
+            self.failure, self._reporter.is_muted = failure, True
             self.interrupt()
             self._bell.ring()
 
     def next_turn(self) -> list[Prompt]:
         """Waits for it; empty when there will be no more. Raises the `failure`, or `Interrupted` after a signal."""
         while True:
-            with self._stream.lock:
+            with self._reporter.lock:
                 if self.failure:
                     raise self.failure
                 if self._cancel.signal:
@@ -89,7 +89,7 @@ class Schedule:
         """`completed` or `cancelled`."""
         self._take_news()
         idle = {"idle": True} if outcome == "cancelled" and not self.backlog.prompts else {}
-        self._stream.track(uuids(self.current), outcome, **idle)
+        self._reporter.track(uuids(self.current), outcome, **idle)
         self.current, self.is_asking_model, self.is_preempted = [], False, False
         self._cancel.clear()
         # An interrupt is spent, but a signal is not.
@@ -110,10 +110,10 @@ class Schedule:
     def _advance(self) -> None:
         """Choose the next turn, or go idle."""
         self.current = self.backlog.take_turn() if self.backlog.prompts else []
-        self._stream.enter("running" if self.current else "idle")
+        self._reporter.enter("running" if self.current else "idle")
         for prompt in self.current[:-1]:
             if prompt.uuid:
-                self._stream.acknowledge(prompt.content, prompt.uuid)
-        self._stream.begin_turn(uuids(self.current))
+                self._reporter.acknowledge(prompt.content, prompt.uuid)
+        self._reporter.begin_turn(uuids(self.current))
         if self.current:
             self._bell.ring()

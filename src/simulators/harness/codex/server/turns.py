@@ -1,4 +1,4 @@
-"""A thread that is loaded, and the turn that runs in it."""
+"""The turns of a thread that is loaded: one at a time, each on a thread of its own."""
 
 import threading
 from collections.abc import Callable
@@ -11,13 +11,13 @@ from simulators.harness.codex.server import history
 from simulators.harness.codex.server.audience import Audience
 from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.hub import Hub
-from simulators.harness.codex.server.steering import SteerableSession
+from simulators.harness.codex.server.session import LiveSession
 from simulators.harness.codex.transcript import Thread
 from simulators.harness.dialect import Ending
 from simulators.harness.errors import Fatal
 
 
-class LiveThread:
+class Turns:
     """Its methods are called with the hub's lock held."""
 
     def __init__(self, hub: Hub, config: Config, thread: Thread) -> None:
@@ -25,7 +25,7 @@ class LiveThread:
         self.config = config
         self.thread = thread
         self.audience = Audience(hub, thread.id)
-        self.session = SteerableSession(config, thread, self.audience)
+        self.session = LiveSession(config, thread, self.audience)
         self.turn_id = ""
         """Empty while no turn runs."""
         self.is_compacting = False
@@ -33,7 +33,7 @@ class LiveThread:
 
     def start_turn(self, turn_id: str, prompt: Prompt, schema: JsonObject | None) -> None:
         for warning in cautions.about_turn(self.config):
-            self.session.host.warning(warning)
+            self.session.listener.warning(warning)
         self.session.output_schema = schema
         self._begin(turn_id, lambda: self.session.run_turn(prompt))
 

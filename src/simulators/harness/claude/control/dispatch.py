@@ -1,0 +1,57 @@
+"""What a line from the host is, and who deals with it."""
+
+import json
+
+from simulators.conversation import Json, JsonObject, Refused
+from simulators.harness import loose
+from simulators.harness.claude import prompts
+from simulators.harness.claude.control.backlog import Prompt
+from simulators.harness.claude.control.connection import Connection, Request
+from simulators.harness.claude.control.methods import Methods
+from simulators.harness.claude.control.session import LiveSession
+from simulators.harness.errors import Exit
+
+
+class Dispatcher:
+    def __init__(self, session: LiveSession, connection: Connection) -> None:
+        self._turns = session.turns
+        self._reporter = session.reporter
+        self._connection = connection
+        self._methods = Methods(session, connection)
+
+    def receive(self, frame: JsonObject) -> None:
+        """A line of any other type is passed over."""
+        match frame.get("type"):
+            case "user" if _is_prompt(loose.mapping(frame, "message")):
+                self._methods.begin()
+                self._turns.submit(Prompt(frame))
+            case "control_request":
+                if not frame.get("request"):
+                    raise Exit(1, "Error: Missing request on control_request")
+                self._methods.handle(Request(self._reporter, frame))
+            case "control_response":
+                if self._connection.take(loose.mapping(frame, "response")) and self._reporter.replays:
+                    self._reporter.send(frame)
+
+
+def parsed(line: str) -> JsonObject:
+    try:
+        value: Json = json.loads(line.removeprefix("\ufeff"))
+        problem = "TypeError" if value is None else ""
+    except (ValueError, RecursionError):
+        problem = "SyntaxError"
+    if problem:
+        raise Exit(1, f"Error parsing streaming input line (type=unknown, {len(line)} chars): {problem}")
+    return loose.mapping(value)
+
+
+def _is_prompt(message: JsonObject) -> bool:
+    if message.get("role") != "user":
+        raise Exit(1, f"Error: Expected message role 'user', got '{message.get('role', 'undefined')}'")
+    if not isinstance(message.get("content"), str | list):
+        return False
+    try:
+        prompts.blocks_of(message)
+    except Refused as error:
+        raise Exit(1, f"Error: Invalid user message: {error}") from None
+    return True
