@@ -43,7 +43,7 @@ install: .venv/launchers/sim
 
 .venv/launchers/sim: pyproject.toml
 	@echo "Setting up .venv"
-	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install --quiet --editable .
 	@$(BIN)/sim shims .venv/launchers >/dev/null
 	@cp $(BIN)/sim $@

@@ -66,8 +66,11 @@ def test_bash_completes(tmp_path, line, offered):
 
 def test_every_help_has_an_example(capsys):
     for command in ([], *([name] for name in main.list_commands(None))):
-        main([*command, "--help"], "sim", standalone_mode=False)
-        assert f"sim {''.join(command)}" in capsys.readouterr().out.partition("Example")[2], command
+        main([*command, "--help"], "sim", standalone_mode=False, terminal_width=78)
+        examples = "".join(capsys.readouterr().out.partition("Example")[1:]).partition("\n\n")[0]
+        assert f"sim {''.join(command)}" in examples, command
+        # One that is wrapped cannot be copied.
+        assert all(line.strip().startswith("Example: ") for line in examples.splitlines()), examples
 
 
 @pytest.mark.parametrize("args", [["list"], ["check", "hello"]])

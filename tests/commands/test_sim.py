@@ -82,6 +82,7 @@ def test_a_port_in_use(sim):
         (["provider", "--port", "0", "--journal", "no/where"], "cannot write the journal"),
         (["run", "--scenario", "no.yaml", "--", "true"], "there is no scenario file"),
         (["run", "--", "no-such-program"], "cannot run no-such-program"),
+        (["shims", "d", "--scenario", "/dev/stdin"], "is no regular file"),
         (["hok"], "Did you mean 'hook'?"),
         (["show", "qqq"], "`sim list` shows them."),
         (["show", "say: hi"], "own text must be in a file"),

@@ -23,7 +23,7 @@ _COLOURS = {"allow": "green", "approve": "green", "ask": "yellow", "block": "red
 
 @click.command(
     short_help="Print a hook payload, or fire it at a command.",
-    epilog="Example: sim hook claude PreToolUse --set tool_input.command='rm -rf /' -- ./guard.py",
+    epilog="\b\nExample: sim hook claude PreToolUse --set tool_input.command='rm -rf /' -- ./guard.py",
 )
 @click.argument("cli", type=click.Choice(NAMES), metavar="CLI")
 @click.argument("event", required=False)

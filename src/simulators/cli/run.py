@@ -21,6 +21,7 @@ def run(
 ) -> None:
     """Run a command with the fakes on PATH and every SDK pointed at a provider.
 
+    \b
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
     from simulators import Harness

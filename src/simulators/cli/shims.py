@@ -22,6 +22,8 @@ def shims(folder: str, scenario: str | None, names: tuple[str, ...]) -> None:
 
     Example: sim shims /tmp/fakes --scenario echo
     """
+    if scenario and not os.path.isfile(library.locate(scenario)):
+        raise click.ClickException(f"{scenario} is no regular file, and a shim reads its scenario each time it starts")
     replays = bool(scenario and scenarios.load(scenario)["harness"].get("raw"))
     for name in names or NAMES:
         if name in ("", ".", "..") or "/" in name:
