@@ -81,8 +81,9 @@ def append(path: str, *entries: JsonObject) -> None:
 class Entry:
     """A place in a journal. Its record is made when somebody reads it: most never are, and redaction is slow."""
 
-    __slots__ = ("revision", "serial")
+    __slots__ = ("revision", "serial", "size")
     serial: int
+    size: int
     revision: int
     """When it was added or, later, closed."""
     run = ""
@@ -119,7 +120,7 @@ class Journal:
 
     def __init__(self) -> None:
         self._entries: deque[Entry] = deque(maxlen=_MOST_RECORDS)
-        self._bulky: deque[tuple[Entry, int]] = deque()
+        self._bulky: deque[Entry] = deque()
         self._bulk = 0
         self._added = 0
         self._first_revision = self.revision = next(_revisions)
@@ -136,14 +137,15 @@ class Journal:
     def close(self, entry: Entry, size: int) -> None:
         """The entry is complete, and holds about so many bytes."""
         entry.revision = self.revision = next(_revisions)
-        self._bulky.append((entry, size))
+        entry.size = size
+        self._bulky.append(entry)
         self._bulk += size
         while len(self._bulky) > _MOST_RECORDS:
-            self._bulk -= self._bulky.popleft()[1]
+            self._bulk -= self._bulky.popleft().size
         while len(self._bulky) > 1 and self._bulk > _MOST_BULK:
-            oldest, freed = self._bulky.popleft()
+            oldest = self._bulky.popleft()
             oldest.lighten()
-            self._bulk -= freed
+            self._bulk -= oldest.size
 
     def read(self, run: str | None = None) -> list[JsonObject]:
         return [entry.read() for entry in list(self._entries) if run in (None, entry.run)]
