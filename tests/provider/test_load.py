@@ -96,11 +96,10 @@ async def held_at_rest(server):
 
 @pytest.mark.parametrize("count", [2000, pytest.param(200_000, marks=[pytest.mark.slow, pytest.mark.timeout(3600)])])
 async def test_a_soak_leaks_no_memory_task_or_descriptor(monkeypatch, caplog, count):
-    """The first half fills every store that has a limit, so the second must add nothing."""
-    if count < 200_000:
-        for module, limit in ((journal, "_MOST_RECORDS"), (player, "_MOST_PLACES"), (recent, "_MOST_ENTRIES")):
-            monkeypatch.setattr(module, limit, 50)
-        monkeypatch.setattr(shelf, "_CAPACITY", 100_000)
+    """The stores are made small, so that the first half fills them all and the second must add nothing."""
+    for module, limit in ((journal, "_MOST_RECORDS"), (player, "_MOST_PLACES"), (recent, "_MOST_ENTRIES")):
+        monkeypatch.setattr(module, limit, 50)
+    monkeypatch.setattr(shelf, "_CAPACITY", 100_000)
     with closing(Server(scenario.load(SOAKED))) as server:
         await soak(server.url, iter(range(count // 2)))
         descriptors, blocks = await held_at_rest(server)
@@ -110,6 +109,5 @@ async def test_a_soak_leaks_no_memory_task_or_descriptor(monkeypatch, caplog, co
     assert statuses.keys() == {200, 400, 529}
     assert scope.journal.dropped == count - journal._MOST_RECORDS
     assert descriptors_after == descriptors
-    # One object kept for each request would be count / 2.
-    assert blocks_after - blocks < count / 4
+    assert blocks_after - blocks < 500
     assert caplog.records == []
