@@ -58,6 +58,7 @@ def test_an_endless_turn_ends_with_a_clear_error(fake, cli):
         assert len(fake.journal("tool")) == steps
 
 
+@pytest.mark.slow
 def test_the_limit_is_a_thousand_steps(fake, cli):
     done = fake.run(cli, *ALLOWING[cli], scenario={"shell": "echo {{ step }}"}, env={"SIM_JOURNAL": None}, timeout=300)
     assert done.returncode != 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 try:
     # hashlib loads OpenSSL, which takes a tenth of a run.
-    from _sha256 import sha256  # type: ignore[import-not-found]
+    sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
 except ImportError:
     from hashlib import sha256
 
