@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
@@ -312,3 +313,10 @@ def test_a_plugins_name_cannot_reach_outside_its_cache(fake):
     fake.write({"home/.codex/plugins/cache/shop/kept": ""})
     assert fake.run("codex", "plugin", "remove", "..@shop").returncode == 1
     assert (fake.home / ".codex/plugins/cache/shop/kept").exists()
+
+
+def test_the_terminal_mode_needs_a_terminal_on_stdout_too(fake):
+    keys, device = os.openpty()
+    with open(keys), open(device) as stdin:
+        done = subprocess.run([fake.shims / "codex"], stdin=stdin, env=fake.environment(), capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"Error: stdout is not a terminal\n")

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import subprocess
 import sys
 
 import claude_agent_sdk as sdk
@@ -97,7 +96,7 @@ class TypeScript:
     async def play(self, name):
         env = self.harness.env if IS_REAL else bare_environment(self.harness.home)
         command = ["node", DRIVER, name, self.harness.path("claude")]
-        return json.loads(succeed(command, env=env, cwd=self.harness.workspace))
+        return json.loads(real.succeed(command, env=env, cwd=self.harness.workspace))
 
 
 async def outcome(client):
@@ -108,12 +107,6 @@ async def outcome(client):
 async def ask(client, prompt):
     await client.query(prompt)
     return await outcome(client)
-
-
-def succeed(command, **options):
-    done = subprocess.run(command, input="", capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture
@@ -217,12 +210,7 @@ async def test_session_is_resumed_by_a_one_off_query(harness):
     "chosen", ["allows_one_call", pytest.param("not allows_one_call", marks=pytest.mark.slow)], ids=["some", "rest"]
 )
 def test_on_the_real_cli(chosen, tmp_path):
-    """The provider has to share the CLI's namespace, so a whole pytest moves there."""
-    if obstacle := real.obstacle(real.BIN / "claude"):
-        pytest.skip(obstacle)
-    options = ["-k", f"test_session and {chosen}", "-p", "no:cacheprovider", "--basetemp", tmp_path / "temp"]
-    env = bare_environment(tmp_path, real.BIN) | {"REAL_CLAUDE": "1", "CI": "1"}
-    assert " passed" in succeed(real.sealed([sys.executable, "-m", "pytest", __file__, *options]), env=env)
+    assert " passed" in real.rerun("claude", __file__, f"test_session and {chosen}", tmp_path)
 
 
 WITH_BUNDLED_CLI = """
@@ -239,12 +227,11 @@ asyncio.run(main())
     "command", [[sys.executable, "-c", WITH_BUNDLED_CLI], ["node", DRIVER, "hook"]], ids=["Python", "TypeScript"]
 )
 def test_a_bundled_cli_reaches_our_provider_and_not_the_callers_account(command, fake):
-    if obstacle := real.obstacle(TYPESCRIPT_SDK):
-        pytest.skip(obstacle)
+    real.require(TYPESCRIPT_SDK)
     fake.write({"scenario.json": {"say": "From the scenario."}})
     theirs = {"ANTHROPIC_BASE_URL": "http://127.0.0.1:1", "ANTHROPIC_AUTH_TOKEN": "theirs"}
     run = [SIM, "run", "--scenario", fake.root / "scenario.json", "--journal", fake.root / "journal.jsonl", "--"]
-    printed = succeed(real.sealed([*run, *command]), env=bare_environment(fake.home) | theirs, cwd=fake.work)
+    printed = real.succeed(real.sealed([*run, *command]), env=bare_environment(fake.home) | theirs, cwd=fake.work)
     assert json.loads(printed) == ["From the scenario."]
     # A fake would have recorded its start.
     assert {entry["type"] for entry in fake.journal()} == {"request"}

@@ -277,22 +277,11 @@ def await_exit(pid):
             time.sleep(0.01)
 
 
-def succeed(command, **options):
-    done = subprocess.run(command, input="", capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.mark.parametrize(
     "chosen", ["allows_one_call", pytest.param("not allows_one_call", marks=pytest.mark.slow)], ids=["some", "rest"]
 )
 def test_on_the_real_cli(chosen, tmp_path):
-    """The provider has to share the CLI's namespace, so a whole pytest moves there."""
-    if obstacle := real.obstacle(real.BIN / "codex"):
-        pytest.skip(obstacle)
-    options = ["-k", f"test_session and {chosen}", "-p", "no:cacheprovider", "--basetemp", tmp_path / "temp"]
-    env = bare_environment(tmp_path, real.BIN) | {"REAL_CODEX": "1", "CI": "1"}
-    assert " passed" in succeed(real.sealed([sys.executable, "-m", "pytest", __file__, *options]), env=env)
+    assert " passed" in real.rerun("codex", __file__, f"test_session and {chosen}", tmp_path)
 
 
 WITH_BUNDLED_CLI = """
@@ -306,14 +295,13 @@ with openai_codex.Codex() as codex:
     "command", [[sys.executable, "-c", WITH_BUNDLED_CLI], ["node", DRIVER, "schema"]], ids=["Python", "TypeScript"]
 )
 def test_a_bundled_cli_reaches_our_provider_and_not_the_callers_account(command, fake):
-    if obstacle := real.obstacle(TYPESCRIPT_SDK):
-        pytest.skip(obstacle)
+    real.require(TYPESCRIPT_SDK)
     elsewhere = "http://127.0.0.1:1/v1"
     fake.write({"scenario.json": {"json": {"ok": True}}, "home/.codex/config.toml": f'openai_base_url = "{elsewhere}"'})
     subprocess.run(["git", "init", "-q", fake.work], check=True)
     theirs = {"OPENAI_BASE_URL": elsewhere, "CODEX_API_KEY": "theirs", "CODEX_HOME": str(fake.home / ".codex")}
     run = [SIM, "run", "--scenario", fake.root / "scenario.json", "--journal", fake.root / "journal.jsonl", "--"]
-    printed = succeed(real.sealed([*run, *command]), env=bare_environment(fake.home) | theirs, cwd=fake.work)
+    printed = real.succeed(real.sealed([*run, *command]), env=bare_environment(fake.home) | theirs, cwd=fake.work)
     assert json.loads(printed) == [{"ok": True}]
     # A fake would have recorded its start.
     assert {entry["type"] for entry in fake.journal()} == {"request"}

@@ -215,8 +215,7 @@ async def test_on_the_fake(sim_harness, story):
 
 
 def test_on_the_real_cli(tmp_path):
-    if reason := real.obstacle(real.BIN / "gemini"):
-        pytest.skip(reason)
+    real.require(real.BIN / "gemini")
     env = bare_environment(tmp_path, real.BIN) | {"PYTHONPATH": str(TESTS), "TMPDIR": str(tmp_path)}
     done = subprocess.run(real.sealed([sys.executable, __file__]), env=env, capture_output=True, text=True)
     assert done.stdout.split() == [story.__name__ for story in STORIES], done.stderr

@@ -12,6 +12,8 @@ import pytest
 
 from simulators.harness import NAMES
 
+from support.fakes import write_files
+
 pytestmark = pytest.mark.parametrize("cli", NAMES)
 
 PROMPT = "\n> "
@@ -115,6 +117,26 @@ def test_a_prompt_on_the_command_line_is_the_first_turn(start, cli):
     assert "Turn 1: hello." in terminal.until(PROMPT)
     terminal.press("\x04")
     assert terminal.process.wait() == 0
+
+
+@pytest.mark.parametrize("keys", ["y\r", "Yes\r", "y"])
+def test_the_rest_of_an_answer_is_no_prompt(start, cli, keys):
+    terminal = start(*ASKING[cli])
+    terminal.press("touch\r")
+    terminal.until("[y/n] ")
+    terminal.press(keys)
+    assert "Made." in terminal.until(PROMPT)
+    assert terminal.enter("especially") == "especially\nTurn 2: especially.\n\n> "
+
+
+def test_only_the_commands_that_somebody_has_defined_reach_the_model(start, sim_harness, cli):
+    commands = {".claude/commands/mine.md": "defined", ".gemini/commands/mine.toml": 'prompt = "defined"'}
+    write_files(sim_harness.workspace, commands)
+    terminal = start()
+    assert "/clear, /compact, /exit" in terminal.enter("/help")
+    assert "Unknown command: /bogus" in terminal.enter("/bogus now")
+    assert "Turn 1: /etc/hosts is odd." in terminal.enter("/etc/hosts is odd")
+    assert ("Unknown command" if cli == "codex" else "Turn 2") in terminal.enter("/mine")
 
 
 def test_it_has_colour_unless_told_otherwise(start):

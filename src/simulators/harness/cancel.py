@@ -2,48 +2,86 @@
 
 import os
 import select
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class Interrupted(Exception):
     """The turn was cancelled while it waited."""
 
 
-class Cancel:
-    """A pipe and not a lock, so that a signal handler can set it and a socket can be awaited beside it."""
+class Bell:
+    """Wakes a thread that waits for its descriptor.
+
+    A pipe and not a lock, so that a signal handler can ring it and a socket can be awaited beside it. It closes when
+    nobody holds it any more, so a late ring cannot reach a descriptor that has been reused.
+    """
 
     def __init__(self) -> None:
-        self._read, self._write = os.pipe()
+        self.descriptor, self._write = os.pipe()
+        self.has_rung = False
+
+    def __del__(self) -> None:
+        os.close(self.descriptor)
+        os.close(self._write)
+
+    def ring(self) -> None:
+        if not self.has_rung:
+            self.has_rung = True
+            os.write(self._write, b"!")
+
+
+class Cancel:
+    """It holds descriptors only while somebody waits, because a server has one for each of hundreds of sessions."""
+
+    def __init__(self) -> None:
+        self._bells: list[Bell] = []
+        self._wakeup: list[int] = []
+        """The pipe to which signals write, after `on_signals`."""
         self.is_set = False
         self.signal = 0
         """The signal that set it, if one did."""
         self.last_signal = 0
         """The latest that has come at all, which `clear` does not forget."""
 
-    def __del__(self) -> None:
-        os.close(self._read)
-        os.close(self._write)
-
     def set(self) -> None:
-        if not self.is_set:
-            self.is_set = True
-            os.write(self._write, b"!")
+        self.is_set = True
+        for bell in self._bells.copy():
+            bell.ring()
 
     def clear(self) -> None:
         self.is_set, self.signal = False, 0
-        while select.select([self._read], [], [], 0)[0]:
-            os.read(self._read, 64)
+        while self._wakeup and select.select(self._wakeup, [], [], 0)[0]:
+            os.read(self._wakeup[0], 64)
+
+    def clear_interrupt(self) -> None:
+        """Between turns: an interrupt is spent, but a signal is not, however late it has come."""
+        self.clear()
+        if self.last_signal:
+            self.signal = self.last_signal
+            self.set()
 
     def check(self) -> None:
         if self.is_set:
             raise Interrupted
 
+    @contextmanager
+    def listening(self) -> Iterator[int]:
+        """A descriptor that is readable once it is set."""
+        self._bells.append(bell := Bell())
+        try:
+            if self.is_set:
+                bell.ring()
+            yield bell.descriptor
+        finally:
+            self._bells.remove(bell)
+
     def wait(self, seconds: float | None, read: Sequence[int] = (), write: Sequence[int] = ()) -> list[int]:
         """The descriptors that are ready; none when the time has run out. Raises `Interrupted`."""
-        readable, writable, _ = select.select(
-            [self._read, *read], write, [], None if seconds is None else max(seconds, 0)
-        )
-        if self._read in readable:
+        with self.listening() as bell:
+            own = {bell, *self._wakeup}
+            readable, writable, _ = select.select([*own, *read], write, [], seconds and max(seconds, 0))
+        if own.intersection(readable):
             raise Interrupted
         return [*readable, *writable]
 
@@ -56,8 +94,10 @@ class Cancel:
             self.set()
 
         # A handler runs too late for a signal that comes just before a wait begins, so the signal itself writes too.
-        os.set_blocking(self._write, False)
-        signal.set_wakeup_fd(self._write, warn_on_full_buffer=False)
+        woken, wake = os.pipe()
+        self._wakeup = [woken]
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, handle)

@@ -68,11 +68,11 @@ class FaultyConsole(Console):
 
     def _leave(self, status: int) -> NoReturn:
         self._flush(len(self._held))
-        process.kill_all()
+        process.shut_down()
         os._exit(status)
 
     def _crash(self, name: str) -> None:
-        process.kill_all()
+        process.shut_down()
         if name != "SIGKILL":
             _set_handler(signal.Signals[name], signal.SIG_DFL)
         signal.raise_signal(signal.Signals[name])

@@ -5,7 +5,7 @@ from _thread import allocate_lock
 from collections.abc import Callable, Hashable, Iterator
 
 from simulators.conversation import Json
-from simulators.harness.cancel import Cancel
+from simulators.harness.cancel import Bell, Cancel
 from simulators.harness.runtime import Runtime
 
 
@@ -42,22 +42,19 @@ class Questions:
 
     def __init__(self) -> None:
         self._lock = allocate_lock()
-        self._waiting: dict[Hashable, int] = {}
-        """The pipe that wakes each asker."""
+        self._waiting: dict[Hashable, Bell] = {}
         self._answers: dict[Hashable, Json] = {}
         self._has_hung_up = False
 
-    def ask(self, key: Hashable, send: Callable[[], None], cancel: Cancel, seconds: float | None = None) -> Json:
-        """Raises `Interrupted`, `HostGone` or `TimeoutError`."""
-        woken, wake = os.pipe()
+    def ask(self, key: Hashable, send: Callable[[], None], cancel: Cancel) -> Json:
+        """Raises `Interrupted` or `HostGone`."""
+        with self._lock:
+            if self._has_hung_up:
+                raise HostGone
+            self._waiting[key] = bell = Bell()
         try:
-            with self._lock:
-                if self._has_hung_up:
-                    raise HostGone
-                self._waiting[key] = wake
             send()
-            if not cancel.wait(seconds, read=[woken]):
-                raise TimeoutError
+            cancel.wait(None, read=[bell.descriptor])
             if key not in self._answers:
                 raise HostGone
             return self._answers[key]
@@ -65,19 +62,17 @@ class Questions:
             with self._lock:
                 self._waiting.pop(key, None)
                 self._answers.pop(key, None)
-            os.close(woken)
-            os.close(wake)
 
     def answer(self, key: Hashable, answer: Json) -> bool:
         """False when nobody waits for it."""
         with self._lock:
-            if (wake := self._waiting.pop(key, None)) is not None:
+            if bell := self._waiting.pop(key, None):
                 self._answers[key] = answer
-                os.write(wake, b"!")
-            return wake is not None
+                bell.ring()
+            return bell is not None
 
     def hang_up(self) -> None:
         with self._lock:
             self._has_hung_up = True
             while self._waiting:
-                os.write(self._waiting.popitem()[1], b"!")
+                self._waiting.popitem()[1].ring()

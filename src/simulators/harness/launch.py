@@ -28,8 +28,10 @@ def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
         status = 1
     except BrokenPipeError:
         status = KILLED_BY + _SIGPIPE
-    finally:
+    except BaseException:
         process.kill_all()
+        raise
+    process.shut_down()
     # Nothing is buffered, and an orderly shutdown of the interpreter would take a tenth of the run.
     os._exit(status)
 

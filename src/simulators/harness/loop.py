@@ -24,8 +24,6 @@ class Agent(Generic[Use]):
         self._exchange: Exchange | None = None
         self._uses: list[Use] = []
         self._unreported: list[Use] = []
-        self.unheard: list[Message] = []
-        """Steering that the last turn ended too early to take."""
 
     def steer(self, message: Message) -> bool:
         """Add a message to the running turn; False when there is none."""
@@ -46,7 +44,7 @@ class Agent(Generic[Use]):
             return Ending("interrupted")
         finally:
             with self._lock:
-                self.unheard, self._steering = self._steering or [], None
+                self._steering = None
 
     def _take_steps(self) -> Ending:
         for _ in range(self._runtime.max_steps):

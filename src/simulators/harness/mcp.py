@@ -101,6 +101,9 @@ class McpClient:
         """Send a message now; iterate for the messages that follow it."""
         raise NotImplementedError
 
+    def close(self) -> None:
+        """End the server, if it is a child of ours."""
+
     def _await(self, number: int, incoming: Iterator[str], cancel: Cancel, timeout: float | None) -> JsonObject:
         for message in filter(None, map(json_object, incoming)):
             if "method" in message and "id" in message:
@@ -122,6 +125,10 @@ class StdioClient(McpClient):
     def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
         self._process.write(compact_json(message) + "\n")
         return self._lines(cancel, time.monotonic() + (timeout or float("inf")))
+
+    def close(self) -> None:
+        with self._lock:
+            self._process.kill()
 
     def _lines(self, cancel: Cancel, deadline: float) -> Iterator[str]:
         unread = self._process.stdout
@@ -178,6 +185,7 @@ def connect(
     try:
         client.start(runtime.cli, runtime.version, runtime.cancel, timeout, probes)
     except McpError as error:
+        client.close()
         if not probes or error.code is not None or isinstance(error.__cause__, TimeoutError):
             raise
         return connect(runtime, config, cwd, env, timeout)  # Some servers quit when the handshake is not first.

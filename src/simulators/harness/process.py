@@ -2,7 +2,9 @@
 
 import os
 import time
+from _thread import allocate_lock
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from simulators.harness.cancel import Cancel, Interrupted
@@ -12,6 +14,7 @@ _POLL_SECONDS = 0.02
 _SIGKILL = 9
 
 _running: set["Process"] = set()
+_starting = allocate_lock()
 
 
 class Finished(NamedTuple):
@@ -28,14 +31,16 @@ class Process:
         """`stdin=None` keeps the pipe open for `write`. Raises `OSError` when the program cannot start."""
         from subprocess import PIPE, STDOUT, Popen
 
-        try:
-            errors = STDOUT if merge_stderr else PIPE
-            child = Popen(argv, 0, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=errors, start_new_session=True)
-        except ValueError as error:
-            raise OSError(0, str(error)) from None
-        assert child.stdin and child.stdout
-        self._child = child
-        self._stdin = child.stdin
+        err = STDOUT if merge_stderr else PIPE
+        with _starting:
+            try:
+                child = Popen(argv, 0, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=err, start_new_session=True)
+            except ValueError as error:
+                raise OSError(0, str(error)) from None
+            assert child.stdin and child.stdout
+            self._child = child
+            self._stdin = child.stdin
+            _running.add(self)
         self._unsent = memoryview(b"")
         self._keeps_stdin = stdin is None
         self.stdout, self.stderr = bytearray(), bytearray()
@@ -43,7 +48,6 @@ class Process:
             {child.stderr.fileno(): self.stderr} if child.stderr else {}
         )
         os.set_blocking(self._stdin.fileno(), False)
-        _running.add(self)
         self.write(stdin or "")
 
     @property
@@ -86,12 +90,13 @@ class Process:
 
     def kill(self) -> None:
         if self in _running:
-            try:
-                os.killpg(self._child.pid, _SIGKILL)
-            except (ProcessLookupError, PermissionError):
-                self._child.poll()
-            self._child.wait()
+            self._end_group()
             self._release()
+
+    def _end_group(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, _SIGKILL)
+        self._child.wait()
 
     def _send(self) -> None:
         try:
@@ -137,3 +142,10 @@ def find_shell(env: Mapping[str, str]) -> str:
 def kill_all() -> None:
     for process in list(_running):
         process.kill()
+
+
+def shut_down() -> None:
+    """Just before this process dies. Its other threads still run, so they keep their pipes and may start no more."""
+    _starting.acquire()
+    for process in list(_running):
+        process._end_group()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 from threading import Timer
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness import loose, terminal
@@ -34,7 +35,7 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
 
 
 class _Chat(terminal.Chat):
-    ALIASES = {"/quit": "/exit", "/new": "/clear", "/reset": "/clear"}  # noqa: RUF012
+    ALIASES: ClassVar[Mapping[str, str]] = {"/quit": "/exit", "/new": "/clear", "/reset": "/clear"}
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -43,6 +44,9 @@ class _Chat(terminal.Chat):
     @property
     def model(self) -> str:
         return self._session.chosen_model
+
+    def has_command(self, name: str) -> bool:
+        return name in self._session.command_names()
 
     def take_turn(self, prompt: str) -> Ending:
         ending = self._session.run(prompt)

@@ -41,12 +41,17 @@ class Server:
         if self.config.get("type") in ("sse", "ws"):
             runtime.not_modelled(f"MCP servers of type {self.config['type']}")
             return
+        self.close()
         env = {**env, **self._env}
         timeout = loose.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
         try:
             self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout, probes=True)
         except mcp.McpError as error:
             self.client, self.error = None, str(error)
+
+    def close(self) -> None:
+        if self.client:
+            self.client.close()
 
     @property
     def display_name(self) -> str:

@@ -24,8 +24,8 @@ def main(runtime: Runtime) -> int:
     if "--version" in invocation:
         runtime.console.out(f"{'-'.join(['codex-cli', *invocation.path])} {runtime.version}\n")
         return 0
-    if not invocation.path and not os.isatty(0):
-        raise Exit(1, "Error: stdin is not a terminal")
+    if not invocation.path and not (os.isatty(0) and os.isatty(1)):
+        raise Exit(1, f"Error: {'stdout' if os.isatty(0) else 'stdin'} is not a terminal")
     for name in invocation.unsupported():
         runtime.not_modelled(name)
     if invocation.name in ("exec", "exec resume", "exec fork"):

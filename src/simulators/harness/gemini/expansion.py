@@ -36,6 +36,10 @@ def expand(app: App, prompt: str) -> list[Block]:
     return [tidied, Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")] if attached else [tidied]
 
 
+def has_command(app: App, name: str) -> bool:
+    return _template(app, name) is not None
+
+
 def _tidied(mention: re.Match[str], found: dict[str, str]) -> str:
     """Once one mention is a real path, each gets a space in front: even the one in an email address."""
     space = "" if mention.string.endswith(" ", 0, mention.start()) else " "

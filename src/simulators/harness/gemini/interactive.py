@@ -6,7 +6,7 @@ from typing import ClassVar
 from simulators.conversation import JsonObject, Message, Text
 from simulators.harness import loose, terminal
 from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.gemini import failures
+from simulators.harness.gemini import expansion, failures
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Refusal, Use
 from simulators.harness.gemini.events import Listener
@@ -40,6 +40,9 @@ class _Chat(terminal.Chat):
     @property
     def model(self) -> str:
         return self._app.requested_model
+
+    def has_command(self, name: str) -> bool:
+        return expansion.has_command(self._app, name)
 
     def start(self) -> None:
         if context := self._session.start(self._source):

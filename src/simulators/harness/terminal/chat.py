@@ -1,5 +1,6 @@
 """The round of prompt, turn and prompt."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,12 +23,16 @@ class Chat(ABC):
     @abstractmethod
     def model(self) -> str: ...
 
+    def has_command(self, name: str) -> bool:
+        """Whether the user, the project or a plugin has defined `/name`."""
+        return False
+
     def start(self) -> None:
         """The banner is up, and no prompt has been read."""
 
     @abstractmethod
     def take_turn(self, prompt: str) -> Ending:
-        """Any other slash command comes here too. An ending's message is shown, unless the turn completed."""
+        """The CLI's other commands come here too. An ending's message is shown, unless the turn completed."""
 
     @abstractmethod
     def clear(self) -> None: ...
@@ -73,9 +78,9 @@ def _obey(runtime: Runtime, screen: Screen, chat: Chat, line: str) -> bool:
     ending = Ending("interrupted")
     with screen.keyboard.watching(runtime.cancel), suppress(Interrupted):
         ending = _act(screen, chat, command, rest.strip()) or chat.take_turn(line)
+    runtime.cancel.clear_interrupt()
     if runtime.cancel.signal:
         return False
-    runtime.cancel.clear()
     if ending.reason == "interrupted":
         screen.notice("Interrupted.")
     elif ending.reason != "completed" and ending.message:
@@ -84,14 +89,19 @@ def _obey(runtime: Runtime, screen: Screen, chat: Chat, line: str) -> bool:
 
 
 def _act(screen: Screen, chat: Chat, command: str, argument: str) -> Ending | None:
-    """None: it is no command of the terminal's own."""
-    if command == "/clear":
+    """None: it is a prompt, or a command that stands for one. A path such as /etc/hosts is no command."""
+    ending = Ending("completed")
+    if command == "/help":
+        screen.help()
+    elif command == "/clear":
         chat.clear()
         screen.notice("Cleared the conversation.")
-        return Ending("completed")
-    if command != "/compact":
+    elif command == "/compact":
+        if (ending := chat.compact(argument)).reason == "completed":
+            screen.notice("Compacted the conversation.")
+    elif re.fullmatch(r"/[\w:-]+", command) and not chat.has_command(command[1:]):
+        screen.error(f"Unknown command: {command}")
+        screen.help()
+    else:
         return None
-    ending = chat.compact(argument)
-    if ending.reason == "completed":
-        screen.notice("Compacted the conversation.")
     return ending

@@ -6,7 +6,7 @@ import re
 import termios
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from simulators.harness.cancel import Cancel, Interrupted
@@ -18,6 +18,8 @@ CTRL_C, CTRL_D, CTRL_U = "\x03", "\x04", "\x15"
 _PASTE_BEGINS, _PASTE_ENDS = "\x1b[200~", "\x1b[201~"
 _KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[A-D]|\r\n?|.", re.DOTALL)
 _SAME_AS = {"\n": ENTER, "\r\n": ENTER, "\b": BACKSPACE}
+# One key answers a question, but people and launchers go on to finish the word or the line.
+_RESTS_OF_AN_ANSWER = {"y": (ENTER, f"es{ENTER}"), "n": (ENTER, f"o{ENTER}")}
 _INPUT_FLAGS, _LOCAL_FLAGS, _SPECIAL_KEYS = 0, 3, 6
 
 
@@ -27,6 +29,8 @@ class Keyboard:
         self._keys: deque[str] = deque()
         self._is_pasting = False
         self._questions = Questions()
+        self._rests: Sequence[str] = ()
+        """What may still follow the last answer, and is then dropped."""
 
     @contextmanager
     def unbuffered(self) -> Iterator[None]:
@@ -44,7 +48,7 @@ class Keyboard:
 
     def key(self, cancel: Cancel) -> str:
         """A pasted line break is a newline, and not `ENTER`. Raises `Interrupted` or `HostGone`."""
-        while not self._keys:
+        while self._may_be_answering() or not self._keys:
             cancel.wait(None, read=[0])
             try:
                 data = os.read(0, 1 << 16)
@@ -54,6 +58,13 @@ class Keyboard:
                 raise HostGone
             self._take(self._decoder.decode(data))
         return self._keys.popleft()
+
+    def _may_be_answering(self) -> bool:
+        typed = "".join(self._keys).lower() if self._rests else ""
+        for _ in next((rest for rest in self._rests if typed.startswith(rest)), ""):
+            self._keys.popleft()
+        self._rests = [rest for rest in self._rests if rest.startswith(typed) and rest != typed]
+        return bool(self._rests)
 
     def _take(self, text: str) -> None:
         for typed in _KEY.findall(text):
@@ -82,7 +93,9 @@ class Keyboard:
                 key = self.key(over)
                 if key in (ESCAPE, CTRL_C):
                     turn.set()
-                elif key.lower() not in "yn" or not self._questions.answer("approval", key.lower() == "y"):
+                elif key.lower() in _RESTS_OF_AN_ANSWER and self._questions.answer("approval", key.lower() == "y"):
+                    self._rests = _RESTS_OF_AN_ANSWER[key.lower()]
+                else:
                     typed_ahead.append(key)
         except Interrupted:
             self._keys.extendleft(reversed(typed_ahead))

@@ -26,6 +26,9 @@ class Screen:
     def banner(self, model: str) -> None:
         self._line(f"{self._runtime.cli} {self._runtime.version} (simulated by agent-simulators)", _BOLD)
         self._line(f"{model} in {self._runtime.cwd}", _DIM)
+        self.help()
+
+    def help(self) -> None:
         self._line("Escape interrupts. Commands: /clear, /compact, /exit", _DIM)
 
     def text(self, piece: str) -> None:

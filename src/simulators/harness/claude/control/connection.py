@@ -5,13 +5,12 @@
 
 from __future__ import annotations
 
-import os
 from _thread import RLock
 from collections.abc import Callable
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
-from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.cancel import Bell, Cancel, Interrupted
 from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.clock import Ids
 from simulators.harness.host import HostGone
@@ -23,23 +22,6 @@ class RequestFailed(Exception):
     def __init__(self, message: str, **fields: Json) -> None:
         super().__init__(message)
         self.fields = fields
-
-
-class Bell:
-    """Wakes a thread that is in `Cancel.wait`."""
-
-    def __init__(self) -> None:
-        self.descriptor, self._write = os.pipe()
-        self.has_rung = False
-
-    def __del__(self) -> None:
-        os.close(self.descriptor)
-        os.close(self._write)
-
-    def ring(self) -> None:
-        if not self.has_rung:
-            self.has_rung = True
-            os.write(self._write, b"!")
 
 
 class Question:

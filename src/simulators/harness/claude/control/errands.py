@@ -4,8 +4,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
 
-from simulators.harness.cancel import Cancel
-from simulators.harness.claude.control.connection import Bell
+from simulators.harness.cancel import Bell, Cancel
 from simulators.harness.runtime import Runtime
 
 

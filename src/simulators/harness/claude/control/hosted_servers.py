@@ -101,6 +101,9 @@ class Servers:
             if name not in own or not (own[name].config == config or own[name].is_hosted)
         ]
         gone = {*removed, *(server.name for server in added)}
+        for server in self._app.servers:
+            if server.name in gone:
+                self._errands.add(server.close)
         self._app.servers = [server for server in self._app.servers if server.name not in gone] + added
         self._set_by_host = set(wanted)
         for server in added:

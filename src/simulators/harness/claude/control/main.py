@@ -54,12 +54,12 @@ class _Patience(Cancel):
 
     def __init__(self, signals: Cancel) -> None:
         super().__init__()
-        self._signals = signals
+        self._main = signals
         self.lock: RLock | None = None
 
     def wait(self, seconds: float | None, read: Sequence[int] = (), write: Sequence[int] = ()) -> list[int]:
         if self.lock is None:
-            return self._signals.wait(seconds, read, write)
+            return self._main.wait(seconds, read, write)
         if ready := super().wait(0, read, write):
             return ready
         self.lock.release()

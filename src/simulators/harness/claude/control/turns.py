@@ -3,11 +3,10 @@
 import time
 from contextlib import suppress
 
-from simulators.harness.cancel import Interrupted
+from simulators.harness.cancel import Bell, Interrupted
 from simulators.harness.claude import tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control.backlog import Backlog, Prompt, uuids
-from simulators.harness.claude.control.connection import Bell
 from simulators.harness.claude.control.reporter import Reporter
 
 _POLL_SECONDS = 0.02
@@ -91,10 +90,8 @@ class Turns:
         idle = {"idle": True} if outcome == "cancelled" and not self.backlog.prompts else {}
         self._reporter.track(uuids(self.current), outcome, **idle)
         self.current, self.is_asking_model, self.is_preempted = [], False, False
-        self._cancel.clear()
-        # An interrupt is spent, but a signal is not.
-        self._cancel.signal = self._cancel.last_signal
-        if not self._cancel.last_signal:
+        self._cancel.clear_interrupt()
+        if not self._cancel.signal:
             self._advance()
 
     def _take_news(self) -> None:

@@ -56,7 +56,7 @@ def _serve_stdio(server: Server) -> None:
         for line in host.lines(runtime, runtime.cancel):
             dispatch.receive(server, connection, line)
     if runtime.cancel.signal not in (0, signal.SIGTERM):
-        process.kill_all()
+        process.shut_down()
         signal.signal(runtime.cancel.signal, signal.SIG_DFL)
         signal.raise_signal(runtime.cancel.signal)
 

@@ -29,8 +29,11 @@ class _Switch(Cancel):
         self.is_streaming = False
 
     def wait(self, seconds: float | None, read: Sequence[int] = (), write: Sequence[int] = ()) -> list[int]:
-        ready = super().wait(seconds, [*read, self.steered._read] if self.is_streaming else read, write)
-        if self.steered._read in ready:
+        if not self.is_streaming:
+            return super().wait(seconds, read, write)
+        with self.steered.listening() as steered:
+            ready = super().wait(seconds, [*read, steered], write)
+        if steered in ready:
             raise ModelError(_STEERED, Failure(0, ""))
         return ready
 

@@ -54,13 +54,19 @@ class Turns:
         self.session.runtime.cancel.set()
 
     def stop(self) -> None:
-        if self.turn_id:
+        """While it waits, another client can start the next turn."""
+        while self.turn_id:
             self.session.runtime.cancel.set()
             self._await_end()
 
     def close(self) -> None:
         self.stop()
         self.session.close()
+        for server in self.session.servers.values():
+            server.client.close()
+        for command in self.session.commands.values():
+            if command.process:
+                command.process.kill()
 
     def _await_end(self) -> None:
         ending = self.turn_id

@@ -67,9 +67,21 @@ class Methods:
         self._start(request, lambda: self._add(request, self._opener.new(request.params, new_id), sessionId=new_id))
 
     def _load(self, request: Request) -> None:
-        if replaced := self._sessions.get(request.params["sessionId"]):
-            replaced.abandon()
-        self._start(request, lambda: self._add(request, self._opener.load(request.params)))
+        """A session that is open is replaced, once its turn has stopped writing to the transcript."""
+        turns = self._sessions.get(request.params["sessionId"])
+        if turns is None:
+            self._start(request, lambda: self._add(request, self._opener.load(request.params)))
+            return
+        number = turns.admit()
+
+        def replace() -> None:
+            with turns.taking(number) as replaced:
+                session = self._opener.load(request.params)
+                for server in replaced.app.servers.values():
+                    server.client.close()
+                self._add(request, session)
+
+        self._start(request, replace)
 
     def _add(self, request: Request, session: LiveSession, **fields: str) -> None:
         with self._announcing:
