@@ -9,11 +9,12 @@ import click
 
 from simulators.provider import environment
 from simulators.redaction import redact
+from simulators.wires import NAMES
 
 
 @click.command()
 @click.option("--url", default="http://127.0.0.1:4100", show_default=True, help="The provider's, or a scope's.")
-@click.option("--wire", "wires", multiple=True, type=click.Choice(environment.WIRES), help="Only this wire's clients.")
+@click.option("--wire", "wires", multiple=True, type=click.Choice(NAMES), help="Only this wire's clients.")
 @click.option("--key", default=environment.DUMMY_KEY, help="For a scenario with `provider.api_key`.")
 @click.option("--json", "as_json", is_flag=True, help="An object, in which null means to unset.")
 @click.option("--diff", is_flag=True, help="Show only what would change in this environment, with secrets redacted.")
@@ -24,7 +25,7 @@ def env(url: str, wires: tuple[str, ...], key: str, as_json: bool, diff: bool) -
     """
     if not re.fullmatch(r"https?://\S+", url):
         raise click.BadParameter(f"'{url}' is not an http:// or https:// URL", param_hint="--url")
-    changes = environment.changes(url, key, os.environ, wires or environment.WIRES)
+    changes = environment.changes(url, key, os.environ, wires or NAMES)
     if diff:
         _show_diff({name: value for name, value in changes.items() if os.environ.get(name) != value}, as_json)
     elif as_json:

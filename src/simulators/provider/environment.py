@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from simulators.redaction import is_secret_name
+from simulators.wires import NAMES
 
 DUMMY_KEY = "sim-dummy-key"
 
@@ -56,10 +57,8 @@ _DETOURS = (
 )
 _LOOPBACK = ("127.0.0.1", "localhost")
 
-WIRES = tuple(_BY_WIRE)
 
-
-def changes(url: str, key: str, current: Mapping[str, str], wires: Iterable[str] = WIRES) -> dict[str, str | None]:
+def changes(url: str, key: str, current: Mapping[str, str], wires: Iterable[str] = NAMES) -> dict[str, str | None]:
     """What to set in an environment, and (as None) what to take out of it."""
     wires = tuple(wires)
     vendors = "|".join(_VENDORS[wire] for wire in wires)

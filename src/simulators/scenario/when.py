@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from simulators import wires
 from simulators.clients import PROFILES
 from simulators.conversation import Json
 from simulators.engine.conditions import glob_matches
@@ -12,15 +13,6 @@ from simulators.engine.facts import VARIABLES
 from simulators.scenario.errors import Mistake
 from simulators.scenario.values import Data, Positive, Scalar, Section, Text, Texts, listed, short_for, unknown_value
 
-_WIRES = (
-    "anthropic",
-    "openai-chat",
-    "openai-responses",
-    "google",
-    "bedrock-converse",
-    "azure-foundry",
-    "vertex-native",
-)
 _CLIS = tuple(PROFILES)
 _SIDES = ("compaction", "title", "router", "probe", "review")
 
@@ -70,7 +62,7 @@ class When(Section):
     structured: bool | None = Field(None, description="The request asks for JSON, or forces a tool.")
     subagent: bool | None = Field(None, description="A CLI's subagent is asking.")
     model: Text | None = Field(None, description="A glob of the model's name.")
-    wire: Annotated[str, _glob_over(_WIRES)] | None = Field(None, description="A glob of the wire's name.")
+    wire: Annotated[str, _glob_over(wires.NAMES)] | None = Field(None, description="A glob of the wire's name.")
     cli: Annotated[str, _glob_over(_CLIS)] | None = Field(None, description="A glob of the CLI's name.")
     side: Annotated[str, _glob_over(_SIDES)] | None = Field(None, description="Takes over a CLI's side request.")
     turn: Positive | None = Field(None, description="This turn's number in the conversation, from 1.")

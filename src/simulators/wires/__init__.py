@@ -5,3 +5,13 @@ A wire is a folder with the same files as every other: `request.py` reads and wr
 The cloud hosts (`azure`, `vertex`, `bedrock`) only rebind those parts.
 Matching, pacing and faults live elsewhere.
 """
+
+NAMES = (
+    "anthropic",
+    "openai-chat",
+    "openai-responses",
+    "google",
+    "bedrock-converse",
+    "azure-foundry",
+    "vertex-native",
+)
