@@ -52,6 +52,7 @@ _PRIVATE_KEY = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----"
     r"(?:(?s:(?!-----).){0,16384}-----END [A-Z ]*PRIVATE KEY-----|(?:(?:\s|\\+[nr]){0,16}[A-Za-z0-9+/=]{16,}){0,512}))"
 )
+_BARE = r"[\w+/=!@#$%^&*~-]"
 _LABELLED = (
     rf"(?:(?i:{_NAME})|(?<=_)KEY)(?:"
     # A quoted value: password="two words", "api_key": "x".
@@ -59,15 +60,20 @@ _LABELLED = (
     # A bare value, unless it is code: TOKEN=x, but not token==None or api_key=os.environ["K"].
     rf"|=(?![=$\[]|[\w.]+[(\[]|None\b)({_WORD})"
     # A bare value after a space, if it looks like no word: aws_secret_access_key = wJalr7/K...
-    r"| *[:=] +(?=[\w+/=-]*\d)([\w+/=-]{8,})(?![\w.(\[]))"
+    rf"| *[:=] +(?!\$)(?={_BARE}*\d)({_BARE}{{8,}})(?![\w.(\[]))"
 )
 _AUTHORIZATION = rf"(?i:Authorization(?:{_QUOTE})?: *(?:{_QUOTE})?(?:Bearer|Basic|token) +)({_WORD})"
+# As curl shows a header, and as Python prints its name and value: (b'x-api-key', b'...').
+_KEY_HEADER = r"(?<=-)(?i:api-key): +([\w+/=-]{16,})"
+_HEADER_PAIR = r"(?i:api-key|authorization)', b?'(?=[^'\\\r\n]*\d)([^'\\\r\n]{8,})(?='\))"
 _IN_A_URL = rf"(?<=[?&])(?:key|sig|X-Amz-Signature)=({_WORD})"
 # A hint in lower case, a pattern that begins where the hint does, and what the pattern's last group then holds.
 _LOOKS = (
     *((hint, f"{_START}({pattern})", "a well-known kind of key") for hint, pattern in _WELL_KNOWN.items()),
     ("-----begin ", _PRIVATE_KEY, "a private key"),
     *((hint, _LABELLED, NAMED) for hint in ("key", "secret", "pass", "credential", "token")),
+    ("api-key: ", _KEY_HEADER, NAMED),
+    *((hint, _HEADER_PAIR, NAMED) for hint in ("api-key', ", "authorization', ")),
     ("authorization", _AUTHORIZATION, "an Authorization header"),
     ("bearer ", rf"(?i:Bearer) +(?=[\w.~+/=-]{{16}})({_WORD})", "a bearer token"),
     *((hint, _IN_A_URL, "a key in a URL") for hint in ("key=", "sig=", "x-amz-signature=")),
@@ -131,6 +137,11 @@ def is_secret_name(name: str) -> bool:
     return re.search(_SECRET_NAME, name[-_LONGEST_NAME:]) is not None
 
 
+def holds_secret(key: str, name: Json) -> bool:
+    """`name` is the same object's member of that name: HAR files and manifests list entries as a name and a value."""
+    return is_secret_name(name if key == "value" and isinstance(name, str) else key)
+
+
 def secrets_in(named: Mapping[str, str]) -> list[str]:
     """The credentials among headers or environment variables."""
     return [value.rpartition(" ")[2] for name, value in named.items() if is_secret_name(name)]
@@ -152,7 +163,8 @@ def redact(value: Json, known: Iterable[str] = ()) -> Json:
         if isinstance(item, str):
             return MASK if is_secret and item else clean_text(item)
         if isinstance(item, Mapping):
-            return {clean_text(key): clean(member, is_secret_name(key)) for key, member in item.items()}
+            name = item.get("name")
+            return {clean_text(key): clean(member, holds_secret(key, name)) for key, member in item.items()}
         return [clean(member, is_secret) for member in item] if isinstance(item, list | tuple) else item
 
     return clean(value)

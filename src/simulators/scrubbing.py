@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from simulators import redaction, textfile
 from simulators.redaction import MASK, Secret
@@ -96,21 +97,34 @@ def _is_json(text: str) -> bool:
         return False
 
 
+@dataclass
+class _Level:
+    """A bracket that is open."""
+
+    is_named: bool = False
+    """Whether the value that comes next stands under a secret's name."""
+    key: str = ""
+    name: str | None = None
+    """The object's `name`, once that has been read."""
+
+
 def _in_json(text: str, start: int, end: int, literals: Sequence[str]) -> Iterator[Secret]:
     """String by string, so that no mask can reach across a quote."""
-    # For each bracket that is open: whether the value that comes next stands under a secret's name.
-    is_named = [False]
+    levels = [_Level()]
     for token in _TOKEN.finditer(text, start, end):
+        level = levels[-1]
         if token[0] in ("[", "{"):
-            is_named.append(token[0] == "[" and is_named[-1])
+            levels.append(_Level(is_named=token[0] == "[" and level.is_named))
         elif (raw := token[1]) is None:
-            is_named.pop()
+            levels.pop()
         else:
             value = json.loads(f'"{raw}"') if "\\" in raw else raw
             if token[2]:
-                is_named[-1] = redaction.is_secret_name(value)
+                level.key, level.is_named = value, redaction.holds_secret(value, level.name)
+            elif level.key == "name":
+                level.name = value
             is_harmless = value in ("", MASK) or text.endswith(_HARMLESS, 0, token.end())
-            if is_named[-1] and not token[2] and not is_harmless:
+            if level.is_named and not token[2] and not is_harmless:
                 yield Secret(*token.span(1), redaction.NAMED)
             elif secrets := redaction.find(value, literals):
                 yield from _moved(_as_escaped(secrets, raw), token.start(1))

@@ -131,3 +131,10 @@ def test_json_lines_stay_valid_and_hold_what_a_journal_would(values, ascii_only)
     cleaned = scrubbing.Scan(content, []).cleaned()
     assert [json.loads(line) for line in cleaned.split(b"\n")] == redact(redact(redact(records)))
     assert scrubbing.Scan(cleaned, []).secrets == []
+
+
+def test_an_entry_that_is_a_name_and_a_value_is_masked_by_its_name(sim):
+    def har(key):
+        return {"headers": [{"name": "x-api-key", "value": key}, {"name": "accept", "value": "*/*"}, {"value": "a"}]}
+
+    assert json.loads(sim("-", input=json.dumps(har("opaque"))).stdout) == redact(har("opaque")) == har("[redacted]")
