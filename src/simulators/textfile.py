@@ -36,8 +36,8 @@ def encode(text: str, encoding: str) -> bytes:
     return text.encode(encoding, _errors(encoding))
 
 
-def json_values(content: bytes) -> Iterator[Json]:
-    """One JSON document, or several that follow each other. A last line that was cut short is left out."""
+def json_items(content: bytes) -> Iterator[Json]:
+    """JSON documents that follow each other, or the items of lists. A last line that was cut short is left out."""
     text = decode(content)[0].removeprefix(_MARK).removesuffix("\x1a")
     decoder, gap, at, is_first = json.JSONDecoder(), re.compile(rf"[\s{_MARK}]*"), 0, True
     while (found := gap.match(text, at)) and (at := found.end()) < len(text):
@@ -48,7 +48,7 @@ def json_values(content: bytes) -> Iterator[Json]:
                 return
             line = getattr(error, "lineno", None) or text.count("\n", 0, at) + 1
             raise Unreadable(f"line {line} is not JSON.") from None
-        yield value
+        yield from value if isinstance(value, list) else [value]
         is_first = False
 
 

@@ -308,6 +308,7 @@ def test_a_journal_reads_the_same_however_it_was_saved(sim_provider, encoding):
     lines = "".join(json.dumps(entry, ensure_ascii=False) + "\r\n" for entry in sim_provider.journal)
     assert "Grüß dich" in (clean := record("-", input=served).stdout)
     assert record("-", input=(lines + '{"version": 1, "ty').encode(encoding)).stdout == clean
+    assert record("-", input=json.dumps(sim_provider.journal, indent=2).encode(encoding)).stdout == clean
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from simulators.scenario import load_text, writer
 
 def read(content: bytes, session: Session) -> None:
     """Add a journal or a transcript. Raises `textfile.Unreadable` when it is neither."""
-    entries = [entry for entry in textfile.json_values(content) if isinstance(entry, dict)]
+    entries = [entry for entry in textfile.json_items(content) if isinstance(entry, dict)]
     if records := traffic.records_among(entries):
         traffic.read(records, session)
     elif entries and not transcripts.read(entries, session):

@@ -36,8 +36,7 @@ def recorded(cli: str, event: str, cwd: str) -> JsonObject:
 
 def captured(content: bytes, event: str) -> list[JsonObject]:
     """This event's payloads in a file of JSON: bare, in a list, or as the `payload` of a journal's records."""
-    items = [item for value in textfile.json_values(content) for item in (value if type(value) is list else [value])]
-    payloads = [item.get("payload", item) for item in items if isinstance(item, dict)]
+    payloads = [item.get("payload", item) for item in textfile.json_items(content) if isinstance(item, dict)]
     named = [payload for payload in payloads if isinstance(payload, dict) and "hook_event_name" in payload]
     if found := [payload for payload in named if payload["hook_event_name"] == event]:
         return found
