@@ -49,6 +49,13 @@ def test_method_path_query_and_body_are_kept(relay, upstream):
     assert get(f"{relay.url}/passthrough/v1/messages").status == 405
 
 
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/chat/completions"])
+def test_a_version_in_the_upstreams_url_is_not_repeated(sim_provider, upstream, path):
+    sim_provider.load({"provider": {"upstream": {"url": f"{upstream.url}/v1/", "api_key": UPSTREAM_KEY}}})
+    assert said(post(sim_provider.url + path, smallest("chat")[1])) == "From upstream."
+    assert upstream.requests[0].path == "/v1/chat/completions"
+
+
 def test_only_misses_go_upstream_and_they_are_no_misses(relay):
     assert [said(chat(relay.url, prompt)) for prompt in ("local", "other")] == ["From here.", "From upstream."]
     assert ([request.rule for request in relay.requests], relay.misses) == (["#1", "upstream"], [])

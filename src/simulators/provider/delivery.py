@@ -121,7 +121,8 @@ class Delivery:
         self._is_late = self._due < now and len(self._unsent) < _MOST_MERGED
         if not self._is_late:
             await self._flush()
-            self._trace.note("pause", pause.seconds)
+        self._trace.note("pause", pause.seconds)
+        if not self._is_late:
             await asyncio.sleep(self._due - time.monotonic())
 
     async def _hold(self, step: Gate) -> None:

@@ -74,7 +74,7 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
     try:
         answer = await visit.request.config_dict[SESSION].request(
             visit.request.method,
-            URL(upstream["url"].rstrip("/") + _without_key(target), encoded=True),
+            URL(_joined(upstream["url"], _without_key(target)), encoded=True),
             headers=_headers(visit, key),
             data=visit.raw or None,
             allow_redirects=False,
@@ -93,6 +93,12 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
 def _certificates() -> ssl.SSLContext:
     """Our own, because `sim provider` does not let aiohttp load any."""
     return ssl.create_default_context()
+
+
+def _joined(base: str, target: str) -> str:
+    """People write OpenAI's base URLs with the version, and clients send it too."""
+    base = base.rstrip("/")
+    return (base.removesuffix("/v1") if target.startswith("/v1/") else base) + target
 
 
 def _without_key(target: str) -> str:
