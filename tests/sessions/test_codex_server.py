@@ -124,9 +124,10 @@ def test_the_messages_of_a_simulated_turn_fit_the_schema_and_spoiled_ones_do_not
 
 
 @pytest.fixture
-def listening():
+def listening(request):
     """A harness, and the address at which its server listens."""
     with Harness(real=IS_REAL) as harness:
+        harness.load(getattr(request, "param", "hello"))
         server = harness.start("codex", "app-server", "--listen", "ws://127.0.0.1:0").process
         yield harness, next(found[1] for line in server.stderr if (found := re.search(r"ws://([\d.:]+)", line)))
         server.terminate()
@@ -165,19 +166,24 @@ def test_listener_keeps_a_turn_for_the_next_client(listening):
     assert (harness.workspace / "ran").exists()
 
 
-def test_turns_that_two_clients_start_at_once_never_overlap(listening):
-    harness, address = listening
-    harness.load({"rules": [{"when": {"side": "compaction"}, "say": "Short."}], "say": "Half of it", "hold": "held"})
+SLOW_TO_STOP = {
+    "rules": [{"when": {"side": "compaction"}, "say": "Short."}, {"say": "Half", "fail": "stall"}],
+    "harness": {"faults": [{"delay": "1s", "after": "account/rateLimits/updated"}]},
+}
+
+
+@pytest.mark.parametrize("listening", [SLOW_TO_STOP], indirect=True)
+def test_two_clients_that_wait_for_a_turn_to_stop_do_not_both_start_the_next(listening):
+    _, address = listening
     with connect(f"ws://{address}") as one, connect(f"ws://{address}") as other:
         talker, compactor = CodexHost(one.send, one), CodexHost(other.send, other)
-        thread = talker.open()
-        for _ in range(10):
-            talker.prompt(thread)
-            asked = [talker.request("turn/interrupt", threadId=thread, turnId="")]
-            asked += [talker.request("turn/start", threadId=thread, input=[{"type": "text", "text": "go"}])]
-            compactor.call("thread/compact/start", threadId=thread)
-            list(map(talker.response, asked))
-            talker.interrupt(thread)
+        talker.prompt(thread := talker.open())
+        talker.until(method="item/agentMessage/delta")
+        talker.request("turn/interrupt", threadId=thread, turnId="")
+        talker.request("turn/start", threadId=thread, input=[{"type": "text", "text": "go"}])
+        talker.until(method="account/rateLimits/updated")
+        compactor.call("thread/compact/start", threadId=thread)
+        talker.call("thread/loaded/list")
     edges = [
         message["method"] for message in talker.heard if message.get("method") in ("turn/started", "turn/completed")
     ]
