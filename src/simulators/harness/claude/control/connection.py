@@ -57,17 +57,20 @@ class Connection:
     def lock(self) -> RLock:
         return self._reporter.lock
 
+    def send(self, frame: JsonObject) -> None:
+        self._reporter.send(frame)
+
     def ask(self, request: JsonObject, flush: bool = False) -> Question:
         with self._reporter.lock:
             request_id = self._ids.uuid()
             frame = {"type": "control_request", "request_id": request_id, **({"flush": True} if flush else {})}
             cancellation = {"type": "control_cancel_request", "request_id": request_id}
-            question = Question(frame | {"request": request}, lambda: self._reporter.send(cancellation))
+            question = Question(frame | {"request": request}, lambda: self.send(cancellation))
             if self.has_hung_up:
                 question.bell.ring()
             else:
                 self._open[request_id], question.was_sent = question, True
-                self._reporter.send(question.frame)
+                self.send(question.frame)
             return question
 
     def wait(self, cancel: Cancel, seconds: float | None, *questions: Question) -> bool:
@@ -90,12 +93,14 @@ class Connection:
     def pending(self, subtype: str) -> list[JsonObject]:
         return [asked.frame for asked in self._open.values() if asked.frame["request"]["subtype"] == subtype]
 
-    def take(self, response: JsonObject) -> bool:
-        """False when nobody waits for it."""
+    def take(self, frame: JsonObject) -> None:
+        """A response for which nobody waits is passed over."""
+        response = loose.mapping(frame, "response")
         if question := self._open.pop(loose.text(response, "request_id"), None):
             question.response = response
             question.bell.ring()
-        return question is not None
+            if self._reporter.replays:
+                self.send(frame)
 
     def hang_up(self) -> None:
         with self._reporter.lock:
@@ -107,8 +112,8 @@ class Connection:
 class Request:
     """A request from the host."""
 
-    def __init__(self, reporter: Reporter, frame: JsonObject) -> None:
-        self._reporter = reporter
+    def __init__(self, connection: Connection, frame: JsonObject) -> None:
+        self._connection = connection
         self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
         self.fields = loose.mapping(frame, "request")
         self.subtype = str(self.fields.get("subtype", "undefined"))
@@ -120,4 +125,4 @@ class Request:
         self._respond("error", {"error": str(failure), **failure.fields})
 
     def _respond(self, subtype: str, fields: JsonObject) -> None:
-        self._reporter.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})
+        self._connection.send({"type": "control_response", "response": {"subtype": subtype, **self._id, **fields}})

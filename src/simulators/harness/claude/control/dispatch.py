@@ -8,30 +8,20 @@ from simulators.harness.claude import prompts
 from simulators.harness.claude.control.backlog import Prompt
 from simulators.harness.claude.control.connection import Connection, Request
 from simulators.harness.claude.control.methods import Methods
-from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.errors import Exit
 
 
-class Dispatcher:
-    def __init__(self, session: LiveSession, connection: Connection) -> None:
-        self._turns = session.turns
-        self._reporter = session.reporter
-        self._connection = connection
-        self._methods = Methods(session, connection)
-
-    def receive(self, frame: JsonObject) -> None:
-        """A line of any other type is passed over."""
-        match frame.get("type"):
-            case "user" if _is_prompt(loose.mapping(frame, "message")):
-                self._methods.begin()
-                self._turns.submit(Prompt(frame))
-            case "control_request":
-                if not frame.get("request"):
-                    raise Exit(1, "Error: Missing request on control_request")
-                self._methods.handle(Request(self._reporter, frame))
-            case "control_response":
-                if self._connection.take(loose.mapping(frame, "response")) and self._reporter.replays:
-                    self._reporter.send(frame)
+def receive(methods: Methods, connection: Connection, frame: JsonObject) -> None:
+    """A line of any other type is passed over."""
+    match frame.get("type"):
+        case "user" if _is_prompt(loose.mapping(frame, "message")):
+            methods.submit(Prompt(frame))
+        case "control_request":
+            if not frame.get("request"):
+                raise Exit(1, "Error: Missing request on control_request")
+            methods.handle(Request(connection, frame))
+        case "control_response":
+            connection.take(frame)
 
 
 def parsed(line: str) -> JsonObject:

@@ -12,9 +12,9 @@ from simulators.harness import host, loose
 from simulators.harness.argv import Arguments
 from simulators.harness.cancel import Cancel, Interrupted
 from simulators.harness.claude import lifecycle
-from simulators.harness.claude.control import options
+from simulators.harness.claude.control import dispatch, options
 from simulators.harness.claude.control.connection import Connection
-from simulators.harness.claude.control.dispatch import Dispatcher, parsed
+from simulators.harness.claude.control.methods import Methods
 from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.errors import Exit
@@ -30,15 +30,15 @@ _NOT_INITIALIZE = (
 
 def run(runtime: Runtime, arguments: Arguments) -> int:
     patience = _Patience(runtime.cancel)
-    frames = map(parsed, host.lines(runtime, patience))
+    frames = map(dispatch.parsed, host.lines(runtime, patience))
     first = _await_initialize(arguments, frames) if "--await-initialize" in arguments else []
     session = lifecycle.begin(lifecycle.load(runtime, arguments, Reporter), LiveSession)
     connection = Connection(session.reporter)
-    dispatcher = Dispatcher(session, connection)
+    methods = Methods(session, connection)
 
     def converse() -> None:
         patience.lock = session.reporter.lock
-        Thread(target=_read, args=(chain(first, frames), session, connection, dispatcher), daemon=True).start()
+        Thread(target=_read, args=(chain(first, frames), session, connection, methods), daemon=True).start()
         try:
             session.serve()
         finally:
@@ -52,9 +52,9 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
 class _Patience(Cancel):
     """How stdin is awaited: as the main thread waits, until the reader takes over and has a lock to let go of."""
 
-    def __init__(self, signals: Cancel) -> None:
+    def __init__(self, main: Cancel) -> None:
         super().__init__()
-        self._main = signals
+        self._main = main
         self.lock: RLock | None = None
 
     def wait(self, seconds: float | None, read: Sequence[int] = (), write: Sequence[int] = ()) -> list[int]:
@@ -69,11 +69,11 @@ class _Patience(Cancel):
             self.lock.acquire()
 
 
-def _read(frames: Iterator[JsonObject], session: LiveSession, connection: Connection, dispatcher: Dispatcher) -> None:
+def _read(frames: Iterator[JsonObject], session: LiveSession, connection: Connection, methods: Methods) -> None:
     with session.reporter.lock:
         try:
             while not connection.has_hung_up and (frame := next(frames, None)) is not None:
-                dispatcher.receive(frame)
+                dispatch.receive(methods, connection, frame)
         except Exception as error:
             session.turns.abort(error)
         connection.hang_up()

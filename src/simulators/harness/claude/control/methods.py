@@ -61,11 +61,12 @@ class Methods:
         except RequestFailed as failure:
             request.refuse(failure)
 
-    def begin(self) -> None:
-        """Before the first prompt, with or without `initialize`."""
+    def submit(self, prompt: backlog.Prompt) -> None:
+        """The first prompt connects the hosted servers, if no `initialize` has."""
         if not self._has_begun:
             self._has_begun = True
             self._servers.connect_hosted([], {})
+        self._turns.submit(prompt)
 
     def _unsupported(self, request: Request) -> None:
         self._app.runtime.not_modelled(f"the control request {request.subtype}")

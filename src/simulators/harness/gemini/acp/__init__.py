@@ -1,1 +1,4 @@
-"""`gemini --acp`: the Agent Client Protocol on stdio. A one-shot run imports none of it."""
+"""`gemini --acp`: the Agent Client Protocol on stdio.
+
+The main thread reads the client's lines. Each turn, and each opening of a session, runs on a thread of its own.
+"""
