@@ -30,8 +30,9 @@ def row(page, heading):
 
 
 @pytest.mark.parametrize("text", blocks("yaml"), ids=range(len(blocks("yaml"))))
-def test_a_scenario_in_the_manual_loads_and_passes_its_examples(text):
-    script = scenario.load_text(text.replace("api_key_env", "api_key").encode(), "manual")
+def test_a_scenario_in_the_manual_loads_and_passes_its_examples(text, tmp_path):
+    (path := tmp_path / "manual.yaml").write_text(text.replace("api_key_env", "api_key"))
+    script = scenario.load(path)
     assert [problem for example in script["examples"] for problem in examples.problems(script, example)] == []
 
 

@@ -22,7 +22,7 @@ def write_text(path: str, text: str) -> None:
 
 def replace_text(path: str, text: str) -> None:
     """So that no reader ever sees half of it."""
-    target = os.path.realpath(path)
+    target = os.path.realpath(path) if os.path.islink(path) else path
     draft = f"{target}.{os.urandom(4).hex()}.tmp"
     write_text(draft, text)
     os.replace(draft, target)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Failure, Json, compact_json
@@ -165,16 +165,16 @@ class Playback:
         return self._wire.framing.encode(frame.event, data)
 
     def _encoded(self, stream: Iterable[Frame | Series]) -> Iterator[bytes]:
-        encode, dump = self._wire.framing.encode, self._dump
-        for part in stream:
-            if isinstance(part, Frame):
-                yield self._encode(part)
-                continue
-            data, event, _ = part.frame_for(_PLACEHOLDER)
-            around = dump(data).split(dump(_PLACEHOLDER))
-            for piece in part.pieces:
-                # A request can put the placeholder in a frame too, as its model's name.
-                yield encode(event, dump(piece).join(around) if len(around) == 2 else dump(part.frame_for(piece).data))
+        return chain.from_iterable(
+            [self._encode(part)] if isinstance(part, Frame) else self._encoded_series(part) for part in stream
+        )
+
+    def _encoded_series(self, series: Series) -> Iterator[bytes]:
+        around = self._encode(series.frame_for(_PLACEHOLDER)).split(self._dump(_PLACEHOLDER))
+        # A request can put the placeholder in a frame too, as its model's name.
+        if self._wire.framing.is_plain and len(around) == 2:
+            return map(bytes.join, map(self._dump, series.pieces), repeat(around))
+        return map(self._encode, map(series.frame_for, series.pieces))
 
     def _delay(self, chunk: int) -> float:
         first, between, jitter = self._answer.pace

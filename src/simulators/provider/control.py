@@ -50,8 +50,6 @@ async def _put(request: web.Request) -> tuple[int, Json]:
         script = await asyncio.to_thread(scenario.load_text, content, name)
     except scenario.ScenarioError as error:
         raise Refused(str(error)) from None
-    if script["provider"].get("upstream"):
-        raise Refused(f"{name}: provider.upstream: a scenario that comes over the network cannot name an upstream")
     request.config_dict[SCOPES].put(name, script)
     base = request.path.partition("/_sim/")[0] + ("" if name == DEFAULT else f"/scopes/{name}")
     return 200, {"id": name, "url": f"{request.scheme}://{request.host}{base}"}

@@ -61,18 +61,16 @@ _LOOPBACK = ("127.0.0.1", "localhost")
 def changes(url: str, key: str, current: Mapping[str, str], wires: Iterable[str] = NAMES) -> dict[str, str | None]:
     """What to set in an environment, and (as None) what to take out of it."""
     wires = tuple(wires)
-    vendors = "|".join(_VENDORS[wire] for wire in wires)
+    names, vendors = list(current), re.compile("|".join(_VENDORS[wire] for wire in wires))
     result: dict[str, str | None] = {
-        name: None
-        for name in current
-        if re.match(vendors, name) and (is_secret_name(name) or re.fullmatch(_DETOURS, name))
+        name: None for name in filter(vendors.match, names) if is_secret_name(name) or re.fullmatch(_DETOURS, name)
     }
     for wire in wires:
         result |= {name: value.format(url=url.rstrip("/"), key=key) for name, value in _BY_WIRE[wire].items()}
         result |= {name: current.get(name) or value for name, value in _FALLBACKS.get(wire, {}).items()}
     if "GOOGLE_API_KEY" in result:
         result["GOOGLE_API_KEY"] = key
-    if any(name.lower() in ("http_proxy", "all_proxy") for name in current):
+    if {"http_proxy", "all_proxy"} & set(map(str.lower, names)):
         direct = (current.get("no_proxy") or current.get("NO_PROXY") or "").split(",")
         result |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(dict.fromkeys(filter(None, (*direct, *_LOOPBACK)))))
     return result

@@ -62,9 +62,9 @@ class Loader:
 
     def _script(self, document: Document, name: str, folder: str) -> Script:
         scenario = _checked(document)
-        if self._bundled_only and scenario.provider.upstream and scenario.provider.upstream.api_key_env:
-            problem = "a scenario that comes over the network cannot read the server's environment"
-            raise ScenarioError(document.describe(("provider", "upstream", "api_key_env"), problem))
+        if self._bundled_only and scenario.provider.upstream:
+            problem = "a scenario that comes over the network cannot name an upstream"
+            raise ScenarioError(document.describe(("provider", "upstream"), problem))
         rules = self._rules(document, scenario, "", folder, ())
         return {
             "name": name,

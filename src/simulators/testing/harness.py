@@ -90,16 +90,17 @@ class Harness:
     @property
     def env(self) -> dict[str, str]:
         """The whole environment for a process that is to find these CLIs and this provider."""
-        return environment.applied(os.environ, self._env_changes())
+        return environment.applied(self.provider.env, self._env_changes())
 
     def _env_changes(self) -> dict[str, str | None]:
+        """Beyond the provider's."""
         path = os.environ.get("PATH", os.defpath).split(os.pathsep)
         path = list(dict.fromkeys([str(self._bin), *path])) if self._bin else path
         # These would make a CLI think that it runs inside the agent that runs the tests, or play something else.
         inherited = dict.fromkeys(
             ("SIM_SCENARIO", "SIM_RUN", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CODEX_THREAD_ID")
         )
-        return {**self.provider._env_changes(), **inherited, **self._variables, "PATH": os.pathsep.join(path)}
+        return {**inherited, **self._variables, "PATH": os.pathsep.join(path)}
 
     def path(self, cli: str) -> str:
         """The CLI's program. A fake's works even with an emptied environment."""

@@ -132,6 +132,8 @@ class Framing(NamedTuple):
     decode: Callable[[Iterable[bytes]], Iterator[tuple[str, str]]]
     garbage: Callable[[str], bytes]
     """A frame of this event that does not parse."""
+    is_plain: bool = False
+    """It only puts bytes around the data, whatever that is, so one frame can be the template for others."""
 
 
 class Wire(NamedTuple):

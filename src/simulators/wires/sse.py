@@ -41,4 +41,4 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
         unfinished.append(rest)
 
 
-FRAMING = Framing(CONTENT_TYPE, encode, decode, garbage=lambda event: encode(event, GARBAGE))
+FRAMING = Framing(CONTENT_TYPE, encode, decode, garbage=lambda event: encode(event, GARBAGE), is_plain=True)
