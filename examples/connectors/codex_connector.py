@@ -1,6 +1,6 @@
 """A connector over openai-codex. Only its blocking client takes an approval handler, so that runs on threads."""
 
-from asyncio import to_thread
+from asyncio import create_task, to_thread
 
 from openai_codex.client import CodexClient, CodexConfig
 from queueing import QueueingConnector
@@ -30,10 +30,10 @@ class CodexConnector(QueueingConnector):
 
     async def take_turn(self, text):
         settings = {"model": self._model, "outputSchema": self.setup.schema}
-        self._turn_id = (await to_thread(self._client.turn_start, self.session_id, text, settings)).turn.id
-        answer = ""
+        self._starting = create_task(to_thread(self._client.turn_start, self.session_id, text, settings))
+        turn_id, answer = (await self._starting).turn.id, ""
         while True:
-            notice = await to_thread(self._client.next_turn_notification, self._turn_id)
+            notice = await to_thread(self._client.next_turn_notification, turn_id)
             match notice.method, notice.payload.model_dump(mode="json"):
                 case "item/agentMessage/delta", {"delta": piece}:
                     self.emit("text", text=piece)
@@ -49,7 +49,8 @@ class CodexConnector(QueueingConnector):
                     return turn["status"], turn["error"]["message"] if turn["error"] else answer
 
     async def interrupt(self):
-        await to_thread(self._client.turn_interrupt, self.session_id, self._turn_id)
+        # The model can be at work before the turn's id has come back.
+        await to_thread(self._client.turn_interrupt, self.session_id, (await self._starting).turn.id)
 
     async def set_model(self, model):
         self._model = model

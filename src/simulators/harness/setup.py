@@ -8,10 +8,10 @@ class Setup(Protocol):
     HOOK_EVENTS: tuple[str, ...]
 
     def configure(self, home: str, url: str, key: str, workspace: str) -> dict[str, str]:
-        """Write the CLI's configuration below `home`, and give the variables that make it use that.
+        """Write the CLI's configuration in a new `home`, and give the variables that make it use that.
 
         With both, the CLI calls only the provider at `url`, trusts `workspace`, and neither updates itself nor
-        sends telemetry. HOME may stay the account's own.
+        sends telemetry. HOME may stay the account's own. `workspace` has its links resolved.
         """
 
     def add_hook(self, home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:

@@ -16,6 +16,7 @@ from simulators.provider.scope import Listener
 from simulators.provider.visit import Visit
 
 _SCOPE_PREFIX = "/scopes/"
+_CROWD = 32
 
 
 def create_app(source: scenario.Source = "hello") -> web.Application:
@@ -77,6 +78,8 @@ async def _answer(visit: Visit, route: routes.Route) -> web.StreamResponse:
                 visit.record(route.kind)
         if route.kind != "open":
             admission.check_key(visit)
+        if len(visit.scope.in_flight) > _CROWD:
+            await visit.queue()
         return await route.handle(visit)
     except Refused as refused:
         return await visit.refuse(refused.failure)

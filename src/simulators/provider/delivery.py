@@ -28,14 +28,15 @@ class Delivery:
         trace: Trace,
         headers: Mapping[str, str],
         on_end: Callable[[], None],
+        began: float | None = None,
     ) -> None:
-        """It keeps `trace` up to date, and calls `on_end` once that is final."""
+        """It keeps `trace` up to date, and calls `on_end` once that is final. Pauses count from `began`, or now."""
         self._request = request
         self._trace = trace
         self._on_end = on_end
         self._headers = headers
         self._gates = gates
-        self._due = time.monotonic()
+        self._due = began or time.monotonic()
         self._head: Head | None = None
         self._unsent: list[Data] = []
         self._is_late = False

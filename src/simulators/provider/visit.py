@@ -1,5 +1,7 @@
 """One HTTP request to a scope: what it holds, what is noted about it, and how it is answered."""
 
+import asyncio
+import time
 from collections.abc import Iterable, Mapping
 from email.utils import formatdate
 
@@ -38,6 +40,7 @@ class Visit:
         self._kind = ""
         self._entry: Exchange | None = None
         self._journal = scope.journal
+        self._arrived: float | None = None
 
     @property
     def keys(self) -> list[str]:
@@ -53,6 +56,11 @@ class Visit:
         self._entry, self._kind = Exchange(kind, self.notes, self.headers, self.raw, self.trace, known), kind
         self._journal = self.scope.journal
         self._journal.add(self._entry)
+
+    async def queue(self) -> None:
+        """Let the rest of a burst arrive first, so that no paced reply is late by the work done for those before it."""
+        self._arrived = time.monotonic()
+        await asyncio.sleep(0)
 
     def finish(self) -> None:
         self.trace.end("cancelled")
@@ -71,7 +79,7 @@ class Visit:
         """A relayed answer is not `ours`, and gets none of our headers."""
         date = {} if self.scope.script["clock"] == "real" else {"date": _SCRIPTED_DATE}
         headers = {"server": "agent-simulators", PROVIDER_HEADER: "1", **date, **self.extra_headers} if ours else {}
-        return Delivery(self.request, self.scope.gates, self.trace, headers, self.finish)
+        return Delivery(self.request, self.scope.gates, self.trace, headers, self.finish, self._arrived)
 
     async def answer(self, document: Json, content_type: str = "application/json") -> web.StreamResponse:
         data = document.encode() if isinstance(document, str) else dump(document)

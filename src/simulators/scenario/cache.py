@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from simulators import folders
@@ -57,6 +58,7 @@ def _fingerprint(content: bytes) -> str:
     return digest(content.decode("latin-1"))
 
 
+@cache
 def _compiler() -> str:
     with os.scandir(os.path.dirname(__file__)) as files:
         return digest(*sorted((file.path, file.stat().st_mtime_ns) for file in files if file.name.endswith(".py")))

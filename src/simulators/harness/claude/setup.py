@@ -2,7 +2,7 @@
 
 import os
 
-from simulators.conversation import JsonObject
+from simulators.conversation import JsonObject, compact_json
 from simulators.harness import files
 
 HOOK_EVENTS: tuple[str, ...] = (
@@ -37,9 +37,9 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
     state = {
         "hasCompletedOnboarding": True,
         "customApiKeyResponses": {"approved": [key[-_KEY_TAIL:]], "rejected": []},
-        "projects": {os.path.realpath(workspace): {"hasTrustDialogAccepted": True}},
+        "projects": {workspace: {"hasTrustDialogAccepted": True}},
     }
-    files.update_object(os.path.join(folder, ".claude.json"), lambda old: old.update(files.merged(old, state)))
+    files.write_text(os.path.join(folder, ".claude.json"), compact_json(state))
     return {
         "CLAUDE_CONFIG_DIR": folder,
         "ANTHROPIC_BASE_URL": url,

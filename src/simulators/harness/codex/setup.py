@@ -20,7 +20,7 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
         # With plugins on, the real CLI fetches the vendor's marketplace.
         "features": {"plugins": False},
         "model_providers": {"sim": {"name": "sim", "base_url": base_url, "env_key": "OPENAI_API_KEY"}},
-        "projects": {os.path.realpath(workspace): {"trust_level": "trusted"}},
+        "projects": {workspace: {"trust_level": "trusted"}},
     }
     folder = _folder(home)
     files.write_text(os.path.join(folder, "config.toml"), toml.dumps(settings))

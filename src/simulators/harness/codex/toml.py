@@ -1,9 +1,8 @@
 """Reads and writes `config.toml`. The standard library only reads TOML, and takes a while to import."""
 
-import json
 from collections.abc import Callable, Iterator
 
-from simulators.conversation import Json, JsonObject
+from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness import files
 
 
@@ -54,5 +53,5 @@ def _value(value: Json) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, str | bool):
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        return compact_json(value).replace("\x7f", "\\u007f")
     return str(value)

@@ -2,7 +2,7 @@
 
 import os
 
-from simulators.conversation import JsonObject
+from simulators.conversation import compact_json
 from simulators.harness import files
 
 HOOK_EVENTS: tuple[str, ...] = (
@@ -29,7 +29,7 @@ _SETTINGS = {
 
 
 def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
-    _add_settings(home, _SETTINGS)
+    files.write_text(_settings_file(home), compact_json(_SETTINGS))
     return {
         "GEMINI_CLI_HOME": home,
         "GOOGLE_GEMINI_BASE_URL": url,
@@ -45,9 +45,10 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
     hook = {"type": "command", "command": command, **({} if timeout is None else {"timeout": round(timeout * 1000)})}
     group = {**({} if matcher is None else {"matcher": matcher}), "hooks": [hook]}
-    _add_settings(home, {"hooks": {event: [group]}})
+    files.update_object(
+        _settings_file(home), lambda settings: settings.setdefault("hooks", {}).setdefault(event, []).append(group)
+    )
 
 
-def _add_settings(home: str, more: JsonObject) -> None:
-    path = os.path.join(home, ".gemini", "settings.json")
-    files.update_object(path, lambda settings: settings.update(files.merged(settings, more, add_lists=True)))
+def _settings_file(home: str) -> str:
+    return os.path.join(home, ".gemini", "settings.json")
