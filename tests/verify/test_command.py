@@ -191,12 +191,16 @@ def test_a_scenario_without_examples_needs_a_prompt(machine):
     assert "has no `examples` to take prompts from. Give --prompt." in done.stderr
 
 
-def test_a_signal_ends_the_cli_and_removes_its_home(machine):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda stop: stop.name)
+def test_a_signal_ends_the_cli_and_removes_its_home(machine, stop):
     os.mkfifo(started := machine.root / "started")
     install_stand_in(machine, f'echo $$ "$HOME" > {started}; exec sleep 600')
-    with subprocess.Popen(machine.command("hello", *CODEX), env=machine.env, stderr=subprocess.DEVNULL) as sim:
+    command = machine.command("hello", *CODEX)
+    if stop != signal.SIGINT:
+        command = ["/bin/sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]  # As a script's background job starts.
+    with subprocess.Popen(command, env=machine.env, stderr=subprocess.DEVNULL) as sim:
         pid, home = started.read_text().split()
-        sim.send_signal(signal.SIGTERM)
+        sim.send_signal(stop)
     assert sim.returncode == 1
     assert not Path(home).exists()
     with pytest.raises(ProcessLookupError):

@@ -26,8 +26,10 @@ def verify(
     path, obstacle = os.path.abspath(library.locate(scenario)), referee.obstacle(scenarios.load(scenario))
 
     async def all_clis() -> list[Finding]:
+        main = asyncio.current_task()
+        assert main is not None
         for number in (signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, signal.raise_signal, signal.SIGINT)
+            asyncio.get_running_loop().add_signal_handler(number, main.cancel)
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(one_cli(cli)) for cli in clis]
         return [task.result() for task in tasks]
@@ -42,7 +44,10 @@ def verify(
         progress(cli, len(prompts))
         return finding._replace(outcomes=outcomes)
 
-    return asyncio.run(all_clis())
+    try:
+        return asyncio.run(all_clis())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
 def _identify(cli: str, timeout: float) -> Finding:
