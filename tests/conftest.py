@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 
 import pytest
 
@@ -15,6 +16,10 @@ def pytest_configure():
     for name in list(os.environ):
         if re.match(r"(?i)(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AZURE|AWS|SIM_|(HTTPS?|ALL)_PROXY)", name):
             del os.environ[name]
+    # A background job and `nohup` start with these ignored, which the processes that tests signal would inherit.
+    for number, handler in {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}.items():
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 @pytest.hookimpl(wrapper=True)

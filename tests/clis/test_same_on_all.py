@@ -102,11 +102,12 @@ def test_results_are_the_tools_own_output(player):
     steps = [
         {"call": [{"shell": "true"}, {"read": "a.txt"}]},
         {"edit": {"path": "a.txt", "old": "words", "new": "edits"}},
-        {"shell": "cat a.txt; echo oops >&2; exit 3"},
+        # One stream only: the real codex joins stdout and stderr in whichever order it reads them.
+        {"shell": "cat a.txt >&2; exit 3"},
     ]
     failed = {"when": {"tool_error": True, "cli": player.cli}, "say": "{{ [results[0], results[1], result, exit] }}"}
     answer = player.answer({"execute": True, "rules": [failed], "steps": steps})
-    assert json.loads(answer) == ["", "one\n\ntwo words\n", "one\n\ntwo edits\noops", 3]
+    assert json.loads(answer) == ["", "one\n\ntwo words\n", "one\n\ntwo edits", 3]
 
 
 def test_hooks_deny_a_call_and_send_the_model_back(player):
