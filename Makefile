@@ -2,13 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
 
-.PHONY: demo test test-all lint bench install record langbot babysitter clean
+.PHONY: demo test test-tools test-all lint bench install record langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
 
-test: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed
-	$(BIN)/pytest -n auto $(ARGS)
+test: test-tools
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+test-tools: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed
 
 # With the slow tests too: the soak, the whole library on the real CLIs, and every way to install.
 test-all:
