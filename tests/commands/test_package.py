@@ -22,7 +22,7 @@ def wheel(folder):
 
 
 def git_url(folder):
-    return f"agent-simulators @ git+{CHECKOUT.as_uri()}"
+    return f"git+{CHECKOUT.as_uri()}"
 
 
 def pip(python, requirement):
