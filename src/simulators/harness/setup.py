@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Protocol, cast
 
+from simulators.harness import files
+
 
 class Setup(Protocol):
     HOOK_EVENTS: tuple[str, ...]
@@ -20,3 +22,10 @@ class Setup(Protocol):
 
 def of(cli: str) -> Setup:
     return cast(Setup, import_module(f"simulators.harness.{cli}.setup"))
+
+
+def append_hook(path: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
+    """Add a command hook to a settings file of claude's or gemini's. `timeout` is in that CLI's own unit."""
+    hook = {"type": "command", "command": command, **({} if timeout is None else {"timeout": timeout})}
+    group = {**({} if matcher is None else {"matcher": matcher}), "hooks": [hook]}
+    files.update_object(path, lambda settings: settings.setdefault("hooks", {}).setdefault(event, []).append(group))

@@ -2,8 +2,9 @@
 
 import os
 
-from simulators.conversation import JsonObject, compact_json
+from simulators.conversation import compact_json
 from simulators.harness import files
+from simulators.harness.setup import append_hook
 
 HOOK_EVENTS: tuple[str, ...] = (
     "Setup",
@@ -51,9 +52,4 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
 
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
-    hook: JsonObject = {"type": "command", "command": command} | ({} if timeout is None else {"timeout": timeout})
-    group: JsonObject = {"hooks": [hook]} if matcher is None else {"matcher": matcher, "hooks": [hook]}
-    files.update_object(
-        os.path.join(home, ".claude", "settings.json"),
-        lambda settings: settings.setdefault("hooks", {}).setdefault(event, []).append(group),
-    )
+    append_hook(os.path.join(home, ".claude", "settings.json"), event, command, matcher, timeout)

@@ -4,6 +4,7 @@ import os
 
 from simulators.conversation import compact_json
 from simulators.harness import files
+from simulators.harness.setup import append_hook
 
 HOOK_EVENTS: tuple[str, ...] = (
     "SessionStart",
@@ -43,11 +44,7 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
 
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
-    hook = {"type": "command", "command": command, **({} if timeout is None else {"timeout": round(timeout * 1000)})}
-    group = {**({} if matcher is None else {"matcher": matcher}), "hooks": [hook]}
-    files.update_object(
-        _settings_file(home), lambda settings: settings.setdefault("hooks", {}).setdefault(event, []).append(group)
-    )
+    append_hook(_settings_file(home), event, command, matcher, None if timeout is None else round(timeout * 1000))
 
 
 def _settings_file(home: str) -> str:
