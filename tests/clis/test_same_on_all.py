@@ -99,15 +99,16 @@ def test_without_execute_nothing_runs(player):
 
 def test_results_are_the_tools_own_output(player):
     player.fake.write({"work/a.txt": "one\n\ntwo words\n"})
+    # The real codex joins stdout and stderr in whichever order it reads them.
+    one_pipe = "exec 2>&1; " if (player.cli, player.way) == ("codex", "real") else ""
     steps = [
         {"call": [{"shell": "true"}, {"read": "a.txt"}]},
         {"edit": {"path": "a.txt", "old": "words", "new": "edits"}},
-        # One stream only: the real codex joins stdout and stderr in whichever order it reads them.
-        {"shell": "cat a.txt >&2; exit 3"},
+        {"shell": f"{one_pipe}cat a.txt; echo oops >&2; exit 3"},
     ]
     failed = {"when": {"tool_error": True, "cli": player.cli}, "say": "{{ [results[0], results[1], result, exit] }}"}
     answer = player.answer({"execute": True, "rules": [failed], "steps": steps})
-    assert json.loads(answer) == ["", "one\n\ntwo words\n", "one\n\ntwo edits", 3]
+    assert json.loads(answer) == ["", "one\n\ntwo words\n", "one\n\ntwo edits\noops", 3]
 
 
 def test_hooks_deny_a_call_and_send_the_model_back(player):
