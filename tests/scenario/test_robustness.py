@@ -5,6 +5,7 @@ import os
 import resource
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -122,6 +123,23 @@ def test_a_damaged_cache_entry_is_passed_over(tmp_path, damage):
     script = scenario.load(path)
     Path(cache._entry(str(path))).write_bytes(damage)
     assert scenario.load(path) == script
+
+
+def test_a_scenario_is_not_taken_for_another_in_its_slot_that_includes_it(tmp_path):
+    (base := tmp_path / "base.yaml").write_text("say: base")
+    paths = (str(tmp_path / f"{number}.yaml") for number in count())
+    other = Path(next(path for path in paths if cache._entry(path) == cache._entry(str(base))))
+    other.write_text("include: ./base.yaml\nrules: [{say: other}]")
+    assert [scenario.load(path)["name"] for path in (other, base, other)] == [other.stem, "base", other.stem]
+
+
+def test_an_include_from_home_follows_home(tmp_path, monkeypatch):
+    (path := tmp_path / "s.yaml").write_text("include: ~/mine.yaml")
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "mine.yaml").write_text(f"say: {name}")
+        monkeypatch.setenv("HOME", str(tmp_path / name))
+        assert name in json.dumps(scenario.load(path)["rules"])
 
 
 def test_a_change_that_keeps_the_size_and_time_is_seen(tmp_path):

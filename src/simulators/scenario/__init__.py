@@ -35,8 +35,8 @@ def load(source: Source) -> Script:
 
         loader = Loader()
         script = loader.from_file(path)
-        # A key does not belong in a cache.
-        if not script["provider"].get("upstream"):
+        # A key does not belong in a cache, and nor does what another HOME would compile differently.
+        if not (script["provider"].get("upstream") or loader.depends_on_home):
             cache.write(path, script, loader.sources)
     return script
 

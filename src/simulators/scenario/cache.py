@@ -1,7 +1,7 @@
 """Compiled scenarios on disk, so that a fake CLI starts without YAML, pydantic or Jinja.
 
-An entry is JSON and never code. It counts only while every file that went into it has the same content and
-the compiler is the same. A cache that cannot be read or written only costs time.
+An entry is JSON and never code. It counts only for the very path that it was made for, and only while every file that
+went into it has the same content and the compiler is the same. A cache that cannot be read or written only costs time.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def read(path: str) -> Script | None:
     try:
         with open(_entry(path), "rb") as file:
             entry = json.load(file)
-        if entry["compiler"] != _compiler() or path not in entry["sources"] or not os.path.isfile(path):
+        if (entry["path"], entry["compiler"]) != (path, _compiler()) or not os.path.isfile(path):
             return None
         for source, fingerprint in entry["sources"].items():
             with open(source, "rb") as file:
@@ -42,9 +42,13 @@ def write(path: str, script: Script, sources: Mapping[str, bytes]) -> None:
     try:
         target = _entry(path)
         draft = f"{target}.{os.urandom(4).hex()}"
-        with open(draft, "w") as file:
-            json.dump({"compiler": _compiler(), "sources": fingerprints, "script": script}, file)
-        os.replace(draft, target)
+        file = open(draft, "x")  # noqa: SIM115
+        try:
+            with file:
+                json.dump({"path": path, "compiler": _compiler(), "sources": fingerprints, "script": script}, file)
+            os.replace(draft, target)
+        except OSError:
+            os.unlink(draft)
     except OSError:
         return
 
@@ -61,4 +65,6 @@ def _fingerprint(content: bytes) -> str:
 @cache
 def _compiler() -> str:
     with os.scandir(os.path.dirname(__file__)) as files:
-        return digest(*sorted((file.path, file.stat().st_mtime_ns) for file in files if file.name.endswith(".py")))
+        modules = [(file.path, file.stat()) for file in files if file.name.endswith(".py")]
+    # An installer may set the time of the content, but not that of the inode.
+    return digest(*sorted((path, status.st_mtime_ns, status.st_ctime_ns) for path, status in modules))

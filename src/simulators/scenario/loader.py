@@ -31,6 +31,7 @@ _EXPECTED = {
 class Loader:
     def __init__(self, bundled_only: bool = False) -> None:
         self.sources: dict[str, bytes] = {}
+        self.depends_on_home = False
         self._bundled_only = bundled_only
         self._including: list[str] = []
         self._files_read = 0
@@ -101,6 +102,7 @@ class Loader:
             path = library.locate(reference, folder, self._bundled_only)
         except ScenarioError as error:
             raise Mistake(str(error), "include", index) from None
+        self.depends_on_home |= reference.startswith("~")
         if os.path.realpath(path) in self._including:
             raise Mistake(f"'{reference}' includes itself", "include", index)
         self._including.append(os.path.realpath(path))
