@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping
 from typing import Any
 
 _GRACE_SECONDS = 2
@@ -34,34 +33,46 @@ def _exists(pid: int) -> bool:
     return True
 
 
-def stop_strays(marks: Mapping[str, str]) -> None:
-    """Kill descendants that have left their group. Linux shows them by the variables that they inherited."""
-    wanted = [os.fsencode(f"\0{name}={value}") for name, value in marks.items()]
-    for pid in _processes("environ", wanted):
+def new_mark() -> str:
+    """The name of a variable for descendants to inherit. Names, unlike values, add up when harnesses are nested."""
+    return f"SIM_MARK_{os.urandom(12).hex().upper()}"
+
+
+def stop_strays(name: str, value: str) -> None:
+    """Kill descendants that have left their group. Linux shows them by a variable that they inherited."""
+    for pid in _processes("environ", f"\0{name}={value}\0"):
         _send(pid, signal.SIGKILL)
 
 
 def stop_fakes(folder: str) -> None:
     """Stop the shims in this folder, whoever has started them. Linux shows them by their command lines."""
-    # With the flags of a shim's interpreter, so that a program that is only given the path is spared.
-    wanted = [os.fsencode(f"\0-IS\0{folder}/")]
-    for pid in (running := _processes("cmdline", wanted)):
+    for pid in (running := _fakes(folder)):
         _send(pid, signal.SIGTERM)
     # They are not our children, so there is nothing to wait on.
     deadline = time.monotonic() + _GRACE_SECONDS
     while running and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
-        running = _processes("cmdline", wanted)
+        running = _fakes(folder)
     for pid in running:
         _send(pid, signal.SIGKILL)
 
 
-def _processes(fact: str, wanted: list[bytes]) -> list[int]:
+def _fakes(folder: str) -> list[int]:
+    found = []
+    # With the flags of a shim's interpreter, so that a program that is only given the path is spared.
+    for pid in _processes("cmdline", f"\0-IS\0{folder}/"):
+        # In a container, the same path is another folder.
+        with contextlib.suppress(OSError):
+            if os.path.samefile(f"/proc/{pid}/root{folder}", folder):
+                found.append(pid)
+    return found
+
+
+def _processes(fact: str, wanted: str) -> list[int]:
     found = []
     for pid in filter(str.isdecimal, os.listdir("/proc") if os.path.isdir("/proc") else ()):
         with contextlib.suppress(OSError), open(f"/proc/{pid}/{fact}", "rb") as file:
-            content = b"\0" + file.read()
-            if all(mark in content for mark in wanted):
+            if os.fsencode(wanted) in b"\0" + file.read():
                 found.append(int(pid))
     return found
 

@@ -52,6 +52,7 @@ class Harness:
             """Holds `.claude`, `.codex` and `.gemini`."""
             self._bin = None if real else root / "bin"
             self._started: list[subprocess.Popen[Any]] = []
+            self._mark = children.new_mark()
             self._first_revision = self.provider._scope.journal.revision
             self._configure()
             self.provider._on_new_key.append(self._take_new_key)
@@ -175,9 +176,8 @@ class Harness:
         return Running(child, run_id, self.provider)
 
     def _spawn(self, argv: list[str], env: Variables, **options: Any) -> "subprocess.Popen[Any]":
-        child = subprocess.Popen(
-            argv, env=environment.applied(self.env, {"SIM_RUN": "", **env}), cwd=self.workspace, **options
-        )
+        variables = environment.applied(self.env, {"SIM_RUN": "", self._mark: "1", **env})
+        child = subprocess.Popen(argv, env=variables, cwd=self.workspace, **options)
         self._started.append(child)
         return child
 
@@ -189,7 +189,7 @@ class Harness:
         if self._bin and self.provider._scope.journal.revision != self._first_revision:
             children.stop_fakes(str(self._bin))
         if self._started:
-            children.stop_strays({"SIM_SCOPE": f"{self.provider.control_url}\0", "SIM_RUN": ""})
+            children.stop_strays(self._mark, "1")
 
 
 class Running:
@@ -205,7 +205,7 @@ class Running:
         except BaseException:
             children.stop(self.process)
             raise
-        own = self._provider._scope.journal.read(self._run_id)
+        own = self._provider._settled_journal().read(self._run_id)
         return Run(self.process.returncode, stdout, stderr, own)
 
 

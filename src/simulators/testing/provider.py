@@ -11,8 +11,8 @@ from typing import Self
 from simulators import scenario as scenarios
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.script import Script
-from simulators.journal import Entry
-from simulators.provider import environment
+from simulators.journal import Entry, Journal
+from simulators.provider import departures, environment
 from simulators.provider.registry import DEFAULT
 from simulators.provider.scope import Listener
 from simulators.provider.server import Server
@@ -72,7 +72,12 @@ class Provider:
     @property
     def journal(self) -> list[JsonObject]:
         # A record does not change once its request has ended, and reading a snapshot is safe on any thread.
-        return self._scope.journal.read()
+        return self._settled_journal().read()
+
+    def _settled_journal(self) -> Journal:
+        if self._scope.in_flight:
+            self._server.run(departures.notice(self._scope.in_flight))
+        return self._scope.journal
 
     @property
     def requests(self) -> list[ModelRequest]:

@@ -75,7 +75,7 @@ def _run(argv: list[str], env: dict[str, str], stage: Stage, timeout: float) -> 
         status = STILL_RUNNING
     finally:
         children.stop(child)
-        children.stop_strays({"HOME": f"{stage.home}\0"})
+        children.stop_strays("HOME", str(stage.home))
     return {"exit": status} | {name: parsed(path.read_text("utf-8", "replace")) for name, path in paths.items()}
 
 

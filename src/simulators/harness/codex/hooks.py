@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from simulators import seeded
 from simulators.conversation import JsonObject, compact_json, count_tokens
 from simulators.harness import files
 from simulators.harness.cancel import Cancel
@@ -91,7 +92,8 @@ class Hooks:
             return context
         runtime = self._dialogue.runtime
         folder = os.path.join(runtime.env.get("TMPDIR") or "/tmp", "hook_outputs", self._dialogue.thread.id)
-        path = os.path.join(folder, f"{runtime.ids.uuid()}.txt")
+        # Runs in different homes share their ids and this folder, so only the same text may have the same name.
+        path = os.path.join(folder, f"{seeded.uuid(runtime.ids.uuid(), context)}.txt")
         footer = f"\n\nFull hook output saved to: {path}"
         try:
             files.write_text(path, context)
