@@ -17,7 +17,8 @@ def pytest_configure():
         if re.match(r"(?i)(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AZURE|AWS|SIM_|(HTTPS?|ALL)_PROXY)", name):
             del os.environ[name]
     # A background job and `nohup` start with these ignored, which the processes that tests signal would inherit.
-    for number, handler in {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}.items():
+    usual = {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL, signal.SIGQUIT: signal.SIG_DFL}
+    for number, handler in usual.items():
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, handler)
 

@@ -69,13 +69,36 @@ def _nearest(nearest: Nearest) -> JsonObject:
 
 
 def append(path: str, *entries: JsonObject) -> None:
-    """Each line in one write, so that many processes can share the file."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    """Many processes can share the file. Records begin on a line of their own, and are written whole or not at all."""
+    lines = [json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n" for entry in entries]
+    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        is_regular = os.path.isfile(path)
+        size = _locked_size(file.fileno()) if is_regular else 0
+        unwritten = memoryview(b"".join([b"\n", *lines] if lines and size and _ends_in_mid_line(path) else lines))
+        try:
+            while unwritten:
+                unwritten = unwritten[file.write(unwritten) :]
+        except OSError:
+            if is_regular:
+                file.truncate(size)
+            raise
+
+
+def _locked_size(descriptor: int) -> int:
+    """Where files can be locked, it stays so until this one is closed."""
     try:
-        for entry in entries:
-            os.write(descriptor, json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
-    finally:
-        os.close(descriptor)
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    except (ImportError, OSError):
+        pass
+    return os.fstat(descriptor).st_size
+
+
+def _ends_in_mid_line(path: str) -> bool:
+    with open(path, "rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read(1) != b"\n"
 
 
 class Entry:

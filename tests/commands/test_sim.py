@@ -106,6 +106,10 @@ def test_bad_input_gets_a_clear_message(sim, args, words):
         ("$SIM redact - <&-", 0, ""),
         ("$SIM hook claude Stop >&-", 0, ""),
         ("PYTHONIOENCODING=latin-1 $SIM hook claude Stop -- echo 日 | tail -1", 0, "  stdout: \\u65e5\n"),
+        ("$SIM --help >/dev/full", 1, "Error: No space left on device\n"),
+        ("$SIM list >/dev/full", 1, "Error: No space left on device\n"),
+        ("$SIM check nothing >/dev/null 2>/dev/full", 1, ""),
+        ("mkdir d; cd d; rmdir ../d; $SIM run claude", 1, "Error: the current folder has been deleted\n"),
         ("mkdir d; cd d; rmdir ../d; $SIM hook claude Stop", 1, "Error: the current folder has been deleted\n"),
     ],
 )
@@ -204,7 +208,10 @@ def test_two_runs_print_the_same_bytes(sim):
 
 @pytest.mark.parametrize(
     ("ending", "stop", "status"),
-    [("true", None, 0), ("exec sleep 600", signal.SIGINT, 130), ("exec sleep 600", signal.SIGTERM, 143)],
+    [
+        ("true", None, 0),
+        *(("exec sleep 600", stop, 128 + stop) for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT)),
+    ],
 )
 def test_run_stops_all_that_was_started(sim, ending, stop, status):
     detach = "import os, time; os.setsid(); print(flush=True); time.sleep(600)"

@@ -7,7 +7,7 @@ import pytest
 
 from simulators import Provider
 
-from support.web import ENDPOINTS, ask, chat, get, post, smallest, tools
+from support.web import ENDPOINTS, ask, chat, get, opened, post, smallest, tools
 
 SECRET = "sk-ant-api03-" + "Zq7" * 10
 IN_PIECES = [SECRET[at : at + 6] for at in range(0, len(SECRET), 6)]
@@ -125,3 +125,14 @@ def test_many_changes_come_in_pages(sim_provider):
     second = get(f"{sim_provider.control_url}/journal?after={first['cursor']}").json
     assert (first["more"], second["more"]) == (True, False)
     assert [entry["serial"] for page in (first, second) for entry in page["entries"]] == list(range(1, 502))
+
+
+@pytest.mark.parametrize("over_http", [False, True])
+def test_a_client_that_has_just_left_is_never_shown_as_open(sim_provider, over_http):
+    sim_provider.load({"say": "a b", "hold": {"gate": "never", "after": 1}})
+    body = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "hi"}]}
+    for _ in range(30):
+        with opened("POST", f"{sim_provider.url}/v1/chat/completions", body) as response:
+            response.read(1)
+        entries = get(f"{sim_provider.control_url}/journal").json["entries"] if over_http else sim_provider.journal
+        assert entries[-1]["outcome"] == "cancelled"

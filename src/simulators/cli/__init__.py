@@ -1,10 +1,11 @@
 """The `sim` command. Each subcommand is thin, and imports what it needs when it runs."""
 
+import contextlib
 import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -51,16 +52,24 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command '{args[0]}'. {suggestion(args[0], _MODULES)}")
         return super().resolve_command(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, *args: Any, **options: Any) -> Any:
         _mend_streams()
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
+            return super().main(*args, **options)
         except ScenarioError as error:
-            raise click.ClickException(str(error)) from None
+            _fail(str(error))
         except OSError as error:
-            raise click.ClickException(_in_words(error)) from None
+            _fail(_in_words(error))
+
+
+def _fail(message: str) -> NoReturn:
+    with contextlib.suppress(OSError):
+        click.ClickException(message).show()
+    for stream in (sys.stdout, sys.stderr):
+        # What a full stream still holds would fail again as the interpreter ends.
+        with contextlib.suppress(OSError):
+            stream.close()
+    sys.exit(1)
 
 
 def _mend_streams() -> None:

@@ -3,22 +3,25 @@
 import click
 
 from simulators import journal
-from simulators.provider.scope import Listener
 
 
-def appender(path: str | None) -> Listener:
-    """It writes each record as it ends, so the file keeps what a reset or a full journal lets go."""
-    if not path:
-        return lambda scope, entry: None
-    try:
-        journal.append(path)
-    except OSError as error:
-        raise click.ClickException(f"cannot write the journal {path}: {error.strerror}") from None
+class JournalFile:
+    """Takes each record as it ends, so the file keeps what a reset or a full journal lets go."""
 
-    def append(scope: str, entry: journal.Entry) -> None:
+    def __init__(self, path: str | None) -> None:
+        self._path = path
+        self.has_lost_records = False
         try:
-            journal.append(path, {**entry.read(), "scope": scope})
+            if path:
+                journal.append(path)
         except OSError as error:
-            click.echo(f"Cannot write the journal {path}: {error.strerror}", err=True)
+            raise click.ClickException(f"cannot write the journal {path}: {error.strerror}") from None
 
-    return append
+    def append(self, scope: str, entry: journal.Entry) -> None:
+        try:
+            if self._path:
+                journal.append(self._path, {**entry.read(), "scope": scope})
+        except OSError as error:
+            is_first, self.has_lost_records = not self.has_lost_records, True
+            if is_first:
+                click.echo(f"Cannot write the journal {self._path}: {error.strerror}", err=True)

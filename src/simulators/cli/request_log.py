@@ -51,8 +51,8 @@ class RequestLog:
                 record = entry.read(brief=True)
                 if text := json.dumps({**record, "scope": scope}) if self._as_json else _line(scope, record):
                     _write(text)
-        except BrokenPipeError:
-            # Whoever read only the first line and closed the pipe still wants the server.
+        except OSError:
+            # Whoever read only the first line and closed the pipe, or filled the disk, still wants the server.
             return
 
 

@@ -25,16 +25,17 @@ def run(
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
     from simulators import Harness
-    from simulators.cli.journal_file import appender
+    from simulators.cli.journal_file import JournalFile
     from simulators.cli.supervision import supervise
     from simulators.testing.provider import WatchedProvider
     from simulators.testing.story import printable
 
+    saved = JournalFile(journal)
     with (
-        WatchedProvider(scenario, appender(journal), seed=seed) as provider,
+        WatchedProvider(scenario, saved.append, seed=seed) as provider,
         Harness(provider, real=real, workspace=".") as harness,
     ):
         status = supervise(harness, list(command))
     for miss in provider.misses:
         click.echo(f"sim: {printable(miss)}", err=True)
-    sys.exit(status or int(bool(provider.misses) and not allow_misses))
+    sys.exit(status or int(saved.has_lost_records or (bool(provider.misses) and not allow_misses)))

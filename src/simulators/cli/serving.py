@@ -12,7 +12,7 @@ from urllib.parse import quote
 import click
 
 from simulators import journal, scenario
-from simulators.cli.journal_file import appender
+from simulators.cli.journal_file import JournalFile
 from simulators.cli.request_log import RequestLog
 from simulators.cli.style import styled
 from simulators.engine.script import Script
@@ -38,7 +38,7 @@ class Foreground:
 
             self._watcher = Watcher(reference)
         self._script = self._seeded(self._watcher.load() if self._watcher else scenario.load(reference))
-        self._save = appender(journal_file)
+        self._saved = JournalFile(journal_file)
 
     def serve(self, host: str, port: int, compat: tuple[str, ...], token: str) -> None:
         """Until SIGINT or SIGTERM."""
@@ -58,6 +58,8 @@ class Foreground:
                 self._reload(server)
         if self._log:
             self._log.close()
+        if self._saved.has_lost_records:
+            sys.exit(1)
 
     def _greet(self, server: Server) -> None:
         """Programs read the first line of stdout. The rest is for people."""
@@ -76,7 +78,7 @@ class Foreground:
         return script if self._seed is None else {**script, "seed": self._seed}
 
     def _hear(self, scope: str, entry: journal.Entry) -> None:
-        self._save(scope, entry)
+        self._saved.append(scope, entry)
         if self._log:
             self._log.add(scope, entry)
 

@@ -10,6 +10,8 @@ from simulators.testing.harness import Harness
 
 _CANNOT_RUN, _NOT_FOUND = 126, 127
 _GRACE_SECONDS = 5
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+_NOT_ENDING = (signal.SIGUSR1, signal.SIGUSR2)
 
 
 def supervise(harness: Harness, command: list[str]) -> int:
@@ -26,10 +28,11 @@ def supervise(harness: Harness, command: list[str]) -> int:
         if child.returncode is not None or (on_terminal and number == signal.SIGINT):
             return
         (os.kill if on_terminal else os.killpg)(child.pid, number)
-        signal.alarm(_GRACE_SECONDS)
+        if number in _ENDING:
+            signal.alarm(_GRACE_SECONDS)
 
     signal.signal(signal.SIGALRM, lambda number, frame: child.kill())
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in _ENDING + _NOT_ENDING:
         signal.signal(number, pass_on)
     status: int = child.wait()
     return KILLED_BY - status if status < 0 else status
