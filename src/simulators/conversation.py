@@ -18,9 +18,9 @@ KILLED_BY = 128
 
 # The fakes send this header, which promises that they honour DRY_MARK.
 FAKE_HEADER = "x-sim-fake"
-# Our provider sends this one, so that a fake knows that a scenario is answering.
+# Our provider sends this one, so that a fake knows that a scenario is answering, and what may run. See `permits`.
 PROVIDER_HEADER = "x-sim"
-# In the id of a call that must not really run. It is in the id because that is what survives a proxy.
+# In the id of a call that must not really run.
 DRY_MARK = "simdry"
 
 
@@ -58,6 +58,11 @@ class Call(NamedTuple):
     namespace: str = ""
     freeform: bool = False
     signature: str = ""
+
+    @property
+    def dry(self) -> bool:
+        """Its id says that it must not really run."""
+        return DRY_MARK in self.id
 
     @property
     def args(self) -> JsonObject:
@@ -186,6 +191,22 @@ class Refused(Exception):
         refused = cls(failure.message)
         refused.failure = failure
         return refused
+
+
+class Returns(NamedTuple):
+    """What a scenario wants reported for a call. The default is an empty success."""
+
+    output: str = ""
+    is_error: bool = False
+    exit: int = 0
+    """Not zero when it is an error."""
+
+    @classmethod
+    def of(cls, scripted: JsonObject) -> "Returns":
+        error = scripted["error"]
+        status = int(bool(error)) if scripted["exit"] is None else scripted["exit"]
+        output = "\n".join(filter(None, [scripted["output"], error if isinstance(error, str) else ""]))
+        return cls(output, bool(error or status), status)
 
 
 class Output(NamedTuple):

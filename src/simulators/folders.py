@@ -14,6 +14,12 @@ def bundled(name: str) -> str:
 
 def scratch(name: str) -> str:
     """A folder that only this account can use, and that does not depend on HOME."""
+    if not hasattr(os, "getuid"):
+        from tempfile import gettempdir
+
+        # Windows, where the temporary folder is the account's own.
+        os.makedirs(folder := os.path.join(gettempdir(), "agent-simulators", name), exist_ok=True)
+        return folder
     # /var/tmp comes first because the real codex will not set itself up under /tmp.
     for parent in ("/var/tmp", os.environ.get("TMPDIR") or "/tmp"):
         root = os.path.join(os.path.realpath(parent), f"agent-simulators-{os.getuid()}")

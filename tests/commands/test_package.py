@@ -48,6 +48,10 @@ def test_it_runs_the_demo_the_provider_and_the_plugin(tmp_path, source, installe
     subprocess.run(installer(programs / "python", source(tmp_path)), check=True)
     assert not {"claude", "codex", "gemini", "pytest"} & {path.name for path in programs.iterdir()}
     assert list(programs.parent.glob("lib/*/site-packages/simulators/py.typed"))
+    assert [path.name for path in programs.parent.glob("lib/*/site-packages/simulators/bundled/fixtures/*")] == [
+        "hooks"
+    ]
+    assert not [*programs.parent.glob("lib/*/site-packages/mcp"), *programs.parent.glob("lib/*/site-packages/uvicorn")]
 
     def run(program, *args):
         return subprocess.check_output([programs / program, *args], **outside)

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from simulators.conversation import DRY_MARK, Call, JsonObject, Message, Reply, Request
+from simulators.conversation import Call, Message, Reply, Request
+from simulators.conversation import Returns as Returns
 from simulators.harness.model import Event, Exchange, Model, ModelError
 from simulators.harness.runtime import Runtime
 
@@ -34,22 +35,6 @@ class Rejected(Exception):
         self.denied_by = denied_by
 
 
-class Returns(NamedTuple):
-    """What a scenario wants reported for a call. The default is an empty success."""
-
-    output: str = ""
-    is_error: bool = False
-    exit: int = 0
-    """Not zero when it is an error."""
-
-    @classmethod
-    def of(cls, scripted: JsonObject) -> "Returns":
-        error = scripted["error"]
-        status = int(bool(error)) if scripted["exit"] is None else scripted["exit"]
-        output = "\n".join(filter(None, [scripted["output"], error if isinstance(error, str) else ""]))
-        return cls(output, bool(error or status), status)
-
-
 class ToolUse(ABC):
     """One call on its way. The loop calls the methods in the order in which they stand here."""
 
@@ -57,7 +42,7 @@ class ToolUse(ABC):
         self.call = call
         self.args = call.args
         """As they will be used, so after any hook has changed them."""
-        self.dry = DRY_MARK in call.id
+        self.dry = call.dry
         """It will be simulated and not run, so `check` must not look at files or demand that the tool is modelled."""
         self.output = ""
         """The tool's own output or error, for the journal."""

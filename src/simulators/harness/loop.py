@@ -48,11 +48,11 @@ class Agent(Generic[Use]):
 
     def _take_steps(self) -> Ending:
         for _ in range(self._runtime.max_steps):
-            reply, returns = self._ask_model()
+            reply, exchange = self._ask_model()
             self._dialect.on_reply(reply)
             self._runtime.console.reached("reply")
             if reply.calls:
-                self._run_calls(reply, returns)
+                self._run_calls(reply, exchange)
             elif not self._dialect.on_stop(reply):
                 return Ending("completed")
             self._take_steering()
@@ -68,18 +68,19 @@ class Agent(Generic[Use]):
         for message in messages:
             self._dialect.accept_steering(message)
 
-    def _ask_model(self) -> tuple[Reply, list[Returns | None]]:
+    def _ask_model(self) -> tuple[Reply, Exchange | None]:
+        """The reply, and the exchange that brought it, unless the dialect made it up."""
         model = self._dialect.model
         for attempt in count(1):
             self._cancel.check()
             request = self._dialect.request(attempt)
             if isinstance(request, Reply):
-                return request, []
+                return request, None
             self._exchange = exchange = Exchange(model, request)
             outcome = self._receive(exchange, attempt)
             self._exchange = None
             if isinstance(outcome, Reply):
-                return outcome, [Returns.of(scripted) if scripted else None for scripted in exchange.returns]
+                return outcome, exchange
             model.back_off(outcome, self._cancel)
         raise AssertionError
 
@@ -93,17 +94,21 @@ class Agent(Generic[Use]):
             return outcome
         return exchange.reply
 
-    def _run_calls(self, reply: Reply, returns: Sequence[Returns | None]) -> None:
+    def _run_calls(self, reply: Reply, exchange: Exchange | None) -> None:
         self._uses = uses = [self._dialect.use(call) for call in reply.calls]
         self._unreported = list(uses)
-        scripted = dict(zip(uses, returns, strict=False))
+        scripted: dict[Use, Returns] = {}
+        if exchange:
+            scripted = {use: Returns.of(given) for use, given in zip(uses, exchange.returns, strict=False) if given}
+            for use, is_vouched in zip(uses, self._dialect.model.vouched(reply.calls, exchange.headers), strict=True):
+                use.dry |= not is_vouched
         for batch in self._dialect.batches(uses):
             self._run_batch(batch, scripted)
         self._uses = []
         self._dialect.on_results(uses)
         self._runtime.console.reached("tool")
 
-    def _run_batch(self, batch: Sequence[Use], scripted: dict[Use, Returns | None]) -> None:
+    def _run_batch(self, batch: Sequence[Use], scripted: dict[Use, Returns]) -> None:
         """Only the tools themselves run together. All else goes in call order, so that the output never varies."""
         rejections = {use: rejection for use in batch if (rejection := self._admit(use))}
 

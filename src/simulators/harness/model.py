@@ -4,12 +4,23 @@ Both forms hand over the same bytes, so everything above them behaves alike with
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, Failure, Json, JsonObject, Refused, Reply, Request
+from simulators.conversation import (
+    FAKE_HEADER,
+    PROVIDER_HEADER,
+    Call,
+    Failure,
+    Json,
+    JsonObject,
+    Refused,
+    Reply,
+    Request,
+)
 from simulators.harness import http
 from simulators.harness.cancel import Cancel
+from simulators.harness.recorder import Recorder
 from simulators.wires import sse
 from simulators.wires.base import Progress, StreamFailed, Wire
 from simulators.wires.errors import read_error
@@ -49,12 +60,34 @@ class Model:
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
         raise NotImplementedError
 
+    def vouched(self, calls: Sequence[Call], headers: Mapping[str, str]) -> list[bool]:
+        """For each call of a reply, whether it may really run unless its id says otherwise. See `permits`."""
+        return [True] * len(calls)
+
     def back_off(self, seconds: float, cancel: Cancel) -> None:
         """Wait before a retry. A scenario has nothing to recover from, so there the wait is only reported."""
         cancel.wait(0 if self.is_ours else seconds)
 
 
 class RemoteModel(Model):
+    def __init__(self, wire: Wire, url: str, scope: Recorder | None = None) -> None:
+        """`scope` reaches the provider past any gateway."""
+        super().__init__(wire, url)
+        self._scope = scope
+        self.is_ours = scope is not None
+
+    def vouched(self, calls: Sequence[Call], headers: Mapping[str, str]) -> list[bool]:
+        if all(call.dry for call in calls) or not self.is_ours:
+            return super().vouched(calls, headers)
+        from simulators import permits
+
+        asked = permits.fingerprints(calls)
+        if PROVIDER_HEADER in headers:
+            allowed = permits.read_header(headers[PROVIDER_HEADER], asked)
+        else:
+            allowed = self._scope.vouched(asked) if self._scope else asked
+        return [mark in allowed for mark in asked]
+
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
         headers = {"content-type": "application/json", **request.headers}
         response = http.send("POST", self.url + path, headers, json.dumps(body).encode(), cancel)

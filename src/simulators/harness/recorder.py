@@ -54,6 +54,11 @@ class Recorder:
         settings: JsonObject = json.loads(self._ask("GET", "settings", b"")) if self._scope else {}
         return settings
 
+    def vouched(self, fingerprints: Sequence[str]) -> list[str]:
+        """Those of the calls that the scope lets really run."""
+        question = json.dumps({"calls": " ".join(fingerprints)}).encode()
+        return list(json.loads(self._ask("POST", "permits", question))["may_run"])
+
     def _ask(self, method: str, route: str, body: bytes) -> bytes:
         try:
             if not http.address(self._scope).is_loopback and not self._env.get("SIM_ALLOW_REMOTE"):

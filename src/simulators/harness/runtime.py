@@ -78,9 +78,7 @@ class Runtime:
                 self.check_url(base_url)
             except ValueError as error:
                 raise Fatal(f"cannot use the base URL: {error}") from None
-            model = RemoteModel(wire, base_url)
-            model.is_ours = "SIM_SCOPE" in self.env
-            return model
+            return RemoteModel(wire, base_url, self.recorder if self.env.get("SIM_SCOPE") else None)
         from simulators.engine.player import Player
         from simulators.harness.scripted import ScriptedModel
 

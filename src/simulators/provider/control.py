@@ -9,7 +9,7 @@ from aiohttp import web
 
 from simulators import journal, scenario
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.provider import origin
+from simulators.provider import departures, origin
 from simulators.provider.bodies import dump, parse, read_body
 from simulators.provider.registry import DEFAULT, SCOPES
 from simulators.provider.scope import Gate, Scope
@@ -69,6 +69,7 @@ async def _reset(request: web.Request) -> tuple[int, Json]:
 
 async def _journal(request: web.Request) -> tuple[int, Json]:
     scope = _scope(request)
+    await departures.notice(scope.in_flight)
     document = {"version": journal.VERSION, "dropped": scope.journal.dropped, "misses": list(scope.misses)}
     if "after" in request.query:
         return 200, document | await _changes(scope.journal, request.query["after"])
@@ -104,6 +105,12 @@ async def _settings(request: web.Request) -> tuple[int, Json]:
     """What a fake needs of the scenario before its first request."""
     script = _scope(request).script
     return 200, {"seed": script["seed"], "clock": script["clock"], "harness": script["harness"]}
+
+
+async def _permits(request: web.Request) -> tuple[int, Json]:
+    """Which of a fake's calls may really run."""
+    asked = Fields(parse(await read_body(request))).text("calls")
+    return 200, {"may_run": _scope(request).ledger.vouch(asked.split())}
 
 
 async def _gates(request: web.Request) -> tuple[int, Json]:
@@ -142,6 +149,7 @@ _ROUTES: list[tuple[str, str, _Control]] = [
     ("GET", "/scopes/{scope}/journal", _journal),
     ("POST", "/scopes/{scope}/journal", _add_to_journal),
     ("GET", "/scopes/{scope}/settings", _settings),
+    ("POST", "/scopes/{scope}/permits", _permits),
     ("GET", "/scopes/{scope}/gates", _gates),
     ("GET", "/scopes/{scope}/gates/{gate}", _await_gate),
     ("POST", "/scopes/{scope}/gates/{gate}", _release_gate),

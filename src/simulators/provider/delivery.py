@@ -1,10 +1,8 @@
 """Carries out the steps of a response on a socket."""
 
 import asyncio
-import fcntl
 import socket
 import struct
-import termios
 import time
 from collections.abc import Callable, Iterable, Mapping
 
@@ -156,6 +154,9 @@ class Delivery:
 def _unacknowledged(connection: socket.socket) -> bool:
     """Whether the kernel still holds bytes for the client, which a reset would throw away."""
     try:
+        import fcntl
+        import termios
+
         return any(fcntl.ioctl(connection.fileno(), termios.TIOCOUTQ, bytes(4)))
-    except (OSError, ValueError):
+    except (ImportError, OSError, ValueError):
         return False

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from aiohttp import web
 
-from simulators import clients, journal, redaction
-from simulators.conversation import JsonObject, Request
+from simulators import clients, journal, permits, redaction
+from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Playback
 from simulators.provider import admission, passthrough
@@ -53,6 +53,9 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
     if not answer.fault:
         _account_for(visit, answer, expanded=request.body)
+    if (answer.situation.cli or FAKE_HEADER in visit.headers) and (calls := answer.reply.calls):
+        scope.ledger.note(calls)
+        visit.extra_headers[PROVIDER_HEADER] = permits.write_header(calls)
     as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"
     return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
 

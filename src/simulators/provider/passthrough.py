@@ -85,6 +85,7 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
         raise Refused(
             f"sim: the upstream {upstream['url']} did not answer: {error}", status=status, code="upstream_failed"
         ) from None
+    visit.scope.ledger.note_relay()
     async with answer:
         return await _copy(visit, answer)
 

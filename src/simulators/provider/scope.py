@@ -8,6 +8,7 @@ from collections.abc import Callable
 from simulators.engine.player import Player
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
+from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
 from simulators.provider.store import ResponseStore
 from simulators.provider.threads import ThreadStore
@@ -61,6 +62,7 @@ class Scope:
         self.requests_by_wire = Counter[str]()
         self.started = time.monotonic()
         self.serial = 0
+        self.ledger = Ledger()
         self._loads = 0
         self.load(self._script)
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from simulators.clients.profile import Profile
-from simulators.conversation import FAKE_HEADER, Call, JsonObject, Message, Request, Result, Text, Tool
+from simulators.conversation import FAKE_HEADER, Call, JsonObject, Message, Request, Result, Returns, Text, Tool
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.engine.script import Script
-from simulators.harness.dialect import Returns
 from simulators.testing.story import quote
 
 _MOST_STEPS = 100

@@ -194,6 +194,7 @@ class Use(ToolUse):
 
         arguments = compact_json(loose.mapping(request, "args"))
         tail = toolbox.use(self.dialogue, Call(self.call.id, loose.text(request, "name"), arguments))
+        tail.dry = self.dry
         tail._origin = {"original_request_name": self.call.name}
         try:
             tail.check()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from simulators.conversation import DRY_MARK, Call, Reply
+from simulators.conversation import Call, Reply
 from simulators.playback.quirks.base import Quirk
 from simulators.wires.base import Frame, pieces
 
@@ -61,7 +61,7 @@ class SharedCallId(Quirk):
 
     def reply(self, reply: Reply) -> Reply:
         # If any call must not really run, the id that they share has to say so.
-        ids = sorted((call.id for call in reply.calls), key=lambda name: DRY_MARK not in name)
+        ids = [call.id for call in sorted(reply.calls, key=lambda call: not call.dry)]
         return _with_calls(reply, lambda call: call._replace(id=ids[0]))
 
 
@@ -69,4 +69,4 @@ class EmptyCallId(Quirk):
     """Calls have no id, except those whose id tells a fake CLI not to run them."""
 
     def reply(self, reply: Reply) -> Reply:
-        return _with_calls(reply, lambda call: call if DRY_MARK in call.id else call._replace(id=""))
+        return _with_calls(reply, lambda call: call if call.dry else call._replace(id=""))
