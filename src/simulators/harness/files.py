@@ -40,14 +40,13 @@ def read_bytes(path: str) -> bytes | None:
 def read_optional(path: str) -> str | None:
     """Without its byte order mark. None when there is no such file."""
     content = read_bytes(path)
-    return None if content is None else content.decode(errors="surrogateescape").removeprefix("\ufeff")
+    return None if content is None else content.decode("utf-8-sig", "surrogateescape")
 
 
 def read_object(path: str) -> JsonObject:
-    """UTF-8 or UTF-16. Empty when the file is missing or blank. Raises `ValueError` when it is not a JSON object."""
+    """In any UTF. Empty when the file is missing or blank. Raises `ValueError` when it is not a JSON object."""
     content = read_bytes(path) or b""
-    text = content.decode("utf-16" if content.startswith(b"\xff\xfe") else "utf-8", "replace")
-    value = json.loads(text.removeprefix("\ufeff").strip() or "{}")
+    value = json.loads(content.decode(json.detect_encoding(content), "replace").strip() or "{}")
     if not isinstance(value, dict):
         raise ValueError("expected a JSON object")
     return value

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
 from simulators.harness import files, loose
+from simulators.harness.claude import front_matter
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
 from simulators.harness.errors import Exit
@@ -28,11 +29,15 @@ class Definition:
         self.source = source
         self.env = env or {}
         """The variables that its body can name."""
-        self.is_for_users = fields.get("user-invocable") != "false"
+        self.is_for_users = self._switch("user-invocable", default=True)
+        self.is_for_models = not self._switch("disable-model-invocation", default=False)
 
     @property
     def description(self) -> str:
         return loose.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
+
+    def _switch(self, name: str, default: bool) -> bool:
+        return str(self.fields.get(name, default)).lower() in ("true", "yes", "on", "1")
 
 
 class Definitions:
@@ -59,7 +64,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
     for path in sorted(below) or [place]:
         if not path.endswith("/SKILL.md" if kind == "skills" else ".md") or not os.access(path, os.R_OK):
             continue
-        fields, body = _split(files.read_optional(path) or "")
+        fields, body = front_matter.split(files.read_optional(path) or "")
         if kind == "skills":
             folder = os.path.dirname(path)
             body = f"{SKILL_HEADING} {folder}\n\n{body}"
@@ -68,23 +73,6 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
             stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
             name = loose.text(fields, "name") if kind == "agents" else ""
             yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
-
-
-def _split(text: str) -> tuple[JsonObject, str]:
-    """Front matter is read without a YAML library, which takes longer to import than a whole run."""
-    head, closed, body = text.replace("\r\n", "\n").removeprefix("---").partition("\n---")
-    if not text.startswith("---") or not closed:
-        return {}, text
-    values: dict[str, list[str]] = {}
-    key = ""
-    for line in head.splitlines():
-        if line.lstrip().startswith("- "):
-            values.setdefault(key, []).append(line.lstrip()[2:])
-        elif ":" in line and not line[0].isspace():
-            key, _, value = line.partition(":")
-            values[key] = value.strip(" []").split(",") if value.lstrip().startswith("[") else [value]
-    fields = {key: ",".join(filter(None, (item.strip(" \"'") for item in items))) for key, items in values.items()}
-    return fields, body.partition("\n")[2].lstrip("\n")
 
 
 def _flag_agents(config: Config) -> dict[str, Definition]:

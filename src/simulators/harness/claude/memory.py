@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from simulators.harness import files
+from simulators.harness.claude import front_matter
 from simulators.harness.claude.config import Config
 
 _IN_EACH_FOLDER = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
@@ -40,7 +41,7 @@ def _read(config: Config, path: str, scope: str, reason: str, seen: set[str]) ->
     seen.add(path)
     text = files.read_optional(path) or ""
     # A rule that is limited to some paths is not loaded at the start.
-    if text.startswith("---") and "\npaths:" in text.partition("\n---")[0]:
+    if front_matter.split(text)[0].get("paths"):
         return
     yield Memory(path, scope, text, reason)
     for given in re.findall(r"(?<!\S)@([\w./~-]+)", text) if "@" in text else ():

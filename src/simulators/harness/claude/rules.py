@@ -8,14 +8,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness import globs, loose
 from simulators.harness.claude import shell_syntax, tools
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
 
 _SUBJECTS = {"Agent": "subagent_type", "Skill": "skill"}
-_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def patterns(rules: Iterable[str], tool: str) -> list[str]:
@@ -66,14 +65,8 @@ def _covers_path(app: App, pattern: str, path: str) -> bool:
     """As in .gitignore. `//` begins at the root of the disk, and `/` at the root of the project."""
     if "/" not in pattern.rstrip("/"):
         pattern = f"**/{pattern}"
-    whole = app.config.absolute(pattern.removeprefix("/"))
-    return re.fullmatch(f"{glob_regex(whole)}(?:/.*)?", path) is not None
-
-
-def glob_regex(glob: str) -> str:
-    def translated(part: str) -> str:
-        if part.startswith("{") and part.endswith("}"):
-            return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"
-        return _GLOB_PARTS.get(part) or re.escape(part)
-
-    return "".join(map(translated, re.split(r"(\*\*/|\*\*|\*|\?|\{[^{}]*\})", glob)))
+    # The folders that it is relative to are not part of the pattern, whatever their names hold.
+    start, glob = re.split(r"(?<![^/])(?=[^/]*[*?[{\\])|\Z", pattern.removeprefix("/"), maxsplit=1)
+    folder = os.path.join(app.config.absolute(start), "")
+    below = f"{path}/".removeprefix(folder)
+    return f"{path}/".startswith(folder) and (not glob or globs.matches(f"{glob.rstrip('/')}/**", below))

@@ -4,7 +4,7 @@ import os
 import re
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness import files, globs, loose
 from simulators.harness.claude import rules
 from simulators.harness.claude.calls import Use
 
@@ -24,11 +24,11 @@ class _SearchUse(Use):
         for folder, below, names in os.walk(self._root) if app.config.may_use(self._root) else ():
             below[:] = [name for name in below if name != ".git" and app.config.may_use(os.path.join(folder, name))]
             paths += [os.path.join(folder, name) for name in names]
-        regex = rules.glob_regex(glob if "/" in glob else f"**/{glob}")
+        glob = glob if "/" in glob else f"**/{glob}"
         return [
             path.removeprefix(os.path.join(app.cwd, ""))
             for path in sorted(paths)
-            if re.fullmatch(regex, os.path.relpath(path, self._root))
+            if globs.matches(glob, os.path.relpath(path, self._root))
             and os.path.isfile(path)
             and app.config.may_use(path)
             and not rules.touches(app, app.rules["deny"], "Read", {"file_path": path})

@@ -79,7 +79,7 @@ class SkillUse(Use):
         skill = self.app.definitions.commands.get(self._skill)
         if not self.dry and not skill:
             raise Invalid(f"Unknown skill: {self._skill}")
-        if skill and skill.fields.get("disable-model-invocation") == "true":
+        if skill and not skill.is_for_models:
             raise Invalid(f"Skill {self._skill} cannot be used with Skill tool due to disable-model-invocation.")
 
     def run(self) -> None:

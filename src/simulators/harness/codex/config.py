@@ -239,7 +239,7 @@ def _working_directory(path: str) -> str:
 def _read(path: str) -> JsonObject:
     try:
         content = files.read_bytes(path)
-        return toml.loads(content.decode().removeprefix("\ufeff")) if content else {}
+        return toml.loads(content.decode("utf-8-sig")) if content else {}
     except UnicodeDecodeError as error:
         problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
         raise Exit(1, f"Error loading config.toml: Failed to read config file {path}: {problem}") from None

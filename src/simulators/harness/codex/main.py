@@ -118,7 +118,7 @@ def _prompt(runtime: Runtime, command: str, given: str | None) -> str | None:
 def _stdin(runtime: Runtime, notice: str) -> str:
     """Empty when it is blank."""
     runtime.console.err(notice)
-    text = (runtime.read_stdin() or "").removeprefix("\ufeff")
+    text = (runtime.read_stdin() or "").encode().decode("utf-8-sig")
     return text if text.strip() else ""
 
 

@@ -2,28 +2,38 @@
 
 import os
 
-from simulators.conversation import JsonObject
+from simulators.conversation import JsonObject, compact_json
 from simulators.harness import files
 from simulators.harness.codex import toml, trust
 
 HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
+# A provider of its own spares the built-in one's attempt at a WebSocket. With plugins on, the real CLI fetches the
+# vendor's marketplace.
+_CONFIG = """\
+model_provider = "sim"
+openai_base_url = {base_url}
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[features]
+plugins = false
+
+[model_providers.sim]
+name = "sim"
+base_url = {base_url}
+env_key = "OPENAI_API_KEY"
+
+[projects.{workspace}]
+trust_level = "trusted"
+"""
 
 
 def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
-    base_url = f"{url.rstrip('/')}/v1"
-    settings = {
-        # A provider of its own spares the built-in one's attempt at a WebSocket.
-        "model_provider": "sim",
-        "openai_base_url": base_url,
-        "check_for_update_on_startup": False,
-        "analytics": {"enabled": False},
-        # With plugins on, the real CLI fetches the vendor's marketplace.
-        "features": {"plugins": False},
-        "model_providers": {"sim": {"name": "sim", "base_url": base_url, "env_key": "OPENAI_API_KEY"}},
-        "projects": {workspace: {"trust_level": "trusted"}},
-    }
+    text = _CONFIG.format(base_url=_quoted(f"{url.rstrip('/')}/v1"), workspace=_quoted(workspace))
     folder = _folder(home)
-    files.write_text(os.path.join(folder, "config.toml"), toml.dumps(settings))
+    files.write_text(os.path.join(folder, "config.toml"), text)
     return {"CODEX_HOME": folder, "CODEX_API_KEY": key, "OPENAI_API_KEY": key}
 
 
@@ -42,8 +52,15 @@ def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: 
         groups.append(({} if matcher is None else {"matcher": matcher}) | {"hooks": [handler]})
 
     files.update_object(path, add)
-    table = toml.dumps({"hooks": {"state": state}})
-    files.update_text(os.path.join(folder, "config.toml"), lambda text: f"{text}\n{table}")
+    toml.update(
+        os.path.join(folder, "config.toml"),
+        lambda settings: settings.setdefault("hooks", {}).setdefault("state", {}).update(state),
+    )
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is a TOML string, but for one character."""
+    return compact_json(text).replace("\x7f", "\\u007f")
 
 
 def _folder(home: str) -> str:

@@ -1,14 +1,21 @@
-"""Glob patterns, and the files that `.gitignore` and `.geminiignore` hide from tools."""
+"""The files that `.gitignore` and `.geminiignore` hide from tools."""
+
+from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from simulators.conversation import JsonObject
 from simulators.harness import files, loose
 from simulators.harness.gemini.config import Config
 
-_GLOB_TOKENS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", "[": "[", "]": "]"}
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# Markers that end a path or a pattern. No real name holds a NUL.
+_FOLDER, _FILE, _EITHER = "\0d", "\0f", "\0?"
 
 
 class Ignores:
@@ -19,7 +26,7 @@ class Ignores:
         gemini = config.get("context.fileFiltering.respectGeminiIgnore", True)
         self._git = loose.typed(options, "respect_git_ignore", default=git) and bool(files.git_root(config.cwd))
         self._gemini = loose.typed(options, "respect_gemini_ignore", default=gemini)
-        self._patterns: dict[str, list[str]] = {}
+        self._specs: dict[str, GitIgnoreSpec | None] = {}
 
     def hide(self, path: str) -> bool:
         """The path itself is taken for a file, so `build/` hides what is in that folder but not its name."""
@@ -32,9 +39,9 @@ class Ignores:
         """The last pattern that matches decides."""
         hidden = self._git and os.path.basename(path) == ".git"
         for folder, name in self._lists_for(path):
-            for pattern in self._read(os.path.join(folder, name)):
-                if _covers(pattern.removeprefix("!"), os.path.relpath(path, folder), is_folder):
-                    hidden = not pattern.startswith("!")
+            if spec := self._read(os.path.join(folder, name)):
+                verdict = spec.check_file(f"{os.path.relpath(path, folder)}/{_FOLDER if is_folder else _FILE}").include
+                hidden = hidden if verdict is None else verdict
         return hidden
 
     def _lists_for(self, path: str) -> Iterator[tuple[str, str]]:
@@ -45,28 +52,30 @@ class Ignores:
         if self._gemini:
             yield self._root, ".geminiignore"
 
-    def _read(self, path: str) -> list[str]:
-        if path not in self._patterns:
-            lines = (files.read_optional(path) or "").splitlines() if os.access(path, os.R_OK) else []
-            self._patterns[path] = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-        return self._patterns[path]
+    def _read(self, path: str) -> GitIgnoreSpec | None:
+        if path not in self._specs:
+            text = files.read_optional(path) if os.access(path, os.R_OK) else None
+            self._specs[path] = _compiled(text) if text else None
+        return self._specs[path]
 
 
-def matches_glob(glob: str, path: str, case_sensitive: bool = True) -> bool:
-    def translated(token: re.Match[str]) -> str:
-        if token[0] == "," and glob.rfind("{", 0, token.start()) > glob.rfind("}", 0, token.start()):
-            return "|"
-        return _GLOB_TOKENS.get(token[0], token[0] if token[0] == "-" else re.escape(token[0]))
+def _compiled(text: str) -> GitIgnoreSpec:
+    """As git does, passes over a malformed line."""
+    from pathspec import GitIgnoreSpec
 
-    try:
-        regex = re.sub(r"\*\*/?|.", translated, glob)
-        return re.fullmatch(regex, path, 0 if case_sensitive else re.I) is not None
-    except re.error:
-        return glob == path
+    patterns: list[Any] = []
+    for line in text.splitlines():
+        try:
+            patterns += GitIgnoreSpec.from_lines([_for_entries(line.lstrip())]).patterns
+        except (ValueError, re.error):
+            continue
+    return GitIgnoreSpec(patterns)
 
 
-def _covers(pattern: str, path: str, is_folder: bool) -> bool:
-    if pattern.endswith("/") and not is_folder:
-        return False
-    glob = pattern.rstrip("/")
-    return matches_glob(glob.lstrip("/"), path if "/" in glob else os.path.basename(path))
+def _for_entries(line: str) -> str:
+    """To git, a line is about an entry itself. To pathspec it is also about all below, unless it ends in a marker."""
+    negation, glob, slash = re.split(r"^(!?)(.*?)(/?)(?<!\\)\s*$", line)[1:4]
+    if not glob or line.startswith("#"):
+        return ""
+    glob = glob if "/" in glob else f"**/{glob}"
+    return f"{negation}{glob}{'/*' * glob.endswith('/**')}/{_FOLDER if slash else _EITHER}"

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import filterfalse, islice
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness import globs, loose
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.file_tools import read_for_model
-from simulators.harness.gemini.ignores import Ignores, matches_glob
+from simulators.harness.gemini.ignores import Ignores
 from simulators.harness.gemini.tools import Outcome
 
 _DEFAULT_MOST_MATCHES = 100
@@ -44,7 +44,7 @@ class ListUse(_SearchUse):
         hidden = loose.entries(self.args, "ignore")
         ignores = Ignores(self.app.config, loose.mapping(self.args, "file_filtering_options"))
         ignored = {name for name in names if ignores.hide(os.path.join(folder, name))}
-        kept = [name for name in names if name not in ignored and not any(matches_glob(glob, name) for glob in hidden)]
+        kept = [name for name in names if name not in ignored and not any(globs.matches(glob, name) for glob in hidden)]
         paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}
         paths = {name: path for name, path in paths.items() if not self.app.why_out_of_reach(path)}
         folders = [f"[DIR] {name}" for name, path in paths.items() if os.path.isdir(path)]
@@ -67,7 +67,7 @@ class GlobUse(_SearchUse):
 
     def perform(self) -> Outcome:
         top, glob, exact = self.path("dir_path"), self.args["pattern"], self.args.get("case_sensitive", False)
-        matching = [path for path in self.files_below(top) if matches_glob(glob, os.path.relpath(path, top), exact)]
+        matching = [path for path in self.files_below(top) if globs.matches(glob, os.path.relpath(path, top), exact)]
         found = list(filterfalse(Ignores(self.app.config, self.args).hide, matching))
         ignored = len(matching) - len(found)
         note = f" ({ignored} {'additional ' if found else ''}files were ignored)" if ignored else ""
@@ -110,7 +110,7 @@ class GrepUse(_SearchUse):
         ignores = Ignores(self.app.config, {"respect_git_ignore": True, "respect_gemini_ignore": False})
         for path in filterfalse(ignores.hide, self.files_below(top)):
             name = os.path.relpath(path, top)
-            if matches_glob(glob, name) or matches_glob(glob, os.path.basename(name)):
+            if globs.matches(glob, name) or globs.matches(glob, os.path.basename(name)):
                 hits = ((number, line) for number, line in enumerate(_lines(path), 1) if self._is_hit(line))
                 for number, line in islice(hits, self.args.get("max_matches_per_file")):
                     yield {"filePath": name, "absolutePath": path, "lineNumber": number, "line": line}

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Message, Reply, Text
-from simulators.harness import files, loose
+from simulators.harness import files, globs, loose
 from simulators.harness.dialect import TurnOver
 from simulators.harness.gemini import models
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.events import Listener
-from simulators.harness.gemini.ignores import matches_glob
 from simulators.harness.gemini.tools import Outcome, declare
 from simulators.harness.gemini.transcript import Transcript
 from simulators.harness.loop import Agent
@@ -59,7 +58,7 @@ class Subagent(Dialogue):
         wanted = loose.entries(definition, "tools") if "tools" in definition else ["*"]
         inherited = parent.tools.keys() - {"invoke_agent", "update_topic"}
         self.tools = {
-            n: t for n, t in parent.tools.items() if n in inherited and any(matches_glob(w, n) for w in wanted)
+            n: t for n, t in parent.tools.items() if n in inherited and any(globs.matches(w, n) for w in wanted)
         }
         self.tools[_COMPLETE_TASK.name] = _COMPLETE_TASK
         self._turns_left = loose.typed(definition, "max_turns", default=_DEFAULT_MAX_TURNS)
@@ -144,7 +143,7 @@ def _read_folder(folder: str) -> Iterator[JsonObject]:
 
             try:
                 settings = yaml.safe_load(parts[1])
-            except yaml.YAMLError:
+            except (yaml.YAMLError, ValueError, RecursionError):
                 continue
             if loose.text(settings, "name"):
                 yield {**settings, "prompt": parts[2].strip()}

@@ -143,7 +143,7 @@ def _command(name: str, command: Definition) -> JsonObject:
     ending = "" if source == "plugin" else f" ({source})"
     return {
         "name": name,
-        "description": command.description + ending,
+        "description": " ".join(command.description.split()) + ending,
         "argumentHint": loose.text(command.fields, "argument-hint"),
         "source": source,
         **({"descriptionEnding": ending} if ending else {}),

@@ -26,7 +26,7 @@ def receive(methods: Methods, connection: Connection, frame: JsonObject) -> None
 
 def parsed(line: str) -> JsonObject:
     try:
-        value: Json = json.loads(line.removeprefix("\ufeff"))
+        value: Json = json.loads(line.encode())
         problem = "TypeError" if value is None else ""
     except (ValueError, RecursionError):
         problem = "SyntaxError"

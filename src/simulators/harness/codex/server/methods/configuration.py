@@ -56,7 +56,6 @@ def _write(server: Server, edits: list[JsonObject]) -> JsonObject:
         for edit in edits:
             _apply(document, edit)
         setting_types.check(document)
-        toml.loads(toml.dumps(document))
 
     path = os.path.join(server.home, "config.toml")
     try:
