@@ -2,7 +2,7 @@
 
 import os
 import select
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -49,6 +49,10 @@ class Cancel:
         for bell in self._bells.copy():
             bell.ring()
 
+    def set_by(self, signal: int) -> None:
+        self.signal, self.last_signal = self.signal or signal, signal
+        self.set()
+
     def clear(self) -> None:
         self.is_set, self.signal = False, 0
         while self._wakeup and select.select(self._wakeup, [], [], 0)[0]:
@@ -85,19 +89,22 @@ class Cancel:
             raise Interrupted
         return [*readable, *writable]
 
-    def on_signals(self) -> None:
-        """Let SIGINT, SIGTERM and SIGHUP set it, unless they are being ignored."""
+    def on_signals(self, on_first: Callable[[], object]) -> None:
+        """Let SIGINT, SIGTERM, SIGHUP and SIGQUIT set it, unless they are being ignored."""
         import signal
 
+        pending = [on_first]
+
         def handle(number: int, frame: object) -> None:
-            self.signal, self.last_signal = self.signal or number, number
-            self.set()
+            self.set_by(number)
+            if pending:
+                pending.pop()()
 
         # A handler runs too late for a signal that comes just before a wait begins, so the signal itself writes too.
         woken, wake = os.pipe()
         self._wakeup = [woken]
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, handle)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness import http, parallel, process
 from simulators.harness.cancel import Cancel
+from simulators.harness.capture import MB, MOST_KEPT
 
 if TYPE_CHECKING:
     from simulators.harness.runtime import Runtime
@@ -38,7 +39,7 @@ class HookRun:
     def __init__(self, hook: Hook, finished: process.Finished, http_status: int | None = None) -> None:
         """An HTTP hook has its body as stdout, and exits with 0 for a 2xx and otherwise 1."""
         self.hook = hook
-        self.stdout, self.stderr, self.exit = finished
+        self.stdout, self.stderr, self.exit, self.is_cut = finished
         self.http_status = http_status
 
     @property
@@ -87,6 +88,8 @@ def run_hooks(
 
     runs = [done for _, done in parallel.each(run, hooks)]
     for done in runs:
+        if done.is_cut:
+            runtime.not_modelled(f"a hook's output past {MOST_KEPT // MB} MB")
         answer = {"stdout": done.stdout, "stderr": done.stderr, "exit": done.exit, "timed_out": done.timed_out}
         runtime.recorder.write("hook", {"event": event, "command": done.hook.command, "payload": payload, **answer})
     return runs
@@ -95,6 +98,7 @@ def run_hooks(
 def _post(runtime: Runtime, hook: Hook, payload: str, cancel: Cancel) -> HookRun:
     runtime.check_url(hook.command)
     headers = {"content-type": "application/json", **(hook.http_headers or {})}
-    response = http.send("POST", hook.command, headers, payload.encode(errors="replace"), cancel, hook.timeout)
+    sent = payload.encode(errors="replace")
+    response = http.send("POST", hook.command, headers, sent, cancel, hook.timeout, MOST_KEPT)
     body = response.read().decode(errors="replace")
     return HookRun(hook, process.Finished(body, "", int(not 200 <= response.status < 300)), response.status)

@@ -6,6 +6,9 @@ from collections.abc import Callable, Hashable, Iterator
 
 from simulators.conversation import Json
 from simulators.harness.cancel import Bell, Cancel
+from simulators.harness.capture import MB
+from simulators.harness.console import LARGEST_INPUT
+from simulators.harness.errors import Fatal
 from simulators.harness.runtime import Runtime
 
 
@@ -15,18 +18,20 @@ class HostGone(Exception):
 
 def lines(runtime: Runtime, cancel: Cancel) -> Iterator[str]:
     """Stdin's lines as they come, without the blank ones. Raises `Interrupted`."""
-    unfinished: list[bytes] = []
+    unfinished = bytearray()
     while True:
         chunk = _read(cancel)
         *ends, rest = (chunk or b"\n").split(b"\n")
         for end in ends:
-            line, unfinished = b"".join([*unfinished, end]).decode(errors="replace"), []
+            line, unfinished = (unfinished + end).decode(errors="replace"), bytearray()
             if line.strip():
                 runtime.recorder.write_message(line)
                 yield line
         if not chunk:
             return
-        unfinished.append(rest)
+        unfinished += rest
+        if len(unfinished) > LARGEST_INPUT:
+            raise Fatal(f"a line on stdin is longer than {LARGEST_INPUT // MB} MB")
 
 
 def _read(cancel: Cancel) -> bytes:

@@ -7,11 +7,14 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.harness.cancel import Cancel
+from simulators.harness.capture import MB
 
 if TYPE_CHECKING:
     from socket import socket
 
 _CONNECT_TIMEOUT = 10
+_LARGEST_ANSWER = 256 * MB
+_LONGEST_LINE = MB
 
 
 class Response:
@@ -63,17 +66,28 @@ def address(url: str) -> Address:
 
 
 def send(
-    method: str, url: str, headers: Mapping[str, str], body: bytes, cancel: Cancel, timeout: float | None = None
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: bytes,
+    cancel: Cancel,
+    timeout: float | None = None,
+    largest: int = _LARGEST_ANSWER,
 ) -> Response:
-    """Raises `OSError`; that is `TimeoutError` when the exchange, with its body, outlasts `timeout`."""
+    """Raises `OSError`; that is `TimeoutError` when the exchange, with its body, outlasts `timeout`.
+
+    An answer of more than `largest` bytes counts as a broken connection.
+    """
     where = address(url)
     fields = {"host": where.authority, "connection": "close", "content-length": str(len(body))}
     fields |= {name.lower(): " ".join(value.splitlines()) for name, value in headers.items()}
     head = f"{method} {where.target} HTTP/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in fields.items())
-    connection = _Connection(where, cancel, timeout)
+    connection = _Connection(where, cancel, timeout, largest)
     try:
         connection.socket.sendall(head.encode(errors="replace") + b"\r\n" + body)
         status, received = connection.head()
+        while status < 200:
+            status, received = connection.head()
     except BaseException:
         connection.socket.close()
         raise
@@ -93,11 +107,12 @@ def _connect(where: Address) -> socket:
 
 
 class _Connection:
-    def __init__(self, where: Address, cancel: Cancel, timeout: float | None) -> None:
+    def __init__(self, where: Address, cancel: Cancel, timeout: float | None, largest: int) -> None:
         self.socket = _connect(where)
         self._cancel = cancel
         self._deadline = None if timeout is None else time.monotonic() + timeout
         self._buffer = b""
+        self._largest, self._received = largest, 0
 
     def head(self) -> tuple[int, dict[str, str]]:
         status = "".join(self._line().split()[1:2])
@@ -107,7 +122,7 @@ class _Connection:
         while line := self._line():
             name, _, value = line.partition(":")
             headers[name.lower()] = value.strip()
-        return self.head() if int(status) < 200 else (int(status), headers)
+        return int(status), headers
 
     def body(self, status: int, headers: Mapping[str, str]) -> Iterator[bytes]:
         try:
@@ -135,6 +150,8 @@ class _Connection:
 
     def _line(self) -> str:
         while b"\n" not in self._buffer:
+            if len(self._buffer) > _LONGEST_LINE:
+                raise ConnectionError("the answer is not HTTP")
             self._fill()
         line, _, self._buffer = self._buffer.partition(b"\n")
         return line.decode("latin-1").rstrip("\r")
@@ -147,6 +164,11 @@ class _Connection:
     def _receive(self) -> bytes:
         seconds = None if self._deadline is None else self._deadline - time.monotonic()
         decrypted = getattr(self.socket, "pending", int)()
-        if not decrypted and not self._cancel.wait(seconds, read=[self.socket.fileno()]):
+        is_late = seconds is not None and seconds < 0
+        if is_late or not (decrypted or self._cancel.wait(seconds, read=[self.socket.fileno()])):
             raise TimeoutError("the request timed out")
-        return self.socket.recv(1 << 16)
+        data = self.socket.recv(1 << 16)
+        self._received += len(data)
+        if self._received > self._largest:
+            raise ConnectionError(f"the answer is larger than the {self._largest // MB} MB that a fake reads")
+        return data

@@ -3,17 +3,21 @@
 import gc
 import os
 import sys
+import time
+from _thread import start_new_thread
 from collections.abc import Mapping
 from typing import NoReturn
 
 from simulators.conversation import KILLED_BY
-from simulators.harness import NAMES, process
+from simulators.harness import NAMES, console, process
 from simulators.harness.cancel import Interrupted
 from simulators.harness.errors import Exit, Fatal
 from simulators.harness.runtime import Runtime
 
 _REPLAY = "simulators.harness.replay"
 _SIGPIPE = 13
+# After a signal, how long a reader may leave a write waiting.
+_LONGEST_BLOCK_SECONDS = 1
 
 
 def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
@@ -22,28 +26,30 @@ def launch(cli: str, baked: Mapping[str, str] | None = None) -> NoReturn:
     if baked and not env.get("SIM_SCENARIO") and env.get("SIM_SCOPE", "") != baked.get("SIM_SCOPE"):
         env |= baked
     try:
+        console.open_closed_streams()
         status = _run(cli, env)
-    except Fatal as error:
-        print(f"sim: {error}", file=sys.stderr, flush=True)
+    except (Fatal, OSError) as error:
+        console.complain(str(error))
         status = 1
-    except BrokenPipeError:
-        status = KILLED_BY + _SIGPIPE
-    except BaseException:
-        process.kill_all()
-        raise
-    process.shut_down()
+    finally:
+        process.shut_down()
     # Nothing is buffered, and an orderly shutdown of the interpreter would take a tenth of the run.
     os._exit(status)
 
 
 def _run(cli: str, env: dict[str, str]) -> int:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise Fatal("the working folder no longer exists") from None
     dialect = __import__(f"simulators.harness.{cli}.main" if cli in NAMES else _REPLAY, fromlist=["main"])
     runtime = Runtime(cli, sys.argv[1:], env, dialect.VERSION)
     if runtime.harness.get("raw"):
         dialect = __import__(_REPLAY, fromlist=["main"])
     gc.freeze()
     gc.enable()
-    runtime.cancel.on_signals()
+    runtime.cancel.on_signals(lambda: start_new_thread(_leave_once_blocked, (runtime,)))
+    runtime.console.on_failure = lambda: runtime.cancel.set_by(_SIGPIPE)
     runtime.recorder.write_start(runtime.argv, runtime.cwd)
     try:
         runtime.console.reached("start")
@@ -54,5 +60,19 @@ def _run(cli: str, env: dict[str, str]) -> int:
     except Interrupted:
         status = KILLED_BY + runtime.cancel.signal
     runtime.console.reached("exit")
+    if failure := runtime.console.failure:
+        status = KILLED_BY + _SIGPIPE if isinstance(failure, BrokenPipeError) else 1
     runtime.recorder.write("exit", {"status": status})
     return status
+
+
+def _leave_once_blocked(runtime: Runtime) -> NoReturn:
+    """A signal has come, and a write that nobody reads would keep the run from ever ending."""
+    while runtime.console.seconds_blocked < _LONGEST_BLOCK_SECONDS:
+        time.sleep(_LONGEST_BLOCK_SECONDS / 10)
+    status = KILLED_BY + runtime.cancel.last_signal
+    try:
+        process.shut_down()
+        runtime.recorder.write("exit", {"status": status})
+    finally:
+        os._exit(status)

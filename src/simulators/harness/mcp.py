@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import time
 from _thread import allocate_lock
+from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness import http, loose
 from simulators.harness.cancel import Cancel
+from simulators.harness.capture import MB
 from simulators.harness.hooks import json_object
 from simulators.harness.process import Process
 from simulators.wires import sse
@@ -27,6 +29,8 @@ _PROTOCOL = "2025-06-18"
 _STATELESS_PROTOCOL = "2026-07-28"
 _META = "io.modelcontextprotocol/"
 _PROBE_SECONDS = 3
+_LARGEST_MESSAGE = 32 * MB
+_MOST_PAGES = 1000
 _METHOD_NOT_FOUND, _WRONG_PROTOCOL = -32601, -32022
 
 
@@ -51,11 +55,18 @@ class McpClient:
         client = {"name": client_name, "version": version}
         if not (probes and self._discover(client, cancel, min(timeout, _PROBE_SECONDS))):
             self._shake_hands(client, cancel, timeout)
-        page: JsonObject | None = {} if "tools" in self.info.get("capabilities", {}) else None
-        while page is not None:
+        if "tools" in self.info.get("capabilities", {}):
+            self._list_tools(cancel, timeout)
+
+    def _list_tools(self, cancel: Cancel, timeout: float) -> None:
+        page: JsonObject = {}
+        for _ in range(_MOST_PAGES):
             listing = self.request("tools/list", page, cancel, timeout)
             self.tools += listing.get("tools", [])
-            page = {"cursor": listing["nextCursor"]} if listing.get("nextCursor") else None
+            if not listing.get("nextCursor"):
+                return
+            page = {"cursor": listing["nextCursor"]}
+        raise McpError(f"the list of tools has more than the {_MOST_PAGES} pages that a fake reads")
 
     def _discover(self, client: JsonObject, cancel: Cancel, timeout: float) -> bool:
         about = {"protocolVersion": _STATELESS_PROTOCOL, "clientInfo": client, "clientCapabilities": {}}
@@ -121,6 +132,8 @@ class StdioClient(McpClient):
     def __init__(self, process: Process) -> None:
         super().__init__()
         self._process = process
+        self._lines_read: deque[bytes] = deque()
+        self._unfinished = bytearray()
 
     def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
         self._process.write(compact_json(message) + "\n")
@@ -131,17 +144,32 @@ class StdioClient(McpClient):
             self._process.kill()
 
     def _lines(self, cancel: Cancel, deadline: float) -> Iterator[str]:
-        unread = self._process.stdout
         while True:
-            while (end := unread.find(b"\n")) >= 0:
-                line = unread[:end].decode(errors="replace")
-                del unread[: end + 1]
-                yield line
+            while self._lines_read:
+                yield self._lines_read.popleft().decode(errors="replace")
             ended = self._process.has_ended
             if not self._process.pump(0 if ended else 0.05, cancel) and ended:
                 return
+            self._take_output()
             if time.monotonic() > deadline:
                 raise TimeoutError("Request timed out")
+
+    def _take_output(self) -> None:
+        *ends, rest = bytes(self._process.stdout.head).split(b"\n")
+        self._process.stdout.clear()
+        if ends:
+            ends[0], self._unfinished = bytes(self._unfinished) + ends[0], bytearray()
+        self._lines_read += ends
+        self._unfinished += rest
+        if len(self._unfinished) > _LARGEST_MESSAGE:
+            self._disconnect(f"a message is larger than the {_LARGEST_MESSAGE // MB} MB that a fake reads")
+        elif ends and len(self._process.unsent) > _LARGEST_MESSAGE:
+            self._disconnect("the server writes on, and does not read what it is sent")
+
+    def _disconnect(self, reason: str) -> None:
+        self._process.kill()
+        self._unfinished.clear()
+        raise McpError(reason)
 
 
 class HttpClient(McpClient):
@@ -156,7 +184,8 @@ class HttpClient(McpClient):
 
     def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
         agreed = {"mcp-protocol-version": self.info["protocolVersion"]} if "protocolVersion" in self.info else {}
-        response = http.send("POST", self._url, self._headers | agreed, json.dumps(message).encode(), cancel, timeout)
+        body = json.dumps(message).encode()
+        response = http.send("POST", self._url, self._headers | agreed, body, cancel, timeout, _LARGEST_MESSAGE)
         if session := response.headers.get("mcp-session-id"):
             self._headers["mcp-session-id"] = session
         if response.status >= 300:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.capture import Capture
 
 # How often to look whether a child has exited while something that it started holds its pipes open.
 _POLL_SECONDS = 0.02
@@ -22,11 +23,19 @@ class Finished(NamedTuple):
     stderr: str
     exit: int | None
     """Negative after a signal. None: the time ran out."""
+    is_cut: bool = False
+    """Whether it printed more than was kept."""
 
 
 class Process:
     def __init__(
-        self, argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: str | None = "", merge_stderr: bool = False
+        self,
+        argv: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        stdin: str | None = "",
+        merge_stderr: bool = False,
+        stdout: Capture | None = None,
     ) -> None:
         """`stdin=None` keeps the pipe open for `write`. Raises `OSError` when the program cannot start."""
         from subprocess import PIPE, STDOUT, Popen
@@ -41,9 +50,9 @@ class Process:
             self._child = child
             self._stdin = child.stdin
             _running.add(self)
-        self._unsent = memoryview(b"")
+        self.unsent = bytearray()
         self._keeps_stdin = stdin is None
-        self.stdout, self.stderr = bytearray(), bytearray()
+        self.stdout, self.stderr = stdout or Capture(), Capture()
         self._open = {child.stdout.fileno(): self.stdout} | (
             {child.stderr.fileno(): self.stderr} if child.stderr else {}
         )
@@ -54,20 +63,25 @@ class Process:
     def has_ended(self) -> bool:
         return self._child.poll() is not None
 
+    @property
+    def may_print(self) -> bool:
+        """It, or something that it started, still holds a pipe."""
+        return bool(self._open)
+
     def write(self, text: str) -> None:
         """It is sent while `pump` or `wait` runs."""
-        self._unsent = memoryview(bytes(self._unsent) + text.encode(errors="replace"))
+        self.unsent += text.encode(errors="replace")
         self._send()
 
-    def pump(self, seconds: float, cancel: Cancel) -> bool:
+    def pump(self, seconds: float | None, cancel: Cancel) -> bool:
         """Move whatever can be moved within this time; whether anything could."""
-        writing = [self._stdin.fileno()] if self._unsent else []
+        writing = [self._stdin.fileno()] if self.unsent else []
         ready = cancel.wait(seconds, read=list(self._open), write=writing)
         for descriptor in ready:
             if descriptor in writing:
                 self._send()
             elif data := os.read(descriptor, 1 << 20):
-                self._open[descriptor] += data
+                self._receive(self._open[descriptor], data)
             else:
                 del self._open[descriptor]
         return bool(ready)
@@ -84,14 +98,16 @@ class Process:
             raise
         if self._child.returncode is not None and not self._open:
             self._release()
-        return Finished(
-            self.stdout.decode(errors="replace"), self.stderr.decode(errors="replace"), self._child.returncode
-        )
+        is_cut = bool(self.stdout.omitted or self.stderr.omitted)
+        return Finished(self.stdout.text(), self.stderr.text(), self._child.returncode, is_cut)
 
     def kill(self) -> None:
         if self in _running:
             self._end_group()
             self._release()
+
+    def _receive(self, stream: Capture, data: bytes) -> None:
+        stream.add(data)
 
     def _end_group(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -100,18 +116,18 @@ class Process:
 
     def _send(self) -> None:
         try:
-            if self._unsent:
-                self._unsent = self._unsent[os.write(self._stdin.fileno(), self._unsent) :]
+            if self.unsent:
+                del self.unsent[: os.write(self._stdin.fileno(), self.unsent)]
         except BlockingIOError:
             return
         except (BrokenPipeError, ValueError):
-            self._unsent = memoryview(b"")
-        if not self._unsent and not self._keeps_stdin:
+            self.unsent.clear()
+        if not self.unsent and not self._keeps_stdin:
             self._stdin.close()
 
     def _release(self) -> None:
         _running.discard(self)
-        self._open, self._unsent = {}, memoryview(b"")
+        self._open, self.unsent = {}, bytearray()
         for pipe in filter(None, (self._stdin, self._child.stdout, self._child.stderr)):
             pipe.close()
 

@@ -8,7 +8,9 @@ import shlex
 from typing import TYPE_CHECKING, Literal
 
 from simulators.harness import files, process
+from simulators.harness.capture import MB, MOST_KEPT
 from simulators.harness.claude import flags, policy, rules
+from simulators.harness.claude.shell import TIMEOUT_MS
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -75,7 +77,12 @@ def _output(app: App, command: str, pattern: str) -> str:
             f'Shell command permission check failed for pattern "{pattern}": {decision.message}', "refused"
         )
     argv = [process.find_shell(app.config.env), "-c", command]
-    finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, merge_stderr=True)
+    timeout = app.config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS) / 1000
+    finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, timeout=timeout, merge_stderr=True)
+    if finished.exit is None:
+        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": it timed out', "failed")
+    if finished.is_cut:
+        app.runtime.not_modelled(f"an inline command's output past {MOST_KEPT // MB} MB")
     if finished.exit:
         raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}', "failed")
     return finished.stdout.strip()

@@ -28,8 +28,6 @@ def main(runtime: Runtime) -> int:
         from simulators.harness.claude import commands
 
         return commands.run(runtime, arguments)
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise Fatal(f"cannot use {error.filename or 'a file'}: {error.strerror or error}") from None
 

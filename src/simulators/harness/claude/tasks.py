@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
-from simulators.harness.cancel import Cancel
+from simulators.harness.claude.child import Background, Shell
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
-    from simulators.harness.process import Process
 
 # How long a command may go on after the turn's result, before it is stopped.
 GRACE_SECONDS = 600
@@ -75,39 +73,30 @@ class Task:
 
 
 class Command(Task):
-    def __init__(self, app: App, task_id: str, call_id: str, args: JsonObject, child: Process) -> None:
+    def __init__(self, app: App, task_id: str, call_id: str, args: JsonObject, child: Shell) -> None:
         super().__init__(app, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
         self._command = args["command"]
-        self._child = child
-        # Its own switch, which nothing sets: a look at the command must not kill it when a turn is interrupted.
-        self._patient = Cancel()
+        self._child = Background(child, self.output_path)
 
     def describe(self) -> JsonObject:
         return {**super().describe(), "command": self._command}
 
-    def save_output(self) -> None:
-        """Only a command that began in the foreground writes to its pipe, and not to the file."""
-        if self._child.stdout or files.read_optional(self.output_path) is None:
-            files.write_text(self.output_path, self._child.stdout.decode(errors="replace"))
-
     @property
     def has_ended(self) -> bool:
-        return bool(self.status) or self._child.wait(0, self._patient).exit is not None
+        return bool(self.status) or self._child.has_ended
 
     def stop(self) -> None:
-        self._child.kill()
-        self.save_output()
+        self._child.stop()
         self.finish("stopped", self.description, **self._duration())
 
     def settle(self) -> None:
         if self.status:
             return
-        status = self._child.wait(GRACE_SECONDS, self._patient if self.has_ended else self.app.runtime.cancel).exit
-        self.save_output()
+        self._child.wait(GRACE_SECONDS, self.app.runtime.cancel)
+        status = self._child.exit
         subject = f'Background command "{self.description}"'
         if status is None:
-            self._child.kill()
-            self.finish("stopped", f"{subject} was stopped")
+            self.finish("stopped", f"{subject} was stopped", **self._duration())
         elif status:
             self.finish("failed", f"{subject} failed with exit code {status}", **self._duration())
         else:

@@ -13,7 +13,7 @@ from simulators.conversation import KILLED_BY, Call, Json, JsonObject
 from simulators.harness import process
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
-from simulators.harness.codex.child import Command
+from simulators.harness.codex.child import Command, Printed, printed
 from simulators.harness.codex.file_tools import HeredocUse, heredoc
 from simulators.harness.codex.listener import Item
 from simulators.harness.codex.policy import Decision
@@ -54,7 +54,7 @@ class ShellUse(CommandTextUse):
         self.number = 1000 + int(dialogue.runtime.ids.hex(8), 16) % 99_000
         """By which the model refers to it while it runs."""
         self._printed = ""
-        self._given = 0
+        self._fresh = Printed("")
 
     def check(self) -> None:
         self.parse_arguments()
@@ -108,13 +108,15 @@ class ShellUse(CommandTextUse):
 
     def collect(self, seconds: float) -> str:
         """Wait for it to exit, and give what it has printed since the last time."""
+        assert self.process
         self.poll(seconds)
-        fresh, self._given = self._printed[self._given :], len(self._printed)
-        return fresh
+        self._fresh = self.process.take_fresh()
+        return self._fresh.text
 
     def poll(self, seconds: float = 0) -> None:
         assert self.process
-        self._printed, _, status = self.process.wait(seconds, self.dialogue.runtime.cancel)
+        status = self.process.wait(seconds, self.dialogue.runtime.cancel).exit
+        self._printed = printed(self.process.stdout).text
         self.exit = KILLED_BY - status if status and status < 0 else status
         self.is_error = bool(self.exit)
 
@@ -148,7 +150,8 @@ class ShellUse(CommandTextUse):
         assert self.item
         state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
         chunk = self.dialogue.runtime.ids.hex(6)
-        return tools.command_output(chunk, self.item.duration_ms, state, output, args.get("max_output_tokens"))
+        limit, (_, size, omission) = args.get("max_output_tokens"), self._fresh
+        return tools.command_output(chunk, self.item.duration_ms, state, output, limit, size, omission)
 
     def _incoming(self, text: str) -> None:
         assert self.item

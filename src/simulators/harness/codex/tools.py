@@ -82,23 +82,26 @@ def is_real(name: str, namespace: str, config: Config) -> bool:
     return not namespace and name in _DIRECT and is_enabled(name, config)
 
 
-def command_output(chunk: str, milliseconds: int, state: str, output: str, limit: int | None) -> str:
-    """`state` says whether the process has exited or is running."""
-    tokens = count_tokens(len(output))
+def command_output(
+    chunk: str, milliseconds: int, state: str, output: str, limit: int | None, size: int = 0, omission: str = ""
+) -> str:
+    """`state` says whether the process has exited or is running. With an `omission`, it printed `size` bytes."""
+    tokens = count_tokens(size if omission else len(output))
     header = f"Chunk ID: {chunk}\nWall time: {milliseconds / 1000:.4f} seconds\nProcess {state}\n"
-    return f"{header}Original token count: {tokens}\nOutput:\n{truncated(output, limit)}"
+    return f"{header}Original token count: {tokens}\nOutput:\n{truncated(output, limit, tokens, omission)}"
 
 
-def truncated(output: str, limit: int | None) -> str:
+def truncated(output: str, limit: int | None, original: int = 0, omission: str = "") -> str:
     """With its middle cut out, when it has more tokens than `limit`."""
     allowed = min(_DEFAULT_OUTPUT_TOKENS if limit is None else limit, _DEFAULT_OUTPUT_TOKENS)
     tokens = count_tokens(len(output))
     if tokens <= allowed:
         return output
     half = allowed * CHARACTERS_PER_TOKEN // 2
-    warning = f"Warning: truncated output (original token count: {tokens})\n"
+    warning = f"Warning: truncated output (original token count: {original or tokens})\n"
     kept = f"{output[:half]}…{tokens - allowed} tokens truncated…{output[len(output) - half :]}"
-    return f"{warning}Total output lines: {len(output.splitlines())}\n\n{kept}"
+    extent = omission or f"Total output lines: {len(output.splitlines())}"
+    return f"{warning}{extent}\n\n{kept}"
 
 
 def _declared(table: _Table) -> list[JsonObject]:

@@ -8,7 +8,7 @@ from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
 from simulators.harness import files, loose, process
 from simulators.harness.dialect import TurnOver
-from simulators.harness.gemini import policy
+from simulators.harness.gemini import policy, shell
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.ignores import Ignores
@@ -109,6 +109,6 @@ def _output_of(app: App, name: str, command: str) -> str:
         raise TurnOver("bad_input", f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.')
     env = app.config.env
     argv = [process.find_shell(env), "-c", command]
-    finished = process.run(argv, app.config.cwd, env, app.runtime.cancel, merge_stderr=True)
+    finished = shell.start(argv, app.config.cwd, env).wait(None, app.runtime.cancel)
     failure = f"\n[Shell command '{command}' exited with code {finished.exit}]" if finished.exit else ""
-    return finished.stdout.strip() + failure
+    return shell.printed(finished).strip() + failure

@@ -6,6 +6,7 @@ from simulators import seeded
 from simulators.conversation import JsonObject
 from simulators.harness import files, process
 from simulators.harness.cancel import Interrupted
+from simulators.harness.capture import MB, Capture
 from simulators.harness.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.events import without_ansi
@@ -35,6 +36,17 @@ _SNIFFED_FOR_BINARY = 512
 _DEFAULT_PATIENCE_SECONDS = 300.0
 _DEFAULT_BACKGROUND_DELAY_MS = 200
 _DEFAULT_LONGEST_OUTPUT = 40_000
+_MOST_KEPT = 16 * MB
+_TRUNCATED = f"\n[GEMINI_CLI_WARNING: Output truncated. The buffer is limited to {_MOST_KEPT // MB}MB.]"
+
+
+def start(argv: list[str], folder: str, env: dict[str, str]) -> process.Process:
+    """Only the end of its output is kept."""
+    return process.Process(argv, folder, env, merge_stderr=True, stdout=Capture(first=0, last=_MOST_KEPT))
+
+
+def printed(finished: process.Finished) -> str:
+    return finished.stdout + (_TRUNCATED if finished.is_cut else "")
 
 
 class ShellUse(Use):
@@ -60,7 +72,7 @@ class ShellUse(Use):
         if not os.path.isdir(folder):
             problem = f"spawn {shell} ENOENT"
             return Outcome(problem, f"Command failed: {problem}", "shell_execute_error")
-        child = process.Process([shell, "-c", _PREAMBLE + self.args["command"]], folder, env, merge_stderr=True)
+        child = start([shell, "-c", _PREAMBLE + self.args["command"]], folder, env)
         if self.args.get("is_background"):
             finished = child.wait(self.args.get("delay_ms", _DEFAULT_BACKGROUND_DELAY_MS) / 1000, self.runtime.cancel)
             if finished.exit is None:
@@ -69,7 +81,7 @@ class ShellUse(Use):
         else:
             finished = self._wait_while_it_talks(child)
         is_binary = "\0" in finished.stdout[:_SNIFFED_FOR_BINARY]
-        self.output = "" if is_binary else without_ansi(finished.stdout).strip()
+        self.output = "" if is_binary else without_ansi(printed(finished)).strip()
         if finished.exit is None:
             child.kill()
             return self._timed_out()
@@ -90,13 +102,13 @@ class ShellUse(Use):
 
     def _wait_while_it_talks(self, child: process.Process) -> process.Finished:
         while True:
-            heard = len(child.stdout)
+            heard = child.stdout.size
             try:
                 finished = child.wait(self._patience if self._patience > 0 else None, self.runtime.cancel)
             except Interrupted:
-                self.output = without_ansi(child.stdout.decode(errors="replace")).strip()
+                self.output = without_ansi(child.stdout.text()).strip()
                 raise
-            if finished.exit is not None or len(child.stdout) == heard:
+            if finished.exit is not None or child.stdout.size == heard:
                 return finished
 
     def _ended(self, output: str, status: int) -> Outcome:

@@ -1,6 +1,5 @@
 """Where a two-way session starts and ends."""
 
-import select
 import time
 from _thread import RLock
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,7 @@ from itertools import chain
 from threading import Thread
 
 from simulators.conversation import JsonObject
-from simulators.harness import host, loose
+from simulators.harness import console, host, loose
 from simulators.harness.argv import Arguments
 from simulators.harness.cancel import Cancel, Interrupted
 from simulators.harness.claude import lifecycle
@@ -78,15 +77,10 @@ def _read(frames: Iterator[JsonObject], session: LiveSession, connection: Connec
             session.turns.abort(error)
         connection.hang_up()
         session.turns.end_input()
-    _await_closed_stdout()
+    while console.stdout_has_reader():
+        time.sleep(_ORPHAN_SECONDS / 20)
     time.sleep(_ORPHAN_SECONDS)
     session.turns.abort(Interrupted())
-
-
-def _await_closed_stdout() -> None:
-    watch = select.poll()
-    watch.register(1, select.POLLHUP)
-    watch.poll()
 
 
 def _await_initialize(arguments: Arguments, frames: Iterator[JsonObject]) -> list[JsonObject]:

@@ -51,11 +51,12 @@ def _serve_stdio(server: Server) -> None:
     def write(message: JsonObject) -> None:
         runtime.console.event(message.get("method", "response"), message)
 
+    runtime.console.outlives_reader = True
     server.connections.append(connection := Connection(write, runtime.clock))
     with suppress(Interrupted):
         for line in host.lines(runtime, runtime.cancel):
             dispatch.receive(server, connection, line)
-    if runtime.cancel.signal not in (0, signal.SIGTERM):
+    if runtime.cancel.signal not in (0, signal.SIGTERM) and not runtime.console.failure:
         process.shut_down()
         signal.signal(runtime.cancel.signal, signal.SIG_DFL)
         signal.raise_signal(runtime.cancel.signal)

@@ -1,0 +1,87 @@
+"""A shell command's process, in the foreground and then perhaps in the background."""
+
+import os
+from _thread import start_new_thread
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import BinaryIO
+
+from simulators.harness.cancel import Bell, Cancel, Interrupted
+from simulators.harness.capture import MB, Capture
+from simulators.harness.process import Process
+
+MOST_SAVED = 64 * MB
+MOST_PRINTED_GB = 5
+_NOT_SAVED = f"\nsim: the fake claude does not save output past {MOST_SAVED // MB} MB\n".encode()
+
+
+class Shell(Process):
+    def __init__(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> None:
+        super().__init__(argv, cwd, env, stdout=Capture(MOST_SAVED))
+        self._file: BinaryIO | None = None
+
+    @property
+    def printed_too_much(self) -> bool:
+        """It has been killed for that."""
+        return self.stdout.size > MOST_PRINTED_GB * 1024 * MB
+
+    def save_to(self, file: BinaryIO) -> None:
+        """What it has printed, and what it will print."""
+        self._file = file
+        self._save(self.stdout.head + (_NOT_SAVED if self.stdout.omitted else b""))
+
+    def _receive(self, stream: Capture, data: bytes) -> None:
+        room = MOST_SAVED - stream.size
+        stream.add(data)
+        if stream is self.stdout and room >= 0:
+            self._save(data if len(data) <= room else data[:room] + _NOT_SAVED)
+        if self.printed_too_much:
+            self._end_group()
+
+    def _save(self, data: bytes | bytearray) -> None:
+        if self._file:
+            # On a full disk the output is lost, as it is when a command writes to the file itself.
+            with suppress(OSError):
+                self._file.write(data)
+
+
+class Background:
+    """A thread takes the shell over, so that its file grows while a turn does other things."""
+
+    def __init__(self, shell: Shell, path: str) -> None:
+        self._shell = shell
+        self._stop, self._ended = Cancel(), Bell()
+        self.exit: int | None = None
+        """None while it runs, and when it was stopped."""
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        file = open(path, "wb", buffering=0)  # noqa: SIM115 - The thread closes it.
+        shell.save_to(file)
+        start_new_thread(self._follow, (file,))
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended.has_rung
+
+    def wait(self, seconds: float, cancel: Cancel) -> None:
+        """It is stopped when the time runs out, and on `Interrupted`."""
+        try:
+            if not self.has_ended:
+                cancel.wait(seconds, read=[self._ended.descriptor])
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        if not self.has_ended:
+            self._stop.set()
+            Cancel().wait(None, read=[self._ended.descriptor])
+
+    def _follow(self, file: BinaryIO) -> None:
+        with file, suppress(Interrupted):
+            try:
+                status = self._shell.wait(None, self._stop).exit
+                self.exit = None if self._shell.printed_too_much else status
+            finally:
+                self._ended.ring()
+            while self._shell.may_print and not self._shell.printed_too_much:
+                self._shell.pump(None, self._stop)
+            self._shell.wait(0, self._stop)  # Closes the pipes.
