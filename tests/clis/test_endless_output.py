@@ -41,7 +41,7 @@ def running(command):
 
 def bash(**args):
     steps = [{"call": {"name": "Bash", "args": args}}, {"say": "started"}, {"say": "heard"}]
-    return {"execute": True, "steps": steps}
+    return {"execute": True, "sequence": steps}
 
 
 @pytest.mark.slow
