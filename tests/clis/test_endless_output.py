@@ -100,7 +100,7 @@ def test_claude_kills_a_command_that_never_stops(fake, in_background, said):
 def test_the_file_of_a_background_command(fake, how):
     assert run(fake, "claude", scenario=bash(command=COUNTING, **how)).returncode == 0
     [saved] = (path.read_bytes() for path in fake.home.rglob("tasks/*"))
-    assert saved[64 * MB - 8 :] == b"\n8527496\nsim: the fake claude does not save output past 64 MB\n"
+    assert saved[64 * MB - 8 :] == b"8527496\n\nsim: the fake claude does not save output past 64 MB\n"
 
 
 @pytest.mark.slow

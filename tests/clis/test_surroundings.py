@@ -75,7 +75,7 @@ def test_a_reader_that_has_left(fake, run):
     os.close(reading)
     with open(writing) as stdout:
         done = in_shell(fake, run, 'exec "$@"', stdout=stdout)
-    wanted = (0, []) if run == "codex-two-way" else (141, ["sim: cannot write to stdout: Broken pipe"])
+    wanted = (0, []) if run.endswith("two-way") else (141, ["sim: cannot write to stdout: Broken pipe"])
     assert (done.returncode, done.stderr.splitlines()[-1:]) == wanted
 
 

@@ -51,8 +51,8 @@ class Console:
         self._writing_since: float | None = None
         self.failure: OSError | None = None
         self.on_failure: Callable[[], None] = lambda: None
-        self.outlives_reader = False
-        """Whether it is no failure when the reader of a pipe leaves."""
+        self.on_reader_gone: Callable[[], None] | None = None
+        """With this, a reader that leaves is no failure. It is called for each write to stdout that is lost."""
         # A terminal that closes says so itself, with SIGHUP and the end of input.
         self._terminals = set(filter(os.isatty, _STREAMS))
 
@@ -92,11 +92,13 @@ class Console:
                 self._writing_since = None
 
     def _fail(self, descriptor: int, error: OSError) -> None:
-        if descriptor in self._terminals or (self.outlives_reader and isinstance(error, ConnectionError)):
-            return
-        self.failure = error
-        complain(f"cannot write to {_STREAMS[descriptor]}: {error.strerror}")
-        self.on_failure()
+        if self.on_reader_gone and isinstance(error, ConnectionError):
+            if descriptor == 1:
+                self.on_reader_gone()
+        elif descriptor not in self._terminals:
+            self.failure = error
+            complain(f"cannot write to {_STREAMS[descriptor]}: {error.strerror}")
+            self.on_failure()
 
     def read_stdin(self, cancel: Cancel, patience: float | None = None) -> str | None:
         """All of a piped stdin. None for a terminal, or when nothing has come within `patience` seconds."""

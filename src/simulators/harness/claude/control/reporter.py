@@ -1,8 +1,6 @@
 """Stdout of a two-way session: its events also say what state it is in, and which messages they answer."""
 
 from _thread import RLock
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness import loose
@@ -26,16 +24,17 @@ class Reporter(Events):
         self._answered: list[str] = []
         self._joined: list[str] = []
         self._tagged: set[str] = set()
+        runtime.console.on_reader_gone = self._outlive_the_host
 
     def send(self, frame: JsonObject) -> None:
         """A line of the protocol itself, which belongs to no session."""
-        with self.lock, self._outliving_the_host():
+        with self.lock:
             if not self.is_muted:
                 self._console.event(frame["type"], frame)
 
     def emit(self, event: JsonObject) -> None:
         kind = event["subtype"] if event["type"] == "system" else event["type"]
-        with self.lock, self._outliving_the_host():
+        with self.lock:
             if self.echo and kind in _AFTER_ECHO:
                 entry, self.echo = self.echo, None
                 self.replay(entry)
@@ -76,12 +75,8 @@ class Reporter(Events):
         self._joined += uuids
         self.track(uuids, "started")
 
-    @contextmanager
-    def _outliving_the_host(self) -> Iterator[None]:
-        try:
-            yield
-        except ConnectionError:
-            self.is_muted = True
+    def _outlive_the_host(self) -> None:
+        self.is_muted = True
 
     def _tags(self, kind: str, event: JsonObject) -> JsonObject:
         last = {"user_message_uuid": self._answered[-1]}

@@ -1,7 +1,6 @@
 """What all clients and all threads of one server share."""
 
 import threading
-from contextlib import suppress
 from itertools import count
 
 from simulators.conversation import Json
@@ -25,5 +24,4 @@ class Hub:
             connection.notify(method, params)
 
     def log_error(self, source: str, message: str) -> None:
-        with suppress(OSError):
-            self.runtime.console.err(log_line(self.runtime.clock.iso(), source, message))
+        self.runtime.console.err(log_line(self.runtime.clock.iso(), source, message))

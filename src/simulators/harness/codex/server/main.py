@@ -51,8 +51,8 @@ def _serve_stdio(server: Server) -> None:
     def write(message: JsonObject) -> None:
         runtime.console.event(message.get("method", "response"), message)
 
-    runtime.console.outlives_reader = True
     server.connections.append(connection := Connection(write, runtime.clock))
+    runtime.console.on_reader_gone = lambda: None  # It serves on until stdin ends.
     with suppress(Interrupted):
         for line in host.lines(runtime, runtime.cancel):
             dispatch.receive(server, connection, line)

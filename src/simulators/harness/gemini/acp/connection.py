@@ -1,7 +1,7 @@
 """The client, one of its requests, and the errors that it is sent."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 
 from simulators.conversation import JsonObject
@@ -32,14 +32,12 @@ class Connection:
         """What the turns still have to say while the process ends is not sent."""
         self._runtime = runtime
         self._ids = count()
+        runtime.console.on_reader_gone = runtime.cancel.set
 
     def send(self, event: str, message: JsonObject) -> None:
         """A scenario's faults know the message as `event`."""
-        try:
-            if self.is_open:
-                self._runtime.console.event(event, {"jsonrpc": "2.0", **message})
-        except ConnectionError:
-            self._runtime.cancel.set()
+        if self.is_open:
+            self._runtime.console.event(event, {"jsonrpc": "2.0", **message})
 
     def ask(self, method: str, params: JsonObject, cancel: Cancel) -> JsonObject:
         """The whole response, with its `result` or `error`. Raises `Interrupted` or `HostGone`."""
@@ -48,8 +46,7 @@ class Connection:
         return response
 
     def log(self, line: str) -> None:
-        with suppress(OSError):
-            self._runtime.console.err(f"{line}\n")
+        self._runtime.console.err(f"{line}\n")
 
 
 class Request:
