@@ -77,6 +77,14 @@ def change_what_model_saw(stored):
     next(watched for watched in stored["model_saw"] if watched).pop()
 
 
+def change_request_field(stored):
+    stored["requests"][0]["tools"] = "planted"
+
+
+def add_request_field(stored):
+    stored["requests"][-1]["planted"] = None
+
+
 @pytest.mark.parametrize("name", RICH_CASES)
 @pytest.mark.parametrize(
     "plant",
@@ -89,6 +97,8 @@ def change_what_model_saw(stored):
         change_hook_payload,
         change_file,
         change_what_model_saw,
+        change_request_field,
+        add_request_field,
     ],
 )
 def test_planted_difference_is_caught(name, plant):
@@ -121,6 +131,14 @@ def test_loose_key_keeps_its_type(duration, is_caught):
     case = Case("claude/hook-stop-block")
     stored = case.read_recording()
     stored["runs"][0]["stdout"][-1]["duration_ms"] = duration
+    assert bool(case.differences(case.read_recording(), stored)) == is_caught
+
+
+@pytest.mark.parametrize(("delay", "is_caught"), [(1000, False), (1250, False), (625, True), (2000, True)])
+def test_only_the_jitter_of_a_retry_is_free(delay, is_caught):
+    case = Case("claude/fail-429-then-ok")
+    stored = case.read_recording()
+    stored["runs"][0]["stdout"][1]["retry_delay_ms"] = delay
     assert bool(case.differences(case.read_recording(), stored)) == is_caught
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from simulators.verify import differences, masking
+from simulators.verify.values import get
 
 from .clis import CLIS
 
@@ -31,8 +32,11 @@ class Case:
 
     def differences(self, expected, actual, labels=("recorded", "this run")):
         """Lines that say where two results in the stored form differ; none when they are the same."""
-        forms = (masking.comparable_form(self.cli.name, stored, self.spec) for stored in (expected, actual))
+        forms = map(self._comparable, (expected, actual))
         return list(differences.as_lines(differences.between(*forms, labels), labels))
+
+    def _comparable(self, stored):
+        return masking.comparable_form(self.cli.name, stored, self.spec) | {"retry_delays": _retry_delays(stored)}
 
     @property
     def recording_path(self):
@@ -44,6 +48,12 @@ class Case:
     def write_recording(self, stored):
         self.recording_path.parent.mkdir(parents=True, exist_ok=True)
         self.recording_path.write_text(json.dumps(stored, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _retry_delays(stored):
+    """claude's, less their jitter: under a quarter of a delay that in every case is half a second or one."""
+    delays = (get(event, "retry_delay_ms") for run in stored["runs"] for event in run["stdout"])
+    return [delay // 500 * 500 for delay in delays if delay is not None]
 
 
 def case_names(pattern="*"):

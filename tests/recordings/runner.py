@@ -8,6 +8,7 @@ import time
 from simulators.verify.masking import stored_form
 from simulators.verify.values import parsed
 
+from . import request_fields
 from .model import ScriptedModel
 from .process import Process, Stuck
 from .stage import CaseStage
@@ -42,6 +43,7 @@ class _Performance:
             "hooks": self.stage.hook_calls(),
             "model_saw": [self._watched_in(request) for request in self.model.requests],
             "files": {pattern: self.stage.collect(pattern) for pattern in self.spec.get("collect", [])},
+            "requests": list(request_fields.changes(self.model.requests)),
         }
 
     def _run(self, run):

@@ -1,4 +1,7 @@
-"""${MCP}: an MCP server on stdio with two tools, `echo` and `fail`. Both answer "NAME:TEXT"."""
+"""${MCP}: an MCP server on stdio with two tools, `echo` and `fail`. Both answer "NAME:TEXT".
+
+With `--paged` it lists `fail` first, and `echo` on a second page.
+"""
 
 import json
 import sys
@@ -12,6 +15,9 @@ def answer(method, params):
     match method:
         case "initialize":
             return {"result": {"protocolVersion": params["protocolVersion"], **SERVER}}
+        case "tools/list" if "--paged" in sys.argv:
+            is_second = (params or {}).get("cursor") == "second"
+            return {"result": {"tools": TOOLS[:1]} if is_second else {"tools": TOOLS[1:], "nextCursor": "second"}}
         case "tools/list":
             return {"result": {"tools": TOOLS}}
         case "tools/call":

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from simulators.conversation import JsonObject, Usage, compact_json
-from simulators.harness.claude import flags, memory, models, plugins, prompts, servers, tools, transcript
+from simulators.conversation import JsonObject, Usage
+from simulators.harness.claude import memory, plugins, prompts, requests, servers, tools, transcript
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.definitions import Definitions
 from simulators.harness.claude.events import Events
@@ -96,18 +96,7 @@ class App:
         self.recent.add(model, usage)
 
     def effort(self, model: str) -> str:
-        given = (self.config.arguments.last("--effort"), self.config.settings.get("effortLevel"))
-        return next(
-            (str(level) for level in given if level in flags.EFFORTS), "medium" if models.family(model) else "high"
-        )
-
-    def request_fields(self, model: str) -> JsonObject:
-        user = {"device_id": "0" * 64, "account_uuid": "", "session_id": self.session_id}
-        return {
-            "metadata": {"user_id": compact_json(user)},
-            "thinking": {"type": "adaptive"},
-            "output_config": {"effort": self.effort(model)},
-        }
+        return requests.effort(self.config, model)
 
     def child_env(self) -> dict[str, str]:
         return self.config.env | {

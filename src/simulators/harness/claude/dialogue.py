@@ -17,7 +17,7 @@ from simulators.conversation import (
     Text,
     Usage,
 )
-from simulators.harness.claude import models, prompts, tools
+from simulators.harness.claude import models, prompts, requests, tools
 from simulators.harness.claude.app import App
 from simulators.harness.claude.replies import Incoming
 from simulators.harness.claude.transcript import Transcript
@@ -54,6 +54,8 @@ class Dialogue(Dialect["Use"]):
         """Context from hooks, waiting for the next request."""
         self.turn = Turn(self.runtime.clock.now())
         self.incoming = Incoming(self)
+        self._hit_limit = False
+        """The last reply ended at its limit, and the turn goes on from there."""
         self._retries: Retries | None = None
         self._cut_off: tuple[Incoming, str] | None = None
         """The last stream that broke, with its text, which is kept if the provider never recovers."""
@@ -99,17 +101,22 @@ class Dialogue(Dialect["Use"]):
 
     @property
     def max_tokens(self) -> int:
-        return self.app.config.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 0) or models.max_output(self.model_name)
+        return requests.max_tokens(self.app.config, self.model_name)
 
-    def compose(self, messages: Sequence[Message], stream: bool = True) -> Request:
-        app = self.app
+    def compose(self, messages: Sequence[Message], retries: Retries | None = None) -> Request:
+        """The `retries` so far may have given up streaming, or the options of thinking."""
+        app, stream = self.app, retries is None or retries.streams
+        limit = requests.max_tokens(app.config, self.model_name, stream, self._hit_limit)
+        display = requests.display(app.config, self.is_main) if retries is None or retries.has_thinking_options else ""
+        offered = [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred]
+        fields = requests.fields(app.config, self.model_name, app.session_id, limit, display)
         return Request(
             self.model_name,
             [self._system, *prompts.instructions(app.memory), *messages],
-            [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred],
+            offered,
             stream,
-            max_tokens=self.max_tokens,
-            body=app.request_fields(self.model_name),
+            max_tokens=limit,
+            body=fields if offered else fields | {"tools": []},
             headers=prompts.headers(app.config, self.runtime.version, app.session_id),
         )
 
@@ -121,7 +128,7 @@ class Dialogue(Dialect["Use"]):
             self.notes = []
         self.incoming = Incoming(self)
         history = prompts.without_repeats(self.transcript.history)
-        return self.compose(history, self._retries is None or self._retries.streams)
+        return self.compose(history, self._retries)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.incoming.take(event, exchange)
@@ -156,6 +163,7 @@ class Dialogue(Dialect["Use"]):
 
     def on_reply(self, reply: Reply) -> None:
         turn = self.turn
+        self._hit_limit = False
         self.incoming.keep(reply)
         self.app.charge(self.model_name, reply.usage)
         self.context_tokens = reply.usage.total
@@ -285,6 +293,7 @@ class Dialogue(Dialect["Use"]):
         self.turn.cut_offs += 1
         if self.turn.cut_offs > _CUT_OFFS_CONTINUED:
             self.fail(failures.cut_off(self.max_tokens))
+        self._hit_limit = True
         self.nudge(prompts.CUT_OFF)
 
     def _continue_refused(self, reply: Reply) -> None:

@@ -214,6 +214,11 @@ class Retries:
         return explain(reported, self._dialogue.model_name, was_answered)
 
     @property
+    def has_thinking_options(self) -> bool:
+        """They are the second feature to go."""
+        return self._resends < 2
+
+    @property
     def _is_swamped(self) -> bool:
         return self._overloads >= _OVERLOADS_BEFORE_FALLBACK and "opus" in self._dialogue.model_name
 

@@ -1,9 +1,11 @@
 """What the CLI knows about models, and its account of what they have used."""
 
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-from simulators.conversation import JsonObject, Usage
+from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness import loose
+from simulators.harness.claude.flags import EFFORTS
 
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
@@ -12,6 +14,37 @@ ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haik
 _PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
 CONTEXT_WINDOW = 1_000_000
+
+
+class Traits(NamedTuple):
+    """What a model is asked for. The defaults are for one that the CLI does not know."""
+
+    max_output: int = 32_000
+    without_thinking: Mapping[str, Json] | None = {}
+    """A request's fields when thinking is turned off; None when it cannot be."""
+    effort: str = "high"
+    efforts: tuple[str, ...] = EFFORTS
+    thinking: Literal["adaptive", "budget", "never"] = "adaptive"
+
+
+UNKNOWN = Traits()
+_OFF: JsonObject = {"thinking": {"type": "disabled"}}
+_OFF_AND_SAMPLED = _OFF | {"temperature": 1}
+_CATALOGUE = {
+    name: traits
+    for names, traits in (
+        ("opus-5-6 opus-5-5 sonnet-5-6 sonnet-5-5 haiku-5-5", Traits(128_000, None, "medium")),
+        ("fable-5", Traits(64_000, None)),
+        ("opus-5 opus-4-8 sonnet-5", Traits(64_000, _OFF)),
+        ("opus-4-7", Traits(64_000, _OFF, "xhigh")),
+        ("opus-4-6", Traits(64_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
+        ("sonnet-4-6", Traits(32_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
+        ("opus-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=EFFORTS[:3], thinking="budget")),
+        ("sonnet-4-5 sonnet-4 haiku-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=(), thinking="budget")),
+        ("3-5-haiku", Traits(8192, efforts=(), thinking="never")),
+    )
+    for name in names.split()
+}
 
 
 def resolve(name: str, env: Mapping[str, str]) -> str:
@@ -29,8 +62,9 @@ def title(model: str) -> str:
     return f"{family(model).title()} {'.'.join(model.split('-')[2:4])}" if family(model) else model
 
 
-def max_output(model: str) -> int:
-    return 128_000 if family(model) else 32_000
+def traits(model: str) -> Traits:
+    """A name may end in a date, or in `[1m]`."""
+    return _CATALOGUE.get(model.partition("claude-")[2].removesuffix("[1m]").partition("-20")[0], UNKNOWN)
 
 
 def cost(model: str, usage: Usage) -> float:
@@ -86,7 +120,7 @@ class Ledger:
                 "webSearchRequests": 0,
                 "costUSD": cost(model, usage),
                 "contextWindow": CONTEXT_WINDOW,
-                "maxOutputTokens": max_output(model),
+                "maxOutputTokens": traits(model).max_output,
                 "cacheCreationEphemeral5mInputTokens": 0,
                 "cacheCreationEphemeral1hInputTokens": 0,
                 **(_pricing(model) if model in self._called else {}),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.clients.codex import REVIEWER
 from simulators.conversation import JsonObject, Request, compact_json
@@ -21,7 +21,27 @@ if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue
 
 _SCHEMA_NAME = "codex_output_schema"
+_TIERS = {"fast": "priority", "priority": "priority", "flex": "flex"}
 _INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
+
+
+class _Sender(NamedTuple):
+    thread: str
+    turn: str
+    window: int
+    """How often the thread has been compacted."""
+    parent: _Sender | None
+    role: str = "collab_spawn"
+    """What it is to its parent."""
+
+    @property
+    def root(self) -> _Sender:
+        return self.parent.root if self.parent else self
+
+
+def _sender(dialogue: Dialogue) -> _Sender:
+    parent = _sender(dialogue.parent) if dialogue.parent else None
+    return _Sender(dialogue.thread.id, dialogue.turn_id, dialogue.thread.compactions, parent)
 
 
 class Requests:
@@ -32,38 +52,50 @@ class Requests:
         self._runtime = dialogue.runtime
         self._config = dialogue.config
         self._instructions = message("developer", _base_instructions(dialogue.config))
+        self._reviews = 0
 
     def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
         """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
-        dialogue, config = self._dialogue, self._config
-        thread = dialogue.thread.id
-        ids = {"session_id": thread, "thread_id": thread, "turn_id": dialogue.turn_id}
-        marks = {
-            "x-codex-window-id": f"{thread}:{dialogue.thread.compactions}",
-            "x-codex-turn-metadata": compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox}),
+        return self._build(kind, items, model, _sender(self._dialogue))
+
+    def review(self, question: JsonObject, shape: shapes.Shape) -> Request:
+        """To the model that judges a request for approval, in a thread of its own. It answers in this shape."""
+        from uuid import UUID, uuid5
+
+        self._reviews += 1
+        parent = _sender(self._dialogue)
+        thread, turn = (str(uuid5(UUID(int=number), parent.thread)) for number in (0, self._reviews))
+        request = self._build("turn", [question], self._config.model, _Sender(thread, turn, 0, parent, REVIEWER))
+        answer = {"type": "json_schema", "strict": False, "schema": tools.json_schema(shape), "name": _SCHEMA_NAME}
+        own = {
+            "prompt_cache_key": f"{REVIEWER}:{parent.thread}",
+            "reasoning": request.body["reasoning"] | {"effort": "low"},
+            "text": request.body.get("text", {}) | {"format": answer},
         }
-        if dialogue.parent:
-            marks |= {"x-openai-subagent": "collab_spawn", "x-codex-parent-thread-id": dialogue.parent.thread.id}
+        return request._replace(body={**request.body, **own})
+
+    def _build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo, sender: _Sender) -> Request:
+        config, root = self._config, sender.root
+        ids = {"session_id": root.thread, "thread_id": sender.thread, "turn_id": sender.turn, "root_turn_id": root.turn}
+        marks = {"x-codex-window-id": f"{sender.thread}:{sender.window}"}
+        if sender.parent:
+            ids["parent_turn_id"] = sender.parent.turn
+            marks |= {"x-openai-subagent": sender.role, "x-codex-parent-thread-id": sender.parent.thread}
+        marks["x-codex-turn-metadata"] = compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox})
+        is_summary = kind == "compaction" and items[-1].get("type") != "compaction_trigger"
         body = {
             **self._input(items, model),
             "tool_choice": "auto",
-            "parallel_tool_calls": not model.scripts_tools,
+            "parallel_tool_calls": not model.scripts_tools and not is_summary,
             "reasoning": self._reasoning(model),
             "store": False,
-            **({"service_tier": "priority"} if config.get("service_tier") in ("priority", "fast") else {}),
+            **({"service_tier": tier} if (tier := _TIERS.get(config.get("service_tier"))) else {}),
             "include": ["reasoning.encrypted_content"],
-            "prompt_cache_key": thread,
-            **self._text(dialogue.output_schema if kind == "turn" else None, model),
+            "prompt_cache_key": root.thread,
+            **self._text(self._dialogue.output_schema if kind == "turn" else None, model),
             "client_metadata": ids | marks,
         }
-        return Request(model.name, (), body=body, headers=marks | self._headers(thread))
-
-    def review(self, question: JsonObject, shape: shapes.Shape) -> Request:
-        """To the model that judges a request for approval. It answers in this shape."""
-        request = self.build("turn", [question], self._config.model)
-        answer = {"type": "json_schema", "strict": False, "schema": tools.json_schema(shape), "name": _SCHEMA_NAME}
-        body = {**request.body, "text": {"format": answer}}
-        return request._replace(body=body, headers={**request.headers, "x-openai-subagent": REVIEWER})
+        return Request(model.name, (), body=body, headers=marks | self._headers(self._dialogue.thread.id))
 
     def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
         dialogue = self._dialogue

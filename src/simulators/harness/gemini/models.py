@@ -11,6 +11,7 @@ CONTEXT_WINDOW = 1_048_576
 # For each name that asks for routing: the model for simple prompts, and the one for hard prompts.
 ROUTES = {"auto": (FLASH, PRO), "auto-gemini-3": (FLASH, PRO), "auto-gemini-2.5": (FLASH, "gemini-2.5-pro")}
 _ALIASES = {"pro": PRO, "flash": FLASH, "flash-lite": LITE}
+_THINKING: dict[str, JsonObject] = {"gemini-2": {"thinkingBudget": 8192}, "gemini-3": {"thinkingLevel": "HIGH"}}
 
 
 def requested(config: Config) -> str:
@@ -23,5 +24,5 @@ def resolve(name: str) -> str:
 
 
 def generation_config(model: str) -> JsonObject:
-    thinking = {"thinkingBudget": 8192} if model.startswith("gemini-2") else {"thinkingLevel": "HIGH"}
+    thinking = _THINKING.get(model[: len("gemini-3")], {})
     return {"temperature": 1, "topP": 0.95, "topK": 64, "thinkingConfig": {"includeThoughts": True, **thinking}}
