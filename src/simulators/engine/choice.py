@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.conversation import Call, Situation
 from simulators.engine import conditions
-from simulators.engine.answer import Nearest, Objection
+from simulators.engine.answer import Miss, Nearest, Objection
 from simulators.engine.facts import Facts
 from simulators.engine.recent import Recent
 from simulators.seeded import digest
@@ -25,6 +25,14 @@ class Choice(NamedTuple):
     groups: conditions.Groups
     failing: bool
     """The reply's `fail` applies to this attempt."""
+
+
+class Undecided(Exception):
+    """Whether a rule applies cannot be worked out."""
+
+    def __init__(self, rule: Rule, cause: Miss) -> None:
+        super().__init__(cause)
+        self.rule = rule["name"]
 
 
 class Chooser:
@@ -45,7 +53,10 @@ class Chooser:
         for number, rule in enumerate(self._rules):
             if situation.side and not rule["side"]:
                 continue
-            groups = conditions.match(rule["when"], facts)
+            try:
+                groups = conditions.match(rule["when"], facts)
+            except Miss as cause:
+                raise Undecided(rule, cause) from None
             if groups is not None and (choice := self._try(number, situation.step, groups)):
                 break
         if self._verdicts:
@@ -98,7 +109,7 @@ class Chooser:
 
     def nearest(self, facts: Facts) -> Nearest | None:
         """Of rules that do not apply, the one that fails the fewest conditions and then has the most."""
-        failed = [list(conditions.objections(rule["when"], facts)) for rule in self._rules]
+        failed = [_objections(rule, facts) for rule in self._rules]
         if not failed:
             return None
         number = min(range(len(failed)), key=lambda n: (len(failed[n]), -len(self._rules[n]["when"])))
@@ -117,3 +128,10 @@ class Chooser:
             return Objection("times", use, f"at most {times}", f"`times: {times}` is used up")
         match = f"match {self._matches[number]}"
         return Objection("every", match, f"a multiple of {every}", f"`every: {every}` passes over this match")
+
+
+def _objections(rule: Rule, facts: Facts) -> list[Objection]:
+    try:
+        return list(conditions.objections(rule["when"], facts))
+    except Miss as cause:
+        raise Undecided(rule, cause) from None

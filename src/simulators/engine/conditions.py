@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, compact_json
-from simulators.engine.answer import Objection
+from simulators.engine.answer import Miss, Objection
+from simulators.engine.budget import Spending
 from simulators.engine.facts import Facts
 
 if TYPE_CHECKING:
@@ -15,14 +16,37 @@ if TYPE_CHECKING:
 
 Groups = dict[str, str]
 _LONGEST_QUOTE = 200
+# Up to these lengths, one step takes too little time to need stopping.
+_SHORT_TEXT = 20_000
+_SHORT_GLOB = 500
 
 
 def glob_matches(name: str, glob: str) -> bool:
     if not any(wildcard in glob for wildcard in "*?[") or name == glob:
         return name == glob
-    from fnmatch import fnmatchcase
+    from fnmatch import fnmatchcase, translate
 
-    return fnmatchcase(name, glob)
+    with Spending(f"the glob {glob}"):
+        if len(glob) <= _SHORT_GLOB and len(name) <= _SHORT_TEXT:
+            return fnmatchcase(name, glob)
+        if len(glob) > _SHORT_TEXT:
+            raise Miss(f"a glob is longer than the limit of {_SHORT_TEXT} characters")
+        return _search(rf"\A{translate(glob)}", name) is not None
+
+
+def _search(pattern: str, text: str) -> Groups | None:
+    from simulators.engine.patterns import search
+
+    if not (found := search(pattern, text)):
+        return None
+    return {name: group for name, group in found.groupdict().items() if group is not None}
+
+
+def _contains(text: str, part: str) -> bool:
+    if len(text) <= _SHORT_TEXT:
+        return part in text
+    with Spending("a search of the request's text"):
+        return part in text
 
 
 def _pattern(text: str | None, wanted: list[list[str]], groups: Groups) -> bool:
@@ -30,10 +54,10 @@ def _pattern(text: str | None, wanted: list[list[str]], groups: Groups) -> bool:
         return False
     for kind, value in wanted:
         if kind == "regex":
-            if not (found := re.search(value, text, re.DOTALL)):
+            if (found := _search(value, text)) is None:
                 return False
-            groups.update({name: group for name, group in found.groupdict().items() if group is not None})
-        elif not (value == text if kind == "equals" else value in text):
+            groups.update(found)
+        elif not (value == text if kind == "equals" else _contains(text, value)):
             return False
     return True
 

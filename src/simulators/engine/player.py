@@ -10,8 +10,9 @@ from simulators.conversation import Call, Failure, Reply, ReplyBlock, Request, S
 from simulators.engine import limits
 from simulators.engine.answer import Answer, Client, Fault, Hold, Miss, Pace
 from simulators.engine.blocks import BlockWriter
+from simulators.engine.budget import Budget
 from simulators.engine.caching import PromptCache
-from simulators.engine.choice import Choice, Chooser
+from simulators.engine.choice import Choice, Chooser, Undecided
 from simulators.engine.facts import Facts
 from simulators.engine.templates import Renderer
 from simulators.seeded import EPOCH, digest
@@ -44,7 +45,15 @@ class Player:
 
     def answer(self, request: Request, client: Client) -> Answer:
         situation = client.read(request)
-        facts, name = Facts(situation), self.script["name"]
+        try:
+            with Budget():
+                return self._answer(situation, client)
+        except Undecided as error:
+            message = f"Rule '{error.rule}' of scenario '{self.script['name']}' cannot be matched: {error}"
+            return self._missed(self._place(situation, error.rule), message)
+
+    def _answer(self, situation: Situation, client: Client) -> Answer:
+        facts, name, request = Facts(situation), self.script["name"], situation.request
         if choice := self._chooser.choose(facts):
             place = self._place(situation, self.script["rules"][choice.rule]["name"])
             try:

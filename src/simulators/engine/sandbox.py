@@ -2,25 +2,23 @@
 
 import json
 import random
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, wraps
 from io import StringIO
+from types import GeneratorType
 
-from jinja2 import StrictUndefined, Undefined, pass_context
+from jinja2 import StrictUndefined, Undefined, nodes, pass_context
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from simulators.conversation import Json
+from simulators.engine import budget, sizes
 from simulators.engine.answer import Miss
-from simulators.engine.templates import LARGEST_OUTPUT, as_shell_word, as_text
+from simulators.engine.templates import as_shell_word, as_text
 
 # No template can spell this name.
 _DICE = "random numbers"
-_LONGEST_LIST = 1_000_000
-_MOST_BITS = 2**16
-_PADDING_METHODS = ("center", "ljust", "rjust", "zfill", "expandtabs")
-_PADDING_FILTERS = ("center", "indent", "batch", "slice")
 
 
 class _Raw(str):
@@ -33,6 +31,9 @@ def _plain(value: Json) -> Json:
         return str(value)
     if value is None or isinstance(value, bool | int | float):
         return value
+    if type(value) is str:
+        return value
+    budget.check()
     if isinstance(value, Mapping):
         return {str(key): _plain(member) for key, member in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
@@ -43,7 +44,9 @@ def _plain(value: Json) -> Json:
 
 
 def _find_all(text: Json, regex: str) -> list[str]:
-    return [found[1 if found.re.groups else 0] for found in re.finditer(regex, as_text(_plain(text)), re.DOTALL)]
+    from simulators.engine.patterns import find_all
+
+    return find_all(regex, as_text(_plain(text)))
 
 
 def _find(text: Json, regex: str) -> str | Undefined:
@@ -53,7 +56,10 @@ def _find(text: Json, regex: str) -> str | Undefined:
 
 def _join(items: Json, d: str = "", attribute: str | None = None) -> str:
     """Jinja's own, whose arguments these are, writes objects as Python does."""
-    return str(d).join(as_text(_plain(item if attribute is None else TEXT.getattr(item, attribute))) for item in items)
+    sizes.foresee("|list", [items], {})
+    parts = [_plain(item if attribute is None else TEXT.getattr(item, attribute)) for item in items]
+    sizes.foresee(".join", [str(d), parts], {})
+    return str(d).join(map(as_text, parts))
 
 
 @pass_context
@@ -61,28 +67,49 @@ def _seeded_choice(context: Context, items: Iterable[Json]) -> Json:
     return context[_DICE].choice(list(items))
 
 
-def _demand_room(size: int, most: int) -> None:
-    if size > most:
-        raise OverflowError(f"it makes a value whose size is {size}, and the limit is {most}")
+def _joined(parts: Iterable[str]) -> str:
+    """It stops a loop as soon as that has made too much."""
+    text = StringIO()
+    for part in parts:
+        text.write(part)
+        budget.demand_room(text.tell())
+    return text.getvalue()
 
 
-def _demand_width(*arguments: Json) -> None:
-    for argument in arguments:
-        if isinstance(argument, int):
-            _demand_room(argument, _LONGEST_LIST)
+def _within_budget(name: str, apply: Callable[..., Json]) -> Callable[..., Json]:
+    # Jinja hands some filters its own state first.
+    skipped = int(hasattr(apply, "jinja_pass_arg"))
 
-
-def _within_width(pad: Callable[..., Json]) -> Callable[..., Json]:
-    @wraps(pad)
+    @wraps(apply)
     def checked(*args: Json, **named: Json) -> Json:
-        _demand_width(*args[1:], *named.values())
-        return pad(*args, **named)
+        sizes.foresee(f"|{name}", args[skipped:], named)
+        made = apply(*args, **named)
+        return sizes.bounded_items(made) if isinstance(made, GeneratorType) else sizes.bounded(made)
 
     return checked
 
 
+class _Compiler(CodeGenerator):
+    """Loops and `~` are the two things that the sandbox does not otherwise see."""
+
+    def visit_For(self, node: nodes.For, frame: Frame) -> None:
+        in_time = nodes.EnvironmentAttribute("in_time", lineno=node.lineno)
+        if node.test:
+            node.test = nodes.And(in_time, node.test, lineno=node.lineno)
+        else:
+            node.body.insert(0, nodes.ExprStmt(in_time, lineno=node.lineno))
+        super().visit_For(node, frame)
+
+    def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
+        self.write("environment.concatenated(")
+        self.visit(nodes.List(node.nodes), frame)
+        self.write(")")
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
+    intercepted_binops = frozenset({"+", "*", "**", "%"})
+    code_generator_class = _Compiler
+    concat = staticmethod(_joined)
 
     def __init__(self, show: Callable[[Json], str]) -> None:
         super().__init__(
@@ -95,7 +122,6 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         )
         del self.globals["lipsum"]
         self.filters.update(
-            {name: _within_width(self.filters[name]) for name in _PADDING_FILTERS},
             find=_find,
             findall=_find_all,
             fromjson=lambda text: json.loads(str(text)),
@@ -103,20 +129,29 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             random=_seeded_choice,
             raw=lambda value: _Raw(as_text(_plain(value))),
         )
+        self.filters.update({name: _within_budget(name, apply) for name, apply in self.filters.items()})
+
+    @property
+    def in_time(self) -> bool:
+        return budget.check() > 0
+
+    def concatenated(self, parts: list[Json]) -> str:
+        budget.demand_room(sizes.weight(parts))
+        return "".join(map(str, parts))
 
     def call_binop(self, context: Context, operator: str, left: Json, right: Json) -> Json:
-        """These can fill the memory in one step, so the size is worked out first."""
-        for repeated, times in ((left, right), (right, left)):
-            if isinstance(repeated, Sequence) and isinstance(times, int):
-                _demand_room(len(repeated) * times, LARGEST_OUTPUT if isinstance(repeated, str) else _LONGEST_LIST)
-        if operator == "**" and isinstance(left, int) and isinstance(right, int):
-            _demand_room((left.bit_length() - 1) * right, _MOST_BITS)
-        return super().call_binop(context, operator, left, right)
+        sizes.foresee(operator, (left, right), {})
+        return sizes.bounded(super().call_binop(context, operator, left, right))
 
     def call(self, context: Context, function: Json, /, *args: Json, **named: Json) -> Json:
-        if getattr(function, "__name__", "") in _PADDING_METHODS:
-            _demand_width(*args, *named.values())
-        return super().call(context, function, *args, **named)
+        # The sandbox wraps `str.format`.
+        method: Json = getattr(function, "__wrapped__", function)
+        if isinstance(owner := getattr(method, "__self__", None), str | bytes | int):
+            args = tuple(list(arg) if isinstance(arg, Iterator) else arg for arg in args)
+            written = {name: value for name, value in named.items() if name not in ("_loop_vars", "_block_vars")}
+            sizes.foresee(f".{method.__name__}", (owner, *args), written)
+        budget.check()
+        return sizes.bounded(super().call(context, function, *args, **named))
 
     def getattr(self, obj: Json, attribute: str) -> Json:
         if isinstance(obj, Mapping) and attribute in obj:
@@ -136,18 +171,15 @@ def _compiled(mode: str, source: str) -> Callable[[dict[str, Json]], Json]:
     return lambda variables: _joined(template.generate(variables))
 
 
-def _joined(parts: Iterable[str]) -> str:
-    """It stops a loop as soon as that has made too much."""
-    text = StringIO()
-    for part in parts:
-        text.write(part)
-        _demand_room(text.tell(), LARGEST_OUTPUT)
-    return text.getvalue()
-
-
 def evaluate(mode: str, source: str, variables: dict[str, Json], seed: str) -> Json:
     """`mode` is `text`, `shell` (expressions are quoted) or `expression` (the value keeps its type)."""
     try:
-        return _plain(_compiled(mode, source)({**variables, _DICE: random.Random(seed + source)}))
+        template = _compiled(mode, source)
+        with budget.Spending("a template"):
+            value = _plain(template({**variables, _DICE: random.Random(seed + source)}))
+            budget.demand_room(sizes.weight(value))
+            return value
+    except Miss:
+        raise
     except Exception as error:  # A template can raise anything, and each is the scenario's mistake.
-        raise Miss(f"a template failed: {error}") from error
+        raise Miss(f"a template failed: {str(error) or type(error).__name__}") from error

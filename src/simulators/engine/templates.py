@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, compact_json
 from simulators.engine.answer import Miss
+from simulators.engine.budget import LARGEST_OUTPUT
 from simulators.engine.facts import VARIABLES
 
 if TYPE_CHECKING:
     from faker import Faker
 
     from simulators.engine.script import Template
-
-LARGEST_OUTPUT = 64 * 2**20
 
 
 def as_text(value: Json) -> str:
@@ -40,7 +39,7 @@ class Renderer:
     @property
     def faker(self) -> Faker:
         if self._faker is None:
-            from simulators.engine.invention import seeded_faker
+            from simulators.engine.fakery import seeded_faker
 
             self._faker = seeded_faker(self._seed)
         return self._faker
@@ -48,7 +47,7 @@ class Renderer:
     def lookup(self, name: str) -> Json:
         """A variable's value; None when this request does not have it."""
         if name == "fake":
-            from simulators.engine.invention import Makers
+            from simulators.engine.fakery import Makers
 
             return Makers(self.faker)
         return self._facts[name] if name in VARIABLES else self._groups.get(name)

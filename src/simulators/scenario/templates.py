@@ -71,7 +71,7 @@ class TemplateCompiler:
                     raise Mistake(f"bad regex in {used.name}(): {error}") from None
         for access in tree.find_all(nodes.Getattr):
             if isinstance(access.node, nodes.Name) and access.node.name == "fake":
-                from simulators.engine.invention import seeded_faker
+                from simulators.engine.fakery import seeded_faker
 
                 if access.attr not in (methods := dir(seeded_faker(""))):
                     raise Mistake(f"Faker has no '{access.attr}'. {suggestion(access.attr, methods)}")
