@@ -105,7 +105,7 @@ def string(demands: Demands, place: Place, faker: Faker, distinct: bool) -> str:
         return text.ljust(shortest, "x")[: int(min(longest, budget.LONGEST_LIST))]
     # A format that is not known here, such as zod's `lowercase`, often takes a plain word.
     words = [faker.word()] if demands.each("format") and not (make or distinct) else []
-    for text in chain(words, _candidates(make, wanted, shortest, longest, faker)):
+    for text in chain(words, _candidates(make, wanted, shortest, longest, faker, distinct)):
         if (
             shortest <= len(text) <= longest
             and not re.search("[\ud800-\udfff]", text)
@@ -117,7 +117,9 @@ def string(demands: Demands, place: Place, faker: Faker, distinct: bool) -> str:
     raise Unfit(place, f"no text of an allowed length was found for {' and '.join(wishes)}")
 
 
-def _candidates(make: _Maker | None, wanted: list[str], shortest: int, longest: float, faker: Faker) -> Iterator[str]:
+def _candidates(
+    make: _Maker | None, wanted: list[str], shortest: int, longest: float, faker: Faker, distinct: bool
+) -> Iterator[str]:
     """The likeliest first."""
     if make:
         for _ in range(_ATTEMPTS // 5):
@@ -134,6 +136,9 @@ def _candidates(make: _Maker | None, wanted: list[str], shortest: int, longest: 
             texts = [writer.xeger(ecma.for_python(pattern, sampled=True)) for pattern in wanted]
         except (LookupError, ValueError, OverflowError):
             continue  # rstr cannot write every construct, but another branch may do.
+        if distinct and not make:
+            # `^id_` is written only one way, but leaves room for more.
+            yield from (texts[0] + faker.lexify("????"), faker.lexify("????") + texts[0])
         yield from texts
         if make or len(texts) > 1 or attempt >= _ATTEMPTS:
             # A pattern may speak of only one end.
