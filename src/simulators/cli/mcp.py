@@ -4,12 +4,12 @@ import contextlib
 import json
 import os
 import signal
-import socket
 
 import click
 
 from simulators import scenario as scenarios
 from simulators.cli import options
+from simulators.engine.script import Script
 
 _HOST = "127.0.0.1"
 
@@ -31,26 +31,28 @@ def mcp(scenario: str, http: bool, port: int | None, as_json: bool) -> None:
     script = scenarios.load(scenario)
     if not script["mcp_tools"]:
         raise click.ClickException(f"scenario '{scenario}' has no `mcp_tools`. `sim show mcp-tools` prints some.")
-
-    import asyncio
-
-    from simulators.mcp_server import PATH, McpServer
-
-    server = McpServer(script)
-    if not http:
-        # Python's own handler would wait for the thread that reads stdin.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        asyncio.run(server.serve_stdio())
+    if http:
+        _serve_http(script, port or 0, as_json)
         return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt), _listen(port or 0) as listening:
-        url = f"http://{_HOST}:{listening.getsockname()[1]}{PATH}"
-        click.echo(json.dumps({"url": url, "pid": os.getpid()}) if as_json else f"Serving MCP at {url}")
-        asyncio.run(server.serve_http(listening))
+
+    from simulators.mcp_server import stdio
+
+    # Ctrl-C reaches a client's servers too, and this one has nothing to tidy or to say.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    stdio.serve(script)
 
 
-def _listen(port: int) -> socket.socket:
+def _serve_http(script: Script, port: int, as_json: bool) -> None:
+    import socket
+
+    from simulators.mcp_server import http
+
     try:
-        return socket.create_server((_HOST, port))
+        listening = socket.create_server((_HOST, port))
     except OSError as error:
         raise click.ClickException(f"cannot listen on {_HOST}:{port}: {os.strerror(error.errno or 0)}") from None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), listening:
+        url = f"http://{_HOST}:{listening.getsockname()[1]}{http.PATH}"
+        click.echo(json.dumps({"url": url, "pid": os.getpid()}) if as_json else f"Serving MCP at {url}")
+        http.serve(script, listening)
