@@ -4,8 +4,8 @@ import click
 
 from simulators.cli.style import styled
 from simulators.conversation import Message, Request, Result, Text, Tool
-from simulators.harness.cancel import Cancel
-from simulators.harness.model import Exchange, ModelError, RemoteModel
+from simulators.harness.model.exchange import Exchange, ModelError, RemoteModel
+from simulators.harness.system.cancel import Cancel
 from simulators.testing import story
 from simulators.testing.harness import Harness
 from simulators.testing.provider import Provider

@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from typing import NoReturn
 
 from simulators.conversation import KILLED_BY
-from simulators.harness import NAMES, console, process
-from simulators.harness.cancel import Interrupted
-from simulators.harness.errors import Exit, Fatal
+from simulators.harness import NAMES
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import console, process
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit, Fatal
 
 _REPLAY = "simulators.harness.replay"
 _SIGPIPE = 13

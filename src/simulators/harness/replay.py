@@ -1,7 +1,7 @@
 """`harness.raw`: timed lines replayed as they are, under any program name."""
 
-from simulators.harness.errors import Fatal
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Fatal
 
 VERSION = "1.0.0"
 

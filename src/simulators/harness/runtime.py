@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, http
-from simulators.harness.cancel import Cancel
-from simulators.harness.clock import Clock, Ids
-from simulators.harness.console import Console
-from simulators.harness.errors import Fatal
-from simulators.harness.home import Home
-from simulators.harness.model import Model, RemoteModel
-from simulators.harness.recorder import Recorder
+from simulators.harness.model.exchange import Model, RemoteModel
+from simulators.harness.system import files, http
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.clock import Clock, Ids
+from simulators.harness.system.console import Console
+from simulators.harness.system.errors import Fatal
+from simulators.harness.system.home import Home
+from simulators.harness.system.recorder import Recorder
 from simulators.wires.base import Wire
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Runtime:
                 raise Fatal(f"cannot use the base URL: {error}") from None
             return RemoteModel(wire, base_url, self.recorder if self.env.get("SIM_SCOPE") else None)
         from simulators.engine.player import Player
-        from simulators.harness.scripted import ScriptedModel
+        from simulators.harness.model.scripted import ScriptedModel
 
         return ScriptedModel(wire, Player(self._script or _load(_DEFAULT_SCENARIO), self._run), self.recorder)
 
@@ -106,7 +106,7 @@ class Runtime:
     def _console(self) -> Console:
         if not self.harness.get("faults"):
             return Console()
-        from simulators.harness.faults import FaultyConsole
+        from simulators.harness.system.faults import FaultyConsole
 
         return FaultyConsole(self.harness["faults"], self.cancel)
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Protocol, cast
 
-from simulators.harness import files
+from simulators.harness.system import files
 
 
 class Setup(Protocol):

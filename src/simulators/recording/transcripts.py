@@ -13,8 +13,8 @@ from itertools import pairwise
 from simulators.clients import PROFILES
 from simulators.clients.profile import Profile
 from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Result, Text, Thought, compact_json
-from simulators.harness import loose
 from simulators.harness.claude.prompts import message_of
+from simulators.harness.formats import lenient
 from simulators.recording.responses import MALFORMED, described_error
 from simulators.recording.session import NOTHING, Attempt, Session, Turn
 from simulators.textfile import Unreadable
@@ -79,11 +79,11 @@ def _take(happenings: Iterable[Happening], client: Profile, session: Session) ->
 
 def _claude(entries: list[JsonObject]) -> Iterator[Happening]:
     for entry in entries:
-        message = loose.mapping(entry, "message")
+        message = lenient.mapping(entry, "message")
         if entry.get("isApiErrorMessage"):
             status = entry.get("apiErrorStatus") or 0
-            said = loose.text(entry, "apiErrorParams", "server_message")
-            yield Failure(status, said, loose.text(entry, "apiErrorType"))
+            said = lenient.text(entry, "apiErrorParams", "server_message")
+            yield Failure(status, said, lenient.text(entry, "apiErrorType"))
         elif entry.get("type") != "assistant":
             yield from filter(None, [message_of(entry)])
         elif message.get("model") != "<synthetic>":
@@ -94,11 +94,11 @@ def _claude(entries: list[JsonObject]) -> Iterator[Happening]:
 
 def _codex(entries: list[JsonObject]) -> Iterator[Happening]:
     for entry in entries:
-        payload = loose.mapping(entry, "payload")
+        payload = lenient.mapping(entry, "payload")
         if entry.get("type") == "response_item" and (message := read_item(Fields(payload))):
             blocks = [block for block in message.blocks if isinstance(block, Text | Thought | Call)]
             yield Reply("", "", blocks) if message.role == "assistant" else message
-        elif payload.get("type") == "task_complete" and (error := loose.mapping(payload, "error")):
+        elif payload.get("type") == "task_complete" and (error := lenient.mapping(payload, "error")):
             yield _codex_failure(error)
 
 
@@ -117,7 +117,7 @@ def _gemini(entries: list[JsonObject]) -> Iterator[Happening]:
     for entry in entries:
         while entry.get("$rewindTo") in messages:
             messages.popitem()
-        for message in [entry] if "id" in entry else loose.objects(entry, "messages"):
+        for message in [entry] if "id" in entry else lenient.objects(entry, "messages"):
             messages[message["id"]] = message
     for message, following in pairwise([*messages.values(), {}]):
         if _is_made_up(following if message.get("type") == "user" else message):
@@ -138,10 +138,10 @@ def _is_made_up(message: JsonObject) -> bool:
 def _gemini_reply(message: JsonObject, said: list[Text]) -> Iterator[Happening]:
     thoughts = [
         "\n".join(filter(None, [thought["subject"] and f"**{thought['subject']}**", thought["description"]]))
-        for thought in loose.objects(message, "thoughts")
+        for thought in lenient.objects(message, "thoughts")
     ]
-    made = loose.objects(message, "toolCalls")
+    made = lenient.objects(message, "toolCalls")
     calls = [Call(call["id"], call["name"], compact_json(call["args"])) for call in made]
     yield Reply(message["id"], "", [Thought("\n".join(thoughts)), *said, *calls])
-    parts = [part for call in made for part in loose.objects(call, "result")]
+    parts = [part for call in made for part in lenient.objects(call, "result")]
     yield Message("user", [block for block in read_parts(ProtoFields({"parts": parts})) if isinstance(block, Result)])

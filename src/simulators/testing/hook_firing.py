@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from simulators import folders
 from simulators.conversation import JsonObject
-from simulators.harness import explanation, files, process, setup
-from simulators.harness.console import Console
+from simulators.harness import explanation, setup
 from simulators.harness.explanation import AS_USUAL, Decision, Explanation
-from simulators.harness.hooks import json_object
-from simulators.harness.recorder import Recorder
 from simulators.harness.runtime import Runtime
+from simulators.harness.services.hooks import json_object
+from simulators.harness.system import files, process
+from simulators.harness.system.console import Console
+from simulators.harness.system.recorder import Recorder
 from simulators.testing import hook_payloads
 
 _CANNOT_START = (126, 127)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness.system import files
 from simulators.verify.stage import Stage
 
 # On a busy machine a real CLI would otherwise go on without its MCP server.

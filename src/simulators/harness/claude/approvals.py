@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
-from simulators.harness.cancel import Interrupted
+from simulators.harness.agent.dialect import Rejected
 from simulators.harness.claude import permission_updates, policy, prompts, tools
 from simulators.harness.claude.policy import Decision
-from simulators.harness.dialect import Rejected
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
@@ -91,7 +91,7 @@ def ask_hooks(use: Use, question: Decision) -> Ruling | None:
     suggestions = {} if question.kind in ("hook", "rule", "mode") else {"permission_suggestions": question.suggestions}
     verdict = use.fire("PermissionRequest", **suggestions)
     verdict.announce(use.app.events)
-    answer = loose.mapping(verdict.specific, "decision")
+    answer = lenient.mapping(verdict.specific, "decision")
     return Ruling(answer, "hook") if answer.get("behavior") in ("allow", "deny") else None
 
 
@@ -103,7 +103,7 @@ def remind(use: Use, message: str) -> None:
 
 def checked(answer: Json, source: str) -> Ruling:
     """An answer of the wrong shape is a denial."""
-    behavior = loose.text(answer, "behavior")
+    behavior = lenient.text(answer, "behavior")
     if behavior == "allow" and isinstance(answer.get("updatedInput", {}), dict):
         return Ruling(answer)
     if behavior == "deny" and isinstance(answer.get("message"), str):
@@ -140,15 +140,15 @@ def _ask(use: Use, question: Decision) -> None:
 def _obey(use: Use, answer: JsonObject, by: Literal["hook", "host"]) -> None:
     if answer["behavior"] == "deny":
         use.interrupts = answer.get("interrupt") is True
-        reason = loose.text(answer, "message")
+        reason = lenient.text(answer, "message")
         message = reason or f"Permission denied by {by}"
         announced = Decision("deny", "hook", message, reason) if by == "hook" and not use.app.approver else None
         _deny(use, by, prompts.REJECTED if use.interrupts else message, announced)
-    if args := loose.mapping(answer, "updatedInput"):
+    if args := lenient.mapping(answer, "updatedInput"):
         _rewrite(use, args, by)
     if (decision := policy.decide(use.app, use.name, use.args)).behavior == "deny":
         _deny(use, "rule", decision.message)
-    for update in loose.objects(answer, "updatedPermissions"):
+    for update in lenient.objects(answer, "updatedPermissions"):
         permission_updates.apply(use.app, update)
     record(use, True, by)
 
@@ -175,8 +175,8 @@ def _ask_tool(use: Use) -> Ruling | None:
         raise Exit(
             1, f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools: {known}"
         )
-    from simulators.harness import mcp
-    from simulators.harness.hooks import json_object
+    from simulators.harness.services import mcp
+    from simulators.harness.services.hooks import json_object
 
     server, tool = app.mcp_tools[name]
     assert server.client

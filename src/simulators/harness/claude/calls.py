@@ -7,9 +7,9 @@ import re
 from typing import TYPE_CHECKING, Literal, NoReturn
 
 from simulators.conversation import Call, Json, JsonObject
-from simulators.harness import loose
+from simulators.harness.agent.dialect import Rejected, Returns, ToolUse, TurnOver
 from simulators.harness.claude import approvals, prompts, tools
-from simulators.harness.dialect import Rejected, Returns, ToolUse, TurnOver
+from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
@@ -236,7 +236,7 @@ class Use(ToolUse):
 def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
     problems = [f"The required parameter `{key}` is missing" for key in schema["required"] if key not in args]
     for key, value in args.items():
-        wanted = loose.mapping(schema, "properties", key).get("type")
+        wanted = lenient.mapping(schema, "properties", key).get("type")
         if wanted is None:
             problems.append(f"An unexpected parameter `{key}` was provided")
         elif type(value) not in _JSON_TYPES[wanted]:

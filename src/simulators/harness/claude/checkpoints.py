@@ -3,7 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import diffs, files
+from simulators.harness.formats import diffs
+from simulators.harness.system import files
 
 
 class Checkpoints:

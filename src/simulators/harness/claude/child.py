@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
-from simulators.harness.cancel import Bell, Cancel, Interrupted
-from simulators.harness.capture import MB, Capture
-from simulators.harness.process import Process
+from simulators.harness.system.cancel import Bell, Cancel, Interrupted
+from simulators.harness.system.capture import MB, Capture
+from simulators.harness.system.process import Process
 
 MOST_SAVED = 64 * MB
 MOST_PRINTED_GB = 5

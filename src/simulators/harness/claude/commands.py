@@ -3,12 +3,12 @@
 import json
 import os
 
-from simulators.harness.argv import Arguments, Flag
 from simulators.harness.claude import flags, mcp_commands, plugin_commands, prompts
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.subcommand import JSON, Context, Group, Subcommand, dispatch
-from simulators.harness.errors import Exit
+from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit
 
 
 def run(runtime: Runtime, arguments: Arguments) -> int:

@@ -4,11 +4,12 @@ import json
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
-from simulators.harness.argv import Arguments
 from simulators.harness.claude import flags
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 SCOPES = ("user", "project", "local")
 _CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX")
@@ -27,7 +28,7 @@ class Config:
         self.dir = runtime.home.config_dir(".claude", named)
         is_named = bool(named) and self.dir == os.path.abspath(named)
         self.state_path = os.path.join(self.dir if is_named else runtime.home.path(), ".claude.json")
-        self.state = loose.document(self.state_path)
+        self.state = lenient.document(self.state_path)
         self.is_interactive = flags.is_interactive(arguments)
         self.bare = "--bare" in arguments
         self.warnings: list[str] = []
@@ -59,7 +60,7 @@ class Config:
     @property
     def is_trusted(self) -> bool:
         return not self._runtime.needs_trust(self.base_url) or any(
-            loose.mapping(self.state, "projects", folder).get("hasTrustDialogAccepted")
+            lenient.mapping(self.state, "projects", folder).get("hasTrustDialogAccepted")
             for folder in files.ancestors(self.cwd)
         )
 
@@ -69,7 +70,7 @@ class Config:
         wanted = [
             "bypassPermissions" if "--dangerously-skip-permissions" in self.arguments else "",
             self.arguments.last("--permission-mode"),
-            loose.text(permissions, "defaultMode"),
+            lenient.text(permissions, "defaultMode"),
         ]
         barred = "bypassPermissions" if permissions.get("disableBypassPermissionsMode") == "disable" else ""
         mode = next((mode for mode in wanted if mode not in ("", barred)), "")
@@ -83,7 +84,7 @@ class Config:
 
     @property
     def added_folders(self) -> list[str]:
-        given = self.arguments.all("--add-dir") + loose.file_names(self._permissions(), "additionalDirectories")
+        given = self.arguments.all("--add-dir") + lenient.file_names(self._permissions(), "additionalDirectories")
         return [folder for folder in map(self.absolute, given) if os.path.isdir(folder)]
 
     def rules(self) -> dict[str, list[str]]:
@@ -110,7 +111,7 @@ class Config:
 
     def _rules_of(self, scope: str, kind: str) -> list[str]:
         """In the user's settings, a path that begins with one slash begins at the config folder."""
-        rules = loose.strings(self.layers, scope, "permissions", kind)
+        rules = lenient.strings(self.layers, scope, "permissions", kind)
         return [
             rule.replace("(/", f"(/{self.dir}/", 1)
             if scope == "user" and rule.startswith(("Edit(/", "Read(/")) and "(//" not in rule
@@ -123,7 +124,7 @@ class Config:
         asked = {
             "the auto permission mode": self.mode == "auto",
             "apiKeyHelper": self.settings.get("apiKeyHelper"),
-            "the sandbox": loose.mapping(self.settings, "sandbox").get("enabled"),
+            "the sandbox": lenient.mapping(self.settings, "sandbox").get("enabled"),
             **{name: self.is_on(name) for name in _CLOUD_SWITCHES},
         }
         return [feature for feature, is_asked in asked.items() if is_asked]
@@ -137,7 +138,7 @@ class Config:
         return self.env.get(variable, "") not in ("", "0", "false")
 
     def number(self, variable: str, default: int) -> int:
-        return int(loose.number(self.env.get(variable), default))
+        return int(lenient.number(self.env.get(variable), default))
 
     def prompt(self, flag: str) -> str:
         """The text of a system prompt flag, or of its `-file` form."""
@@ -154,7 +155,7 @@ class Config:
         return settings
 
     def _permissions(self) -> JsonObject:
-        return loose.mapping(self.settings, "permissions")
+        return lenient.mapping(self.settings, "permissions")
 
     def _scopes(self) -> list[str]:
         chosen = flags.listed(self.arguments.last("--setting-sources", ",".join(SCOPES)))
@@ -185,7 +186,7 @@ class Config:
 
     def _checked(self, settings: JsonObject, source: str) -> JsonObject:
         for event in _GUARDS:
-            if not _is_loadable(loose.mapping(settings, "hooks").get(event, [])):
+            if not _is_loadable(lenient.mapping(settings, "hooks").get(event, [])):
                 self.warnings.append(f"These settings did not load:\n  {source} (hooks.{event}): a hook is malformed")
                 return {}
         for key, kind in _TYPES.items():
@@ -206,12 +207,12 @@ def _is_loadable(groups: Json) -> bool:
     """Whether an event's hooks have the right shape."""
 
     def is_hook(hook: Json) -> bool:
-        fields = loose.mapping(hook)
-        needed = _HOOK_NEEDS.get(loose.text(fields, "type"), "")
+        fields = lenient.mapping(hook)
+        needed = _HOOK_NEEDS.get(lenient.text(fields, "type"), "")
         return bool(needed) and isinstance(fields.get(needed), str) and type(fields.get("timeout", 1)) in (int, float)
 
     def is_group(group: Json) -> bool:
-        hooks = loose.mapping(group).get("hooks")
+        hooks = lenient.mapping(group).get("hooks")
         return isinstance(hooks, list) and all(map(is_hook, hooks)) and isinstance(group.get("matcher", ""), str)
 
     return isinstance(groups, list) and all(map(is_group, groups))

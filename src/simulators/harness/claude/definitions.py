@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
 from simulators.harness.claude import front_matter
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 _READ_ONLY = {"disallowedTools": "Agent Edit Write NotebookEdit"}
 _BUILT_IN_AGENTS: dict[str, JsonObject] = {
@@ -34,7 +35,7 @@ class Definition:
 
     @property
     def description(self) -> str:
-        return loose.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
+        return lenient.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
 
     def _switch(self, name: str, default: bool) -> bool:
         return str(self.fields.get(name, default)).lower() in ("true", "yes", "on", "1")
@@ -71,7 +72,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
             yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
         else:
             stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
-            name = loose.text(fields, "name") if kind == "agents" else ""
+            name = lenient.text(fields, "name") if kind == "agents" else ""
             yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
 
 
@@ -79,8 +80,8 @@ def _flag_agents(config: Config) -> dict[str, Definition]:
     given = config.arguments.last("--agents") or "{}"
     text = given if given.lstrip().startswith("{") else files.read_optional(config.absolute(given))
     try:
-        agents = loose.mapping(json.loads(text or given))
+        agents = lenient.mapping(json.loads(text or given))
     except (ValueError, RecursionError) as error:
         raise Exit(1, f"Error: Invalid --agents configuration:\ninvalid JSON: {error}") from None
-    fields = {name: loose.mapping(agent) for name, agent in agents.items()}
-    return {name: Definition(agent, loose.text(agent, "prompt"), "flagSettings") for name, agent in fields.items()}
+    fields = {name: lenient.mapping(agent) for name, agent in agents.items()}
+    return {name: Definition(agent, lenient.text(agent, "prompt"), "flagSettings") for name, agent in fields.items()}

@@ -2,15 +2,15 @@
 
 import os
 
-from simulators.harness import loose
 from simulators.harness.claude.calls import Invalid, Use
+from simulators.harness.formats import lenient
 
 
 class QuestionUse(Use):
     """The host gives the answers by adding `answers` to the input."""
 
     def run(self) -> None:
-        answers = loose.mapping(self.args, "answers")
+        answers = lenient.mapping(self.args, "answers")
         pairs = ", ".join(f'"{question}"="{answer}"' for question, answer in answers.items())
         said = f"Your questions have been answered: {pairs}. You can now continue with these answers in mind."
         detail = {"questions": self.args.get("questions", []), "answers": answers}

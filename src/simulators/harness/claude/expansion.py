@@ -7,10 +7,10 @@ import re
 import shlex
 from typing import TYPE_CHECKING, Literal
 
-from simulators.harness import files, process
-from simulators.harness.capture import MB, MOST_KEPT
 from simulators.harness.claude import flags, policy, rules
 from simulators.harness.claude.shell import TIMEOUT_MS
+from simulators.harness.system import files, process
+from simulators.harness.system.capture import MB, MOST_KEPT
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App

@@ -3,12 +3,12 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
 from simulators.harness.claude import flags
 from simulators.harness.claude.app import App
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.hook_answers import Verdict
 from simulators.harness.explanation import Explanation, unheeded
+from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 
 _PROMPTS = ("UserPromptSubmit", "UserPromptExpansion")
@@ -62,12 +62,12 @@ def _decision(verdict: Verdict) -> Explanation:
         return Explanation("stop", f"ends the turn{when}, without calling the model", verdict.halt or "")
     if event == "PreToolUse" and verdict.permission:
         return _PERMISSIONS[verdict.permission]._replace(reason=verdict.permission_reason)
-    answer = loose.mapping(verdict.specific, "decision") if event == "PermissionRequest" else {}
+    answer = lenient.mapping(verdict.specific, "decision") if event == "PermissionRequest" else {}
     if answer.get("behavior") == "allow":
         return _APPROVAL
     if answer.get("behavior") == "deny":
         then = "interrupts the turn" if answer.get("interrupt") is True else "gives the model the reason"
-        return Explanation("block", f"does not run the tool, and {then}", loose.text(answer, "message"))
+        return Explanation("block", f"does not run the tool, and {then}", lenient.text(answer, "message"))
     if event in _STOPS and verdict.notes:
         return Explanation("block", "does not stop, because there is context for the model", context=verdict.notes)
     if verdict.blocks or verdict.halt is not None:
@@ -83,5 +83,5 @@ def _context(verdict: Verdict) -> list[str]:
 
 
 def _changes(verdict: Verdict) -> JsonObject:
-    said = loose.mapping(verdict.specific, "decision") if verdict.event == "PermissionRequest" else verdict.specific
+    said = lenient.mapping(verdict.specific, "decision") if verdict.event == "PermissionRequest" else verdict.specific
     return {key: said[key] for key in _CHANGING.get(verdict.event, ()) if key in said}

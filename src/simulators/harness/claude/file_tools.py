@@ -5,9 +5,10 @@ import os
 from binascii import b2a_base64
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
 from simulators.harness.claude import approvals, rules
 from simulators.harness.claude.calls import Invalid, Use
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
 
 _CURRENT = " (file state is current in your context — no need to Read it back)"
 _IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
@@ -20,7 +21,7 @@ class _Refusal(Exception):
 class _FileUse(Use):
     def take_input(self, args: JsonObject) -> None:
         """Hooks and rules see the whole path, while results name it as the model did."""
-        self.given = loose.text(args, "file_path")
+        self.given = lenient.text(args, "file_path")
         self.path = self.app.config.absolute(self.given, self.app.cwd)
         self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
 
@@ -207,7 +208,7 @@ def _updated(path: str) -> str:
 
 
 def _patch(before: str, after: str) -> list[JsonObject]:
-    from simulators.harness import diffs
+    from simulators.harness.formats import diffs
 
     return [
         {

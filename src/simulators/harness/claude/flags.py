@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection, Sequence
 
 from simulators.conversation import Json
-from simulators.harness import argv, loose
-from simulators.harness.argv import Arguments, Flag, UsageError
-from simulators.harness.errors import Exit
+from simulators.harness.formats import argv, lenient
+from simulators.harness.formats.argv import Arguments, Flag, UsageError
+from simulators.harness.system.errors import Exit
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan", "default")
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
@@ -132,7 +132,7 @@ def is_interactive(arguments: Arguments) -> bool:
 def listed(values: Json) -> list[str]:
     """Lists of tools or rules, split on the commas and spaces that are outside brackets."""
     words, depth = [""], 0
-    for character in ",".join(loose.strings(values)):
+    for character in ",".join(lenient.strings(values)):
         depth = max(0, depth + (character == "(") - (character == ")"))
         if character in ", " and not depth:
             words.append("")
@@ -161,9 +161,9 @@ def refusal(arguments: Arguments) -> str:
     streams_out = arguments.last("--output-format") == "stream-json"
     resumes = "--resume" in arguments or "--continue" in arguments
     turns, budget = arguments.last("--max-turns", "1"), arguments.last("--max-budget-usd", "1")
-    if loose.number(turns.removeprefix("-"), -1) < 0:
+    if lenient.number(turns.removeprefix("-"), -1) < 0:
         return f"error: option '--max-turns <turns>' argument '{turns}' is invalid. must be a number"
-    if not loose.number(budget):
+    if not lenient.number(budget):
         return (
             f"error: option '--max-budget-usd <amount>' argument '{budget}' is invalid. "
             "--max-budget-usd must be a number greater than 0"

@@ -6,12 +6,12 @@ import json
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
     from simulators.harness.claude.events import Events
     from simulators.harness.claude.plugins import Plugin
-    from simulators.harness.hooks import HookRun
+    from simulators.harness.services.hooks import HookRun
 
 _BLOCKING_EXIT = 2
 _HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
@@ -117,19 +117,19 @@ class Verdict:
     def _obey(self, answer: JsonObject) -> None:
         specific = answer.get("hookSpecificOutput", {})
         # One hook's denial of a permission request stands, whatever the others say.
-        if loose.mapping(self.specific, "decision").get("behavior") != "deny":
+        if lenient.mapping(self.specific, "decision").get("behavior") != "deny":
             self.specific |= specific
         if answer.get("continue") is False:
             self.halt = answer.get("stopReason", "")
         if answer.get("systemMessage"):
             self._notices.append(answer["systemMessage"])
-        if context := loose.text(specific, "additionalContext"):
+        if context := lenient.text(specific, "additionalContext"):
             self.notes.append(f"{self.name} hook additional context: {context}")
         permission = {"approve": "allow", "block": "deny"}.get(answer.get("decision", ""), "")
         reason = answer.get("reason", "")
         if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
             permission = specific["permissionDecision"]
-            reason = loose.text(specific, "permissionDecisionReason") or reason
+            reason = lenient.text(specific, "permissionDecisionReason") or reason
         if permission == "deny":
             self.blocks.append(reason or "Blocked by hook")
         if _PERMISSIONS.index(permission) > _PERMISSIONS.index(self.permission):
@@ -138,6 +138,6 @@ class Verdict:
 
 def _parsed(stdout: str) -> JsonObject | None:
     try:
-        return loose.mapping(json.loads(stdout)) if stdout.lstrip().startswith("{") else None
+        return lenient.mapping(json.loads(stdout)) if stdout.lstrip().startswith("{") else None
     except (ValueError, RecursionError):
         return None

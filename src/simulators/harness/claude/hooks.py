@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
 from simulators.harness.claude.hook_answers import Verdict
+from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
     from simulators.harness.claude.plugins import Plugin
-    from simulators.harness.hooks import Hook
+    from simulators.harness.services.hooks import Hook
 
 TIMEOUT = 600
 _ALWAYS_SHOWN = ("SessionStart", "Setup")
@@ -55,10 +55,10 @@ class Hooks:
     ) -> Iterator[tuple[JsonObject, Plugin | None]]:
         seen = set()
         for table, plugin in self._tables:
-            for group in loose.objects(table, event):
-                if not matches(loose.text(group, "matcher"), subject):
+            for group in lenient.objects(table, event):
+                if not matches(lenient.text(group, "matcher"), subject):
                     continue
-                for entry in loose.objects(group, "hooks"):
+                for entry in lenient.objects(group, "hooks"):
                     identity = (plugin, str([entry.get(key) for key in ("command", "args", "url", "if")]))
                     if identity not in seen and self._applies(event, entry, fields):
                         seen.add(identity)
@@ -68,11 +68,11 @@ class Hooks:
         kind = entry.get("type")
         if kind in ("prompt", "agent", "mcp_tool"):
             self._app.runtime.not_modelled(f"hooks of type {kind}")
-        if kind not in ("command", "http") or not loose.text(entry.get("url" if kind == "http" else "command")):
+        if kind not in ("command", "http") or not lenient.text(entry.get("url" if kind == "http" else "command")):
             return False
         if kind == "http" and event in _ALWAYS_SHOWN:
             return False
-        if not (condition := loose.text(entry, "if")):
+        if not (condition := lenient.text(entry, "if")):
             return True
         from simulators.harness.claude import rules
 
@@ -81,7 +81,7 @@ class Hooks:
         )
 
     def _run(self, verdict: Verdict, selected: list[tuple[JsonObject, Plugin | None]], fields: JsonObject) -> None:
-        from simulators.harness.hooks import run_hooks
+        from simulators.harness.services.hooks import run_hooks
 
         app, event = self._app, verdict.event
         is_shown = app.events.is_streaming and (
@@ -113,9 +113,9 @@ class Hooks:
         }
 
     def _hook(self, event: str, index: int, entry: JsonObject, plugin: Plugin | None) -> Hook:
-        from simulators.harness.hooks import Hook
+        from simulators.harness.services.hooks import Hook
 
-        timeout = loose.number(entry.get("timeout")) or TIMEOUT
+        timeout = lenient.number(entry.get("timeout")) or TIMEOUT
         if entry["type"] == "http":
             return Hook(entry["url"], timeout, http_headers=self._headers(entry))
         env = dict(plugin.env) if plugin else {}
@@ -129,17 +129,17 @@ class Hooks:
         import shlex
 
         known = env | {"CLAUDE_PROJECT_DIR": self._app.config.cwd}
-        words = [entry["command"], *loose.strings(entry["args"])]
+        words = [entry["command"], *lenient.strings(entry["args"])]
         return Hook(shlex.join(re.sub(r"\$\{(\w+)\}", lambda m: known.get(m[1], m[0]), w) for w in words), timeout, env)
 
     def _headers(self, entry: JsonObject) -> dict[str, str]:
         """A header can name only the variables that its hook lists."""
-        allowed = {name: self._app.config.env.get(name, "") for name in loose.strings(entry, "allowedEnvVars")}
+        allowed = {name: self._app.config.env.get(name, "") for name in lenient.strings(entry, "allowedEnvVars")}
         return {
             name: re.sub(
                 r"\$\{(\w+)\}|\$(\w+)", lambda found: allowed.get(found[1] or found[2], ""), str(value)
             ).strip()
-            for name, value in loose.mapping(entry, "headers").items()
+            for name, value in lenient.mapping(entry, "headers").items()
         }
 
     def _env_folder(self) -> str:
@@ -149,7 +149,7 @@ class Hooks:
 def matches(matcher: str, subject: str | None) -> bool:
     if subject is None or matcher in ("", "*"):
         return True
-    from simulators.harness.hooks import searches
+    from simulators.harness.services.hooks import searches
 
     names = [subject, "Task"] if subject == "Agent" else [subject]
     if re.fullmatch(r"[\w|, -]+", matcher):

@@ -8,17 +8,18 @@ from threading import Timer
 from typing import TYPE_CHECKING, ClassVar
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness import loose, terminal
-from simulators.harness.argv import Arguments
+from simulators.harness.agent.dialect import Ending
 from simulators.harness.claude import approvals, lifecycle, tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.approvals import Approver, Ruling
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.session import Session
-from simulators.harness.dialect import Ending
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
-from simulators.harness.terminal import Screen
+from simulators.harness.services import terminal
+from simulators.harness.services.terminal import Screen
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
@@ -111,7 +112,7 @@ class _Display(Events):
             case {"event": {"type": "content_block_stop"}}:
                 screen.end_line()
             case {"type": "assistant" | "user"}:
-                for block in loose.objects(event, "message", "content"):
+                for block in lenient.objects(event, "message", "content"):
                     self._draw_block(event, block)
             case {"subtype": "informational" | "model_fallback"}:
                 screen.notice(event["content"])
@@ -127,12 +128,12 @@ class _Display(Events):
         elif "hook_feedback" in event:
             self._screen.notice(block["text"])
         elif message.get("model") not in (None, "<synthetic>") and message["id"] != self._streamed:
-            self._screen.text(loose.text(block, "text"))
+            self._screen.text(lenient.text(block, "text"))
 
 
 def _subject(args: JsonObject) -> str:
-    return next((args[key] for key in _SUBJECTS if loose.text(args, key)), compact_json(args))
+    return next((args[key] for key in _SUBJECTS if lenient.text(args, key)), compact_json(args))
 
 
 def _text(content: Json) -> str:
-    return loose.text(content) or "\n".join(loose.text(block, "text") for block in loose.objects(content))
+    return lenient.text(content) or "\n".join(lenient.text(block, "text") for block in lenient.objects(content))

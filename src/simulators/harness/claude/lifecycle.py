@@ -5,17 +5,18 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulators.conversation import KILLED_BY, JsonObject, Usage
-from simulators.harness import files, loose
-from simulators.harness.argv import Arguments
-from simulators.harness.cancel import Interrupted
 from simulators.harness.claude import flags, models, transcript
 from simulators.harness.claude.app import App
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.session import Session
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit
 
 _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
@@ -94,7 +95,7 @@ def _restore(app: App) -> list[JsonObject]:
     if not (earlier_id := _resumed_id(app) if "--resume" in app.config.arguments else _continued_id(app)):
         return []
     entries = files.read_lines(transcript.path_of(app.config, earlier_id))
-    usage = loose.mapping(transcript.last_of(entries, "cost-state"), "modelUsage")
+    usage = lenient.mapping(transcript.last_of(entries, "cost-state"), "modelUsage")
     if (last := app.config.arguments.last("--resume-session-at")) and not (entries := transcript.up_to(entries, last)):
         raise _refusal(app, app.session_id, f"No message found with message.uuid of: {last}", reason="")
     is_fork = "--fork-session" in app.config.arguments
@@ -147,8 +148,8 @@ def _refusal(app: App, session_id: str, message: str, reason: str = "resume_targ
 
 def _context_tokens(entries: list[JsonObject]) -> int:
     answered = [entry for entry in entries if not entry.get("isApiErrorMessage")]
-    usage = loose.mapping(transcript.last_of(answered, "assistant"), "message", "usage")
-    return sum(int(loose.number(usage.get(key))) for key in _CONTEXT_COUNTS)
+    usage = lenient.mapping(transcript.last_of(answered, "assistant"), "message", "usage")
+    return sum(int(lenient.number(usage.get(key))) for key in _CONTEXT_COUNTS)
 
 
 def _resumed(session: Session) -> JsonObject:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NoReturn
 
+from simulators.harness.agent.dialect import TurnOver
 from simulators.harness.claude import compaction, failures, lifecycle
-from simulators.harness.dialect import TurnOver
 
 if TYPE_CHECKING:
     from simulators.harness.claude.hook_answers import Verdict

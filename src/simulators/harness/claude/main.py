@@ -2,12 +2,12 @@
 
 import os
 
-from simulators.harness import argv
-from simulators.harness.argv import Arguments
 from simulators.harness.claude import flags, lifecycle
 from simulators.harness.claude.session import Session
-from simulators.harness.errors import Exit, Fatal
+from simulators.harness.formats import argv
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit, Fatal
 
 VERSION = "2.1.358"
 

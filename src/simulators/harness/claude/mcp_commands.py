@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.argv import Flag
 from simulators.harness.claude import flags, plugins, servers
 from simulators.harness.claude.servers import Server
 from simulators.harness.claude.subcommand import SCOPE, Context, Group, Subcommand
-from simulators.harness.errors import Exit
-from simulators.harness.hooks import json_object
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Flag
+from simulators.harness.services.hooks import json_object
+from simulators.harness.system.errors import Exit
 
 _SCOPE_TITLES = {
     "local": "Local config (private to you in this project)",
@@ -59,7 +59,7 @@ def _list(call: Context) -> None:
     call.say("Checking MCP server health…", "")
     for server in found:
         config = server.config
-        command = f"{config.get('command')} {' '.join(loose.strings(config.get('args')))}"
+        command = f"{config.get('command')} {' '.join(lenient.strings(config.get('args')))}"
         target = f"{config['url']} ({str(config.get('type', 'http')).upper()})" if "url" in config else command
         call.say(f"{server.name}: {target} - {_health(call, server)}")
 
@@ -73,7 +73,7 @@ def _get(call: Context) -> None:
         "Type": config.get("type", "stdio"),
         "URL": config.get("url"),
         "Command": config.get("command"),
-        "Args": " ".join(loose.strings(config, "args")),
+        "Args": " ".join(lenient.strings(config, "args")),
     }
     call.say(f"{server.name}:", *(f"  {label}: {value}" for label, value in facts.items() if value))
     call.say("", f"To remove this server, run: claude mcp remove {server.name} -s {server.source}")

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from simulators.harness import files
 from simulators.harness.claude import front_matter
 from simulators.harness.claude.config import Config
+from simulators.harness.system import files
 
 _IN_EACH_FOLDER = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
 

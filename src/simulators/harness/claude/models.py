@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from simulators.conversation import Json, JsonObject, Usage
-from simulators.harness import loose
 from simulators.harness.claude.flags import EFFORTS
+from simulators.harness.formats import lenient
 
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
@@ -100,7 +100,7 @@ class Ledger:
     def __init__(self, report: JsonObject | None = None) -> None:
         """Starts from an earlier `report`, if there is one."""
         self._used = {
-            model: Usage(*(int(loose.number(loose.mapping(counts).get(key))) for key in _COUNTS))
+            model: Usage(*(int(lenient.number(lenient.mapping(counts).get(key))) for key in _COUNTS))
             for model, counts in (report or {}).items()
         }
         self._called: set[str] = set()

@@ -5,13 +5,13 @@ import os
 import shutil
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.argv import Flag
 from simulators.harness.claude import flags, plugins
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
 from simulators.harness.claude.subcommand import JSON, SCOPE, Context, Group, Subcommand
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Flag
+from simulators.harness.system.errors import Exit
 
 
 def _add_market(call: Context) -> None:
@@ -23,7 +23,7 @@ def _add_market(call: Context) -> None:
         call.runtime.not_modelled("marketplaces that are not local folders")
         raise Exit(1)
     call.runtime.console.out("Adding marketplace…")
-    if not _is_name(name := loose.text(plugins.catalogue(folder).get("name"))):
+    if not _is_name(name := lenient.text(plugins.catalogue(folder).get("name"))):
         raise Exit(1, f"✘ Failed to add marketplace: no valid {folder}/.claude-plugin/marketplace.json")
     is_known = plugins.markets(config).get(name) == folder
     source = {"source": {"source": "directory", "path": folder}}
@@ -152,7 +152,7 @@ def _offered(call: Context, given: str) -> Plugin:
 def _copy_in(call: Context, plugin: Plugin, scope: str) -> None:
     config, now = call.config, call.runtime.clock.iso()
     listed = plugins.listing(config, plugin.id)
-    version = next(filter(_is_name, (plugin.version, loose.text(listed, "version"))), "unknown")
+    version = next(filter(_is_name, (plugin.version, lenient.text(listed, "version"))), "unknown")
     cache = os.path.join(config.dir, "plugins", "cache", plugin.id.partition("@")[2], plugin.name, version)
     # The source may hold the home, and with it the cache.
     skipped = shutil.ignore_patterns(".git", os.path.basename(config.dir))
@@ -183,7 +183,7 @@ def _record(call: Context, plugin_id: str, install: JsonObject, keep: bool) -> N
     def change(document: JsonObject) -> None:
         document["version"] = 2
         table = document.setdefault("plugins", {})
-        others = [entry for entry in loose.objects(table.pop(plugin_id, [])) if place(entry) != place(install)]
+        others = [entry for entry in lenient.objects(table.pop(plugin_id, [])) if place(entry) != place(install)]
         if entries := others + [install] * keep:
             table[plugin_id] = entries
 
@@ -192,11 +192,11 @@ def _record(call: Context, plugin_id: str, install: JsonObject, keep: bool) -> N
 
 def _installs(config: Config) -> list[tuple[str, JsonObject]]:
     """Those that count in this folder."""
-    table = loose.mapping(loose.document(plugins.installed_path(config)), "plugins")
+    table = lenient.mapping(lenient.document(plugins.installed_path(config)), "plugins")
     return [
         (plugin_id, install)
         for plugin_id, installs in table.items()
-        for install in loose.objects(installs)
+        for install in lenient.objects(installs)
         if install.get("scope") in config.scopes and install.get("projectPath", config.cwd) == config.cwd
     ]
 
@@ -215,7 +215,7 @@ def _is_enabled(config: Config, plugin_id: str) -> bool:
 
 def _section(config: Config, scope: str, section: str) -> JsonObject:
     path = config.settings_path(scope)
-    return loose.mapping(loose.document(path), section) if config.may_use(path) else {}
+    return lenient.mapping(lenient.document(path), section) if config.may_use(path) else {}
 
 
 def _set(call: Context, scope: str, section: str, key: str, value: object) -> None:

@@ -3,16 +3,17 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
 from simulators.harness.claude.config import Config
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
 
 
 class Plugin:
     def __init__(self, config: Config, root: str, name: str = "", market: str = "inline") -> None:
         self.root = root
-        self.manifest = loose.document(os.path.join(root, ".claude-plugin", "plugin.json"))
-        self.name = name or loose.text(self.manifest, "name") or os.path.basename(root)
-        self.version = loose.text(self.manifest, "version")
+        self.manifest = lenient.document(os.path.join(root, ".claude-plugin", "plugin.json"))
+        self.name = name or lenient.text(self.manifest, "name") or os.path.basename(root)
+        self.version = lenient.text(self.manifest, "version")
         self.id = f"{self.name}@{market}"
         self.is_installed = market != "inline"
         data = os.path.join(config.dir, "plugins", "data", f"{self.name}-{market}")
@@ -24,7 +25,7 @@ class Plugin:
 
     def paths(self, kind: str, usual: str) -> list[str]:
         """The usual place of a kind of part, and those that the manifest names. Named commands replace the usual."""
-        named = loose.file_names(self.manifest, kind)
+        named = lenient.file_names(self.manifest, kind)
         named = named if named and kind == "commands" else [usual, *named]
         return list(dict.fromkeys(os.path.normpath(os.path.join(self.root, path)) for path in named))
 
@@ -38,8 +39,8 @@ class Plugin:
 
     def tables(self, kind: str, usual: str) -> list[JsonObject]:
         """Its `hooks` or `mcpServers`, from files and from the manifest itself."""
-        documents = [*map(loose.document, self.paths(kind, usual)), loose.mapping(self.manifest, kind)]
-        return [loose.mapping(document.get(kind, document)) for document in documents]
+        documents = [*map(lenient.document, self.paths(kind, usual)), lenient.mapping(self.manifest, kind)]
+        return [lenient.mapping(document.get(kind, document)) for document in documents]
 
 
 def installed_path(config: Config) -> str:
@@ -52,25 +53,25 @@ def markets_path(config: Config) -> str:
 
 def markets(config: Config) -> dict[str, str]:
     """The folder of each marketplace."""
-    known = loose.document(markets_path(config))
-    return {name: "".join(loose.file_names(market, "installLocation")) for name, market in known.items()}
+    known = lenient.document(markets_path(config))
+    return {name: "".join(lenient.file_names(market, "installLocation")) for name, market in known.items()}
 
 
 def catalogue(folder: str) -> JsonObject:
-    return loose.document(os.path.join(folder, ".claude-plugin", "marketplace.json"))
+    return lenient.document(os.path.join(folder, ".claude-plugin", "marketplace.json"))
 
 
 def listing(config: Config, plugin_id: str) -> JsonObject:
     """What a plugin's marketplace says about it."""
     name, _, market = plugin_id.partition("@")
     offered: Json = catalogue(folder).get("plugins") if (folder := markets(config).get(market)) else []
-    return next((entry for entry in loose.objects(offered) if entry.get("name") == name), {})
+    return next((entry for entry in lenient.objects(offered) if entry.get("name") == name), {})
 
 
 def find(config: Config, plugin_id: str) -> Plugin | None:
     """A plugin of a local marketplace runs from its source folder."""
     name, _, market = plugin_id.partition("@")
-    if not (source := "".join(loose.file_names(listing(config, plugin_id).get("source")))):
+    if not (source := "".join(lenient.file_names(listing(config, plugin_id).get("source")))):
         return None
     root = os.path.normpath(os.path.join(markets(config)[market], source))
     return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None

@@ -6,8 +6,8 @@ import os
 from typing import TYPE_CHECKING, Literal
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.claude import rules, tools
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App

@@ -2,9 +2,9 @@
 
 from simulators.clients.claude import BILLING_LINE, STEERING_PREFIX, STOP_FEEDBACK, SUBAGENT_MARK
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text
-from simulators.harness import loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.memory import Memory
+from simulators.harness.formats import lenient
 from simulators.wires.anthropic.request import read_blocks
 from simulators.wires.fields import Fields
 
@@ -81,10 +81,10 @@ def in_blocks(entry: JsonObject) -> JsonObject:
 
 def message_of(entry: JsonObject) -> Message | None:
     """A transcript's entry as the model gets it, if it does."""
-    kind, message = entry.get("type"), loose.mapping(entry, "message")
-    if kind == "attachment" and loose.mapping(entry, kind).get("type") == "hook_additional_context":
-        return Message("system", [Text(text) for text in loose.strings(entry[kind].get("content"))])
-    if kind == "attachment" and loose.mapping(entry, kind).get("type") == "queued_command":
+    kind, message = entry.get("type"), lenient.mapping(entry, "message")
+    if kind == "attachment" and lenient.mapping(entry, kind).get("type") == "hook_additional_context":
+        return Message("system", [Text(text) for text in lenient.strings(entry[kind].get("content"))])
+    if kind == "attachment" and lenient.mapping(entry, kind).get("type") == "queued_command":
         return _steering(message_of({"type": "user", "message": {"content": entry[kind].get("prompt")}}))
     if kind not in ("user", "assistant") or entry.get("isApiErrorMessage"):
         return None

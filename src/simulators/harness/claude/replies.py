@@ -6,9 +6,9 @@ import time
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
-from simulators.harness import loose
 from simulators.harness.claude import models, tools
-from simulators.harness.model import Event, Exchange
+from simulators.harness.formats import lenient
+from simulators.harness.model.exchange import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 from simulators.wires.anthropic.request import write_block
 
@@ -38,7 +38,7 @@ class Incoming:
 
     @property
     def id(self) -> str:
-        return loose.text(self._head, "id")
+        return lenient.text(self._head, "id")
 
     @property
     def elapsed(self) -> int:
@@ -111,14 +111,14 @@ class Incoming:
             if self._open_block is not None:
                 self._events.partial({"type": "content_block_stop", "index": self._open_block}, self.id)
             if is_aborted:
-                self._events.partial(_closing_delta(loose.mapping(self._head, "usage")), self.id)
+                self._events.partial(_closing_delta(lenient.mapping(self._head, "usage")), self.id)
             dropped = {"api_message_id": self.id, "from_block_index": len(self.entries) if is_aborted else 0}
             self._events.partial({"type": "message_stop"}, self.id, abandoned_blocks=dropped)
 
     def _remarks(self, event: JsonObject) -> JsonObject:
         if event.get("type") == "message_start":
             return {"ttft_ms": self.elapsed, **_THINKING}
-        kind = (loose.mapping(event, "content_block") or loose.mapping(event, "delta")).get("type")
+        kind = (lenient.mapping(event, "content_block") or lenient.mapping(event, "delta")).get("type")
         return _THINKING if kind in ("thinking", "thinking_delta") else {}
 
     def _mcp_names(self, name: str) -> JsonObject:

@@ -1,9 +1,9 @@
 """The fields of a request that are no part of the conversation: its limit, effort, thinking and metadata."""
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import loose
 from simulators.harness.claude import flags, models, prompts
 from simulators.harness.claude.config import Config
+from simulators.harness.formats import lenient
 
 _MOST_TOKENS, _MOST_TOKENS_WITHOUT_STREAMING = 128_000, 64_000
 _SMALLEST_BUDGET = 1024
@@ -47,7 +47,7 @@ def fields(config: Config, model: str, session_id: str, limit: int, shown: str) 
         "cc_entrypoint": prompts.entrypoint(config),
     }
     output: JsonObject = {"effort": effort(config, model)} if models.traits(model).efforts else {}
-    if budget := int(loose.number(config.arguments.last("--task-budget"))):
+    if budget := int(lenient.number(config.arguments.last("--task-budget"))):
         output["task_budget"] = {"type": "tokens", "total": budget}
     return {
         "metadata": {"user_id": compact_json(user)},
@@ -58,7 +58,7 @@ def fields(config: Config, model: str, session_id: str, limit: int, shown: str) 
 
 def _thinking(config: Config, traits: models.Traits, limit: int, shown: str) -> JsonObject:
     given = config.env.get("MAX_THINKING_TOKENS") or config.arguments.last("--max-thinking-tokens")
-    budget = int(loose.number(given, limit))
+    budget = int(lenient.number(given, limit))
     mode = config.arguments.last("--thinking")
     is_unwanted = not budget or (not given and config.settings.get("alwaysThinkingEnabled") is False)
     is_off = mode == "disabled" if mode else is_unwanted

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import globs, loose
 from simulators.harness.claude import shell_syntax, tools
+from simulators.harness.formats import globs, lenient
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -35,19 +35,19 @@ def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool
     if not found or "*" in found:
         return bool(found)
     if tool == "Bash":
-        command = loose.text(args, "command").strip()
+        command = lenient.text(args, "command").strip()
         texts = [command, *(text for part in shell_syntax.split(command) for text in (part.text, " ".join(part.words)))]
         return any(covers_command(pattern, text) for pattern in found for text in texts)
-    if path := loose.text(args, "file_path"):
+    if path := lenient.text(args, "file_path"):
         return any(_covers_path(app, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
     if tool == "WebFetch":
         return domain(args) in found
-    return any(covers_command(pattern, loose.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
+    return any(covers_command(pattern, lenient.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
 
 
 def domain(args: JsonObject) -> str:
     """The pattern that names a WebFetch call's host."""
-    return "domain:" + re.sub(r":\d*$", "", "".join(loose.text(args, "url").split("/")[2:3]))
+    return "domain:" + re.sub(r":\d*$", "", "".join(lenient.text(args, "url").split("/")[2:3]))
 
 
 def denies_path(app: App, tool: str, path: str) -> bool:

@@ -4,9 +4,10 @@ import os
 import re
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, globs, loose
 from simulators.harness.claude import rules
 from simulators.harness.claude.calls import Use
+from simulators.harness.formats import globs, lenient
+from simulators.harness.system import files
 
 _NOTHING = "No files found"
 
@@ -16,7 +17,7 @@ class _SearchUse(Use):
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
-        self._root = self.app.config.absolute(loose.text(args, "path"), self.app.cwd)
+        self._root = self.app.config.absolute(lenient.text(args, "path"), self.app.cwd)
 
     def found(self, glob: str) -> list[str]:
         """The files that fit, as the model is shown them, less those that it may not read."""

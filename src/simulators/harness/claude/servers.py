@@ -9,14 +9,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.plugins import Plugin
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
-    from simulators.harness.mcp import McpClient
+    from simulators.harness.services.mcp import McpClient
 
 _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
 
@@ -24,7 +25,7 @@ _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
 class Server:
     def __init__(self, name: str, source: str, config: Json, env: Mapping[str, str] | None = None) -> None:
         self.name = name
-        self.config = loose.mapping(config)
+        self.config = lenient.mapping(config)
         self.is_hosted = self.config.get("type") == "sdk"
         """It lives in the host, and is reached through the control protocol."""
         self.source = "sdk" if self.is_hosted else source
@@ -36,14 +37,14 @@ class Server:
 
     def connect(self, runtime: Runtime, env: Mapping[str, str]) -> None:
         """A server that cannot be reached is left without a client."""
-        from simulators.harness import mcp
+        from simulators.harness.services import mcp
 
         if self.config.get("type") in ("sse", "ws"):
             runtime.not_modelled(f"MCP servers of type {self.config['type']}")
             return
         self.close()
         env = {**env, **self._env}
-        timeout = loose.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
+        timeout = lenient.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
         try:
             self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout, probes=True)
         except mcp.McpError as error:
@@ -56,15 +57,15 @@ class Server:
     @property
     def display_name(self) -> str:
         """What the server calls itself."""
-        info = loose.mapping(self.client.info if self.client else {}, "serverInfo")
-        return loose.text(info, "name") or self.name.split(":")[-1]
+        info = lenient.mapping(self.client.info if self.client else {}, "serverInfo")
+        return lenient.text(info, "name") or self.name.split(":")[-1]
 
     def describe(self) -> JsonObject:
         return {**self.origin, "status": "disabled" if self.is_disabled else "connected" if self.client else "failed"}
 
     def tools(self) -> dict[str, JsonObject]:
         """By the names that the model calls them."""
-        listed = loose.objects(self.client.tools if self.client and not self.is_disabled else [])
+        listed = lenient.objects(self.client.tools if self.client and not self.is_disabled else [])
         return {re.sub(r"[^\w-]", "_", f"mcp__{self.name}__{tool.get('name')}"): tool for tool in listed}
 
 
@@ -79,15 +80,15 @@ def configured(config: Config, plugins: list[Plugin]) -> list[Server]:
 def saved_tables(config: Config) -> dict[str, JsonObject]:
     """The servers that each scope has, by name."""
     return {
-        "user": loose.mapping(config.state, "mcpServers"),
-        "project": loose.mapping(loose.document(os.path.join(config.cwd, ".mcp.json")), "mcpServers"),
-        "local": loose.mapping(config.state, "projects", config.cwd, "mcpServers"),
+        "user": lenient.mapping(config.state, "mcpServers"),
+        "project": lenient.mapping(lenient.document(os.path.join(config.cwd, ".mcp.json")), "mcpServers"),
+        "local": lenient.mapping(config.state, "projects", config.cwd, "mcpServers"),
     }
 
 
 def _saved(config: Config, plugins: list[Plugin]) -> list[Server]:
     tables = saved_tables(config)
-    for name in loose.strings(config.settings, "disabledMcpjsonServers"):
+    for name in lenient.strings(config.settings, "disabledMcpjsonServers"):
         tables["project"].pop(name, None)
     brought = [
         Server(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
@@ -103,7 +104,7 @@ def _from_flag(config: Config, given: str) -> JsonObject:
     try:
         if text is None:
             raise ValueError(f"MCP config file not found: {config.absolute(given)}")
-        if not isinstance(servers := loose.mapping(json.loads(text)).get("mcpServers"), dict):
+        if not isinstance(servers := lenient.mapping(json.loads(text)).get("mcpServers"), dict):
             raise ValueError("mcpServers: Invalid input: expected record")
     except (ValueError, RecursionError) as error:
         problem = "MCP config is not a valid JSON" if isinstance(error, json.JSONDecodeError) else error
@@ -117,4 +118,4 @@ def _filled(value: Json, env: Mapping[str, str]) -> Json:
     def replacement(found: re.Match[str]) -> str:
         return env.get(found[1], found[0] if found[2] is None else found[2])
 
-    return loose.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text))
+    return lenient.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text))

@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
-from simulators.harness import loose
-from simulators.harness.cancel import Interrupted
+from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.loop import Agent
 from simulators.harness.claude import models, objections, plugins, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
 from simulators.harness.claude.definitions import Definition
 from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.turn import Turn
-from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.errors import Exit
-from simulators.harness.loop import Agent
-from simulators.harness.model import Exchange, ModelError
+from simulators.harness.formats import lenient
+from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
@@ -36,7 +36,7 @@ class Session(Dialogue):
         self.model_name = self.chosen_model = self.configured_model()
         self.take_stock()
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
-        self.max_turns = int(loose.number(arguments.last("--max-turns")))
+        self.max_turns = int(lenient.number(arguments.last("--max-turns")))
         self.loop = Agent(self)
         self.has_failed = False
         """Whether the last result was an error."""
@@ -47,7 +47,7 @@ class Session(Dialogue):
 
     def configured_model(self) -> str:
         config = self.app.config
-        own = loose.text(self._agent.fields, "model").removeprefix("inherit")
+        own = lenient.text(self._agent.fields, "model").removeprefix("inherit")
         named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
         return models.resolve(named or config.settings.get("model", ""), config.env)
 
@@ -97,7 +97,7 @@ class Session(Dialogue):
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
             fields = {"expansion_type": "slash_command", **about, "prompt": text}
             verdicts.append(self.fire_on_prompt("UserPromptExpansion", fields, name))
-        if title := loose.text(verdicts[0].specific, "sessionTitle"):
+        if title := lenient.text(verdicts[0].specific, "sessionTitle"):
             app.rename(title)
         self.announce()
         for verdict in verdicts:
@@ -132,7 +132,7 @@ class Session(Dialogue):
             terminal_slash_commands=[],
             apiKeySource="ANTHROPIC_API_KEY" if app.has_key else "none",
             claude_code_version=self.runtime.version,
-            output_style=loose.text(config.settings, "outputStyle") or "default",
+            output_style=lenient.text(config.settings, "outputStyle") or "default",
             agents=list(app.definitions.agents),
             skills=[name for name, skill in app.definitions.skills.items() if skill.is_for_users],
             plugins=[plugin.describe() for plugin in app.plugins],
@@ -174,7 +174,7 @@ class Session(Dialogue):
         super().on_reply(reply)
         if reply.text:
             self.display(reply.text)
-        if 0 < loose.number(self._budget) <= self.app.ledger.cost:
+        if 0 < lenient.number(self._budget) <= self.app.ledger.cost:
             # The real CLI stops before it has added this reply to the turn's usage.
             self.turn.usage = usage_before
             raise TurnOver("budget_exhausted", f"Reached maximum budget (${self._budget})")
@@ -242,7 +242,7 @@ class Session(Dialogue):
             local.fail(self, name, str(failure), shell_line_end=failure.end)
         self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
         self._attach_mentions(text)
-        if model := loose.text(command.fields, "model"):
+        if model := lenient.text(command.fields, "model"):
             self.model_name = models.resolve(model, self.app.config.env)
 
 

@@ -3,8 +3,8 @@
 import os
 
 from simulators.conversation import compact_json
-from simulators.harness import files
 from simulators.harness.setup import append_hook
+from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = (
     "Setup",

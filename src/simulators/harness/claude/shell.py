@@ -5,14 +5,15 @@ import shlex
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
-from simulators.harness.capture import MB, MOST_KEPT
+from simulators.harness.agent.dialect import Returns
 from simulators.harness.claude import policy, shell_policy, shell_syntax
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.child import MOST_PRINTED_GB, MOST_SAVED, Shell
 from simulators.harness.claude.tasks import Command
-from simulators.harness.dialect import Returns
-from simulators.harness.process import find_shell
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
+from simulators.harness.system.capture import MB, MOST_KEPT
+from simulators.harness.system.process import find_shell
 
 TIMEOUT_MS = 120_000
 _LONGEST_OUTPUT = 30_000
@@ -48,7 +49,7 @@ class BashUse(Use):
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
-        self._command = loose.text(args, "command")
+        self._command = lenient.text(args, "command")
         parts = shell_syntax.split(self._command)
         self._programs = [part.words[0] for part in parts if part.words]
         self.is_read_only = "cd" not in self._programs and all(map(shell_policy.only_reads, parts))
@@ -63,7 +64,7 @@ class BashUse(Use):
         except OSError as error:
             self.fail(f"Failed to start the shell: {error.strerror}")
             return
-        timeout = loose.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS)
+        timeout = lenient.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS)
         finished = None if is_detached else child.wait(timeout / 1000, app.runtime.cancel)
         if finished is None or finished.exit is None:
             self._detach(child, None if is_detached else int(timeout))
@@ -90,8 +91,8 @@ class BashUse(Use):
         super().after()
 
     def replace_output(self, detail: Json) -> None:
-        if isinstance(loose.mapping(detail).get("stdout"), str):
-            self.succeed("\n".join(filter(None, [detail["stdout"], loose.text(detail, "stderr")])), detail)
+        if isinstance(lenient.mapping(detail).get("stdout"), str):
+            self.succeed("\n".join(filter(None, [detail["stdout"], lenient.text(detail, "stderr")])), detail)
 
     @property
     def _id(self) -> str:

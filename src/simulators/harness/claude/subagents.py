@@ -5,7 +5,8 @@ import os
 from simulators import seeded
 from simulators.clients.claude import HAND_BACK
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, ReplyBlock, Text, Usage
-from simulators.harness import files, loose
+from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.loop import Agent
 from simulators.harness.claude import models, prompts, rules, tools
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.dialogue import Dialogue
@@ -13,8 +14,8 @@ from simulators.harness.claude.failures import ApiFailure
 from simulators.harness.claude.hook_answers import Verdict
 from simulators.harness.claude.tasks import Task
 from simulators.harness.claude.transcript import Transcript
-from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.loop import Agent
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
 
 _DEFAULT_TYPE = "general-purpose"
 _MAIN_ONLY = (tools.OUTPUT_TOOL, "AskUserQuestion", *tools.PLAN_DOORS, "ScheduleWakeup", "Workflow")
@@ -37,9 +38,9 @@ class Subagent(Dialogue):
         transcript = Transcript(app.runtime, app.config, app.session_id, agent_id)
         super().__init__(app, transcript, model, definition.body or prompts.SYSTEM, names)
         self.identity = {"agent_id": agent_id, "agent_type": self.kind}
-        self.max_turns = int(loose.number(definition.fields.get("maxTurns")))
+        self.max_turns = int(lenient.number(definition.fields.get("maxTurns")))
         self.task = Task(app, agent_id, call.id, args["description"], task_type="local_agent", subagent_type=self.kind)
-        self._mode = loose.text(definition.fields, "permissionMode")
+        self._mode = lenient.text(definition.fields, "permissionMode")
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
@@ -129,7 +130,7 @@ class Subagent(Dialogue):
     def _activity(self, call: Call) -> str:
         if call.name == "Bash":
             return f"Running {call.args.get('description') or call.args.get('command')}"
-        if call.name in _ACTIVITIES and (path := loose.text(call.args, "file_path")):
+        if call.name in _ACTIVITIES and (path := lenient.text(call.args, "file_path")):
             return f"{_ACTIVITIES[call.name]} {path.removeprefix(os.path.join(self.app.cwd, ''))}"
         return self.task.description
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from simulators.conversation import JsonObject
-from simulators.harness import argv, files
-from simulators.harness.argv import Arguments, Flag
 from simulators.harness.claude import flags
 from simulators.harness.claude.config import SCOPES, Config
-from simulators.harness.errors import Exit
+from simulators.harness.formats import argv
+from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 SCOPE = Flag("-s --scope SCOPE", "Whose settings to change", choices=SCOPES)
 JSON = Flag("--json", "Print JSON")

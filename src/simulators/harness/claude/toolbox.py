@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, compact_json
-from simulators.harness import loose
 from simulators.harness.claude import flags, tools
 from simulators.harness.claude.calls import Invalid, Use
 from simulators.harness.claude.dialog_tools import EnterPlanUse, ExitPlanUse, QuestionUse
@@ -13,6 +12,7 @@ from simulators.harness.claude.file_tools import EditUse, ReadUse, WriteUse
 from simulators.harness.claude.search_tools import GlobUse, GrepUse
 from simulators.harness.claude.shell import BashUse
 from simulators.harness.claude.subagents import AgentUse
+from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 class McpUse(Use):
     def run(self) -> None:
-        from simulators.harness import mcp
+        from simulators.harness.services import mcp
 
         server, tool = self.app.mcp_tools.get(self.name, (None, {}))
         if not server or not server.client:
             self.fail(f"The MCP server of {self.name} is no longer connected")
             return
-        timeout = loose.number(server.config.get("timeout")) or self.app.config.number("MCP_TOOL_TIMEOUT", 0)
+        timeout = lenient.number(server.config.get("timeout")) or self.app.config.number("MCP_TOOL_TIMEOUT", 0)
         params = {"name": tool.get("name"), "arguments": self.args, "_meta": {"claudecode/toolUseId": self.call.id}}
         try:
             result = server.client.request("tools/call", params, self.app.runtime.cancel, timeout / 1000 or None)
@@ -40,7 +40,7 @@ class McpUse(Use):
             text = compact_json(result["structuredContent"])
             self.succeed(text, text)
         else:
-            blocks = [_block(part) for part in loose.objects(result, "content")]
+            blocks = [_block(part) for part in lenient.objects(result, "content")]
             self.succeed(blocks, blocks, mcp.text_of(result))
 
     def pretend(self, output: str) -> None:
@@ -48,7 +48,7 @@ class McpUse(Use):
         self.succeed(blocks, blocks, output)
 
     def replace_output(self, detail: Json) -> None:
-        blocks = [_block(part) for part in loose.objects(detail)]
+        blocks = [_block(part) for part in lenient.objects(detail)]
         self.succeed(blocks or (detail if isinstance(detail, str) else compact_json(detail)), detail, self.output)
 
 
@@ -59,7 +59,7 @@ def _block(part: Json) -> Json:
             "type": "image",
             "source": {"type": "base64", "media_type": part.get("mimeType"), "data": part.get("data")},
         }
-    return {"type": "text", "text": loose.text(part, "text") if part.get("type") == "text" else compact_json(part)}
+    return {"type": "text", "text": lenient.text(part, "text") if part.get("type") == "text" else compact_json(part)}
 
 
 class OutputUse(Use):

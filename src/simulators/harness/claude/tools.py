@@ -6,9 +6,9 @@ import json
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Tool
-from simulators.harness import loose
 from simulators.harness.claude import flags
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App
@@ -96,7 +96,7 @@ def public(name: str) -> str:
 
 
 def title(mcp_tool: JsonObject) -> str:
-    return loose.text(mcp_tool, "title") or str(mcp_tool.get("name")).replace("_", " ").title()
+    return lenient.text(mcp_tool, "title") or str(mcp_tool.get("name")).replace("_", " ").title()
 
 
 def is_named(name: str, rule: str) -> bool:
@@ -171,7 +171,7 @@ def deferred(names: list[str]) -> list[str]:
 def declaration(app: App, name: str) -> Tool:
     if name in app.mcp_tools:
         tool = app.mcp_tools[name][1]
-        return Tool(name, loose.mapping(tool, "inputSchema"), loose.text(tool, "description"))
+        return Tool(name, lenient.mapping(tool, "inputSchema"), lenient.text(tool, "description"))
     if name == OUTPUT_TOOL:
         return Tool(name, app.output_schema or {}, "Gives the final answer as structured data.")
     return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")

@@ -4,10 +4,11 @@ import os
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Message
-from simulators.harness import files, loose
 from simulators.harness.claude import prompts
 from simulators.harness.claude.config import Config
+from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
 
 _LONGEST_SLUG = 200
 
@@ -119,14 +120,16 @@ class Transcript:
 
     def last_exchange(self) -> list[JsonObject]:
         """The entries from the model's last reply on."""
-        reply_ids = [loose.mapping(e, "message").get("id") if e["type"] == "assistant" else None for e in self._entries]
+        reply_ids = [
+            lenient.mapping(e, "message").get("id") if e["type"] == "assistant" else None for e in self._entries
+        ]
         last = next(filter(None, reversed(reply_ids)), None)
         return self._entries[reply_ids.index(last) :] if last else []
 
     def _take(self, entry: JsonObject) -> None:
-        self.last_uuid = loose.text(entry, "uuid") or self.last_uuid
+        self.last_uuid = lenient.text(entry, "uuid") or self.last_uuid
         if entry.get("subtype") == "compact_boundary":
-            kept = loose.strings(entry, "compactMetadata", "preservedMessages", "uuids")
+            kept = lenient.strings(entry, "compactMetadata", "preservedMessages", "uuids")
             self._preserved = [earlier for earlier in self._entries if earlier.get("uuid") in kept]
             self.history, self._entries = [], []
             return

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage
+from simulators.harness.agent.dialect import Ending
 from simulators.harness.claude import models
-from simulators.harness.dialect import Ending
 
 if TYPE_CHECKING:
     from simulators.harness.claude.app import App

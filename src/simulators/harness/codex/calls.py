@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.cancel import Interrupted
+from simulators.harness.agent.dialect import Rejected, Returns, ToolUse
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.policy import Decision
-from simulators.harness.dialect import Rejected, Returns, ToolUse
+from simulators.harness.system.cancel import Interrupted
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from simulators.harness.capture import MB, Capture
-from simulators.harness.process import Process
+from simulators.harness.system.capture import MB, Capture
+from simulators.harness.system.process import Process
 
 CONTROL_C = "\x03"
 _SIGINT = 2

@@ -3,8 +3,8 @@
 from simulators.harness.codex import features, mcp_commands, plugin_commands
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.subcommand import Context, table
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit
 
 _NOT_CHECKED = "Authentication is checked when you send a request."
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
-from simulators.harness.argv import Arguments
 from simulators.harness.codex import models, setting_types, shapes, toml
 from simulators.harness.codex.flags import BYPASS
-from simulators.harness.errors import Exit
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 BUILT_IN_PROVIDER = "openai"
 APPROVALS = ("untrusted", "on-request", "never")

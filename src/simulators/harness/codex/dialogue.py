@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Failure, Json, JsonObject, Reply, Request, Usage
+from simulators.harness.agent.dialect import Dialect, TurnOver
 from simulators.harness.codex import failures, prompts
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.hook_answers import Answers
@@ -17,8 +18,7 @@ from simulators.harness.codex.policy import Policy
 from simulators.harness.codex.replies import Incoming
 from simulators.harness.codex.requests import Requests
 from simulators.harness.codex.transcript import Thread, usage_fields
-from simulators.harness.dialect import Dialect, TurnOver
-from simulators.harness.model import Event, Exchange, ModelError
+from simulators.harness.model.exchange import Event, Exchange, ModelError
 from simulators.harness.runtime import Runtime
 from simulators.wires.responses import WIRE
 

@@ -1,6 +1,6 @@
 """The feature names that the real CLI knows. Few of them change what this one does."""
 
-from simulators.harness.errors import Exit
+from simulators.harness.system.errors import Exit
 
 # By stage, and by whether they are on unless switched off.
 _BY_STAGE = {

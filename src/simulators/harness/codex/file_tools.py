@@ -7,12 +7,12 @@ import re
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject
-from simulators.harness import files
+from simulators.harness.agent.dialect import Rejected, Returns
 from simulators.harness.codex import patch, shapes, tools
 from simulators.harness.codex.calls import CommandTextUse
 from simulators.harness.codex.listener import Item
 from simulators.harness.codex.policy import Decision
-from simulators.harness.dialect import Rejected, Returns
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from simulators.harness import argv
-from simulators.harness.argv import Arguments, Flag, UsageError
-from simulators.harness.errors import Exit
+from simulators.harness.formats import argv
+from simulators.harness.formats.argv import Arguments, Flag, UsageError
+from simulators.harness.system.errors import Exit
 
 SANDBOX_MODES = ("read-only", "workspace-write", "danger-full-access")
 BYPASS = "--dangerously-bypass-approvals-and-sandbox"

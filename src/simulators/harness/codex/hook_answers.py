@@ -9,7 +9,7 @@ from simulators.harness.codex import shapes, trust
 
 if TYPE_CHECKING:
     from simulators.harness.codex.hook_sources import Handler
-    from simulators.harness.hooks import HookRun
+    from simulators.harness.services.hooks import HookRun
 
 _BLOCKING_EXIT = 2
 _CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import shapes, trust
 from simulators.harness.codex.config import Config
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.codex.plugins import Plugin
-    from simulators.harness.hooks import Hook
+    from simulators.harness.services.hooks import Hook
 
 _HANDLER = {"type!": str, "command": str, "timeout": int, "async": bool, "statusMessage": str}
 _GROUPS = [{"matcher": str, "hooks": [_HANDLER]}]
@@ -59,7 +59,7 @@ class Handler:
 
     @property
     def hook(self) -> Hook:
-        from simulators.harness.hooks import Hook
+        from simulators.harness.services.hooks import Hook
 
         command, env = self.fields["command"], self.source.plugin.env if self.source.plugin else {}
         for name, value in env.items():

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from simulators import seeded
 from simulators.conversation import JsonObject, compact_json, count_tokens
-from simulators.harness import files
-from simulators.harness.cancel import Cancel
 from simulators.harness.codex import tools
 from simulators.harness.codex.hook_answers import Answers, answer_of
+from simulators.harness.system import files
+from simulators.harness.system.cancel import Cancel
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue
@@ -41,7 +41,7 @@ class Hooks:
         handlers = [handler for handler in self._handlers if handler.event == event and handler.matches(names)]
         if not handlers:
             return Answers()
-        from simulators.harness.hooks import run_hooks
+        from simulators.harness.services.hooks import run_hooks
 
         dialogue, runtime = self._dialogue, self._dialogue.runtime
         shown = [handler for handler in handlers if not handler.is_async]

@@ -1,6 +1,6 @@
 """The terminal mode: codex's `Chat`, and what it draws on the shared screen."""
 
-from simulators.harness import terminal
+from simulators.harness.agent.dialect import Ending
 from simulators.harness.codex import cautions, prompts
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.config import Client, Config
@@ -10,9 +10,9 @@ from simulators.harness.codex.hook_sources import Handler
 from simulators.harness.codex.listener import Item, Listener, Ruling
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.dialect import Ending
 from simulators.harness.runtime import Runtime
-from simulators.harness.terminal import Screen
+from simulators.harness.services import terminal
+from simulators.harness.services.terminal import Screen
 
 _CLIENT = Client("codex-tui", "cli")
 

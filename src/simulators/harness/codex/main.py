@@ -3,15 +3,15 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import cautions, flags, prompts, shapes, transcript
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
 from simulators.harness.codex.events import JsonPrinter, Printer, TextPrinter
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 VERSION = "0.177.3"
 

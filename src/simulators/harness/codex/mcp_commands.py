@@ -2,7 +2,7 @@
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.subcommand import Context, table
-from simulators.harness.errors import Exit
+from simulators.harness.system.errors import Exit
 
 _NAME_MARKS = "-_:@/."
 _STDIO_KEYS = ("command", "args", "cwd", "env")

@@ -7,7 +7,7 @@ from simulators.conversation import JsonObject
 from simulators.harness.codex import plugins, shapes
 from simulators.harness.codex.plugins import Marketplace, Plugin
 from simulators.harness.codex.subcommand import Context, table
-from simulators.harness.errors import Exit
+from simulators.harness.system.errors import Exit
 
 
 def _add_marketplace(context: Context) -> None:

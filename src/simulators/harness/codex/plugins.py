@@ -3,11 +3,11 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import shapes
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.setting_types import MCP_SERVER
-from simulators.harness.errors import Exit
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 _MARKETPLACE_FILES = (".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json")
 _MANIFEST_FILES = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")

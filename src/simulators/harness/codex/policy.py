@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex.config import Config
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.codex.rules import Rule

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, Image, JsonObject, Message, Text
-from simulators.harness import files
 from simulators.harness.codex import shapes
 from simulators.harness.codex.config import Config
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, JsonObject, Text, Thought
 from simulators.harness.codex.listener import Item
-from simulators.harness.model import Event
+from simulators.harness.model.exchange import Event
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

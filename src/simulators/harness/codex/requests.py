@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.clients.codex import REVIEWER
 from simulators.conversation import JsonObject, Request, compact_json
-from simulators.harness import files
+from simulators.harness.agent.dialect import TurnOver
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Client, Config
 from simulators.harness.codex.models import ModelInfo
 from simulators.harness.codex.prompts import message
-from simulators.harness.dialect import TurnOver
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -7,10 +7,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import shapes
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 _DECISIONS = ("allow", "prompt", "forbidden")
 _RULE = {"pattern!": [object], "decision": _DECISIONS, "justification": str}

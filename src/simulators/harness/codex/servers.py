@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from simulators.clients.codex import callable_name
 from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness import mcp
+from simulators.harness.agent.dialect import Rejected, Returns
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.policy import Decision
 from simulators.harness.codex.shapes import os_error
 from simulators.harness.codex.shell import CORE_VARIABLES
-from simulators.harness.dialect import Rejected, Returns
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.services import mcp
+from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Message, Reply
-from simulators.harness.cancel import Cancel, Interrupted
+from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.loop import Agent
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.dialogue import Dialogue
 from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.models import ModelInfo
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.loop import Agent
-from simulators.harness.model import Exchange
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.cancel import Cancel, Interrupted
 from simulators.wires.responses.request import write_items
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import files
 from simulators.harness.codex import toml, trust
+from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
 # A provider of its own spares the built-in one's attempt at a WebSocket. With plugins on, the real CLI fetches the

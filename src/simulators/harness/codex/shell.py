@@ -10,14 +10,14 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from simulators.conversation import KILLED_BY, Call, Json, JsonObject
-from simulators.harness import process
+from simulators.harness.agent.dialect import Rejected, Returns
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
 from simulators.harness.codex.child import Command, Printed, printed
 from simulators.harness.codex.file_tools import HeredocUse, heredoc
 from simulators.harness.codex.listener import Item
 from simulators.harness.codex.policy import Decision
-from simulators.harness.dialect import Rejected, Returns
+from simulators.harness.system import process
 
 if TYPE_CHECKING:
     from simulators.harness.codex.dialogue import Dialogue

@@ -7,13 +7,13 @@ Newer models have the `collaboration` tools, where agents have paths and write t
 from __future__ import annotations
 
 from simulators.conversation import Call, JsonObject, Message, compact_json
+from simulators.harness.agent.dialect import Ending, Rejected, TurnOver
 from simulators.harness.codex import prompts
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue
 from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.dialect import Ending, Rejected, TurnOver
 
 _BY_PATH = "collaboration"
 _DEEPEST = {_BY_PATH: 3, "multi_agent_v1": 1}

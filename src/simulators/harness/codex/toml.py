@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
+from simulators.harness.system import files
 
 
 def loads(text: str) -> JsonObject:

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from simulators import seeded
 from simulators.clients.codex import is_injected
 from simulators.conversation import Json, JsonObject, Usage
-from simulators.harness import files
 from simulators.harness.codex import shapes
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.listener import Item
-from simulators.harness.errors import Fatal
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Fatal
 
 _ITEM_VERSION = 1
 _USAGE_KEYS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")

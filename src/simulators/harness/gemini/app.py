@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Reply, Request, Usage
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import auth, failures, flags, models, plugins
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.disk import Disk
@@ -16,7 +16,8 @@ from simulators.harness.gemini.policy import Policy
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.tools import BUILT_IN, Declaration
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.model import Exchange, Model, ModelError
+from simulators.harness.model.exchange import Exchange, Model, ModelError
+from simulators.harness.system import files
 from simulators.wires.google import WIRE
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class App:
         """Set up all that belongs to one session."""
         config = self.config
         self.transcript = transcript
-        tables = [loose.mapping(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
+        tables = [lenient.mapping(config.settings, "hooks"), *(extension.hooks for extension in self.extensions)]
         common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
         self.hooks = Hooks(config, tables, common, os.path.join(self.project, transcript.session_id, "plans"))
         self._explored = set(files.ancestors(config.cwd))
@@ -90,7 +91,7 @@ class App:
         return reply
 
     def start_servers(self) -> None:
-        has_any = loose.mapping(self.config.settings, "mcpServers") or any(each.servers for each in self.extensions)
+        has_any = lenient.mapping(self.config.settings, "mcpServers") or any(each.servers for each in self.extensions)
         if has_any and self.config.trusted:
             from simulators.harness.gemini import servers
 

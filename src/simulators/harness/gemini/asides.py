@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from simulators.clients.gemini import SUMMARY_TAG, TITLE_PROMPT
 from simulators.conversation import Message, Request, Result, Text
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import models
 from simulators.harness.gemini.app import App
-from simulators.harness.hooks import json_object
+from simulators.harness.services.hooks import json_object
 
 _HARD_FROM = 90
 _SHARE_TO_SUMMARISE = 0.7
@@ -24,7 +24,7 @@ def route(app: App, history: Sequence[Message]) -> str:
     talk = [message for message in history if all(isinstance(block, Text) for block in message.blocks)]
     system = Message("system", [Text("Score the complexity of the last request from 1 to 100.")])
     reply = app.ask_aside("utility_router", Request(models.LITE, [system, *talk], output_schema=_ROUTER_SCHEMA))
-    score = loose.typed(json_object(reply.text) if reply else None, "complexity_score", default=float(_HARD_FROM))
+    score = lenient.typed(json_object(reply.text) if reply else None, "complexity_score", default=float(_HARD_FROM))
     return simple if score < _HARD_FROM else hard
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from simulators.clients.gemini import REWRITTEN
 from simulators.conversation import Call, JsonObject, Result, compact_json
-from simulators.harness import loose
-from simulators.harness.dialect import Rejected, Returns, ToolUse
+from simulators.harness.agent.dialect import Rejected, Returns, ToolUse
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import policy, prompts, titles
 from simulators.harness.gemini.tools import FORMER_NAMES, Declaration, Outcome, schema_problem
 
@@ -173,7 +173,7 @@ class Use(ToolUse):
         elif answer.context:
             outcome.content = f"{outcome.text}\n\n{answer.context}"
         if not (answer.stops or answer.blocks):
-            self._tail_request = loose.mapping(answer.specific, "tailToolCallRequest")
+            self._tail_request = lenient.mapping(answer.specific, "tailToolCallRequest")
         if self._is_rewritten:
             outcome.content = f"{outcome.text}\n\n{REWRITTEN}"
 
@@ -192,8 +192,8 @@ class Use(ToolUse):
         """It keeps this call's id, so it is dry if this one is."""
         from simulators.harness.gemini import toolbox
 
-        arguments = compact_json(loose.mapping(request, "args"))
-        tail = toolbox.use(self.dialogue, Call(self.call.id, loose.text(request, "name"), arguments))
+        arguments = compact_json(lenient.mapping(request, "args"))
+        tail = toolbox.use(self.dialogue, Call(self.call.id, lenient.text(request, "name"), arguments))
         tail.dry = self.dry
         tail._origin = {"original_request_name": self.call.name}
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from simulators.conversation import JsonObject
-from simulators.harness import diffs
+from simulators.harness.formats import diffs
 
 _SNIPPET_CONTEXT = 5
 

@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
-from simulators.harness import argv, loose
-from simulators.harness.argv import Arguments, Flag
+from simulators.harness.formats import argv, lenient
+from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini import app, asides, auth, flags, saved
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.transcript import Transcript, project_folder
-from simulators.harness.model import ModelError
+from simulators.harness.model.exchange import ModelError
 
 _LONGEST_TITLE = 100
 _AGES = (("day", 86_400), ("hour", 3_600), ("minute", 60))
@@ -95,7 +95,7 @@ def _list_sessions(config: Config) -> None:
     _give_title(config, saved.latest(sessions))
     lines = [f"\nAvailable sessions for this project ({len(sessions)}):\n"]
     for number, session in enumerate(sessions, 1):
-        title = loose.text(session.header, "summary") or session.first_prompt
+        title = lenient.text(session.header, "summary") or session.first_prompt
         title = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 3]}..."
         lines.append(f"  {number}. {title} ({_age(config, session)}) [{session.id}]\n")
     config.runtime.console.out("".join(lines))

@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Mapping
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
-from simulators.harness.argv import Arguments
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 BAD_INPUT = 42
 BAD_CONFIG = 52
@@ -62,12 +63,12 @@ class Config:
     def api_key(self) -> str:
         return self.login.api_key or self.env.get("GEMINI_API_KEY", "")
 
-    def get(self, path: str, default: loose.Value) -> loose.Value:
+    def get(self, path: str, default: lenient.Value) -> lenient.Value:
         """By a dotted path."""
-        return loose.typed(self.settings, *path.split("."), default=default)
+        return lenient.typed(self.settings, *path.split("."), default=default)
 
     def strings(self, path: str) -> list[str]:
-        return loose.entries(self.settings, *path.split("."))
+        return lenient.entries(self.settings, *path.split("."))
 
     def project_path(self, name: str) -> str:
         """A place in the project's `.gemini`; empty when that may not be used, or is the user's."""
@@ -143,7 +144,7 @@ def expanded(value: Json, variables: Mapping[str, str]) -> Json:
     def replacement(found: re.Match[str]) -> str:
         return variables.get(found[1] or found[2], found[0] if found[3] is None else found[3])
 
-    return loose.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text) if "$" in text else text)
+    return lenient.map_strings(value, lambda text: re.sub(_VARIABLE, replacement, text) if "$" in text else text)
 
 
 def _merged(*layers: JsonObject, within: str = "") -> JsonObject:

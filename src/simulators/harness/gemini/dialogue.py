@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from simulators.clients.gemini import TOOLS_DONE
 from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Request, Text, Thought, Usage
-from simulators.harness import loose
-from simulators.harness.dialect import Dialect, TurnOver
+from simulators.harness.agent.dialect import Dialect, TurnOver
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import auth, failures, models, prompts
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.events import Listener
@@ -17,7 +17,7 @@ from simulators.harness.gemini.failures import InvalidReply
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.tools import Declaration
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.model import Event, Exchange, ModelError
+from simulators.harness.model.exchange import Event, Exchange, ModelError
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.calls import Refusal, Use
@@ -99,7 +99,7 @@ class Dialogue(Dialect["Use"]):
         failures.choke_on_separators(event.data)
         text = "".join(block.text for block, done in event.progress if isinstance(block, Text) and not done)
         calls = [block for block, done in event.progress if isinstance(block, Call) and done]
-        self._counts = loose.mapping(event.data, "usageMetadata") or self._counts
+        self._counts = lenient.mapping(event.data, "usageMetadata") or self._counts
         if "AfterModel" in self.app.hooks:
             text, calls = self._past_after_model(event, exchange, text, calls)
         for block, done in event.progress:
@@ -107,8 +107,10 @@ class Dialogue(Dialect["Use"]):
                 self._thought.append(block.text)
                 self.listener.thought(block.text)
         self._pass_on(text, calls)
-        if reason := next((loose.text(each, "finishReason") for each in loose.objects(event.data, "candidates")), ""):
-            if counts := loose.mapping(event.data, "usageMetadata"):
+        if reason := next(
+            (lenient.text(each, "finishReason") for each in lenient.objects(event.data, "candidates")), ""
+        ):
+            if counts := lenient.mapping(event.data, "usageMetadata"):
                 self.listener.counted(counts)
             if flaw := failures.flaw_in(exchange.reply, reason, self.answers_tools):
                 raise flaw

@@ -2,7 +2,7 @@
 
 import os
 
-from simulators.harness import files
+from simulators.harness.system import files
 
 
 class Disk:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
-from simulators.harness import files, loose, process
-from simulators.harness.dialect import TurnOver
+from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import policy, shell
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.ignores import Ignores
 from simulators.harness.gemini.tools import SHELL
+from simulators.harness.system import files, process
 
 _ARGS = "{{args}}"
 _MENTION = r"(?<!\\)@((?:\\.|[^\s,;!?()\[\]{}.]|\.(?=\S))+)"
@@ -88,7 +89,7 @@ def _template(app: App, name: str) -> str | None:
             import tomllib
 
             try:
-                return loose.text(tomllib.loads(files.read_optional(path) or ""), "prompt") or None
+                return lenient.text(tomllib.loads(files.read_optional(path) or ""), "prompt") or None
             except (ValueError, OSError) as error:
                 app.runtime.console.err(f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n")
     return None

@@ -3,8 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
 from simulators.harness.explanation import Explanation, unheeded
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.hooks import Answer, Hooks
@@ -41,7 +41,7 @@ def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Expla
     explanation = _decision(event, answer)
     if explanation.decision in ("block", "stop"):
         return explanation
-    change = loose.mapping(answer.specific, key := _CHANGING.get(event, ""))
+    change = lenient.mapping(answer.specific, key := _CHANGING.get(event, ""))
     return explanation._replace(
         context=[answer.context] if answer.context and event in _TAKING_CONTEXT else [],
         changes={key: change} if change else {},

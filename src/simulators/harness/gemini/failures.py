@@ -4,11 +4,11 @@ import json
 import re
 
 from simulators.conversation import KILLED_BY, Failure, JsonObject, Reply, Thought, compact_json
-from simulators.harness import loose
-from simulators.harness.dialect import Ending
+from simulators.harness.agent.dialect import Ending
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import BAD_INPUT, Config
-from simulators.harness.hooks import json_object
-from simulators.harness.model import ModelError
+from simulators.harness.model.exchange import ModelError
+from simulators.harness.services.hooks import json_object
 from simulators.wires.errors import read_error
 
 TURN_LIMIT = "Reached max session turns for this session. Raise maxSessionTurns in settings.json to allow more."
@@ -165,7 +165,7 @@ def error_in_200(error: ModelError) -> ModelError | None:
         body = json.loads(error.text) if error.kind == "truncated" else None
     except ValueError:
         return None
-    status = loose.typed(loose.mapping(body, "error"), "code", default=0)
+    status = lenient.typed(lenient.mapping(body, "error"), "code", default=0)
     return ModelError("status", read_error(status, body), error.text) if 400 <= status < 600 else None
 
 
@@ -214,6 +214,6 @@ def _is_final(failure: Failure) -> bool:
 
 def _asked_wait(failure: Failure) -> float:
     """Google puts it in the body, and the CLI pays no heed to Retry-After."""
-    delays = [loose.text(detail, "retryDelay") for detail in loose.objects(failure.body, "error", "details")]
+    delays = [lenient.text(detail, "retryDelay") for detail in lenient.objects(failure.body, "error", "details")]
     found = re.fullmatch(r"(\d+(?:\.\d+)?)s", "".join(delays)) if failure.status in _QUOTA_STATUSES else None
     return float(found[1]) if found else 0

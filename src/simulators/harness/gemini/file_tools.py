@@ -8,7 +8,7 @@ from binascii import b2a_base64
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Image, JsonObject
-from simulators.harness.dialect import Returns
+from simulators.harness.agent.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.ignores import Ignores
 from simulators.harness.gemini.replacing import placeholders, replaced

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from simulators.harness import argv
-from simulators.harness.argv import Arguments, Flag, UsageError
-from simulators.harness.errors import Exit
+from simulators.harness.formats import argv
+from simulators.harness.formats.argv import Arguments, Flag, UsageError
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit
 
 USAGE = "gemini [options] [command]"
 COMMON = (

@@ -5,23 +5,23 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.cancel import Cancel
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.setup import HOOK_EVENTS
-from simulators.harness.hooks import Hook, HookRun, run_hooks
+from simulators.harness.services.hooks import Hook, HookRun, run_hooks
+from simulators.harness.system.cancel import Cancel
 
 _DEFAULT_TIMEOUT_MS = 60_000.0
 
 
 class CommandHook(Hook):
     def __init__(self, group: JsonObject, entry: JsonObject, variables: dict[str, str]) -> None:
-        env = {name: str(value) for name, value in loose.mapping(entry, "env").items()}
+        env = {name: str(value) for name, value in lenient.mapping(entry, "env").items()}
         command = _filled_in(entry["command"], variables)
-        super().__init__(command, loose.typed(entry, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000, env)
-        self.name = loose.text(entry, "name") or entry["command"]
-        self.matcher = loose.text(group, "matcher").strip()
-        self.sequential = loose.typed(group, "sequential", default=False)
+        super().__init__(command, lenient.typed(entry, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000, env)
+        self.name = lenient.text(entry, "name") or entry["command"]
+        self.matcher = lenient.text(group, "matcher").strip()
+        self.sequential = lenient.typed(group, "sequential", default=False)
 
     def matches(self, payload: JsonObject) -> bool:
         if self.matcher in ("", "*"):
@@ -47,7 +47,7 @@ class Answer:
         self.reason = _joined(stoppers, "stopReason") or _joined(outputs, "reason") or "No reason provided"
         self.message = _joined(outputs, "systemMessage")
         self.specific = {
-            key: value for out in outputs for key, value in loose.mapping(out, "hookSpecificOutput").items()
+            key: value for out in outputs for key, value in lenient.mapping(out, "hookSpecificOutput").items()
         }
 
     @property
@@ -111,7 +111,7 @@ class Hooks:
             self._runtime.console.err(f"Hook execution error: Hook timed out after {run.hook.timeout * 1000:.0f}ms\n")
             return {}
         output = _parsed(run.stdout.strip() or run.stderr.strip(), run.exit)
-        if message := loose.text(output, "systemMessage"):
+        if message := lenient.text(output, "systemMessage"):
             self._runtime.console.err(f"Hook system message: {message}\n")
         return output
 
@@ -120,9 +120,9 @@ class Hooks:
             if event not in (*HOOK_EVENTS, "enabled", "disabled", "notifications"):
                 self._runtime.console.err(f'Invalid hook event name: "{event}" from project config. Skipping.\n')
                 continue
-            for group in loose.objects(table, event):
-                for entry in loose.objects(group, "hooks"):
-                    if entry.get("type") == "command" and loose.text(entry, "command"):
+            for group in lenient.objects(table, event):
+                for entry in lenient.objects(group, "hooks"):
+                    if entry.get("type") == "command" and lenient.text(entry, "command"):
                         yield event, CommandHook(group, entry, self._variables)
                     else:
                         self._runtime.console.err(f"Discarding invalid hook definition for {event}\n")
@@ -153,12 +153,12 @@ def _parsed(text: str, status: int) -> JsonObject:
 def _as_changed_by(output: JsonObject, payload: JsonObject) -> JsonObject:
     """What the next hook of a sequence is sent."""
     event = payload["hook_event_name"]
-    if event == "BeforeAgent" and (context := loose.text(output, "hookSpecificOutput", "additionalContext")):
+    if event == "BeforeAgent" and (context := lenient.text(output, "hookSpecificOutput", "additionalContext")):
         return {**payload, "prompt": f"{payload['prompt']}\n\n{context}"}
     if key := {"BeforeTool": "tool_input", "BeforeModel": "llm_request"}.get(event):
-        return {**payload, key: payload[key] | loose.mapping(output, "hookSpecificOutput", key)}
+        return {**payload, key: payload[key] | lenient.mapping(output, "hookSpecificOutput", key)}
     return payload
 
 
 def _joined(outputs: Sequence[JsonObject], *path: str) -> str:
-    return "\n".join(filter(None, [loose.text(output, *path) for output in outputs]))
+    return "\n".join(filter(None, [lenient.text(output, *path) for output in outputs]))

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import Config
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -24,8 +25,8 @@ class Ignores:
         self._root = config.cwd
         git = config.get("context.fileFiltering.respectGitIgnore", True)
         gemini = config.get("context.fileFiltering.respectGeminiIgnore", True)
-        self._git = loose.typed(options, "respect_git_ignore", default=git) and bool(files.git_root(config.cwd))
-        self._gemini = loose.typed(options, "respect_gemini_ignore", default=gemini)
+        self._git = lenient.typed(options, "respect_git_ignore", default=git) and bool(files.git_root(config.cwd))
+        self._gemini = lenient.typed(options, "respect_gemini_ignore", default=gemini)
         self._specs: dict[str, GitIgnoreSpec | None] = {}
 
     def hide(self, path: str) -> bool:

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from simulators.conversation import JsonObject, Message, Text
-from simulators.harness import loose, terminal
-from simulators.harness.dialect import Ending, TurnOver
+from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import expansion, failures
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Refusal, Use
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.terminal import Screen
+from simulators.harness.services import terminal
+from simulators.harness.services.terminal import Screen
 
 _DECLINED = "[Operation Cancelled] Reason: User denied execution."
 
@@ -104,7 +105,7 @@ class _Display(Listener):
 
     def result(self, use: Use) -> None:
         outcome = use.outcome
-        shown = loose.text(outcome.display) or loose.text(outcome.display, "summary")
+        shown = lenient.text(outcome.display) or lenient.text(outcome.display, "summary")
         self._screen.result(shown or outcome.message, bool(outcome.error))
 
     def warning(self, message: str, severity: str = "warning") -> None:

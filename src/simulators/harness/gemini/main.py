@@ -3,10 +3,9 @@
 import os
 
 from simulators.conversation import Message
-from simulators.harness import loose
-from simulators.harness.argv import Arguments
-from simulators.harness.dialect import Ending
-from simulators.harness.errors import Exit
+from simulators.harness.agent.dialect import Ending
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.gemini import auth, events, failures, flags
 from simulators.harness.gemini.app import App, connect
 from simulators.harness.gemini.config import BAD_INPUT, Config
@@ -14,6 +13,7 @@ from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit
 
 VERSION = "0.72.0"
 
@@ -103,10 +103,12 @@ def _check_trust(config: Config) -> None:
     if not config.trusted:
         advice = "Use `--skip-trust`, or set `GEMINI_CLI_TRUST_WORKSPACE=true`."
         raise Exit(_UNTRUSTED, f"Gemini CLI is not running in a trusted directory. {advice}")
-    table = loose.mapping(config.project, "hooks")
-    hooks = [hook for event in table for group in loose.objects(table, event) for hook in loose.objects(group, "hooks")]
+    table = lenient.mapping(config.project, "hooks")
+    hooks = [
+        hook for event in table for group in lenient.objects(table, event) for hook in lenient.objects(group, "hooks")
+    ]
     if hooks:
-        names = "".join(f"  - {loose.text(hook, 'name') or loose.text(hook, 'command')}\n" for hook in hooks)
+        names = "".join(f"  - {lenient.text(hook, 'name') or lenient.text(hook, 'command')}\n" for hook in hooks)
         heading = "WARNING: The following project-level hooks have been detected in this workspace:"
         config.runtime.console.err(f"{heading}\n{names}")
 

@@ -1,12 +1,12 @@
 """`gemini mcp`. Like the real ones, these print on stderr. A `ValueError` is a refusal."""
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.argv import Arguments, Flag
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini import plugins, servers
 from simulators.harness.gemini.commands import Command
 from simulators.harness.gemini.config import Config, read_settings, rewrite_settings
-from simulators.harness.mcp import McpError
+from simulators.harness.services.mcp import McpError
 
 
 def _add(config: Config, arguments: Arguments) -> None:
@@ -26,7 +26,7 @@ def _remove(config: Config, arguments: Arguments) -> None:
 
 def _list(config: Config, arguments: Arguments) -> None:
     extensions = plugins.active(config)
-    own = loose.mapping(config.settings, "mcpServers")
+    own = lenient.mapping(config.settings, "mcpServers")
     owners = {name: f" (from {each.name})" for each in extensions for name in each.servers if name not in own}
     lines = []
     for name, settings in servers.configured(config, extensions).items():
@@ -62,10 +62,10 @@ def _store(config: Config, scope: str, name: str, server: JsonObject | None) -> 
     path = config.user_file if scope == "user" else config.project_path("settings.json")
     if not path:
         raise ValueError("Error: Please use --scope user to edit settings in the home directory or an untrusted one.")
-    existed = name in loose.mapping(read_settings(path), "mcpServers")
+    existed = name in lenient.mapping(read_settings(path), "mcpServers")
 
     def changed(settings: JsonObject) -> JsonObject:
-        table = loose.mapping(settings, "mcpServers") | {name: server}
+        table = lenient.mapping(settings, "mcpServers") | {name: server}
         return settings | {"mcpServers": {key: value for key, value in table.items() if value is not None}}
 
     if existed or server:
@@ -86,9 +86,9 @@ def _status(config: Config, name: str, settings: JsonObject) -> tuple[str, str]:
 
 
 def _address(settings: JsonObject) -> str:
-    if url := loose.text(settings, "httpUrl") or loose.text(settings, "url"):
-        return f"{url} ({loose.typed(settings, 'type', default='http')})"
-    return f"{settings.get('command')} {' '.join(loose.entries(settings, 'args'))} (stdio)"
+    if url := lenient.text(settings, "httpUrl") or lenient.text(settings, "url"):
+        return f"{url} ({lenient.typed(settings, 'type', default='http')})"
+    return f"{settings.get('command')} {' '.join(lenient.entries(settings, 'args'))} (stdio)"
 
 
 _SCOPE = Flag("-s --scope SCOPE", "user or project", choices=("user", "project"))

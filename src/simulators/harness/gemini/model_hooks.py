@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulators.conversation import Json, JsonObject, Message, Request, Text, text_of
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.models import resolve
 
@@ -29,23 +29,25 @@ def request_fields(request: Request) -> JsonObject:
 
 def response_fields(chunk: JsonObject) -> JsonObject:
     candidates, said = [], []
-    for candidate in loose.objects(chunk, "candidates"):
-        parts = [part for part in loose.objects(candidate, "content", "parts") if "text" in part]
+    for candidate in lenient.objects(chunk, "candidates"):
+        parts = [part for part in lenient.objects(candidate, "content", "parts") if "text" in part]
         said += [part["text"] for part in parts if not part.get("thought")]
         content = {"role": "model", "parts": [part["text"] for part in parts]}
         candidates.append({"content": content, **_only(candidate, ("finishReason", "index"))})
-    has_parts = any(loose.objects(candidate, "content", "parts") for candidate in loose.objects(chunk, "candidates"))
+    has_parts = any(
+        lenient.objects(candidate, "content", "parts") for candidate in lenient.objects(chunk, "candidates")
+    )
     text = {"text": "".join(said)} if has_parts else {}
-    usage = {"usageMetadata": _only(chunk["usageMetadata"], _USAGE)} if loose.mapping(chunk, "usageMetadata") else {}
+    usage = {"usageMetadata": _only(chunk["usageMetadata"], _USAGE)} if lenient.mapping(chunk, "usageMetadata") else {}
     return {"llm_response": {**text, "candidates": candidates, **usage}}
 
 
 def changed_request(request: Request, answer: Answer) -> Request:
-    change = loose.mapping(answer.specific, "llm_request")
-    config = request.body["generationConfig"] | _only(loose.mapping(change, "config"), _SAMPLING)
+    change = lenient.mapping(answer.specific, "llm_request")
+    config = request.body["generationConfig"] | _only(lenient.mapping(change, "config"), _SAMPLING)
     return request._replace(
-        model=resolve(loose.text(change, "model")) or request.model,
-        messages=_with_texts(request.messages, loose.objects(change, "messages")),
+        model=resolve(lenient.text(change, "model")) or request.model,
+        messages=_with_texts(request.messages, lenient.objects(change, "messages")),
         body={**request.body, "generationConfig": config},
     )
 
@@ -53,20 +55,20 @@ def changed_request(request: Request, answer: Answer) -> Request:
 def with_tool_choice(request: Request, answer: Answer) -> Request:
     """The strictest mode wins, and the names add up."""
     choices = [
-        choice for output in answer.outputs if (choice := loose.mapping(output, "hookSpecificOutput", "toolConfig"))
+        choice for output in answer.outputs if (choice := lenient.mapping(output, "hookSpecificOutput", "toolConfig"))
     ]
     if not choices:
         return request
     mode = next((mode for mode in ("NONE", "ANY") if any(choice.get("mode") == mode for choice in choices)), "AUTO")
-    names = {name for choice in choices for name in loose.entries(choice, "allowedFunctionNames") if mode != "NONE"}
+    names = {name for choice in choices for name in lenient.entries(choice, "allowedFunctionNames") if mode != "NONE"}
     calling = {"functionCallingConfig": {"mode": mode, "allowedFunctionNames": sorted(names)}}
     return request._replace(body={**request.body, "toolConfig": calling})
 
 
 def given_text(answer: Answer) -> str | None:
     """The text of a response that a hook has put in the model's place."""
-    candidates = loose.objects(answer.specific, "llm_response", "candidates")
-    parts = loose.entries(candidates[0], "content", "parts") if candidates else []
+    candidates = lenient.objects(answer.specific, "llm_response", "candidates")
+    parts = lenient.entries(candidates[0], "content", "parts") if candidates else []
     return "".join(parts) if parts else None
 
 

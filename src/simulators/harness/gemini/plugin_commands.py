@@ -5,14 +5,15 @@ import os
 import shutil
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
-from simulators.harness.argv import Arguments, Flag
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini import plugins
 from simulators.harness.gemini.commands import Command
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
 from simulators.harness.gemini.transcript import hashed
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 _REMOTE = ("http://", "https://", "git@", "sso://", "github:", "gitlab:", "ssh://")
 
@@ -154,7 +155,7 @@ def _override(config: Config, name: str, folder: str, enabled: bool) -> None:
     prefix = os.path.join(folder, "")
 
     def change(table: JsonObject) -> None:
-        kept = [rule for rule in loose.entries(table, name, "overrides") if not rule.lstrip("!").startswith(prefix)]
+        kept = [rule for rule in lenient.entries(table, name, "overrides") if not rule.lstrip("!").startswith(prefix)]
         table[name] = {"overrides": [*kept, f"{'' if enabled else '!'}{prefix}*"]}
 
     files.update_object(plugins.enablement_file(config), change)
@@ -201,7 +202,7 @@ def _as_json(config: Config, extension: Extension) -> JsonObject:
 
 
 def _source(extension: Extension) -> str:
-    return loose.text(extension.install, "source")
+    return lenient.text(extension.install, "source")
 
 
 def _id(extension: Extension) -> str:

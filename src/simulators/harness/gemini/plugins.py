@@ -3,9 +3,10 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.config import Config, expanded
+from simulators.harness.system import files
 
 MANIFEST = "gemini-extension.json"
 INSTALL_RECORD = ".gemini-extension-install.json"
@@ -17,7 +18,7 @@ class Extension:
         self.folder = folder
         self.install = files.read_object(os.path.join(folder, INSTALL_RECORD))
         self.path = (
-            loose.typed(self.install, "source", default=folder) if self.install.get("type") == "link" else folder
+            lenient.typed(self.install, "source", default=folder) if self.install.get("type") == "link" else folder
         )
         """Where its files are: a linked extension keeps them at its source."""
         places = {"extensionPath": self.path, "workspacePath": config.cwd, "/": os.sep, "pathSeparator": os.sep}
@@ -26,19 +27,19 @@ class Extension:
         if not os.path.isfile(manifest):
             raise ValueError(f"Configuration file not found at {manifest}")
         self.manifest = self._read(MANIFEST)
-        self.name, self.version = loose.text(self.manifest, "name"), loose.text(self.manifest, "version")
+        self.name, self.version = lenient.text(self.manifest, "name"), lenient.text(self.manifest, "version")
         if not self.name or not self.version:
             raise ValueError(f'Invalid configuration in {manifest}: missing "{"version" if self.name else "name"}"')
         if not (self.name.isascii() and self.name.replace("-", "a").isalnum()):
             raise ValueError(f'Invalid extension name: "{self.name}". Only letters, numbers and dashes are allowed.')
-        self.hooks = loose.mapping(self._read("hooks/hooks.json"), "hooks")
-        self.servers = loose.mapping(self.manifest, "mcpServers")
-        self.excluded_tools = loose.entries(self.manifest, "excludeTools")
+        self.hooks = lenient.mapping(self._read("hooks/hooks.json"), "hooks")
+        self.servers = lenient.mapping(self.manifest, "mcpServers")
+        self.excluded_tools = lenient.entries(self.manifest, "excludeTools")
 
     @property
     def context_files(self) -> list[str]:
         paths = [
-            os.path.join(self.path, name) for name in loose.entries(self.manifest, "contextFileName") or ["GEMINI.md"]
+            os.path.join(self.path, name) for name in lenient.entries(self.manifest, "contextFileName") or ["GEMINI.md"]
         ]
         return [path for path in paths if os.path.isfile(path)]
 
@@ -82,7 +83,7 @@ def active(config: Config) -> list[Extension]:
 def is_enabled(config: Config, name: str, folder: str) -> bool:
     """The last override that covers the folder decides: `/path/*` enables, and `!/path/*` disables."""
     try:
-        overrides = loose.entries(files.read_object(enablement_file(config)), name, "overrides")
+        overrides = lenient.entries(files.read_object(enablement_file(config)), name, "overrides")
     except ValueError:
         overrides = []
     covering = [rule for rule in overrides if files.is_inside(folder, rule.removeprefix("!").removesuffix("*"))]

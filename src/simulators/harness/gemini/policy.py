@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.config import BAD_CONFIG, Config
 from simulators.harness.gemini.tools import EDITS, SHELL, Declaration
-from simulators.harness.hooks import searches
+from simulators.harness.services.hooks import searches
+from simulators.harness.system.errors import Exit
 
 ALLOW, DENY, ASK = "allow", "deny", "ask_user"
 # The whole part of a priority says where the rule comes from; built-in rules have 1.
@@ -76,7 +76,7 @@ class Rule:
 
     def accepts(self, args: JsonObject) -> bool:
         if self.command_pattern:
-            return searches(f"^(?:{self.command_pattern})", loose.text(args, "command"))
+            return searches(f"^(?:{self.command_pattern})", lenient.text(args, "command"))
         return not self.args_pattern or searches(self.args_pattern, _canonical(args))
 
 
@@ -144,7 +144,7 @@ class Policy:
             return whole
         from simulators.harness.gemini.shell_syntax import CommandLine
 
-        line = CommandLine(loose.text(args, "command"))
+        line = CommandLine(lenient.text(args, "command"))
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
         if whole.decision == ASK and not whole.is_narrow and line.only_reads(self._config.cwd):
             whole, rules = _HARMLESS, []
@@ -189,11 +189,11 @@ def _from_settings(config: Config) -> Iterator[Rule]:
     if any(entry.startswith((f"{SHELL}(", "ShellTool(")) for entry in allowed):
         # Naming some commands forbids the others, even in yolo mode.
         yield Rule([SHELL], DENY, 4.29)
-    if "core" in loose.mapping(config.settings, "tools"):
+    if "core" in lenient.mapping(config.settings, "tools"):
         yield from _allowing(config.strings("tools.core"), 4.25, _WORKING_MODES)
         yield Rule(["*"], DENY, 4.24, _WORKING_MODES)
-    servers = loose.mapping(config.settings, "mcpServers")
-    trusted = [name for name, server in servers.items() if loose.typed(server, "trust", default=False)]
+    servers = lenient.mapping(config.settings, "mcpServers")
+    trusted = [name for name, server in servers.items() if lenient.typed(server, "trust", default=False)]
     named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
     allows_all = config.get("mcp.autoAllowInHeadless", False) and not config.is_attended
     for server in (*trusted, *named, *(servers if allows_all else ())):

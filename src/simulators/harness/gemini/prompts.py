@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from simulators.clients.gemini import DISCOVERED, SESSION_CONTEXT
 from simulators.conversation import Block, Call, Message, Result, Text
-from simulators.harness import files
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
+from simulators.harness.system import files
 
 INTERRUPTED = "[The previous response was interrupted before it completed.]"
 

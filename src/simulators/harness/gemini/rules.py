@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Iterator
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.policy import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
+from simulators.harness.system import files
 
 _PRIORITIES = 1000
 
@@ -17,7 +18,7 @@ def read(place: str, tier: int, config: Config) -> Iterator[Rule]:
     paths = [os.path.join(place, name) for name in sorted(os.listdir(place))] if os.path.isdir(place) else [place]
     for path in (path for path in paths if path.endswith(".toml")):
         try:
-            entries = loose.objects(tomllib.loads(files.read_optional(path) or ""), "rule")
+            entries = lenient.objects(tomllib.loads(files.read_optional(path) or ""), "rule")
             rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") in (None, config.is_attended)]
         except (ValueError, OSError) as error:
             config.runtime.console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
@@ -27,18 +28,18 @@ def read(place: str, tier: int, config: Config) -> Iterator[Rule]:
 
 
 def _rule(entry: JsonObject, tier: int) -> Rule:
-    tools, priority = loose.entries(entry, "toolName"), loose.typed(entry, "priority", default=-1)
+    tools, priority = lenient.entries(entry, "toolName"), lenient.typed(entry, "priority", default=-1)
     if not tools or entry.get("decision") not in (ALLOW, DENY, ASK) or priority not in range(_PRIORITIES):
         raise ValueError("a rule needs a toolName, a decision (allow, deny or ask_user) and a priority from 0 to 999")
     return Rule(
         tools,
         entry["decision"],
         tier + priority / _PRIORITIES,
-        loose.entries(entry, "modes"),
-        server=loose.text(entry, "mcpName"),
-        subagent=loose.text(entry, "subagent"),
-        args_pattern=loose.text(entry, "argsPattern"),
-        command_pattern=prefix_pattern(loose.entries(entry, "commandPrefix")) or loose.text(entry, "commandRegex"),
-        message=loose.text(entry, "denyMessage"),
-        allows_redirection=loose.typed(entry, "allowRedirection", default=False),
+        lenient.entries(entry, "modes"),
+        server=lenient.text(entry, "mcpName"),
+        subagent=lenient.text(entry, "subagent"),
+        args_pattern=lenient.text(entry, "argsPattern"),
+        command_pattern=prefix_pattern(lenient.entries(entry, "commandPrefix")) or lenient.text(entry, "commandRegex"),
+        message=lenient.text(entry, "denyMessage"),
+        allows_redirection=lenient.typed(entry, "allowRedirection", default=False),
     )

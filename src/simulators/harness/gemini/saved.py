@@ -7,9 +7,10 @@ from itertools import zip_longest
 
 from simulators.clients.gemini import SESSION_CONTEXT
 from simulators.conversation import Block, Call, JsonObject, Message, Refused, Result, Text, Thought, compact_json
-from simulators.harness import files, loose
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import BAD_INPUT, Config
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 from simulators.wires.google.request import ProtoFields, read_parts
 
 NONE_FOUND = "No previous sessions found for this project."
@@ -22,7 +23,7 @@ class Saved:
         self._messages: dict[str, JsonObject] = {}
         for record in _records(path):
             self._take(record)
-        self.id = loose.text(self.header, "sessionId")
+        self.id = lenient.text(self.header, "sessionId")
 
     def records(self) -> list[JsonObject]:
         return [record for record in self._messages.values() if record.get("type") in ("user", "gemini")]
@@ -33,17 +34,17 @@ class Saved:
         messages = []
         for record, following in zip_longest(records, records[1:]):
             messages.append(Message("user" if record["type"] == "user" else "assistant", _blocks(record)))
-            if not any("functionResponse" in part for part in loose.objects(following, "content")):
+            if not any("functionResponse" in part for part in lenient.objects(following, "content")):
                 # Results that were never sent are kept only beside their calls.
                 results = [
-                    part for call in loose.objects(record, "toolCalls") for part in loose.objects(call, "result")
+                    part for call in lenient.objects(record, "toolCalls") for part in lenient.objects(call, "result")
                 ]
                 messages.append(Message("user", _blocks({"content": results})))
         return [message for message in messages if message.blocks and not message.text.startswith(SESSION_CONTEXT)]
 
     @property
     def last_updated(self) -> str:
-        return loose.text(self.header, "lastUpdated")
+        return lenient.text(self.header, "lastUpdated")
 
     @property
     def first_prompt(self) -> str:
@@ -54,22 +55,24 @@ class Saved:
             while record["$rewindTo"] in list(self._messages):
                 self._messages.popitem()
         elif "$patch" in record:
-            self._patch(loose.mapping(record, "$patch"))
+            self._patch(lenient.mapping(record, "$patch"))
         elif isinstance(record.get("id"), str):
             self._messages[record["id"]] = record
         else:
-            self.header |= loose.mapping(record, "$set") or record
+            self.header |= lenient.mapping(record, "$set") or record
             if "messages" in self.header:
-                self._messages = {str(message.get("id")): message for message in loose.objects(self.header, "messages")}
+                self._messages = {
+                    str(message.get("id")): message for message in lenient.objects(self.header, "messages")
+                }
                 del self.header["messages"]
 
     def _patch(self, patch: JsonObject) -> None:
-        for update in loose.objects(patch, "updates"):
+        for update in lenient.objects(patch, "updates"):
             if (message := self._messages.get(str(update.get("id")))) and "content" in update:
                 message["content"] = update["content"]
-        for removed in loose.entries(patch, "removeIds"):
+        for removed in lenient.entries(patch, "removeIds"):
             self._messages.pop(removed, None)
-        if order := loose.entries(patch, "orderIds"):
+        if order := lenient.entries(patch, "orderIds"):
             self._messages = {key: self._messages[key] for key in order if key in self._messages}
 
 
@@ -79,7 +82,7 @@ def all_in(project: str, even_empty: bool = False) -> list[Saved]:
     names = sorted(os.listdir(chats)) if os.path.isdir(chats) else []
     found = [Saved(os.path.join(chats, name)) for name in names if name.startswith("session-")]
     sessions = [saved for saved in found if saved.id and (even_empty or saved.history())]
-    return sorted(sessions, key=lambda saved: loose.text(saved.header, "startTime"))
+    return sorted(sessions, key=lambda saved: lenient.text(saved.header, "startTime"))
 
 
 def latest(sessions: list[Saved]) -> Saved:
@@ -144,9 +147,9 @@ def _blocks(record: JsonObject) -> list[Block]:
 
 
 def _calls(record: JsonObject) -> Iterator[Block]:
-    for call in loose.objects(record, "toolCalls"):
+    for call in lenient.objects(record, "toolCalls"):
         yield _as_sent(
-            Call(loose.text(call, "id"), loose.text(call, "name"), compact_json(loose.mapping(call, "args")))
+            Call(lenient.text(call, "id"), lenient.text(call, "name"), compact_json(lenient.mapping(call, "args")))
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import filterfalse, islice
 
 from simulators.conversation import JsonObject
-from simulators.harness import globs, loose
+from simulators.harness.formats import globs, lenient
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.file_tools import read_for_model
 from simulators.harness.gemini.ignores import Ignores
@@ -41,8 +41,8 @@ class ListUse(_SearchUse):
             return Outcome(message, "Error: Failed to list directory.", "ls_execution_error")
         if not (names := os.listdir(folder)):
             return Outcome(f"Directory {folder} is empty.", "Directory is empty.")
-        hidden = loose.entries(self.args, "ignore")
-        ignores = Ignores(self.app.config, loose.mapping(self.args, "file_filtering_options"))
+        hidden = lenient.entries(self.args, "ignore")
+        ignores = Ignores(self.app.config, lenient.mapping(self.args, "file_filtering_options"))
         ignored = {name for name in names if ignores.hide(os.path.join(folder, name))}
         kept = [name for name in names if name not in ignored and not any(globs.matches(glob, name) for glob in hidden)]
         paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}

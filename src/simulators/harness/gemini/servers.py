@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Tool, compact_json
-from simulators.harness import loose, mcp
-from simulators.harness.dialect import Returns
+from simulators.harness.agent.dialect import Returns
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.plugins import Extension
 from simulators.harness.gemini.tools import Declaration, Outcome, untrusted
+from simulators.harness.services import mcp
 
 _DEFAULT_TIMEOUT_MS = 600_000.0
 _LONGEST_NAME = 63
@@ -21,22 +22,25 @@ class Server:
         """Raises `McpError`."""
         self.name = name
         self.settings = settings
-        self.timeout = loose.typed(settings, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000
+        self.timeout = lenient.typed(settings, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000
         if settings.get("type") == "sse":
             config.runtime.not_modelled("MCP over SSE")
-        url = loose.text(settings, "httpUrl") or loose.text(settings, "url")
-        headers = {key: str(value) for key, value in loose.mapping(settings, "headers").items()}
+        url = lenient.text(settings, "httpUrl") or lenient.text(settings, "url")
+        headers = {key: str(value) for key, value in lenient.mapping(settings, "headers").items()}
         address = {"url": url, "headers": headers} if url else {k: v for k, v in settings.items() if k != "url"}
-        cwd = loose.typed(settings, "cwd", default=config.cwd)
+        cwd = lenient.typed(settings, "cwd", default=config.cwd)
         self.client = mcp.connect(config.runtime, address, cwd, config.env | {"GEMINI_CLI": "1"}, self.timeout)
 
     def tools(self) -> Iterator[Declaration]:
-        wanted, unwanted = loose.entries(self.settings, "includeTools"), loose.entries(self.settings, "excludeTools")
+        wanted, unwanted = (
+            lenient.entries(self.settings, "includeTools"),
+            lenient.entries(self.settings, "excludeTools"),
+        )
         for listed in self.client.tools:
-            name = loose.text(listed, "name")
+            name = lenient.text(listed, "name")
             if name and name not in unwanted and (name in wanted or "includeTools" not in self.settings):
                 tool = Tool(
-                    self._qualified(name), loose.mapping(listed, "inputSchema"), loose.text(listed, "description")
+                    self._qualified(name), lenient.mapping(listed, "inputSchema"), lenient.text(listed, "description")
                 )
                 yield Declaration(tool, f"{name} ({self.name} MCP Server)", self.name, name)
 
@@ -47,7 +51,7 @@ class Server:
 
 def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
     """The settings' servers come first, and win over an extension's of the same name."""
-    own = loose.mapping(config.settings, "mcpServers")
+    own = lenient.mapping(config.settings, "mcpServers")
     tables = [own, *(extension.servers for extension in extensions), own]
     return {name: server for table in tables for name, server in table.items() if isinstance(server, dict)}
 
@@ -97,7 +101,7 @@ class McpUse(Use):
         self.output = mcp.text_of(result)
         if result.get("isError"):
             return self._failed(result)
-        texts = [str(part.get("text")) for part in loose.objects(result, "content") if part.get("type") == "text"]
+        texts = [str(part.get("text")) for part in lenient.objects(result, "content") if part.get("type") == "text"]
         return Outcome([{"text": untrusted(text)} for text in texts], self.output)
 
     def scripted(self, returns: Returns) -> Outcome:

@@ -4,14 +4,14 @@ import os
 
 from simulators import seeded
 from simulators.conversation import JsonObject
-from simulators.harness import files, process
-from simulators.harness.cancel import Interrupted
-from simulators.harness.capture import MB, Capture
-from simulators.harness.dialect import Returns
+from simulators.harness.agent.dialect import Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.events import without_ansi
 from simulators.harness.gemini.shell_syntax import CommandLine
 from simulators.harness.gemini.tools import Outcome, shown_id, untrusted
+from simulators.harness.system import files, process
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.capture import MB, Capture
 
 _ENV = {
     "GEMINI_CLI": "1",

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from simulators.harness import files
+from simulators.harness.system import files
 
 _TOKEN = r"""(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\(\(.*?\)\)|[$<>]\(|\d*[<>]&[\d-]|&?[<>]+|."""
 _OPENERS = ("$(", "<(", ">(", "`")

@@ -1,7 +1,7 @@
 """What a run has used, in the shapes of the json and stream-json formats."""
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 
 _DECISIONS = ("accept", "reject", "modify", "auto_accept")
 _STREAM_NAMES = {
@@ -60,8 +60,8 @@ class Stats:
 
 def own_counts(usage: Usage, counted: JsonObject) -> tuple[int, int]:
     """From `usageMetadata`: the total, which need not be the sum of the others, and the tokens of tool prompts."""
-    total = loose.typed(counted, "totalTokenCount", default=0) or usage.total
-    return total, loose.typed(counted, "toolUsePromptTokenCount", default=0)
+    total = lenient.typed(counted, "totalTokenCount", default=0) or usage.total
+    return total, lenient.typed(counted, "toolUsePromptTokenCount", default=0)
 
 
 def _add(totals: JsonObject, more: JsonObject) -> None:

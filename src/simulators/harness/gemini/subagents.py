@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Message, Reply, Text
-from simulators.harness import files, globs, loose
-from simulators.harness.dialect import TurnOver
+from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.loop import Agent
+from simulators.harness.formats import globs, lenient
 from simulators.harness.gemini import models
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.calls import Invalid, Use
@@ -14,7 +15,7 @@ from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.tools import Outcome, declare
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.loop import Agent
+from simulators.harness.system import files
 
 _LAST_CHANCE = "You have stopped calling tools without finishing. Call `complete_task` now."
 _COMPLETE_TASK = declare("complete_task", "Complete Task", "Hand in the result. Nothing else ends the task.", "result")
@@ -53,15 +54,15 @@ class Subagent(Dialogue):
         super().__init__(app, _OnlyQuestions(parent.listener), Transcript(app.config, own_id, path), system)
         self.agent = name
         self.activity: list[JsonObject] = []
-        model = loose.typed(definition, "model", default="inherit")
+        model = lenient.typed(definition, "model", default="inherit")
         self.model_name = parent.model_name if model == "inherit" else models.resolve(model)
-        wanted = loose.entries(definition, "tools") if "tools" in definition else ["*"]
+        wanted = lenient.entries(definition, "tools") if "tools" in definition else ["*"]
         inherited = parent.tools.keys() - {"invoke_agent", "update_topic"}
         self.tools = {
             n: t for n, t in parent.tools.items() if n in inherited and any(globs.matches(w, n) for w in wanted)
         }
         self.tools[_COMPLETE_TASK.name] = _COMPLETE_TASK
-        self._turns_left = loose.typed(definition, "max_turns", default=_DEFAULT_MAX_TURNS)
+        self._turns_left = lenient.typed(definition, "max_turns", default=_DEFAULT_MAX_TURNS)
         self._warned_of = ""
 
     def accept(self, prompt: Message) -> None:
@@ -145,5 +146,5 @@ def _read_folder(folder: str) -> Iterator[JsonObject]:
                 settings = yaml.safe_load(parts[1])
             except (yaml.YAMLError, ValueError, RecursionError):
                 continue
-            if loose.text(settings, "name"):
+            if lenient.text(settings, "name"):
                 yield {**settings, "prompt": parts[2].strip()}

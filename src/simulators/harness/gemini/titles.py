@@ -3,7 +3,7 @@
 import os
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.tools import SHELL, Declaration
 
 _LONGEST_PATH = 35
@@ -15,7 +15,7 @@ _REMARKS = ("description", "explanation", "reason", "thought")
 
 def title(tool: Declaration, args: JsonObject, cwd: str) -> str:
     def text(key: str) -> str:
-        return loose.text(args, key)
+        return lenient.text(args, key)
 
     def place(key: str) -> str:
         return _shortened(os.path.relpath(os.path.join(cwd, text(key)), cwd))
@@ -43,7 +43,7 @@ def title(tool: Declaration, args: JsonObject, cwd: str) -> str:
         case "update_topic":
             return f'Update tactical intent: "{text("strategic_intent") or "..."}"'
         case "write_todos":
-            count = len(loose.objects(args, "todos"))
+            count = len(lenient.objects(args, "todos"))
             return f"Set {count} todo(s)" if count else "Cleared todo list"
         case "web_fetch":
             prompt = text("prompt")
@@ -63,15 +63,15 @@ def title(tool: Declaration, args: JsonObject, cwd: str) -> str:
 def explanation(tool: Declaration, args: JsonObject) -> str:
     """What the title leaves out. Only commands and MCP tools have any."""
     if tool.name == SHELL:
-        folder, purpose = loose.text(args, "dir_path"), loose.text(args, "description").replace("\n", " ")
+        folder, purpose = lenient.text(args, "dir_path"), lenient.text(args, "description").replace("\n", " ")
         # Like the real CLI, this names the process's folder even when the session has another.
         where = f"[in {folder}]" if folder else f"[current working directory {os.getcwd()}]"
         return where + (purpose and f" ({purpose})") + (" [background]" if args.get("is_background") else "")
     if not tool.server:
         return ""
     others = _listed({key: value for key, value in _working(args).items() if key != "command"})
-    parts = [f"[{others}]"] if others and loose.text(args, "command") else []
-    parts += filter(None, [loose.text(args, key).strip() for key in args if key.lower() in _REMARKS])
+    parts = [f"[{others}]"] if others and lenient.text(args, "command") else []
+    parts += filter(None, [lenient.text(args, key).strip() for key in args if key.lower() in _REMARKS])
     return _cut(" ".join(parts), _LONGEST_EXPLANATION)
 
 

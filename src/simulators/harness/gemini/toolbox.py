@@ -1,7 +1,7 @@
 """Which class carries out each tool, and the tools that only keep notes."""
 
 from simulators.conversation import Call
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.dialogue import Dialogue
 from simulators.harness.gemini.file_tools import EditUse, ReadUse, WriteUse
@@ -30,7 +30,7 @@ class TopicUse(Use):
 
 class TodosUse(Use):
     def perform(self) -> Outcome:
-        todos = loose.objects(self.args, "todos")
+        todos = lenient.objects(self.args, "todos")
         lines = [f"{number}. [{todo.get('status')}] {todo.get('description')}" for number, todo in enumerate(todos, 1)]
         listed = "\n".join(["Successfully updated the todo list. The current list is now:", *lines])
         return Outcome(listed if todos else "Successfully cleared the todo list.", {"todos": todos})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulators.conversation import Call, Image, Json, JsonObject, Tool
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 
 SHELL = "run_shell_command"
 EDITS = ("write_file", "replace")
@@ -121,11 +121,11 @@ def untrusted(text: str) -> str:
 
 def schema_problem(schema: JsonObject, args: JsonObject) -> str:
     """The first thing wrong at the top level of the arguments, in the words of Ajv."""
-    for name in loose.entries(schema, "required"):
+    for name in lenient.entries(schema, "required"):
         if name not in args:
             return f"params must have required property '{name}'"
-    for name, field in loose.mapping(schema, "properties").items():
-        kind = loose.text(field, "type")
+    for name, field in lenient.mapping(schema, "properties").items():
+        kind = lenient.text(field, "type")
         if name in args and kind in _TYPES and type(args[name]) not in _TYPES[kind]:
             return f"params/{name} must be {kind}"
     return ""

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.stats import own_counts
 from simulators.harness.gemini.tools import shown_id
+from simulators.harness.system import files
 from simulators.wires.google.request import write_part
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def project_folder(config: Config) -> str:
     """Where this project's chats are kept, under a short name that is registered on first use."""
     registry = os.path.join(config.folder, "projects.json")
     try:
-        name = loose.mapping(files.read_object(registry), "projects").get(config.cwd)
+        name = lenient.mapping(files.read_object(registry), "projects").get(config.cwd)
     except ValueError:
         name = None
         files.replace_text(registry, "{}")
@@ -43,7 +44,7 @@ def project_folder(config: Config) -> str:
 
 
 def _register(registry: JsonObject, config: Config) -> None:
-    projects = registry["projects"] = loose.mapping(registry, "projects")
+    projects = registry["projects"] = lenient.mapping(registry, "projects")
     if isinstance(projects.get(config.cwd), str):
         return
     letters = [c if c.isascii() and c.isalnum() else " " for c in os.path.basename(config.cwd).lower()]
@@ -108,7 +109,7 @@ class Transcript:
 
     @property
     def last_id(self) -> str:
-        return loose.text(self._last, "id")
+        return lenient.text(self._last, "id")
 
     def drop_from(self, message_id: str) -> None:
         files.append_lines(self.path, {"$rewindTo": message_id})

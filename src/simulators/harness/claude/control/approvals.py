@@ -6,12 +6,13 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
 from simulators.harness.claude import approvals, rules, tools
 from simulators.harness.claude.approvals import Approver, Ruling
 from simulators.harness.claude.control.connection import Connection, Question, RequestFailed
 from simulators.harness.claude.control.reporter import Reporter
-from simulators.harness.host import HostGone
+from simulators.harness.formats import lenient
+from simulators.harness.services.host import HostGone
+from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
@@ -85,9 +86,9 @@ def _request(use: Use, decision: Decision) -> JsonObject:
 
 
 def _description(use: Use) -> str:
-    if not (path := loose.text(use.args, "file_path")) or use.name not in tools.MODELLED:
+    if not (path := lenient.text(use.args, "file_path")) or use.name not in tools.MODELLED:
         keys = {"Bash": ("description", "command"), "WebFetch": ("url",), "WebSearch": ("query",)}.get(use.name, ())
-        return next(filter(None, (loose.text(use.args, key) for key in keys)), "")
+        return next(filter(None, (lenient.text(use.args, key) for key in keys)), "")
     for folder, lead in ((use.app.cwd, ""), (use.app.config.absolute("~"), "~/")):
         if files.is_inside(path, folder):
             return lead + os.path.relpath(path, folder)

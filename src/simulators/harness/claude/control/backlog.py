@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 
 _PRIORITIES = ("now", "next", "later")
 
@@ -13,9 +13,9 @@ _PRIORITIES = ("now", "next", "later")
 class Prompt:
     def __init__(self, frame: JsonObject) -> None:
         self.content: Json = frame["message"]["content"]
-        self.uuid = loose.text(frame, "uuid")
+        self.uuid = lenient.text(frame, "uuid")
         self.priority = frame["priority"] if frame.get("priority") in _PRIORITIES else "next"
-        self.origin = loose.mapping(frame, "origin")
+        self.origin = lenient.mapping(frame, "origin")
         self.wants_answer = frame.get("shouldQuery") is not False
         self.is_verbatim = frame.get("client_composed") is True
         self.is_from_host = "type" in frame

@@ -4,15 +4,15 @@ import time
 from typing import NamedTuple
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness import loose
 from simulators.harness.claude import hooks, prompts
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control.approvals import HostApprover
 from simulators.harness.claude.control.connection import Connection, Question, RequestFailed
 from simulators.harness.claude.hook_answers import Lapse, Verdict
-from simulators.harness.hooks import Hook, HookRun
-from simulators.harness.host import HostGone
-from simulators.harness.process import Finished
+from simulators.harness.formats import lenient
+from simulators.harness.services.hooks import Hook, HookRun
+from simulators.harness.services.host import HostGone
+from simulators.harness.system.process import Finished
 
 _NAME = "callback"
 _MALFORMED = (
@@ -48,13 +48,13 @@ class Callbacks:
             _Callback(
                 callback_id,
                 event,
-                loose.text(group, "matcher"),
-                loose.number(group.get("timeout")) or hooks.TIMEOUT,
+                lenient.text(group, "matcher"),
+                lenient.number(group.get("timeout")) or hooks.TIMEOUT,
                 group.get("onFailure") == "block" and event not in _NEVER_BLOCKED_BY_FAILURE,
             )
             for event, groups in table.items()
             for group in groups
-            for callback_id in loose.strings(group, "hookCallbackIds")
+            for callback_id in lenient.strings(group, "hookCallbackIds")
         ]
 
     def run(self, verdict: Verdict, payload: JsonObject, subject: str | None) -> None:
@@ -92,11 +92,11 @@ class Callbacks:
         if event == "MessageDisplay":
             return f"{payload['message_id']}-{payload['index']}"
         lead = "hook-" if event == "PostToolBatch" else ""
-        return loose.text(payload, "tool_use_id") or lead + self._app.runtime.ids.uuid()
+        return lenient.text(payload, "tool_use_id") or lead + self._app.runtime.ids.uuid()
 
     def _hear(self, verdict: Verdict, callback: _Callback, question: Question) -> None:
         try:
-            answer = loose.mapping(question.answer)
+            answer = lenient.mapping(question.answer)
             problem = verdict.take_answer({} if answer.get("async") is True else answer)
         except RequestFailed as error:
             problem = str(error) or "Error"
@@ -131,7 +131,7 @@ class Callbacks:
         response = question.response or {}
         answer = {
             "stdout": compact_json(response["response"]) if "response" in response else "",
-            "stderr": loose.text(response, "error"),
+            "stderr": lenient.text(response, "error"),
             "exit": int(response.get("subtype") == "error") if response else None,
             "timed_out": not question.bell.has_rung,
         }
@@ -142,6 +142,6 @@ class Callbacks:
 
 def _are_groups(groups: Json) -> bool:
     return isinstance(groups, list) and all(
-        isinstance(loose.at(group, "hookCallbackIds"), list) and isinstance(group.get("matcher"), str | None)
+        isinstance(lenient.at(group, "hookCallbackIds"), list) and isinstance(group.get("matcher"), str | None)
         for group in groups
     )

@@ -3,12 +3,12 @@
 import os
 
 from simulators.conversation import JsonObject, Message, compact_json, count_tokens
-from simulators.harness import loose
 from simulators.harness.claude import flags, models, prompts, turn
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definition
 from simulators.harness.claude.session import LOCAL_COMMANDS
+from simulators.harness.formats import lenient
 from simulators.wires.anthropic.request import write_block
 
 _REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
@@ -27,7 +27,7 @@ def overview(session: LiveSession) -> JsonObject:
     return {
         "commands": commands(app) + built_in,
         "agents": [_agent(name, agent) for name, agent in app.definitions.agents.items()],
-        "output_style": loose.text(config.settings, "outputStyle") or "default",
+        "output_style": lenient.text(config.settings, "outputStyle") or "default",
         "available_output_styles": ["default"],
         "user_output_styles_dir": os.path.join(config.dir, "output-styles"),
         "models": model_list(app),
@@ -144,14 +144,14 @@ def _command(name: str, command: Definition) -> JsonObject:
     return {
         "name": name,
         "description": " ".join(command.description.split()) + ending,
-        "argumentHint": loose.text(command.fields, "argument-hint"),
+        "argumentHint": lenient.text(command.fields, "argument-hint"),
         "source": source,
         **({"descriptionEnding": ending} if ending else {}),
     }
 
 
 def _agent(name: str, agent: Definition) -> JsonObject:
-    model = loose.text(agent.fields, "model")
+    model = lenient.text(agent.fields, "model")
     return {"name": name, "description": agent.description, **({"model": model} if model else {})}
 
 

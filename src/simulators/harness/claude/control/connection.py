@@ -9,11 +9,11 @@ from _thread import RLock
 from collections.abc import Callable
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
-from simulators.harness.cancel import Bell, Cancel, Interrupted
 from simulators.harness.claude.control.reporter import Reporter
-from simulators.harness.clock import Ids
-from simulators.harness.host import HostGone
+from simulators.harness.formats import lenient
+from simulators.harness.services.host import HostGone
+from simulators.harness.system.cancel import Bell, Cancel, Interrupted
+from simulators.harness.system.clock import Ids
 
 
 class RequestFailed(Exception):
@@ -41,7 +41,7 @@ class Question:
         if self.response is None:
             raise HostGone
         if self.response.get("subtype") == "error":
-            raise RequestFailed(loose.text(self.response, "error"))
+            raise RequestFailed(lenient.text(self.response, "error"))
         return self.response.get("response")
 
 
@@ -95,8 +95,8 @@ class Connection:
 
     def take(self, frame: JsonObject) -> None:
         """A response for which nobody waits is passed over."""
-        response = loose.mapping(frame, "response")
-        if question := self._open.pop(loose.text(response, "request_id"), None):
+        response = lenient.mapping(frame, "response")
+        if question := self._open.pop(lenient.text(response, "request_id"), None):
             question.response = response
             question.bell.ring()
             if self._reporter.replays:
@@ -115,7 +115,7 @@ class Request:
     def __init__(self, connection: Connection, frame: JsonObject) -> None:
         self._connection = connection
         self._id = {"request_id": frame["request_id"]} if "request_id" in frame else {}
-        self.fields = loose.mapping(frame, "request")
+        self.fields = lenient.mapping(frame, "request")
         self.subtype = str(self.fields.get("subtype", "undefined"))
 
     def reply(self, response: JsonObject | None = None, **beside: Json) -> None:

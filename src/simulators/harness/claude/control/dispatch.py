@@ -3,18 +3,18 @@
 import json
 
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.harness import loose
 from simulators.harness.claude import prompts
 from simulators.harness.claude.control.backlog import Prompt
 from simulators.harness.claude.control.connection import Connection, Request
 from simulators.harness.claude.control.methods import Methods
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.system.errors import Exit
 
 
 def receive(methods: Methods, connection: Connection, frame: JsonObject) -> None:
     """A line of any other type is passed over."""
     match frame.get("type"):
-        case "user" if _is_prompt(loose.mapping(frame, "message")):
+        case "user" if _is_prompt(lenient.mapping(frame, "message")):
             methods.submit(Prompt(frame))
         case "control_request":
             if not frame.get("request"):
@@ -32,7 +32,7 @@ def parsed(line: str) -> JsonObject:
         problem = "SyntaxError"
     if problem:
         raise Exit(1, f"Error parsing streaming input line (type=unknown, {len(line)} chars): {problem}")
-    return loose.mapping(value)
+    return lenient.mapping(value)
 
 
 def _is_prompt(message: JsonObject) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
 
-from simulators.harness.cancel import Bell, Cancel
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.cancel import Bell, Cancel
 
 
 class Errands:

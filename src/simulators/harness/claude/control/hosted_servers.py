@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import loose
-from simulators.harness.cancel import Cancel
 from simulators.harness.claude.control.connection import Connection, Question, Request, RequestFailed
 from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.servers import Server
-from simulators.harness.host import HostGone
-from simulators.harness.mcp import McpClient, McpError
+from simulators.harness.formats import lenient
+from simulators.harness.services.host import HostGone
+from simulators.harness.services.mcp import McpClient, McpError
+from simulators.harness.system.cancel import Cancel
 
 _HANDSHAKE_SECONDS = 60
 
@@ -31,7 +31,7 @@ class HostedClient(McpClient):
             self._connection.withdraw(question)
             raise McpError("Request timed out")
         try:
-            return iter([compact_json(loose.mapping(question.answer, "mcp_response"))])
+            return iter([compact_json(lenient.mapping(question.answer, "mcp_response"))])
         except RequestFailed as error:
             raise McpError(str(error)) from None
         except HostGone:
@@ -66,7 +66,7 @@ class Servers:
         """These, and those of `--mcp-config`, unless that has been done."""
         known = {server.name for server in self._app.servers}
         added = [name for name in dict.fromkeys(names) if name not in known]
-        self._app.servers += [Server(name, "sdk", {**loose.mapping(options, name), "type": "sdk"}) for name in added]
+        self._app.servers += [Server(name, "sdk", {**lenient.mapping(options, name), "type": "sdk"}) for name in added]
         for server in self._app.servers:
             if server.is_hosted and server not in self._greeted:
                 self._errands.add(self._connector(server))
@@ -92,7 +92,7 @@ class Servers:
 
     def replace(self, request: Request) -> None:
         """It replaces the hosted servers and those that an earlier such request added."""
-        wanted = loose.mapping(request.fields, "servers")
+        wanted = lenient.mapping(request.fields, "servers")
         own = {s.name: s for s in self._app.servers if s.is_hosted or s.name in self._set_by_host}
         removed = [name for name in own if name not in wanted]
         added = [
@@ -160,5 +160,5 @@ def _status(server: Server) -> JsonObject:
 
 
 def _hints(tool: JsonObject) -> JsonObject:
-    hints = loose.mapping(tool, "annotations")
+    hints = lenient.mapping(tool, "annotations")
     return {name: True for name in ("readOnly", "destructive", "openWorld") if hints.get(f"{name}Hint") is True}

@@ -7,17 +7,19 @@ from itertools import chain
 from threading import Thread
 
 from simulators.conversation import JsonObject
-from simulators.harness import console, host, loose
-from simulators.harness.argv import Arguments
-from simulators.harness.cancel import Cancel, Interrupted
 from simulators.harness.claude import lifecycle
 from simulators.harness.claude.control import dispatch, options
 from simulators.harness.claude.control.connection import Connection
 from simulators.harness.claude.control.methods import Methods
 from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.claude.control.session import LiveSession
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
+from simulators.harness.services import host
+from simulators.harness.system import console
+from simulators.harness.system.cancel import Cancel, Interrupted
+from simulators.harness.system.errors import Exit
 
 # The real CLI works on when its host has vanished. So does this one, but a scripted hang must not keep it for ever.
 _ORPHAN_SECONDS = 10
@@ -85,7 +87,7 @@ def _read(frames: Iterator[JsonObject], session: LiveSession, connection: Connec
 
 def _await_initialize(arguments: Arguments, frames: Iterator[JsonObject]) -> list[JsonObject]:
     frame = next(frames, {})
-    if loose.text(frame, "request", "subtype") != "initialize":
+    if lenient.text(frame, "request", "subtype") != "initialize":
         raise Exit(1, _NOT_INITIALIZE)
     options.apply_at_launch(arguments, frame["request"])
     return [frame]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
 from simulators.harness.claude import flags, tasks
 from simulators.harness.claude.checkpoints import Checkpoints
 from simulators.harness.claude.control import backlog, catalogue, options
@@ -13,6 +12,7 @@ from simulators.harness.claude.control.connection import Connection, Request, Re
 from simulators.harness.claude.control.hosted_servers import Servers
 from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definitions
+from simulators.harness.formats import lenient
 
 _BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
 
@@ -81,7 +81,7 @@ class Methods:
         self._has_begun = True
         options.apply(self._session, fields)
         self._servers.connect_hosted(
-            loose.strings(fields, "sdkMcpServers"), loose.mapping(fields, "sdkMcpServerConfigs")
+            lenient.strings(fields, "sdkMcpServers"), lenient.mapping(fields, "sdkMcpServerConfigs")
         )
         request.reply(
             catalogue.overview(self._session) | applied,
@@ -101,7 +101,7 @@ class Methods:
         request.reply({"still_queued": backlog.uuids(turns.backlog.prompts), **answer})
 
     def _cancel_message(self, request: Request) -> None:
-        uuid, waiting = loose.text(request.fields, "message_uuid"), self._turns.backlog.prompts
+        uuid, waiting = lenient.text(request.fields, "message_uuid"), self._turns.backlog.prompts
         found = self._turns.drop([prompt for prompt in waiting if uuid and prompt.uuid == uuid])
         request.reply({"cancelled": True, "message_uuid": uuid} if found else {"cancelled": False})
 
@@ -121,7 +121,7 @@ class Methods:
         request.reply({"model": self._session.chosen_model})
 
     def _set_mode(self, request: Request) -> None:
-        mode = loose.text(request.fields, "mode").replace("manual", "default")
+        mode = lenient.text(request.fields, "mode").replace("manual", "default")
         if mode not in flags.MODES:
             known = ", ".join(sorted(set(flags.MODES) - {"manual"}))
             raise RequestFailed(f"Cannot set permission mode: must be one of {known}", error_code="invalid_mode")
@@ -134,11 +134,11 @@ class Methods:
         self._app.set_mode(mode)
 
     def _apply_settings(self, request: Request) -> None:
-        options.apply_settings(self._session, loose.mapping(request.fields, "settings"))
+        options.apply_settings(self._session, lenient.mapping(request.fields, "settings"))
         request.reply()
 
     def _rename(self, request: Request) -> None:
-        if not (title := loose.text(request.fields, "title").strip()):
+        if not (title := lenient.text(request.fields, "title").strip()):
             raise RequestFailed("title must be non-empty")
         self._app.rename(title, **({"renamed_remotely": True} if self._app.transcript.history else {}))
         request.reply()
@@ -149,7 +149,7 @@ class Methods:
         request.reply({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
 
     def _seed_read_state(self, request: Request) -> None:
-        self._app.seen_files.add(self._app.config.absolute(loose.text(request.fields, "path")))
+        self._app.seen_files.add(self._app.config.absolute(lenient.text(request.fields, "path")))
         request.reply()
 
     def _stop_task(self, request: Request) -> None:
@@ -159,7 +159,7 @@ class Methods:
         request.reply({})
 
     def _rewind_files(self, request: Request) -> None:
-        checkpoints, prompt_id = self._app.checkpoints, loose.text(request.fields, "user_message_id")
+        checkpoints, prompt_id = self._app.checkpoints, lenient.text(request.fields, "user_message_id")
         is_preview = request.fields.get("dry_run")
         if not checkpoints or prompt_id not in checkpoints:
             problem = "No file checkpoint found for this message." if checkpoints else "File rewinding is not enabled."

@@ -1,13 +1,13 @@
 """What a host configures in its requests. Nearly all of it is another way to give a flag."""
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import loose
-from simulators.harness.argv import Arguments
 from simulators.harness.claude import flags, tools
 from simulators.harness.claude.control.connection import RequestFailed
 from simulators.harness.claude.control.session import LiveSession
 from simulators.harness.claude.definitions import Definitions
-from simulators.harness.errors import Exit
+from simulators.harness.formats import lenient
+from simulators.harness.formats.argv import Arguments
+from simulators.harness.system.errors import Exit
 
 _AT_LAUNCH = {"mcpServers": "mcp_servers_applied", "plugins": "plugins_applied", "settings": "settings_applied"}
 _UNMODELLED = ("toolAliases", "managedSettings", "promptSuggestions", "agentProgressSummaries")
@@ -18,12 +18,12 @@ def apply_at_launch(arguments: Arguments, fields: JsonObject) -> None:
     """The fields of `initialize` that count only under `--await-initialize`."""
     if servers := fields.get("mcpServers"):
         flags.give(arguments, "--mcp-config", compact_json({"mcpServers": servers}))
-    if settings := loose.mapping(fields, "settings"):
+    if settings := lenient.mapping(fields, "settings"):
         flags.give(arguments, "--settings", compact_json(settings))
-    for plugin in loose.objects(fields, "plugins"):
-        flags.give(arguments, "--plugin-dir", loose.text(plugin, "path"))
+    for plugin in lenient.objects(fields, "plugins"):
+        flags.give(arguments, "--plugin-dir", lenient.text(plugin, "path"))
     for field, flag in (("disallowedTools", "--disallowedTools"), ("additionalDirectories", "--add-dir")):
-        if values := loose.strings(fields, field):
+        if values := lenient.strings(fields, field):
             flags.give(arguments, flag, *values)
 
 
@@ -35,10 +35,10 @@ def apply(session: LiveSession, fields: JsonObject) -> None:
     """The other fields of `initialize`. Raises `RequestFailed`."""
     app, arguments = session.app, session.app.config.arguments
     for field, flag in (("systemPrompt", "--system-prompt"), ("appendSystemPrompt", "--append-system-prompt")):
-        if parts := loose.strings(fields, field):
+        if parts := lenient.strings(fields, field):
             flags.give(arguments, flag, "\n\n".join(parts))
     for field, flag in (("jsonSchema", "--json-schema"), ("agents", "--agents")):
-        if document := loose.mapping(fields, field):
+        if document := lenient.mapping(fields, field):
             flags.give(arguments, flag, compact_json(document))
     if fields.get("forwardSubagentText"):
         flags.give(arguments, "--forward-subagent-text")
@@ -53,7 +53,7 @@ def apply(session: LiveSession, fields: JsonObject) -> None:
     if fields.get("agents") and session.agent_name:
         session.chosen_model = session.configured_model()
     session.take_stock()
-    if title := loose.text(fields, "title"):
+    if title := lenient.text(fields, "title"):
         app.rename(title)
 
 
@@ -64,7 +64,7 @@ def apply_settings(session: LiveSession, settings: JsonObject) -> None:
     for kind, rules in app.config.rules().items():
         app.rules[kind] = rules + [rule for rule in app.rules[kind] if rule not in before[kind]]
     if "model" in settings:
-        session.switch_model(loose.text(settings, "model") or "default")
+        session.switch_model(lenient.text(settings, "model") or "default")
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
         app.runtime.not_modelled(f"a change of the setting {key} in a running session")
     session.take_stock()

@@ -3,9 +3,9 @@
 from _thread import RLock
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
 from simulators.harness.claude.config import Config
 from simulators.harness.claude.events import Events
+from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 
 _AFTER_ECHO = ("assistant", "stream_event", "thinking_tokens", "api_retry", "user", "result")
@@ -86,7 +86,7 @@ class Reporter(Events):
         match kind:
             case "init":
                 return every
-            case "status" if loose.text(event, "status") == "requesting":
+            case "status" if lenient.text(event, "status") == "requesting":
                 return every
             case "thinking_tokens" | "conversation_reset":
                 return last

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
-from simulators.harness.cancel import Interrupted
+from simulators.harness.agent.dialect import Ending, TurnOver
 from simulators.harness.claude import local, models, objections, prompts
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control import backlog
@@ -16,8 +16,8 @@ from simulators.harness.claude.control.errands import Errands
 from simulators.harness.claude.control.reporter import Reporter
 from simulators.harness.claude.control.turns import Turns
 from simulators.harness.claude.session import Session
-from simulators.harness.dialect import Ending, TurnOver
-from simulators.harness.model import Event, Exchange
+from simulators.harness.model.exchange import Event, Exchange
+from simulators.harness.system.cancel import Interrupted
 
 if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use

@@ -3,11 +3,11 @@
 import time
 from contextlib import suppress
 
-from simulators.harness.cancel import Bell, Interrupted
 from simulators.harness.claude import tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control.backlog import Backlog, Prompt, uuids
 from simulators.harness.claude.control.reporter import Reporter
+from simulators.harness.system.cancel import Bell, Interrupted
 
 _POLL_SECONDS = 0.02
 

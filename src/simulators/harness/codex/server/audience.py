@@ -1,9 +1,9 @@
 """The clients that follow one thread."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.cancel import Cancel
 from simulators.harness.codex.server.connection import Connection
 from simulators.harness.codex.server.hub import Hub
+from simulators.harness.system.cancel import Cancel
 
 
 class Audience:

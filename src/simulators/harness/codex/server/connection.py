@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.clock import Clock
 from simulators.harness.codex.config import Client
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
+from simulators.harness.system.clock import Clock
 
 
 class Connection:

@@ -6,8 +6,8 @@ from simulators.harness.codex.server.connection import Connection, Request
 from simulators.harness.codex.server.methods import METHODS
 from simulators.harness.codex.server.methods.table import Method
 from simulators.harness.codex.server.state import Server
-from simulators.harness.errors import Exit, Fatal
-from simulators.harness.jsonrpc import INTERNAL_ERROR, RequestFailed
+from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
+from simulators.harness.system.errors import Exit, Fatal
 
 
 def receive(server: Server, connection: Connection, text: str) -> None:

@@ -3,13 +3,13 @@
 import re
 
 from simulators.conversation import Call, Json, JsonObject, compact_json
+from simulators.harness.agent.dialect import Returns
 from simulators.harness.codex import shapes
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue
 from simulators.harness.codex.listener import Item
 from simulators.harness.codex.server.audience import Audience
-from simulators.harness.dialect import Returns
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 
 _FUNCTION = {"name!": str, "description!": str, "inputSchema!": object}
 _NAMESPACE = {"name!": str, "description!": str, "tools!": [_FUNCTION]}

@@ -6,8 +6,8 @@ from itertools import count
 from simulators.conversation import Json
 from simulators.harness.codex.listener import log_line
 from simulators.harness.codex.server.connection import Connection
-from simulators.harness.host import Questions
 from simulators.harness.runtime import Runtime
+from simulators.harness.services.host import Questions
 
 
 class Hub:

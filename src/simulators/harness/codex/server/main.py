@@ -4,14 +4,15 @@ import signal
 from contextlib import suppress
 
 from simulators.conversation import JsonObject
-from simulators.harness import host, process
-from simulators.harness.cancel import Interrupted
 from simulators.harness.codex.flags import Invocation
 from simulators.harness.codex.server import dispatch
 from simulators.harness.codex.server.connection import Connection
 from simulators.harness.codex.server.state import Server
-from simulators.harness.errors import Exit
 from simulators.harness.runtime import Runtime
+from simulators.harness.services import host
+from simulators.harness.system import process
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit
 
 _STDIO = "stdio://"
 

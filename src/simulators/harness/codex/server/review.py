@@ -6,7 +6,7 @@ from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue
 from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.server.audience import Audience
-from simulators.harness.model import Exchange, ModelError
+from simulators.harness.model.exchange import Exchange, ModelError
 
 _ATTEMPTS = 3
 _ASSESSMENT = {

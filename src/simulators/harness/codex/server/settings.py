@@ -3,14 +3,14 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
 from simulators.harness.codex import shapes
 from simulators.harness.codex.config import PROFILES, Config
 from simulators.harness.codex.flags import SANDBOX_MODES
 from simulators.harness.codex.models import ModelInfo
 from simulators.harness.codex.setting_types import REVIEWERS
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
 
 # Each parameter that stands for a setting, with that setting's name.
 _OF_BOTH = {

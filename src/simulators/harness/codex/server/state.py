@@ -4,7 +4,6 @@ import os
 import re
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import transcript
 from simulators.harness.codex.config import Client, Config
 from simulators.harness.codex.flags import Invocation
@@ -13,9 +12,10 @@ from simulators.harness.codex.server.connection import Connection
 from simulators.harness.codex.server.hub import Hub
 from simulators.harness.codex.server.turns import Turns
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.errors import Exit
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
 
 ARCHIVE = "archived_sessions"
 _NEVER_SET = (

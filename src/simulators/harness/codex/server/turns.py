@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
+from simulators.harness.agent.dialect import Ending
 from simulators.harness.codex import cautions
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.prompts import Prompt
@@ -13,8 +14,7 @@ from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.hub import Hub
 from simulators.harness.codex.server.session import LiveSession
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.dialect import Ending
-from simulators.harness.errors import Fatal
+from simulators.harness.system.errors import Fatal
 
 
 class Turns:

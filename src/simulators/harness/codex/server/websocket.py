@@ -12,12 +12,12 @@ from websockets import ConnectionClosed, Request, Response
 from websockets.sync import server as websockets
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness.cancel import Interrupted
 from simulators.harness.codex import shapes
 from simulators.harness.codex.server import dispatch
 from simulators.harness.codex.server.connection import Connection
 from simulators.harness.codex.server.state import Server
-from simulators.harness.errors import Exit
+from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.errors import Exit
 
 _PROBES = ("/readyz", "/healthz")
 

@@ -3,7 +3,7 @@
 import json
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.acp import params
 from simulators.harness.gemini.acp.connection import UNREADABLE
 from simulators.harness.gemini.calls import Refusal, Use
@@ -34,8 +34,8 @@ def options(use: Use) -> list[JsonObject]:
 
 
 def choice_in(response: JsonObject) -> str:
-    outcome = loose.mapping(response, "result", "outcome")
-    return DECLINED if outcome.get("outcome") == "cancelled" else loose.text(outcome, "optionId")
+    outcome = lenient.mapping(response, "result", "outcome")
+    return DECLINED if outcome.get("outcome") == "cancelled" else lenient.text(outcome, "optionId")
 
 
 def obey(use: Use, response: JsonObject) -> None:

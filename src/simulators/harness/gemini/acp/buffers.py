@@ -3,10 +3,11 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.disk import Disk
+from simulators.harness.system import files
 
 
 class Buffers(Disk):
@@ -20,7 +21,7 @@ class Buffers(Disk):
     def read(self, path: str) -> str | None:
         if not self._serves("readTextFile", path):
             return super().read(path)
-        content = loose.at(self._ask("fs/read_text_file", path=path), "content")
+        content = lenient.at(self._ask("fs/read_text_file", path=path), "content")
         if not isinstance(content, str):
             raise OSError("content must be a string")
         return content
@@ -39,5 +40,5 @@ class Buffers(Disk):
     def _ask(self, method: str, **params: Json) -> Json:
         response = self._reporter.ask(method, **params)
         if "error" in response:
-            raise OSError(loose.text(response, "error", "message"))
+            raise OSError(lenient.text(response, "error", "message"))
         return response.get("result")

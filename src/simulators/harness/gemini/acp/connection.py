@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from itertools import count
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
-from simulators.harness.cancel import Cancel
-from simulators.harness.errors import Exit
-from simulators.harness.host import HostGone, Questions
-from simulators.harness.jsonrpc import INTERNAL_ERROR, RequestFailed
+from simulators.harness.formats import lenient
+from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 from simulators.harness.runtime import Runtime
+from simulators.harness.services.host import HostGone, Questions
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.errors import Exit
 
 AUTH_REQUIRED = -32000
 # How JavaScript prints an error that a client has sent, and so what the real CLI mostly reports of one.
@@ -54,13 +54,13 @@ class Request:
         self._connection = connection
         self._id = message["id"]
         self.method = message["method"]
-        self.params = loose.mapping(message, "params")
+        self.params = lenient.mapping(message, "params")
 
     def reply(self, result: JsonObject) -> None:
         self._respond(result=result)
 
     def refuse(self, failure: RequestFailed) -> None:
-        cause = loose.text(failure.fields, "data", "details") or failure
+        cause = lenient.text(failure.fields, "data", "details") or failure
         self._connection.log(f"Error handling request {self.method}: {cause}")
         self._respond(error=failure.fields)
 

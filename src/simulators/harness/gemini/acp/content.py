@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from simulators.clients.gemini import ATTACHMENTS, EMBEDDED
 from simulators.conversation import Block, Image, JsonObject, Text
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.acp import approvals, items
 from simulators.harness.gemini.acp.reporter import Reporter
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.file_tools import read_for_model, read_image
 from simulators.harness.gemini.ignores import Ignores
+from simulators.harness.system import files
 
 _FILE = "file://"
 
@@ -41,7 +42,7 @@ def _linked_file(part: JsonObject) -> str:
 def _words(part: JsonObject) -> str:
     if part["type"] == "text":
         return str(part["text"])
-    return f"@{_linked_file(part) or loose.text(part.get('resource', part), 'uri')}"
+    return f"@{_linked_file(part) or lenient.text(part.get('resource', part), 'uri')}"
 
 
 def _as_one_text(prompt: Sequence[JsonObject]) -> str:
@@ -59,11 +60,11 @@ def _heading(name: str) -> Text:
 
 
 def _embedded(resource: JsonObject) -> Iterator[Block]:
-    yield _heading(loose.text(resource, "uri"))
+    yield _heading(lenient.text(resource, "uri"))
     if "text" in resource:
-        yield Text(loose.text(resource, "text"))
+        yield Text(lenient.text(resource, "text"))
     else:
-        yield Image(loose.text(resource, "mimeType") or "application/octet-stream", loose.text(resource, "blob"))
+        yield Image(lenient.text(resource, "mimeType") or "application/octet-stream", lenient.text(resource, "blob"))
 
 
 def _attachment(app: App, reporter: Reporter, name: str) -> list[Block]:

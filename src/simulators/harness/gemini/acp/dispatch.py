@@ -2,10 +2,10 @@
 
 import json
 
+from simulators.harness.formats.jsonrpc import METHOD_NOT_FOUND, RequestFailed
 from simulators.harness.gemini.acp import params
 from simulators.harness.gemini.acp.connection import Connection, Request
 from simulators.harness.gemini.acp.methods import Methods
-from simulators.harness.jsonrpc import METHOD_NOT_FOUND, RequestFailed
 
 
 def receive(methods: Methods, connection: Connection, text: str) -> None:

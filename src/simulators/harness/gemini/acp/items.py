@@ -1,7 +1,7 @@
 """Calls and their results, as a client is shown them."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import titles
 from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.tools import EDITS, SHELL, shown_id
@@ -26,7 +26,7 @@ def text(words: str) -> JsonObject:
 
 
 def thought(parts: JsonObject) -> JsonObject:
-    return text(f"**{loose.text(parts, 'subject')}**\n{loose.text(parts, 'description')}")
+    return text(f"**{lenient.text(parts, 'subject')}**\n{lenient.text(parts, 'description')}")
 
 
 def content(display: Json) -> list[JsonObject]:

@@ -1,18 +1,19 @@
 """`authenticate`: credentials from the client, for the sessions that it opens afterwards."""
 
 from simulators.conversation import JsonObject
-from simulators.harness import files, loose
+from simulators.harness.formats import lenient
+from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
 from simulators.harness.gemini.acp import params
 from simulators.harness.gemini.acp.connection import AUTH_REQUIRED
 from simulators.harness.gemini.config import Config, Login, read_settings, rewrite_settings
-from simulators.harness.jsonrpc import INVALID_PARAMS, RequestFailed
+from simulators.harness.system import files
 
 _METHODS = ("oauth-personal", "gemini-api-key", "vertex-ai", "cloud-shell", "compute-default-credentials", "gateway")
 _MODELLED = ("gemini-api-key", "gateway")
 
 
 def authenticate(config: Config, request: JsonObject) -> None:
-    method, gateway = request["methodId"], loose.mapping(request, "_meta", "gateway")
+    method, gateway = request["methodId"], lenient.mapping(request, "_meta", "gateway")
     if method not in _METHODS:
         raise RequestFailed("Invalid params", INVALID_PARAMS, {"_errors": [params.not_among(_METHODS, method)]})
     if method not in _MODELLED:
@@ -22,7 +23,7 @@ def authenticate(config: Config, request: JsonObject) -> None:
         raise RequestFailed(
             "Malformed gateway payload: baseUrl and each of the headers must be a string", AUTH_REQUIRED
         )
-    config.login = Login(loose.text(request, "_meta", "api-key") or config.login.api_key, url, headers)
-    if method != loose.text(read_settings(config.user_file), "security", "auth", "selectedType"):
+    config.login = Login(lenient.text(request, "_meta", "api-key") or config.login.api_key, url, headers)
+    if method != lenient.text(read_settings(config.user_file), "security", "auth", "selectedType"):
         chosen = {"security": {"auth": {"selectedType": method}}}
         rewrite_settings(config.user_file, lambda settings: files.merged(settings, chosen))

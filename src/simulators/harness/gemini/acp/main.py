@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from simulators.harness import host
-from simulators.harness.cancel import Interrupted
 from simulators.harness.gemini.acp import dispatch
 from simulators.harness.gemini.acp.connection import Connection
 from simulators.harness.gemini.acp.methods import Methods
 from simulators.harness.gemini.acp.opening import Opener
 from simulators.harness.gemini.config import Config
+from simulators.harness.services import host
+from simulators.harness.system.cancel import Interrupted
 
 # When stdin closes, the real CLI finishes its work however long that takes. The fake must not be left behind.
 _SECONDS_TO_FINISH = 3

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
+from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
 from simulators.harness.gemini.acp import catalogue, commands, login
 from simulators.harness.gemini.acp.connection import Request
 from simulators.harness.gemini.acp.opening import Opener
 from simulators.harness.gemini.acp.session import LiveSession
 from simulators.harness.gemini.acp.turns import Turns
 from simulators.harness.gemini.config import Config
-from simulators.harness.jsonrpc import INVALID_PARAMS, RequestFailed
 
 
 class Methods:
@@ -47,7 +47,7 @@ class Methods:
             thread.join(deadline - time.monotonic())
 
     def _initialize(self, request: Request) -> None:
-        self._opener.file_system = loose.mapping(request.params, "clientCapabilities", "fs")
+        self._opener.file_system = lenient.mapping(request.params, "clientCapabilities", "fs")
         request.reply(catalogue.agent(self._config.runtime.version))
 
     def _authenticate(self, request: Request) -> None:

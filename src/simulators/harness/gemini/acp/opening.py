@@ -5,7 +5,8 @@ import re
 import threading
 
 from simulators.conversation import JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
+from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
 from simulators.harness.gemini import auth, saved
 from simulators.harness.gemini.acp import params, replay
 from simulators.harness.gemini.acp.buffers import Buffers
@@ -18,8 +19,7 @@ from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
-from simulators.harness.jsonrpc import INVALID_PARAMS, RequestFailed
-from simulators.harness.model import Model
+from simulators.harness.model.exchange import Model
 
 
 class Opener:
@@ -72,7 +72,7 @@ class Opener:
         if auth.lacks_key(config):
             raise RequestFailed("Gemini API key is missing or not configured.", AUTH_REQUIRED)
         given = {server["name"]: _as_setting(server) for server in request["mcpServers"]}
-        config.settings["mcpServers"] = loose.mapping(config.settings, "mcpServers") | given
+        config.settings["mcpServers"] = lenient.mapping(config.settings, "mcpServers") | given
         return config
 
     def _open(self, config: Config, project: str, transcript: Transcript, earlier: saved.Saved | None) -> LiveSession:
@@ -85,7 +85,7 @@ class Opener:
 
 def _as_setting(server: JsonObject) -> JsonObject:
     def pairs(key: str) -> dict[str, str]:
-        return {loose.text(pair, "name"): loose.text(pair, "value") for pair in loose.objects(server, key)}
+        return {lenient.text(pair, "name"): lenient.text(pair, "value") for pair in lenient.objects(server, key)}
 
     if params.is_remote(server):
         return {"type": server["type"], "url": server["url"], "headers": pairs("headers")}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
+from simulators.harness.formats import lenient
 from simulators.harness.gemini.acp.connection import internal_error
 
 _SESSION = {"sessionId": "string"}
@@ -50,11 +50,11 @@ def checked(message: JsonObject) -> JsonObject:
 
 
 def is_remote(server: Json) -> bool:
-    return loose.text(server, "type") in ("http", "sse")
+    return lenient.text(server, "type") in ("http", "sse")
 
 
 def _is_block(block: Json) -> bool:
-    kind = loose.text(block, "type")
+    kind = lenient.text(block, "type")
     return kind in _BLOCKS and not _issues(block, _BLOCKS[kind])
 
 

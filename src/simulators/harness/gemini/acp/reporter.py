@@ -1,8 +1,7 @@
 """One session's line to the client: its updates and its questions."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import loose
-from simulators.harness.cancel import Cancel
+from simulators.harness.formats import lenient
 from simulators.harness.gemini import models
 from simulators.harness.gemini.acp import approvals, items
 from simulators.harness.gemini.acp.connection import Connection
@@ -10,6 +9,7 @@ from simulators.harness.gemini.calls import Use
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.failures import Retry
 from simulators.harness.gemini.transcript import split_thought
+from simulators.harness.system.cancel import Cancel
 
 
 class Reporter(Listener):
@@ -50,7 +50,7 @@ class Reporter(Listener):
 
     def counted(self, counts: JsonObject) -> None:
         self.counts = counts
-        used = sum(loose.typed(counts, key, default=0) for key in ("promptTokenCount", "candidatesTokenCount"))
+        used = sum(lenient.typed(counts, key, default=0) for key in ("promptTokenCount", "candidatesTokenCount"))
         self.send("usage_update", used=used, size=models.CONTEXT_WINDOW)
 
     def retry(self, retry: Retry) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Text, text_of
-from simulators.harness import loose
-from simulators.harness.cancel import Interrupted
-from simulators.harness.dialect import Ending, TurnOver
+from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.loop import Agent
+from simulators.harness.formats import lenient
+from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.gemini import failures
 from simulators.harness.gemini.acp import catalogue, commands, content
 from simulators.harness.gemini.acp.connection import internal_error
@@ -18,9 +19,8 @@ from simulators.harness.gemini.dialogue import NO_REPLY
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.tools import SHELL, Outcome
-from simulators.harness.jsonrpc import RequestFailed
-from simulators.harness.loop import Agent
-from simulators.harness.model import Event, Exchange, ModelError
+from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.system.cancel import Interrupted
 
 _COUNTS = {
     "inputTokens": "promptTokenCount",
@@ -141,7 +141,7 @@ class LiveSession(Session):
         model as it was asked for: `auto`, say."""
         counts, model = self.reporter.counts, self._just_chosen or self.app.requested_model
         self.reporter.counts, self._just_chosen = {}, ""
-        if tokens := +Counter({name: loose.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
+        if tokens := +Counter({name: lenient.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
             self._spent.setdefault(model, Counter()).update(tokens)
 
     def _usage(self) -> JsonObject:

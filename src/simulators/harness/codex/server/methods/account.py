@@ -8,7 +8,7 @@ from simulators.harness.codex.config import BUILT_IN_PROVIDER, Client
 from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import PAGING, method, page
 from simulators.harness.codex.server.state import Server
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 
 _OTHER_LOGINS = ("chatgpt", "chatgptDeviceCode", "chatgptAuthTokens", "amazonBedrock", "amazonBedrockAccessKeys")
 _INITIALIZE = {

@@ -6,14 +6,14 @@ import re
 from hashlib import sha256
 
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import hook_sources, setting_types, shapes, toml
 from simulators.harness.codex.dialogue import load_plugins
 from simulators.harness.codex.server import hook_views, settings
 from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import method
 from simulators.harness.codex.server.state import Server
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
+from simulators.harness.system import files
 
 _EDIT = {"keyPath!": str, "mergeStrategy!": ("replace", "upsert")}
 

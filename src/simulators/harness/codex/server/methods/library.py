@@ -4,14 +4,14 @@ import os
 
 from simulators import seeded
 from simulators.conversation import JsonObject
-from simulators.harness import files
 from simulators.harness.codex import transcript
 from simulators.harness.codex.server import history, settings
 from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import PAGING, THREAD_ID, deprecate_full_history, method, page
 from simulators.harness.codex.server.state import ARCHIVE, Server, checked_id
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
+from simulators.harness.system import files
 
 _PAGE = 25
 _NOT_IN_LISTS = ("threadSource", "canAcceptDirectInput", "forkedFromId")

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from simulators.conversation import JsonObject
 from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.state import Server
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 
 Handler = Callable[[Server, Request], None]
 """It replies, now or later, or raises `RequestFailed`."""

@@ -11,7 +11,7 @@ from simulators.harness.codex.server.turns import Turns
 from simulators.harness.codex.servers import RequiredServerFailed
 from simulators.harness.codex.setting_types import REVIEWERS
 from simulators.harness.codex.transcript import Entry, Thread
-from simulators.harness.jsonrpc import INTERNAL_ERROR, RequestFailed
+from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 
 _NEW = {**settings.THREAD_SHAPE, "ephemeral": bool, "threadSource": str}
 _START = {**_NEW, "dynamicTools": [dynamic_tools.spec_shape], "sessionStartSource": ("startup", "clear")}

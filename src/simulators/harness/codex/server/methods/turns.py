@@ -7,7 +7,7 @@ from simulators.harness.codex.server.connection import Request
 from simulators.harness.codex.server.methods.table import THREAD_ID, method
 from simulators.harness.codex.server.state import Server
 from simulators.harness.codex.server.turns import Turns
-from simulators.harness.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import RequestFailed
 
 _PART = shapes.tagged(
     {

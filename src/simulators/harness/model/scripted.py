@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from simulators import clients
 from simulators.conversation import JsonObject, Request
 from simulators.engine.player import Player
-from simulators.harness.cancel import Cancel
-from simulators.harness.http import Response
-from simulators.harness.model import Model
+from simulators.harness.model.exchange import Model
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.http import Response
 from simulators.playback import Cut, Data, Head, Pause, Playback, Step
 from simulators.wires.base import Wire
 
 if TYPE_CHECKING:
-    from simulators.harness.recorder import Recorder
+    from simulators.harness.system.recorder import Recorder
 
 
 class ScriptedModel(Model):

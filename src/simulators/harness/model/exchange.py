@@ -18,9 +18,9 @@ from simulators.conversation import (
     Reply,
     Request,
 )
-from simulators.harness import http
-from simulators.harness.cancel import Cancel
-from simulators.harness.recorder import Recorder
+from simulators.harness.system import http
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.recorder import Recorder
 from simulators.wires import sse
 from simulators.wires.base import Progress, StreamFailed, Wire
 from simulators.wires.errors import read_error

@@ -5,11 +5,11 @@ from _thread import allocate_lock
 from collections.abc import Callable, Hashable, Iterator
 
 from simulators.conversation import Json
-from simulators.harness.cancel import Bell, Cancel
-from simulators.harness.capture import MB
-from simulators.harness.console import LARGEST_INPUT
-from simulators.harness.errors import Fatal
 from simulators.harness.runtime import Runtime
+from simulators.harness.system.cancel import Bell, Cancel
+from simulators.harness.system.capture import MB
+from simulators.harness.system.console import LARGEST_INPUT
+from simulators.harness.system.errors import Fatal
 
 
 class HostGone(Exception):

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 
 from simulators.conversation import JsonObject
-from simulators.harness import http
-from simulators.harness.cancel import Cancel
-from simulators.harness.errors import Fatal
+from simulators.harness.system import http
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.errors import Fatal
 
 _TIMEOUT = 10
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import ClassVar
 
-from simulators.harness.cancel import Interrupted
-from simulators.harness.dialect import Ending
-from simulators.harness.host import HostGone
+from simulators.harness.agent.dialect import Ending
 from simulators.harness.runtime import Runtime
-from simulators.harness.terminal.screen import Screen
+from simulators.harness.services.host import HostGone
+from simulators.harness.services.terminal.screen import Screen
+from simulators.harness.system.cancel import Interrupted
 
 
 class Chat(ABC):

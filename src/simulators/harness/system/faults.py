@@ -10,9 +10,9 @@ from collections.abc import Callable
 from typing import ClassVar, NoReturn
 
 from simulators.conversation import KILLED_BY, Json, JsonObject, compact_json
-from simulators.harness import process
-from simulators.harness.cancel import Cancel, Interrupted
-from simulators.harness.console import Console
+from simulators.harness.system import process
+from simulators.harness.system.cancel import Cancel, Interrupted
+from simulators.harness.system.console import Console
 
 
 def _set_handler(number: int, handler: signal.Handlers) -> None:

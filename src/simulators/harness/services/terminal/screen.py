@@ -4,8 +4,8 @@ import threading
 import unicodedata
 
 from simulators.harness.runtime import Runtime
-from simulators.harness.terminal import keyboard
-from simulators.harness.terminal.keyboard import Keyboard
+from simulators.harness.services.terminal import keyboard
+from simulators.harness.services.terminal.keyboard import Keyboard
 
 _BOLD, _DIM, _RED, _YELLOW, _CYAN = "1", "2", "31", "33", "36"
 _PROMPT = "> "

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness import http, parallel, process
-from simulators.harness.cancel import Cancel
-from simulators.harness.capture import MB, MOST_KEPT
+from simulators.harness.system import http, parallel, process
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.capture import MB, MOST_KEPT
 
 if TYPE_CHECKING:
     from simulators.harness.runtime import Runtime

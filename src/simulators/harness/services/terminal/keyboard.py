@@ -9,8 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from simulators.harness.cancel import Cancel, Interrupted
-from simulators.harness.host import HostGone, Questions
+from simulators.harness.services.host import HostGone, Questions
+from simulators.harness.system.cancel import Cancel, Interrupted
 
 ENTER, ESCAPE, BACKSPACE = "\r", "\x1b", "\x7f"
 CTRL_C, CTRL_D, CTRL_U = "\x03", "\x04", "\x15"

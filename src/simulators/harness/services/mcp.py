@@ -14,11 +14,12 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness import http, loose
-from simulators.harness.cancel import Cancel
-from simulators.harness.capture import MB
-from simulators.harness.hooks import json_object
-from simulators.harness.process import Process
+from simulators.harness.formats import lenient
+from simulators.harness.services.hooks import json_object
+from simulators.harness.system import http
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.capture import MB
+from simulators.harness.system.process import Process
 from simulators.wires import sse
 
 if TYPE_CHECKING:
@@ -75,10 +76,10 @@ class McpClient:
             found = self.request("server/discover", {"_meta": introduction}, cancel, timeout)
         except McpError:
             return False
-        if _STATELESS_PROTOCOL not in loose.strings(found, "supportedVersions"):
+        if _STATELESS_PROTOCOL not in lenient.strings(found, "supportedVersions"):
             return False
         self._introduction = introduction
-        self.info = found | {"serverInfo": loose.mapping(found, "_meta", f"{_META}serverInfo")}
+        self.info = found | {"serverInfo": lenient.mapping(found, "_meta", f"{_META}serverInfo")}
         return True
 
     def _shake_hands(self, client: JsonObject, cancel: Cancel, timeout: float) -> None:

@@ -3,7 +3,7 @@
 A CLI's `interactive.py` supplies a `Chat`, which shows its work on the `Screen`, and hands it to `run`.
 """
 
-from simulators.harness.terminal.chat import Chat, run
-from simulators.harness.terminal.screen import Screen
+from simulators.harness.services.terminal.chat import Chat, run
+from simulators.harness.services.terminal.screen import Screen
 
 __all__ = ["Chat", "Screen", "run"]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness import files
+from simulators.harness.system import files
 
 Value = TypeVar("Value")
 

@@ -6,7 +6,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from simulators.conversation import Call, Message, Reply, Request
 from simulators.conversation import Returns as Returns
-from simulators.harness.model import Event, Exchange, Model, ModelError
+from simulators.harness.model.exchange import Event, Exchange, Model, ModelError
 from simulators.harness.runtime import Runtime
 
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from simulators.harness.cancel import Cancel, Interrupted
-from simulators.harness.capture import Capture
+from simulators.harness.system.cancel import Cancel, Interrupted
+from simulators.harness.system.capture import Capture
 
 # How often to look whether a child has exited while something that it started holds its pipes open.
 _POLL_SECONDS = 0.02

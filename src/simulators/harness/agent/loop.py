@@ -6,10 +6,10 @@ from itertools import count
 from typing import Generic
 
 from simulators.conversation import Message, Reply
-from simulators.harness import parallel
-from simulators.harness.cancel import Interrupted
-from simulators.harness.dialect import Dialect, Ending, Rejected, Returns, TurnOver, Use
-from simulators.harness.model import Exchange, ModelError
+from simulators.harness.agent.dialect import Dialect, Ending, Rejected, Returns, TurnOver, Use
+from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.system import parallel
+from simulators.harness.system.cancel import Interrupted
 
 
 class Agent(Generic[Use]):

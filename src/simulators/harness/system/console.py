@@ -9,9 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from simulators.conversation import Json, compact_json
-from simulators.harness.cancel import Cancel
-from simulators.harness.capture import MB
-from simulators.harness.errors import Fatal
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.capture import MB
+from simulators.harness.system.errors import Fatal
 
 LARGEST_INPUT = 64 * MB
 _STREAMS = {1: "stdout", 2: "stderr"}

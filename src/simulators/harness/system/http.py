@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from simulators.harness.cancel import Cancel
-from simulators.harness.capture import MB
+from simulators.harness.system.cancel import Cancel
+from simulators.harness.system.capture import MB
 
 if TYPE_CHECKING:
     from socket import socket
