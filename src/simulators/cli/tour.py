@@ -4,7 +4,9 @@ import click
 
 from simulators.cli.style import styled
 from simulators.conversation import Message, Request, Result, Text, Tool
-from simulators.harness.model.exchange import Exchange, ModelError, RemoteModel
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
+from simulators.harness.model.remote import RemoteModel
 from simulators.harness.system.cancel import Cancel
 from simulators.testing import story
 from simulators.testing.harness import Harness

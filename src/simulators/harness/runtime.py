@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.model.exchange import Model, RemoteModel
+from simulators.harness.model.source import Model
 from simulators.harness.system import files, http
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.clock import Clock, Ids
@@ -78,6 +78,8 @@ class Runtime:
                 self.check_url(base_url)
             except ValueError as error:
                 raise Fatal(f"cannot use the base URL: {error}") from None
+            from simulators.harness.model.remote import RemoteModel
+
             return RemoteModel(wire, base_url, self.recorder if self.env.get("SIM_SCOPE") else None)
         from simulators.engine.player import Player
         from simulators.harness.model.scripted import ScriptedModel

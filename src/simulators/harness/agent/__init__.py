@@ -1,0 +1,1 @@
+"""The loop that takes a turn, and the decisions that it leaves to a dialect. It never knows which CLI it is."""

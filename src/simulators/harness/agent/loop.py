@@ -1,29 +1,32 @@
-"""The agent loop. It owns sequencing and cancellation, and never knows which CLI it is."""
+"""The agent loop. It owns sequencing and cancellation."""
 
 from _thread import allocate_lock
 from collections.abc import Sequence
 from itertools import count
 from typing import Generic
 
-from simulators.conversation import Message, Reply
-from simulators.harness.agent.dialect import Dialect, Ending, Rejected, Returns, TurnOver, Use
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.conversation import Message, Reply, Returns
+from simulators.harness.agent.dialect import Dialect, UseT
+from simulators.harness.agent.endings import Ended, Ending, Overruled, TurnOver
+from simulators.harness.agent.tool_use import Rejected
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.system import parallel
 from simulators.harness.system.cancel import Interrupted
 
 
-class Agent(Generic[Use]):
+class Agent(Generic[UseT]):
     """`run_turn` blocks its own thread, while `steer` and the runtime's `cancel` can come from any other."""
 
-    def __init__(self, dialect: Dialect[Use]) -> None:
+    def __init__(self, dialect: Dialect[UseT]) -> None:
         self._dialect = dialect
         self._runtime = dialect.runtime
         self._cancel = dialect.runtime.cancel
         self._lock = allocate_lock()
         self._steering: list[Message] | None = None
         self._exchange: Exchange | None = None
-        self._uses: list[Use] = []
-        self._unreported: list[Use] = []
+        self._uses: list[UseT] = []
+        self._unreported: list[UseT] = []
 
     def steer(self, message: Message) -> bool:
         """Add a message to the running turn; False when there is none."""
@@ -41,7 +44,7 @@ class Agent(Generic[Use]):
             return over.ending
         except Interrupted:
             self._dialect.on_interrupt(self._exchange, self._uses, self._unreported)
-            return Ending("interrupted")
+            return Ending(Ended.INTERRUPTED)
         finally:
             with self._lock:
                 self._steering = None
@@ -54,10 +57,10 @@ class Agent(Generic[Use]):
             if reply.calls:
                 self._run_calls(reply, exchange)
             elif not self._dialect.on_stop(reply):
-                return Ending("completed")
+                return Ending(Ended.COMPLETED)
             self._take_steering()
         return Ending(
-            "step_limit",
+            Ended.STEP_LIMIT,
             f"sim: the turn has not ended after {self._runtime.max_steps} steps. "
             "If that is meant, raise `harness.max_steps` in the scenario, or SIM_MAX_STEPS.",
         )
@@ -88,16 +91,18 @@ class Agent(Generic[Use]):
         try:
             for event in exchange.events(self._cancel):
                 self._dialect.on_event(event, exchange)
+        except Overruled as overruled:
+            return overruled.instead(exchange)
         except ModelError as error:
             if (outcome := self._dialect.on_failure(error, exchange, attempt)) is None:
-                raise TurnOver("failed", str(error), error) from None
+                raise TurnOver(Ended.FAILED, str(error), error) from None
             return outcome
         return exchange.reply
 
     def _run_calls(self, reply: Reply, exchange: Exchange | None) -> None:
         self._uses = uses = [self._dialect.use(call) for call in reply.calls]
         self._unreported = list(uses)
-        scripted: dict[Use, Returns] = {}
+        scripted: dict[UseT, Returns] = {}
         if exchange:
             scripted = {use: Returns.of(given) for use, given in zip(uses, exchange.returns, strict=False) if given}
             for use, is_vouched in zip(uses, self._dialect.model.vouched(reply.calls, exchange.headers), strict=True):
@@ -105,14 +110,15 @@ class Agent(Generic[Use]):
         for batch in self._dialect.batches(uses):
             self._run_batch(batch, scripted)
         self._uses = []
-        self._dialect.on_results(uses)
+        if (seconds := self._dialect.on_results(uses)) is not None:
+            self._dialect.model.back_off(seconds, self._cancel)
         self._runtime.console.reached("tool")
 
-    def _run_batch(self, batch: Sequence[Use], scripted: dict[Use, Returns]) -> None:
+    def _run_batch(self, batch: Sequence[UseT], scripted: dict[UseT, Returns]) -> None:
         """Only the tools themselves run together. All else goes in call order, so that the output never varies."""
         rejections = {use: rejection for use in batch if (rejection := self._admit(use))}
 
-        def perform(use: Use) -> None:
+        def perform(use: UseT) -> None:
             if use not in rejections and not use.dry:
                 use.run()
 
@@ -128,7 +134,7 @@ class Agent(Generic[Use]):
             self._record(use, rejection)
             use.report()
 
-    def _admit(self, use: Use) -> Rejected | None:
+    def _admit(self, use: UseT) -> Rejected | None:
         self._cancel.check()
         try:
             use.check()
@@ -139,14 +145,14 @@ class Agent(Generic[Use]):
         use.begin()
         return None
 
-    def _record(self, use: Use, rejection: Rejected | None) -> None:
+    def _record(self, use: UseT, rejection: Rejected | None) -> None:
         call = use.call
         denied_by = rejection.denied_by if rejection else ""
         self._runtime.recorder.write(
             "tool",
             {
                 "id": call.id,
-                "name": f"{call.namespace}__{call.name}" if call.namespace else call.name,
+                "name": use.full_name,
                 "args": {"input": call.arguments} if call.freeform and not use.args else use.args,
                 "denied": bool(denied_by),
                 "denied_by": denied_by,

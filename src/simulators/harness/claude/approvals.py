@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.agent.dialect import Rejected
+from simulators.harness.agent.tool_use import Decider, Rejected
 from simulators.harness.claude import permission_updates, policy, prompts, tools
 from simulators.harness.claude.policy import Decision
 from simulators.harness.formats import lenient
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from simulators.harness.claude.calls import Use
     from simulators.harness.claude.hook_answers import Verdict
 
-Decider = Literal["rule", "mode", "hook", "host", "nobody"]
 
 REMINDER_SECONDS = 6
 _PROMPTING = "permission_prompt"
@@ -84,7 +83,7 @@ def settle(use: Use, hooks: Verdict) -> None:
 def record(use: Use, is_allowed: bool, by: Decider) -> None:
     source = "user_reject" if by == "host" and not is_allowed else _SOURCES.get(by, "config")
     use.meta["permission_decision"] = {"decision": "accept" if is_allowed else "reject", "source": source}
-    use.app.runtime.recorder.write("approval", {"id": use.call.id, "name": use.name, "allowed": is_allowed, "by": by})
+    use.record_approval(is_allowed, by, use.name)
 
 
 def ask_hooks(use: Use, question: Decision) -> Ruling | None:

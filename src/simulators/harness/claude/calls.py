@@ -6,8 +6,9 @@ import json
 import re
 from typing import TYPE_CHECKING, Literal, NoReturn
 
-from simulators.conversation import Call, Json, JsonObject
-from simulators.harness.agent.dialect import Rejected, Returns, ToolUse, TurnOver
+from simulators.conversation import Call, Json, JsonObject, Returns
+from simulators.harness.agent.endings import TurnOver
+from simulators.harness.agent.tool_use import Rejected, ToolUse
 from simulators.harness.claude import approvals, prompts, tools
 from simulators.harness.formats import lenient
 
@@ -38,7 +39,7 @@ class Use(ToolUse):
     is_read_only = False
 
     def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(call)
+        super().__init__(call, dialogue.runtime.recorder)
         self.dialogue = dialogue
         self.app = dialogue.app
         self.name = tools.canonical(call.name)

@@ -9,7 +9,8 @@ from simulators.clients.claude import COMPACTION_PROMPT
 from simulators.conversation import JsonObject, Message, Request, Text, count_tokens
 from simulators.harness.claude import failures, lifecycle, prompts
 from simulators.harness.claude.transcript import Transcript
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 
 if TYPE_CHECKING:
     from simulators.harness.claude.hook_answers import Verdict

@@ -17,13 +17,15 @@ from simulators.conversation import (
     Text,
     Usage,
 )
-from simulators.harness.agent.dialect import Dialect, TurnOver
+from simulators.harness.agent.dialect import Dialect
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.claude import models, prompts, requests, tools
 from simulators.harness.claude.app import App
 from simulators.harness.claude.replies import Incoming
 from simulators.harness.claude.transcript import Transcript
 from simulators.harness.claude.turn import Turn
-from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness.claude import flags, models
-from simulators.harness.model.exchange import ModelError
+from simulators.harness.model.errors import ModelError
 
 if TYPE_CHECKING:
     from simulators.harness.claude.dialogue import Dialogue

@@ -8,7 +8,7 @@ from threading import Timer
 from typing import TYPE_CHECKING, ClassVar
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.claude import approvals, lifecycle, tasks
 from simulators.harness.claude.app import App
 from simulators.harness.claude.approvals import Approver, Ruling

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.claude import models, objections, plugins, prompts, tools, transcript, turn
 from simulators.harness.claude.app import App
@@ -16,7 +16,8 @@ from simulators.harness.claude.dialogue import Dialogue
 from simulators.harness.claude.models import Ledger
 from simulators.harness.claude.turn import Turn
 from simulators.harness.formats import lenient
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.system.cancel import Interrupted
 from simulators.harness.system.errors import Exit
 

@@ -4,8 +4,7 @@ import os
 import shlex
 
 from simulators import seeded
-from simulators.conversation import Json, JsonObject
-from simulators.harness.agent.dialect import Returns
+from simulators.conversation import Json, JsonObject, Returns
 from simulators.harness.claude import policy, shell_policy, shell_syntax
 from simulators.harness.claude.calls import Use
 from simulators.harness.claude.child import MOST_PRINTED_GB, MOST_SAVED, Shell

@@ -5,7 +5,7 @@ import os
 from simulators import seeded
 from simulators.clients.claude import HAND_BACK
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, ReplyBlock, Text, Usage
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.claude import models, prompts, rules, tools
 from simulators.harness.claude.calls import Use

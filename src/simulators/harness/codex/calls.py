@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.agent.dialect import Rejected, Returns, ToolUse
+from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
+from simulators.harness.agent.tool_use import Rejected, ToolUse
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.policy import Decision
@@ -25,7 +25,7 @@ class Use(ToolUse):
     declined = "rejected by user"
 
     def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(call)
+        super().__init__(call, dialogue.runtime.recorder)
         self.dialogue = dialogue
         self.item: Item | None = None
         """Set once the caller has been shown the call."""
@@ -106,9 +106,9 @@ class Use(ToolUse):
         if decision is None:
             return
         if decision.action != "ask":
-            self._record_approval(decision.action == "allow", decision.by)
+            self.record_approval(decision.action == "allow", decision.by)
         elif self.approval_keys() <= self.dialogue.policy.approved:
-            self._record_approval(True, "host")
+            self.record_approval(True, "host")
         else:
             self._seek_approval()
         if decision.action == "refuse":
@@ -183,7 +183,7 @@ class Use(ToolUse):
         fields = {"tool_name": self.names[0], "tool_input": self.approval_input()}
         answers = self._fire("PermissionRequest", fields, self.names)
         if answers.blocks or any(answer.allows for answer in answers):
-            self._record_approval(not answers.blocks, "hook")
+            self.record_approval(not answers.blocks, "hook")
             if answers.blocks:
                 self.ruling = Ruling("decline")
                 raise Rejected(self.refused(answers.blocks[0].reason), "hook")
@@ -195,18 +195,13 @@ class Use(ToolUse):
         self.is_asking, self.ruling = True, Ruling("cancel")
         self.begin()
         self.ruling = ruling = self.dialogue.listener.approves(self)
-        self._record_approval(bool(ruling and ruling.decision == "accept"), "host" if ruling else "nobody")
+        self.record_approval(bool(ruling and ruling.decision == "accept"), "host" if ruling else "nobody")
         if ruling is None:
             raise Rejected(self.refused(self.nobody_to_ask), "mode")
         if ruling.decision == "cancel":
             raise Interrupted
         if ruling.decision != "accept":
             raise Rejected(self.refused(ruling.why or self.declined), "host")
-
-    def _record_approval(self, allowed: bool, by: str) -> None:
-        call = self.call
-        name = f"{call.namespace}__{call.name}" if call.namespace else call.name
-        self.dialogue.runtime.recorder.write("approval", {"id": call.id, "name": name, "allowed": allowed, "by": by})
 
 
 class CommandTextUse(Use):

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 from simulators.clients.codex import COMPACTION_PROMPT, SUMMARY_PREFIX
 from simulators.conversation import JsonObject, Reply, Usage, compact_json, count_tokens
-from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.codex import prompts
 from simulators.harness.codex.config import BUILT_IN_PROVIDER
 from simulators.harness.codex.dialogue import Sampling
 from simulators.harness.codex.listener import Item
 from simulators.harness.codex.models import ModelInfo
 from simulators.harness.codex.transcript import is_prompt
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.system.cancel import Interrupted
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Failure, Json, JsonObject, Reply, Request, Usage
-from simulators.harness.agent.dialect import Dialect, TurnOver
+from simulators.harness.agent.dialect import Dialect
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.codex import failures, prompts
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.hook_answers import Answers
@@ -18,7 +19,8 @@ from simulators.harness.codex.policy import Policy
 from simulators.harness.codex.replies import Incoming
 from simulators.harness.codex.requests import Requests
 from simulators.harness.codex.transcript import Thread, usage_fields
-from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.runtime import Runtime
 from simulators.wires.responses import WIRE
 
@@ -140,13 +142,14 @@ class Dialogue(Dialect["Use"]):
     def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
         return [list(batch) for _, batch in groupby(uses, key=lambda use: use.runs_alongside or id(use))]
 
-    def on_results(self, uses: Sequence[Use]) -> None:
+    def on_results(self, uses: Sequence[Use]) -> float | None:
         self.thread.add(*(use.result() for use in uses), *self.mail)
         self.mail.clear()
         self.settle()
         if self._sampling and self._broken_off:
             failure, self._broken_off = self._broken_off, None
-            self.model.back_off(self._sampling.failed(*failure), self.runtime.cancel)
+            return self._sampling.failed(*failure)
+        return None
 
     def settle(self) -> None:
         """Once a reply has been acted on: commands that have since exited are reported, and its usage counts."""

@@ -1,7 +1,7 @@
 """What a failed request is called, and whether it is tried again."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.model.exchange import ModelError
+from simulators.harness.model.errors import ModelError
 from simulators.harness.runtime import Runtime
 
 CONTEXT_FULL = (

@@ -6,8 +6,8 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, Json, JsonObject
-from simulators.harness.agent.dialect import Rejected, Returns
+from simulators.conversation import Call, Json, JsonObject, Returns
+from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import patch, shapes, tools
 from simulators.harness.codex.calls import CommandTextUse
 from simulators.harness.codex.listener import Item

@@ -1,6 +1,6 @@
 """The terminal mode: codex's `Chat`, and what it draws on the shared screen."""
 
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.codex import cautions, prompts
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.config import Client, Config

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from simulators.clients.codex import REVIEWER
 from simulators.conversation import JsonObject, Request, compact_json
-from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.config import BUILT_IN_PROVIDER, Client, Config
 from simulators.harness.codex.models import ModelInfo

@@ -6,8 +6,8 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.clients.codex import callable_name
-from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.agent.dialect import Rejected, Returns
+from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
+from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.listener import Item, Listener
 from simulators.harness.codex.policy import Decision

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from simulators.conversation import KILLED_BY, Call, Json, JsonObject
-from simulators.harness.agent.dialect import Rejected, Returns
+from simulators.conversation import KILLED_BY, Call, Json, JsonObject, Returns
+from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import shapes, tools
 from simulators.harness.codex.calls import CommandTextUse, Use
 from simulators.harness.codex.child import Command, Printed, printed

@@ -7,7 +7,8 @@ Newer models have the `collaboration` tools, where agents have paths and write t
 from __future__ import annotations
 
 from simulators.conversation import Call, JsonObject, Message, compact_json
-from simulators.harness.agent.dialect import Ending, Rejected, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import prompts
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue

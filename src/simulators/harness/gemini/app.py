@@ -16,7 +16,9 @@ from simulators.harness.gemini.policy import Policy
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.tools import BUILT_IN, Declaration
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.model.exchange import Exchange, Model, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
+from simulators.harness.model.source import Model
 from simulators.harness.system import files
 from simulators.wires.google import WIRE
 

@@ -6,8 +6,8 @@ import os
 from typing import TYPE_CHECKING, Literal
 
 from simulators.clients.gemini import REWRITTEN
-from simulators.conversation import Call, JsonObject, Result, compact_json
-from simulators.harness.agent.dialect import Rejected, Returns, ToolUse
+from simulators.conversation import Call, JsonObject, Result, Returns, compact_json
+from simulators.harness.agent.tool_use import Rejected, ToolUse
 from simulators.harness.formats import lenient
 from simulators.harness.gemini import policy, prompts, titles
 from simulators.harness.gemini.tools import FORMER_NAMES, Declaration, Outcome, schema_problem
@@ -36,7 +36,7 @@ class Use(ToolUse):
     """The argument that names a place whose GEMINI.md files come with the result."""
 
     def __init__(self, dialogue: Dialogue, call: Call, tool: Declaration) -> None:
-        super().__init__(call)
+        super().__init__(call, dialogue.runtime.recorder)
         self.dialogue = dialogue
         self.app = dialogue.app
         self.runtime = dialogue.runtime
@@ -98,7 +98,7 @@ class Use(ToolUse):
         is_known = name in self.app.known_tools
         if name not in self.dialogue.tools and (is_known or not self.dry):
             if is_known:
-                self._record_approval(False, "mode")
+                self.record_approval(False, "mode")
             message = f'Tool "{name}" not found.{_suggestion(name, list(self.dialogue.tools))}'
             raise Refusal("tool_not_registered", message, "mode" if is_known else "")
         self._check_arguments()
@@ -106,7 +106,7 @@ class Use(ToolUse):
     def before(self) -> None:
         answer = self.dialogue.fire_for_tool("BeforeTool", self.hook_fields())
         if answer.stops or answer.blocks:
-            self._record_approval(False, "hook")
+            self.record_approval(False, "hook")
             if answer.stops:
                 raise Refusal("stop_execution", f"Agent execution stopped by hook: {answer.reason}", "hook")
             raise Refusal("policy_violation", f"Tool execution blocked: {answer.reason}", "hook")
@@ -125,7 +125,7 @@ class Use(ToolUse):
             self._ask()
             return
         self._allowed = rule.decision == policy.ALLOW
-        self._record_approval(self._allowed, "nobody" if rule.decision == policy.ASK else by)
+        self.record_approval(self._allowed, "nobody" if rule.decision == policy.ASK else by)
         if not self._allowed:
             raise Refusal("policy_violation", f"Tool execution denied by policy. {rule.message}".rstrip(), by)
 
@@ -228,12 +228,7 @@ class Use(ToolUse):
             self.dialogue.listener.approve(self, details)
             self._allowed = True
         finally:
-            self._record_approval(self._allowed, "host" if self.app.config.is_attended else "nobody")
-
-    def _record_approval(self, allowed: bool, by: str) -> None:
-        self.runtime.recorder.write(
-            "approval", {"id": self.call.id, "name": self.call.name, "allowed": allowed, "by": by}
-        )
+            self.record_approval(self._allowed, "host" if self.app.config.is_attended else "nobody")
 
 
 def _suggestion(name: str, known: list[str]) -> str:

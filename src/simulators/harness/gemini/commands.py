@@ -10,7 +10,7 @@ from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini import app, asides, auth, flags, saved
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.transcript import Transcript, project_folder
-from simulators.harness.model.exchange import ModelError
+from simulators.harness.model.errors import ModelError
 
 _LONGEST_TITLE = 100
 _AGES = (("day", 86_400), ("hour", 3_600), ("minute", 60))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from simulators.clients.gemini import TOOLS_DONE
 from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Request, Text, Thought, Usage
-from simulators.harness.agent.dialect import Dialect, TurnOver
+from simulators.harness.agent.dialect import Dialect
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.formats import lenient
 from simulators.harness.gemini import auth, failures, models, prompts
 from simulators.harness.gemini.app import App
@@ -17,7 +18,8 @@ from simulators.harness.gemini.failures import InvalidReply
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.tools import Declaration
 from simulators.harness.gemini.transcript import Transcript
-from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.calls import Refusal, Use

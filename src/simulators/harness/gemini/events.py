@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject
-from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.gemini.config import Config
 from simulators.harness.gemini.failures import Retry, Stop
 from simulators.harness.gemini.stats import Stats

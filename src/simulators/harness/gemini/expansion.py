@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
-from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.formats import lenient
 from simulators.harness.gemini import policy, shell
 from simulators.harness.gemini.app import App

@@ -4,10 +4,10 @@ import json
 import re
 
 from simulators.conversation import KILLED_BY, Failure, JsonObject, Reply, Thought, compact_json
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.config import BAD_INPUT, Config
-from simulators.harness.model.exchange import ModelError
+from simulators.harness.model.errors import ModelError
 from simulators.harness.services.hooks import json_object
 from simulators.wires.errors import read_error
 

@@ -7,8 +7,7 @@ from abc import abstractmethod
 from binascii import b2a_base64
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Image, JsonObject
-from simulators.harness.agent.dialect import Returns
+from simulators.conversation import Image, JsonObject, Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.ignores import Ignores
 from simulators.harness.gemini.replacing import placeholders, replaced

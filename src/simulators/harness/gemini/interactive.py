@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from simulators.conversation import JsonObject, Message, Text
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.formats import lenient
 from simulators.harness.gemini import expansion, failures
 from simulators.harness.gemini.app import App

@@ -3,7 +3,7 @@
 import os
 
 from simulators.conversation import Message
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.gemini import auth, events, failures, flags

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from simulators.conversation import JsonObject, Tool, compact_json
-from simulators.harness.agent.dialect import Returns
+from simulators.conversation import JsonObject, Returns, Tool, compact_json
 from simulators.harness.formats import lenient
 from simulators.harness.gemini import flags
 from simulators.harness.gemini.calls import Use

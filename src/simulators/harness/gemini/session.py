@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, Call, Message, Reply, Text, text_of
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.gemini import failures, models, prompts
 from simulators.harness.gemini.app import App
 from simulators.harness.gemini.dialogue import NO_REPLY, Dialogue, Overruled
 from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.loops import FEEDBACK, LoopDetector
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.system.cancel import Cancel, Interrupted
 
 if TYPE_CHECKING:

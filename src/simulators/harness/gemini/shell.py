@@ -3,8 +3,7 @@
 import os
 
 from simulators import seeded
-from simulators.conversation import JsonObject
-from simulators.harness.agent.dialect import Returns
+from simulators.conversation import JsonObject, Returns
 from simulators.harness.gemini.calls import Invalid, Use
 from simulators.harness.gemini.events import without_ansi
 from simulators.harness.gemini.shell_syntax import CommandLine

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Message, Reply, Text
-from simulators.harness.agent.dialect import TurnOver
+from simulators.harness.agent.endings import TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.formats import globs, lenient
 from simulators.harness.gemini import models

@@ -1,16 +1,11 @@
-"""The model, as the loop sees it. It is a scenario played in this process, or a provider over HTTP.
-
-Both forms hand over the same bytes, so everything above them behaves alike with either.
-"""
+"""One request, and the reading of its reply."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from simulators.conversation import (
     FAKE_HEADER,
-    PROVIDER_HEADER,
-    Call,
     Failure,
     Json,
     JsonObject,
@@ -18,81 +13,21 @@ from simulators.conversation import (
     Reply,
     Request,
 )
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.source import Model
 from simulators.harness.system import http
 from simulators.harness.system.cancel import Cancel
-from simulators.harness.system.recorder import Recorder
 from simulators.wires import sse
-from simulators.wires.base import Progress, StreamFailed, Wire
+from simulators.wires.base import Progress, StreamFailed
 from simulators.wires.errors import read_error
 
 _TOO_EARLY = Failure(0, "the stream ended before the reply was complete")
-
-
-class ModelError(Exception):
-    """A request that gave no whole reply.
-
-    `kind` is `status` (an HTTP error), `stream` (an error event after the 200), `truncated` (a clean end, too
-    early), `connection` (refused, dropped or reset) or `garbage` (something that does not parse).
-    """
-
-    def __init__(self, kind: str, failure: Failure, text: str = "") -> None:
-        super().__init__(failure.message)
-        self.kind = kind
-        self.failure = failure
-        """With status 0 when the provider reported nothing; with the response's headers for `status`."""
-        self.text = text
-        """The body of an HTTP error, or the last document of any other answer, as it came."""
 
 
 class Event(NamedTuple):
     data: JsonObject
     """As the wire has it; the whole response when the request does not stream."""
     progress: list[Progress]
-
-
-class Model:
-    def __init__(self, wire: Wire, url: str) -> None:
-        self.wire = wire
-        self.url = url.rstrip("/")
-        self.is_ours = False
-        """A scenario is answering, here or in our own provider."""
-
-    def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
-        raise NotImplementedError
-
-    def vouched(self, calls: Sequence[Call], headers: Mapping[str, str]) -> list[bool]:
-        """For each call of a reply, whether it may really run unless its id says otherwise. See `permits`."""
-        return [True] * len(calls)
-
-    def back_off(self, seconds: float, cancel: Cancel) -> None:
-        """Wait before a retry. A scenario has nothing to recover from, so there the wait is only reported."""
-        cancel.wait(0 if self.is_ours else seconds)
-
-
-class RemoteModel(Model):
-    def __init__(self, wire: Wire, url: str, scope: Recorder | None = None) -> None:
-        """`scope` reaches the provider past any gateway."""
-        super().__init__(wire, url)
-        self._scope = scope
-        self.is_ours = scope is not None
-
-    def vouched(self, calls: Sequence[Call], headers: Mapping[str, str]) -> list[bool]:
-        if all(call.dry for call in calls) or not self.is_ours:
-            return super().vouched(calls, headers)
-        from simulators import permits
-
-        asked = permits.fingerprints(calls)
-        if PROVIDER_HEADER in headers:
-            allowed = permits.read_header(headers[PROVIDER_HEADER], asked)
-        else:
-            allowed = self._scope.vouched(asked) if self._scope else asked
-        return [mark in allowed for mark in asked]
-
-    def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
-        headers = {"content-type": "application/json", **request.headers}
-        response = http.send("POST", self.url + path, headers, json.dumps(body).encode(), cancel)
-        self.is_ours |= PROVIDER_HEADER in response.headers
-        return response
 
 
 class Exchange:
@@ -155,7 +90,7 @@ class Exchange:
                 response.close()
         except OSError as error:
             if not self._reader.finished:
-                raise ModelError("connection", Failure(0, error.strerror or str(error))) from error
+                raise ModelError.of_socket(error) from error
 
 
 def _status_error(response: http.Response) -> ModelError:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from simulators import clients
 from simulators.conversation import JsonObject, Request
 from simulators.engine.player import Player
-from simulators.harness.model.exchange import Model
+from simulators.harness.model.source import Model
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.http import Response
 from simulators.playback import Cut, Data, Head, Pause, Playback, Step

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.claude import local, models, objections, prompts
 from simulators.harness.claude.app import App
 from simulators.harness.claude.control import backlog

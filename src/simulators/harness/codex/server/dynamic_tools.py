@@ -2,8 +2,7 @@
 
 import re
 
-from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.agent.dialect import Returns
+from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.codex import shapes
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue

@@ -6,7 +6,8 @@ from simulators.harness.codex.calls import Use
 from simulators.harness.codex.dialogue import Dialogue
 from simulators.harness.codex.listener import Item, Ruling
 from simulators.harness.codex.server.audience import Audience
-from simulators.harness.model.exchange import Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 
 _ATTEMPTS = 3
 _ASSESSMENT = {

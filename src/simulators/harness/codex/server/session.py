@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 
 from simulators.conversation import Call, Failure, Message, Reply
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.agent.loop import Agent
 from simulators.harness.codex.calls import Use
 from simulators.harness.codex.config import Config
@@ -14,7 +14,8 @@ from simulators.harness.codex.server.audience import Audience
 from simulators.harness.codex.server.reporter import Reporter
 from simulators.harness.codex.session import Session
 from simulators.harness.codex.transcript import Thread
-from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.system.cancel import Cancel
 
 _STEERED = "steered"

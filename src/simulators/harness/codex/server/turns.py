@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ending
 from simulators.harness.codex import cautions
 from simulators.harness.codex.config import Config
 from simulators.harness.codex.prompts import Prompt

@@ -19,7 +19,7 @@ from simulators.harness.gemini.events import Listener
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.stats import Stats
 from simulators.harness.gemini.transcript import Transcript, project_folder
-from simulators.harness.model.exchange import Model
+from simulators.harness.model.source import Model
 
 
 class Opener:

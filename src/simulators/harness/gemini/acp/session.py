@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Text, text_of
-from simulators.harness.agent.dialect import Ending, TurnOver
+from simulators.harness.agent.endings import Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import RequestFailed
@@ -19,7 +19,8 @@ from simulators.harness.gemini.dialogue import NO_REPLY
 from simulators.harness.gemini.hooks import Answer
 from simulators.harness.gemini.session import Session
 from simulators.harness.gemini.tools import SHELL, Outcome
-from simulators.harness.model.exchange import Event, Exchange, ModelError
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.system.cancel import Interrupted
 
 _COUNTS = {

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import ClassVar
 
-from simulators.harness.agent.dialect import Ending
+from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.runtime import Runtime
 from simulators.harness.services.host import HostGone
 from simulators.harness.services.terminal.screen import Screen
@@ -75,29 +75,29 @@ def _obey(runtime: Runtime, screen: Screen, chat: Chat, line: str) -> bool:
     if not line or command == "/exit":
         return not line
     runtime.recorder.write("stdin", {"text": f"{line}\n"})
-    ending = Ending("interrupted")
+    ending = Ending(Ended.INTERRUPTED)
     with screen.keyboard.watching(runtime.cancel), suppress(Interrupted):
         ending = _act(screen, chat, command, rest.strip()) or chat.take_turn(line)
     runtime.cancel.clear_interrupt()
     if runtime.cancel.signal:
         return False
-    if ending.reason == "interrupted":
+    if ending.reason == Ended.INTERRUPTED:
         screen.notice("Interrupted.")
-    elif ending.reason != "completed" and ending.message:
+    elif ending.reason != Ended.COMPLETED and ending.message:
         screen.error(ending.message)
     return True
 
 
 def _act(screen: Screen, chat: Chat, command: str, argument: str) -> Ending | None:
     """None: it is a prompt, or a command that stands for one. A path such as /etc/hosts is no command."""
-    ending = Ending("completed")
+    ending = Ending(Ended.COMPLETED)
     if command == "/help":
         screen.help()
     elif command == "/clear":
         chat.clear()
         screen.notice("Cleared the conversation.")
     elif command == "/compact":
-        if (ending := chat.compact(argument)).reason == "completed":
+        if (ending := chat.compact(argument)).reason == Ended.COMPLETED:
             screen.notice("Compacted the conversation.")
     elif re.fullmatch(r"/[\w:-]+", command) and not chat.has_command(command[1:]):
         screen.error(f"Unknown command: {command}")
