@@ -79,6 +79,8 @@ class Answer(NamedTuple):
     """For jitter."""
     nearest: Nearest | None = None
     """When no rule applies."""
+    warnings: Sequence[str] = ()
+    """Signs that the test does not test what its author thinks. Unlike a miss, they change no reply."""
 
     def missed(self, message: str) -> "Answer":
         failure = Failure(400, f"sim: {message}", code="scenario_miss")

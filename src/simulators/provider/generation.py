@@ -51,6 +51,8 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
         return await passthrough.relay(visit, visit.target)
     if answer.miss:
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
+    for warning in answer.warnings:
+        visit.warn(warning)
     if not answer.fault:
         _account_for(visit, answer, expanded=request.body)
     if (answer.situation.cli or FAKE_HEADER in visit.headers) and (calls := answer.reply.calls):

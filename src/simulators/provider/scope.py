@@ -58,6 +58,7 @@ class Scope:
         self.responses = ResponseStore()
         self.threads = ThreadStore()
         self.misses: dict[str, None] = {}
+        self.warnings: dict[str, None] = {}
         self.totals = Counter[str]()
         self.requests_by_wire = Counter[str]()
         self.started = time.monotonic()
@@ -85,6 +86,10 @@ class Scope:
     def note_miss(self, message: str, secrets: list[str]) -> None:
         if len(self.misses) < _MOST_MISSES:
             self.misses[redact(message, secrets)] = None
+
+    def note_warning(self, message: str, secrets: list[str]) -> None:
+        if len(self.warnings) < _MOST_MISSES:
+            self.warnings[redact(message, secrets)] = None
 
     def announce(self, entry: Entry) -> None:
         """A record is complete."""

@@ -15,6 +15,7 @@ from simulators.provider.delivery import Delivery
 from simulators.provider.exchange import Exchange
 from simulators.provider.scope import Scope
 from simulators.provider.trace import Trace
+from simulators.redaction import secrets_in
 from simulators.seeded import EPOCH, digest
 from simulators.wires.base import Wire
 from simulators.wires.fields import Fields
@@ -56,6 +57,10 @@ class Visit:
         self._entry, self._kind = Exchange(kind, self.notes, self.headers, self.raw, self.trace, known), kind
         self._journal = self.scope.journal
         self._journal.add(self._entry)
+
+    def warn(self, message: str) -> None:
+        self.notes["warnings"] = [*self.notes.get("warnings", ()), message]
+        self.scope.note_warning(message, [*self.keys, *secrets_in(self.headers)])
 
     async def queue(self) -> None:
         """Let the rest of a burst arrive first, so that no paced reply is late by the work done for those before it."""
