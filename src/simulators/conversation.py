@@ -50,6 +50,17 @@ class Image(NamedTuple):
     """Base64 data, or a URL."""
 
 
+class Attachment(NamedTuple):
+    """A file that is not a picture: a document, audio or video."""
+
+    media_type: str
+    source: str
+    """Base64 data, a URL, or the id of an upload. Empty when the request holds the document as text."""
+    text: str = ""
+    """What a document of plain text says."""
+    name: str = ""
+
+
 class Call(NamedTuple):
     id: str
     name: str
@@ -80,9 +91,10 @@ class Result(NamedTuple):
     is_error: bool = False
     name: str = ""
     images: Sequence[Image] = ()
+    attachments: Sequence[Attachment] = ()
 
 
-Block = Text | Thought | Image | Call | Result
+Block = Text | Thought | Image | Attachment | Call | Result
 ReplyBlock = Text | Thought | Call
 
 

@@ -1,6 +1,6 @@
 """Images on the wires that carry them as URLs."""
 
-from simulators.conversation import Image
+from simulators.conversation import Attachment, Image
 
 
 def from_url(url: str) -> Image:
@@ -10,5 +10,5 @@ def from_url(url: str) -> Image:
     return Image("", url)
 
 
-def to_url(image: Image) -> str:
+def to_url(image: Image | Attachment) -> str:
     return f"data:{image.media_type};base64,{image.source}" if image.media_type else image.source

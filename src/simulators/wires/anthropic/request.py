@@ -1,6 +1,7 @@
 """Messages requests, read and written."""
 
 from simulators.conversation import (
+    Attachment,
     Block,
     Call,
     Image,
@@ -131,5 +132,6 @@ def write_block(block: Block) -> JsonObject:
             return {"type": "tool_result", "tool_use_id": block.call_id, "content": content, "is_error": block.is_error}
         case Thought():
             return {"type": "thinking", "thinking": block.text, "signature": block.signature}
-        case Image():
-            return {"type": "image", "source": {"type": "base64", "media_type": block.media_type, "data": block.source}}
+        case Image() | Attachment():
+            source = {"type": "base64", "media_type": block.media_type, "data": block.source}
+            return {"type": "image" if isinstance(block, Image) else "document", "source": source}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from simulators.conversation import (
+    Attachment,
     Block,
     Call,
     Image,
@@ -148,5 +149,5 @@ def write_part(block: Block) -> JsonObject:
             response = {"error" if block.is_error else "output": block.text}
             answer = ({"id": block.call_id} if block.call_id else {}) | {"name": block.name, "response": response}
             return {"functionResponse": answer}
-        case Image():
+        case Image() | Attachment():
             return {"inlineData": {"mimeType": block.media_type, "data": block.source}}

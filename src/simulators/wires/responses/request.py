@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from simulators.conversation import (
+    Attachment,
     Block,
     Call,
     Image,
@@ -144,7 +145,7 @@ def write_items(messages: Sequence[Message]) -> list[JsonObject]:
         role = "developer" if message.role == "system" else message.role
         content: list[JsonObject] | None = None
         for block in message.blocks:
-            if isinstance(block, Text | Image):
+            if isinstance(block, Text | Image | Attachment):
                 if content is None:
                     items.append({"type": "message", "role": role, "content": (content := [])})
                 content.append(_write_part(block, role))
@@ -162,7 +163,9 @@ def write_items(messages: Sequence[Message]) -> list[JsonObject]:
     return items
 
 
-def _write_part(block: Text | Image, role: str) -> JsonObject:
+def _write_part(block: Text | Image | Attachment, role: str) -> JsonObject:
+    if isinstance(block, Attachment):
+        return {"type": "input_file", "filename": block.name, "file_data": images.to_url(block)}
     if isinstance(block, Image):
         return {"type": "input_image", "image_url": images.to_url(block)}
     if role == "assistant":
