@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from simulators.harness.gemini import setup
-from simulators.harness.gemini.shell_syntax import CommandLine
+from simulators.harness.gemini.policy.shell_syntax import CommandLine
 
 SETTINGS = "home/.gemini/settings.json"
 ECHO_RESULT = {"say": "<{{ result }}>"}

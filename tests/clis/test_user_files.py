@@ -203,7 +203,8 @@ def test_setting_up_and_an_ordinary_start_import_no_parser(fake):
         from simulators.harness import NAMES, setup
         for cli in NAMES:
             setup.of(cli).configure(sys.argv[1], "http://127.0.0.1:9", "dummy", sys.argv[1])
-            __import__(f"simulators.harness.{cli}.main"), __import__(f"simulators.harness.{cli}.toolbox")
+            __import__(f"simulators.harness.{cli}.main")
+            __import__(f"simulators.harness.{cli}.{'tools.' * (cli == 'gemini')}toolbox")
         print(*{"yaml", "tomlkit", "pathspec"} & set(sys.modules))
     """
     assert real.succeed([sys.executable, "-c", program, fake.home]) == "\n"

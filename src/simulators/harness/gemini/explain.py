@@ -5,10 +5,10 @@ import os
 from simulators.conversation import JsonObject
 from simulators.harness.explanation import Explanation, unheeded
 from simulators.harness.formats import lenient
-from simulators.harness.gemini import flags
-from simulators.harness.gemini.config import Config
-from simulators.harness.gemini.hooks import Answer, Hooks
-from simulators.harness.gemini.transcript import project_folder
+from simulators.harness.gemini.hooks.runner import Answer, Hooks
+from simulators.harness.gemini.settings import flags
+from simulators.harness.gemini.settings.config import Config
+from simulators.harness.gemini.store.transcript import project_folder
 from simulators.harness.runtime import Runtime
 
 # The same events can stop the agent.

@@ -6,12 +6,14 @@ from simulators.conversation import Message
 from simulators.harness.agent.endings import Ending
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
-from simulators.harness.gemini import auth, events, failures, flags
-from simulators.harness.gemini.app import App, connect
-from simulators.harness.gemini.config import BAD_INPUT, Config
-from simulators.harness.gemini.session import Session
-from simulators.harness.gemini.stats import Stats
-from simulators.harness.gemini.transcript import Transcript, project_folder
+from simulators.harness.gemini.conversation import failures
+from simulators.harness.gemini.conversation.project import App, connect
+from simulators.harness.gemini.conversation.session import Session
+from simulators.harness.gemini.frontends import output as events
+from simulators.harness.gemini.settings import auth, flags
+from simulators.harness.gemini.settings.config import BAD_INPUT, Config
+from simulators.harness.gemini.store.stats import Stats
+from simulators.harness.gemini.store.transcript import Transcript, project_folder
 from simulators.harness.runtime import Runtime
 from simulators.harness.system.errors import Exit
 
@@ -30,12 +32,12 @@ def main(runtime: Runtime) -> int:
     config = Config(runtime, arguments)
     _check_flags(config)
     if arguments.command or any(name in arguments for name in _LISTINGS):
-        from simulators.harness.gemini import commands
+        from simulators.harness.gemini.commands import dispatch as commands
 
         return commands.run(config)
     runtime.begin_run(config.folder)
     if config.speaks_acp:
-        from simulators.harness.gemini.acp import main as acp
+        from simulators.harness.gemini.frontends.acp import main as acp
 
         return acp.run(config)
     return _run_session(config)
@@ -65,7 +67,7 @@ def _run_session(config: Config) -> int:
     app = App(config, project, transcript, stats, connect(config))
     app.start_servers()
     if config.is_attended:
-        from simulators.harness.gemini import interactive
+        from simulators.harness.gemini.frontends import terminal as interactive
 
         return interactive.run(app, earlier)
     return _run_once(app, printer, earlier)
@@ -88,7 +90,7 @@ def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Mess
     arguments, chosen_id = config.arguments, flags.session_id(config.arguments)
     earlier: list[Message] = []
     if chosen_id or "--resume" in arguments or "--session-file" in arguments:
-        from simulators.harness.gemini import saved
+        from simulators.harness.gemini.store import sessions as saved
 
         if chosen_id:
             saved.check_unused(project, chosen_id)

@@ -1,0 +1,56 @@
+"""The choices that a client is given about a call, and what its answer does."""
+
+import json
+
+from simulators.conversation import JsonObject
+from simulators.harness.formats import lenient
+from simulators.harness.gemini.frontends.acp import params
+from simulators.harness.gemini.frontends.acp.connection import UNREADABLE
+from simulators.harness.gemini.tools.calls import Refusal, Use
+from simulators.harness.gemini.tools.declarations import EDITS
+
+DECLINED = "cancel"
+ONCE = "proceed_once"
+
+_ALWAYS, _SAVED, _SERVER, _TOOL = (f"proceed_always{scope}" for scope in ("", "_and_save", "_server", "_tool"))
+_CHOICES = (ONCE, _ALWAYS, _SAVED, _SERVER, _TOOL, "modify_with_editor", DECLINED)
+
+
+def option(choice: str, name: str) -> JsonObject:
+    kind = {ONCE: "allow_once", DECLINED: "reject_once"}.get(choice, "allow_always")
+    return {"optionId": choice, "name": name, "kind": kind}
+
+
+def options(use: Use) -> list[JsonObject]:
+    tool, lasting = use.tool, {_ALWAYS: "Allow for this session"}
+    if tool.server:
+        lasting = {
+            _SERVER: f'Allow all "{tool.server}" server tools for this session',
+            _TOOL: f'Allow tool "{tool.own_name}" for this session',
+        }
+    if use.app.config.get("security.disableAlwaysAllow", False) or tool.name == "exit_plan_mode":
+        lasting = {}
+    return [option(choice, name) for choice, name in {**lasting, ONCE: "Allow", DECLINED: "Reject"}.items()]
+
+
+def choice_in(response: JsonObject) -> str:
+    outcome = lenient.mapping(response, "result", "outcome")
+    return DECLINED if outcome.get("outcome") == "cancelled" else lenient.text(outcome, "optionId")
+
+
+def obey(use: Use, response: JsonObject) -> None:
+    """Raises `Refusal` unless the client has allowed the call."""
+    choice = choice_in(response)
+    if choice == DECLINED:
+        raise Refusal("cancelled", f'Tool "{use.call.name}" was canceled by the user.', "host")
+    if choice not in _CHOICES:
+        raise Refusal("bad_answer", UNREADABLE if "error" in response else _no_such_choice(choice), "host")
+    if choice in ((_ALWAYS, _SAVED, _SERVER, _TOOL) if use.tool.server else (_ALWAYS, _SAVED)):
+        use.app.policy.grant(use.tool, use.args, whole_server=choice == _SERVER)
+    if choice == _ALWAYS and use.tool.name in EDITS:
+        use.dialogue.switch_mode("autoEdit")
+
+
+def _no_such_choice(choice: str) -> str:
+    issue = {"received": choice, "code": "invalid_enum_value", "options": _CHOICES, "path": []}
+    return json.dumps([{**issue, "message": params.not_among(_CHOICES, choice)}], indent=2, ensure_ascii=False)

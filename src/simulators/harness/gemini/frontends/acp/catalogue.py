@@ -1,0 +1,54 @@
+"""What the agent says of itself: its capabilities, ways to log in, modes and models."""
+
+from simulators.conversation import JsonObject
+from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.settings import models
+
+_AUTH_METHODS = (
+    {"id": "oauth-personal", "name": "Log in with Google", "description": "Not modelled"},
+    {
+        "id": "gemini-api-key",
+        "name": "Gemini API key",
+        "description": "A key from the environment, or from the client",
+        "_meta": {"api-key": {"provider": "google"}},
+    },
+    {"id": "vertex-ai", "name": "Vertex AI", "description": "Not modelled"},
+    {
+        "id": "gateway",
+        "name": "AI API Gateway",
+        "description": "A base URL and headers from the client",
+        "_meta": {"gateway": {"protocol": "google", "restartRequired": "false"}},
+    },
+)
+_MODES = (
+    {"id": "default", "name": "Default", "description": "Asks before edits and commands"},
+    {"id": "autoEdit", "name": "Auto Edit", "description": "Asks before commands"},
+    {"id": "yolo", "name": "YOLO", "description": "Does not ask"},
+    {"id": "plan", "name": "Plan", "description": "Only reads"},
+)
+_MODELS = ("auto", models.PRO, "gemini-2.5-pro", models.FLASH, models.LITE)
+
+
+def agent(version: str) -> JsonObject:
+    return {
+        "protocolVersion": 1,
+        "authMethods": _AUTH_METHODS,
+        "agentInfo": {"name": "gemini-cli", "title": "Gemini CLI", "version": version},
+        "agentCapabilities": {
+            "loadSession": True,
+            "promptCapabilities": {"image": True, "audio": True, "embeddedContext": True},
+            "mcpCapabilities": {"http": True, "sse": True},
+        },
+    }
+
+
+def modes(app: App) -> list[dict[str, str]]:
+    return [mode for mode in _MODES if mode["id"] != "plan" or app.config.get("general.plan.enabled", True)]
+
+
+def choices(app: App) -> JsonObject:
+    available = [{"modelId": name, "name": "Auto" if name == "auto" else name} for name in _MODELS]
+    return {
+        "modes": {"availableModes": modes(app), "currentModeId": app.policy.mode},
+        "models": {"availableModels": available, "currentModelId": app.requested_model},
+    }

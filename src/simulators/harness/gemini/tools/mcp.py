@@ -1,0 +1,116 @@
+"""MCP servers and their tools."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from simulators.conversation import JsonObject, Returns, Tool, compact_json
+from simulators.harness.formats import lenient
+from simulators.harness.gemini.settings import flags
+from simulators.harness.gemini.settings.config import Config
+from simulators.harness.gemini.settings.plugins import Extension
+from simulators.harness.gemini.tools.calls import Use
+from simulators.harness.gemini.tools.declarations import Declaration, Outcome, untrusted
+from simulators.harness.services import mcp
+
+_DEFAULT_TIMEOUT_MS = 600_000.0
+_LONGEST_NAME = 63
+
+
+class Server:
+    def __init__(self, config: Config, name: str, settings: JsonObject) -> None:
+        """Raises `McpError`."""
+        self.name = name
+        self.settings = settings
+        self.timeout = lenient.typed(settings, "timeout", default=_DEFAULT_TIMEOUT_MS) / 1000
+        if settings.get("type") == "sse":
+            config.runtime.not_modelled("MCP over SSE")
+        url = lenient.text(settings, "httpUrl") or lenient.text(settings, "url")
+        headers = {key: str(value) for key, value in lenient.mapping(settings, "headers").items()}
+        address = {"url": url, "headers": headers} if url else {k: v for k, v in settings.items() if k != "url"}
+        cwd = lenient.typed(settings, "cwd", default=config.cwd)
+        self.client = mcp.connect(config.runtime, address, cwd, config.env | {"GEMINI_CLI": "1"}, self.timeout)
+
+    def tools(self) -> Iterator[Declaration]:
+        wanted, unwanted = (
+            lenient.entries(self.settings, "includeTools"),
+            lenient.entries(self.settings, "excludeTools"),
+        )
+        for listed in self.client.tools:
+            name = lenient.text(listed, "name")
+            if name and name not in unwanted and (name in wanted or "includeTools" not in self.settings):
+                tool = Tool(
+                    self._qualified(name), lenient.mapping(listed, "inputSchema"), lenient.text(listed, "description")
+                )
+                yield Declaration(tool, f"{name} ({self.name} MCP Server)", self.name, name)
+
+    def _qualified(self, tool: str) -> str:
+        name = re.sub(r"[^a-zA-Z0-9_.:-]", "_", f"mcp_{self.name.removeprefix('mcp_')}_{tool}")
+        return name if len(name) <= _LONGEST_NAME else f"{name[:30]}...{name[-30:]}"
+
+
+def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
+    """The settings' servers come first, and win over an extension's of the same name."""
+    own = lenient.mapping(config.settings, "mcpServers")
+    tables = [own, *(extension.servers for extension in extensions), own]
+    return {name: server for table in tables for name, server in table.items() if isinstance(server, dict)}
+
+
+def is_blocked(config: Config, name: str) -> bool:
+    if named := flags.listed(config.arguments, "--allowed-mcp-server-names"):
+        return name not in named
+    return name in config.strings("mcp.excluded") or name not in (config.strings("mcp.allowed") or [name])
+
+
+def start_all(config: Config, extensions: Sequence[Extension]) -> dict[str, Server]:
+    """A server that does not start is left out, and the run goes on."""
+    servers = {}
+    for name, settings in configured(config, extensions).items():
+        try:
+            if not is_blocked(config, name):
+                servers[name] = Server(config, name, settings)
+        except mcp.McpError as error:
+            config.runtime.console.err(
+                f"MCP issues detected. Error during discovery for MCP server '{name}': {error}\n"
+            )
+    return servers
+
+
+class McpUse(Use):
+    @property
+    def _server(self) -> Server:
+        return self.app.servers[self.tool.server]
+
+    def hook_fields(self) -> JsonObject:
+        settings = self._server.settings
+        place = {key: settings[key] for key in ("command", "args", "cwd", "url") if key in settings}
+        place |= {"url": settings["httpUrl"]} if "httpUrl" in settings and "url" not in settings else {}
+        names = {"server_name": self.tool.server, "tool_name": self.tool.own_name}
+        return {**super().hook_fields(), "mcp_context": names | place}
+
+    def confirmation(self) -> JsonObject:
+        names = {"serverName": self.tool.server, "toolName": self.tool.own_name, "toolDisplayName": self.tool.title}
+        return {"type": "mcp", "title": "Confirm MCP Tool Execution", **names}
+
+    def perform(self) -> Outcome:
+        try:
+            result = self._server.client.call(self.tool.own_name, self.args, self.runtime.cancel, self._server.timeout)
+        except mcp.McpError as error:
+            self.output = str(error) if error.code is None else f"MCP error {error.code}: {error}"
+            return self._failed({"message": self.output, "isError": True})
+        self.output = mcp.text_of(result)
+        if result.get("isError"):
+            return self._failed(result)
+        texts = [str(part.get("text")) for part in lenient.objects(result, "content") if part.get("type") == "text"]
+        return Outcome([{"text": untrusted(text)} for text in texts], self.output)
+
+    def scripted(self, returns: Returns) -> Outcome:
+        if returns.is_error:
+            return self._failed({"content": [{"type": "text", "text": returns.output}], "isError": True})
+        return Outcome([{"text": untrusted(returns.output)}], returns.output)
+
+    def _failed(self, result: JsonObject) -> Outcome:
+        name = self.tool.own_name
+        call = compact_json({"name": name, "args": self.args})
+        response = compact_json([{"functionResponse": {"name": name, "response": result}}])
+        message = f"MCP tool '{name}' reported tool error for function call: {call} with response: {response}"
+        return Outcome(message, f"Error: MCP tool '{name}' reported an error.", "mcp_tool_error")
