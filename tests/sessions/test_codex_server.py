@@ -15,7 +15,7 @@ from recordings.runner import run_case
 from websockets.sync.client import connect
 
 from simulators import Harness
-from simulators.harness.codex.server.methods import METHODS
+from simulators.harness.codex.frontends.app_server.methods import METHODS
 
 from support import real
 from support.fakes import bare_environment

@@ -1,5 +1,5 @@
-"""The dialect of Codex CLI.
+"""The dialect of Codex CLI. Each layer imports only those after it.
 
-`session.py` and `dialogue.py` hold a conversation, and tell a `Listener` what happens in it. The listeners are
-`events.py` for `exec`, `server/` for `app-server`, and `interactive.py` for a terminal.
+The entry points `main`, `explain` and `setup`; then `frontends`, `commands`, `conversation`, `tools`, `hooks`,
+`policy`, `store` and `settings`; and last `truncation` and `validation`.
 """

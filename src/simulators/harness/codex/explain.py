@@ -3,12 +3,12 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import flags
-from simulators.harness.codex.config import Config
-from simulators.harness.codex.hook_answers import Answer
-from simulators.harness.codex.listener import Listener
-from simulators.harness.codex.session import Session
-from simulators.harness.codex.transcript import Thread
+from simulators.harness.codex.conversation.listener import Listener
+from simulators.harness.codex.conversation.session import Session
+from simulators.harness.codex.hooks.answers import Answer
+from simulators.harness.codex.settings import flags
+from simulators.harness.codex.settings.config import Config
+from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.explanation import Explanation
 from simulators.harness.runtime import Runtime
 

@@ -3,12 +3,15 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import cautions, flags, prompts, shapes, transcript
-from simulators.harness.codex.config import BUILT_IN_PROVIDER, Config
-from simulators.harness.codex.events import JsonPrinter, Printer, TextPrinter
-from simulators.harness.codex.flags import Invocation
-from simulators.harness.codex.session import Session
-from simulators.harness.codex.transcript import Thread
+from simulators.harness.codex import validation
+from simulators.harness.codex.conversation import prompts, warnings
+from simulators.harness.codex.conversation.session import Session
+from simulators.harness.codex.frontends.printers import JsonPrinter, Printer, TextPrinter
+from simulators.harness.codex.settings import flags
+from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Config
+from simulators.harness.codex.settings.flags import Invocation
+from simulators.harness.codex.store import transcript
+from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
@@ -31,16 +34,16 @@ def main(runtime: Runtime) -> int:
     if invocation.name in ("exec", "exec resume", "exec fork"):
         return _exec(runtime, invocation)
     if invocation.name == "app-server":
-        from simulators.harness.codex.server import main as server
+        from simulators.harness.codex.frontends.app_server import main as server
 
         return server.run(runtime, invocation)
     if not invocation.path:
-        from simulators.harness.codex import interactive
+        from simulators.harness.codex.frontends import terminal
 
-        return interactive.run(runtime, invocation)
-    from simulators.harness.codex import commands
+        return terminal.run(runtime, invocation)
+    from simulators.harness.codex.commands import dispatch
 
-    return commands.run(runtime, invocation)
+    return dispatch.run(runtime, invocation)
 
 
 def _exec(runtime: Runtime, invocation: Invocation) -> int:
@@ -77,8 +80,8 @@ def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation
 
 def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
     # What is amiss with the settings is said once as the CLI starts, and once for the thread.
-    warnings = cautions.about_settings(session.config) + cautions.about_thread(session)
-    for warning in warnings + cautions.about_resuming(session) + cautions.about_turn(session.config):
+    found = warnings.about_settings(session.config) + warnings.about_thread(session)
+    for warning in found + warnings.about_resuming(session) + warnings.about_turn(session.config):
         printer.warning(warning)
     ending = session.take_turn(prompts.user_message(prompt, invocation.images))
     if ending.reason == "completed":
@@ -126,10 +129,10 @@ def _read_schema(path: str) -> JsonObject | None:
     if not path:
         return None
     try:
-        schema: JsonObject = shapes.parse(files.read_text(path))
+        schema: JsonObject = validation.parse(files.read_text(path))
     except OSError as error:
-        raise Exit(1, f"Failed to read output schema file {path}: {shapes.os_error(error)}") from None
-    except shapes.Misshapen as error:
+        raise Exit(1, f"Failed to read output schema file {path}: {validation.os_error(error)}") from None
+    except validation.Invalid as error:
         raise Exit(1, f"Output schema file {path} is not valid JSON: {error}") from None
     return schema
 
@@ -140,7 +143,7 @@ def _write_last_message(invocation: Invocation, text: str) -> None:
             with open(path, "w", encoding="utf-8", errors="replace", newline="") as file:
                 file.write(text)
         except OSError as error:
-            raise Exit(1, f'Error: Failed to open last message file "{path}": {shapes.os_error(error)}') from None
+            raise Exit(1, f'Error: Failed to open last message file "{path}": {validation.os_error(error)}') from None
 
 
 def _open_thread(runtime: Runtime, config: Config, invocation: Invocation, prompt: str) -> Thread:

@@ -3,7 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness.codex import toml, trust
+from simulators.harness.codex.hooks import trust
+from simulators.harness.codex.settings import toml
 from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = trust.EVENTS

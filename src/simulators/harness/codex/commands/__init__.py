@@ -1,0 +1,1 @@
+"""The subcommands that run no turn. They import no front end."""

@@ -1,0 +1,164 @@
+"""The fields and headers of each request to the model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from simulators.clients.codex import REVIEWER
+from simulators.conversation import JsonObject, Request, compact_json
+from simulators.harness.agent.endings import TurnOver
+from simulators.harness.codex import validation
+from simulators.harness.codex.conversation.prompts import message
+from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Client, Config
+from simulators.harness.codex.settings.models import ModelInfo
+from simulators.harness.codex.tools import declarations
+from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.conversation.dialogue import Dialogue
+
+_SCHEMA_NAME = "codex_output_schema"
+_TIERS = {"fast": "priority", "priority": "priority", "flex": "flex"}
+_INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
+
+
+class _Sender(NamedTuple):
+    thread: str
+    turn: str
+    window: int
+    """How often the thread has been compacted."""
+    parent: _Sender | None
+    role: str = "collab_spawn"
+    """What it is to its parent."""
+
+    @property
+    def root(self) -> _Sender:
+        return self.parent.root if self.parent else self
+
+
+def _sender(dialogue: Dialogue) -> _Sender:
+    parent = _sender(dialogue.parent) if dialogue.parent else None
+    return _Sender(dialogue.thread.id, dialogue.turn_id, dialogue.thread.compactions, parent)
+
+
+class Requests:
+    """Builds one session's requests."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._runtime = dialogue.runtime
+        self._config = dialogue.config
+        self._instructions = message("developer", _base_instructions(dialogue.config))
+        self._reviews = 0
+
+    def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
+        """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
+        return self._build(kind, items, model, _sender(self._dialogue))
+
+    def review(self, question: JsonObject, shape: validation.Shape) -> Request:
+        """To the model that judges a request for approval, in a thread of its own. It answers in this shape."""
+        from uuid import UUID, uuid5
+
+        self._reviews += 1
+        parent = _sender(self._dialogue)
+        thread, turn = (str(uuid5(UUID(int=number), parent.thread)) for number in (0, self._reviews))
+        request = self._build("turn", [question], self._config.model, _Sender(thread, turn, 0, parent, REVIEWER))
+        answer = {
+            "type": "json_schema",
+            "strict": False,
+            "schema": declarations.json_schema(shape),
+            "name": _SCHEMA_NAME,
+        }
+        own = {
+            "prompt_cache_key": f"{REVIEWER}:{parent.thread}",
+            "reasoning": request.body["reasoning"] | {"effort": "low"},
+            "text": request.body.get("text", {}) | {"format": answer},
+        }
+        return request._replace(body={**request.body, **own})
+
+    def _build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo, sender: _Sender) -> Request:
+        config, root = self._config, sender.root
+        ids = {"session_id": root.thread, "thread_id": sender.thread, "turn_id": sender.turn, "root_turn_id": root.turn}
+        marks = {"x-codex-window-id": f"{sender.thread}:{sender.window}"}
+        if sender.parent:
+            ids["parent_turn_id"] = sender.parent.turn
+            marks |= {"x-openai-subagent": sender.role, "x-codex-parent-thread-id": sender.parent.thread}
+        marks["x-codex-turn-metadata"] = compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox})
+        is_summary = kind == "compaction" and items[-1].get("type") != "compaction_trigger"
+        body = {
+            **self._input(items, model),
+            "tool_choice": "auto",
+            "parallel_tool_calls": not model.scripts_tools and not is_summary,
+            "reasoning": self._reasoning(model),
+            "store": False,
+            **({"service_tier": tier} if (tier := _TIERS.get(config.get("service_tier"))) else {}),
+            "include": ["reasoning.encrypted_content"],
+            "prompt_cache_key": root.thread,
+            **self._text(self._dialogue.output_schema if kind == "turn" else None, model),
+            "client_metadata": ids | marks,
+        }
+        return Request(model.name, (), body=body, headers=marks | self._headers(self._dialogue.thread.id))
+
+    def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
+        dialogue = self._dialogue
+        declared = declarations.declarations(self._config, model, bool(dialogue.servers), dialogue.thread.dynamic_tools)
+        if model.scripts_tools:
+            offer = {"type": "additional_tools", "role": "developer", "tools": declared}
+            return {"input": [offer, self._instructions, *items]}
+        return {"input": [self._instructions, *items], "tools": declared}
+
+    def _reasoning(self, model: ModelInfo) -> JsonObject:
+        summary = self._config.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
+        fields = {
+            "effort": self._config.get("model_reasoning_effort") or model.effort,
+            "summary": summary != "none" and summary,
+            "context": model.scripts_tools and "all_turns",
+        }
+        return {key: value for key, value in fields.items() if value}
+
+    def _text(self, schema: JsonObject | None, model: ModelInfo) -> JsonObject:
+        text: JsonObject = {"verbosity": self._config.get("model_verbosity") or "low"} if model.is_known else {}
+        if schema is not None:
+            text["format"] = {"type": "json_schema", "strict": True, "schema": schema, "name": _SCHEMA_NAME}
+        return {"text": text} if text else {}
+
+    def _headers(self, thread: str) -> dict[str, str]:
+        env, provider = self._runtime.env, self._config.provider
+        headers = {
+            **dict.fromkeys(("x-client-request-id", "session-id", "thread-id"), thread),
+            "accept": "text/event-stream",
+            "originator": self._config.originator,
+            "user-agent": user_agent(self._runtime, self._config.originator, self._config.client),
+            **provider.get("http_headers", {}),
+            **{header: env[key] for header, key in provider.get("env_http_headers", {}).items() if env.get(key)},
+        }
+        return headers | ({"authorization": f"Bearer {key}"} if (key := self._key()) else {})
+
+    def _key(self) -> str:
+        env, config = self._runtime.env, self._config
+        if variable := config.provider.get("env_key"):
+            if not env.get(variable, "").strip() and self._runtime.needs_credentials(config.base_url):
+                raise TurnOver("failed", f"Missing environment variable: `{variable}`.")
+            return env.get(variable, "")
+        if config.provider_name == BUILT_IN_PROVIDER or config.provider.get("requires_openai_auth"):
+            return config.built_in_key()
+        return str(config.provider.get("experimental_bearer_token", ""))
+
+
+def user_agent(runtime: Runtime, originator: str, client: Client) -> str:
+    system, version = os.uname(), runtime.version
+    name = f"{client.name}; {client.version or version}"
+    return f"{originator}/{version} ({system.sysname}; {system.machine}) unknown ({name})"
+
+
+def _base_instructions(config: Config) -> str:
+    if not (name := config.get("model_instructions_file")):
+        return config.get("instructions") or _INSTRUCTIONS
+    try:
+        return files.read_text(os.path.join(config.cwd, name)).strip()
+    except OSError as error:
+        raise Exit(1, f"Error: failed to read model instructions file {name}: {validation.os_error(error)}") from None

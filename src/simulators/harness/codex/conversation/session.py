@@ -1,0 +1,169 @@
+"""A conversation: its turns, the hooks around them, and its compaction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Message, Reply
+from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.harness.agent.loop import Agent
+from simulators.harness.codex.conversation import prompts
+from simulators.harness.codex.conversation.dialogue import Dialogue
+from simulators.harness.codex.conversation.listener import Item, Listener
+from simulators.harness.codex.settings.config import Config
+from simulators.harness.codex.settings.models import ModelInfo
+from simulators.harness.codex.store.transcript import Thread
+from simulators.harness.model.exchange import Exchange
+from simulators.harness.runtime import Runtime
+from simulators.harness.system.cancel import Cancel, Interrupted
+from simulators.wires.responses.request import write_items
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.tools.calls import ToolCall
+
+
+class Session(Dialogue):
+    def __init__(
+        self, runtime: Runtime, config: Config, thread: Thread, listener: Listener, parent: Dialogue | None = None
+    ) -> None:
+        super().__init__(runtime, config, thread, listener, parent)
+        self._began = 0
+        self._starts = [thread.origin]
+        """The sources for which SessionStart is still to fire."""
+        self._inputs: list[str] = []
+        self._stop_was_blocked = False
+
+    def begin_turn(self, turn_id: str = "") -> None:
+        self._began = self.runtime.clock.now()
+        self.turn_id = turn_id or self.runtime.ids.uuid(self._began)
+        self.last_message, self.error_info, self._inputs, self._stop_was_blocked = None, "other", [], False
+        self._sampling = self._broken_off = None
+        began = {"turn_id": self.turn_id, "started_at": self._began // 1000}
+        self.thread.note("task_started", **began, model_context_window=self.window)
+        self.listener.turn_started()
+
+    def finish_turn(self, ending: Ending) -> None:
+        now = self.runtime.clock.now()
+        ended = {"turn_id": self.turn_id, "completed_at": now // 1000, "duration_ms": now - self._began}
+        if ending.reason == "interrupted":
+            self.thread.note("turn_aborted", **ended, reason="interrupted")
+        elif ending.reason == "completed":
+            last = self.last_message if (self.last_message or "").strip() else None
+            self.thread.note("task_complete", **ended, last_agent_message=last)
+        else:
+            error = {"message": ending.message, "codex_error_info": self.error_info}
+            self.thread.note("task_complete", **ended, last_agent_message=None, error=error)
+
+    def take_turn(self, prompt: prompts.Prompt) -> Ending:
+        self.begin_turn()
+        ending = Agent(self).run_turn(prompt)
+        self.finish_turn(ending)
+        return ending
+
+    def compact(self) -> Ending:
+        """At the user's wish. It is all that its turn does."""
+        try:
+            self._compact(self.config.model, "manual")
+        except TurnOver as over:
+            return over.ending
+        except Interrupted:
+            self.on_interrupt(None, (), ())
+            return Ending("interrupted")
+        return Ending("completed")
+
+    def close(self) -> None:
+        """A thread in which nothing has happened leaves no rollout."""
+        if self.thread.entries:
+            self.thread.flush()
+        self.hooks.fire("SessionEnd", {"reason": "other"}, ["other"], Cancel())
+
+    def accept(self, prompt: Message) -> None:
+        before = ModelInfo(self.thread.settings.get("model") or self.config.model.name)
+        if self._is_full or not self.config.model.can_read_history_of(before):
+            self._compact(before)
+        self._record_settings()
+        self._fire_session_starts()
+        self.hear(prompt)
+
+    def accept_steering(self, message: Message) -> None:
+        self.hear(message)
+
+    def hear(self, message: Message) -> None:
+        assert isinstance(message, prompts.Prompt)
+        if not message.parts:
+            return
+        answers = self.hooks.fire("UserPromptSubmit", {"prompt": message.typed})
+        if answers.stops or answers.blocks:
+            self.add_context(answers)
+            raise TurnOver("completed")
+        self._inputs.append(message.typed)
+        self.thread.add(*write_items([message]))
+        self.show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
+        self.add_context(answers)
+
+    def make_room(self) -> None:
+        self._compact(self.config.model)
+        self._fire_session_starts()
+
+    def on_stop(self, reply: Reply) -> bool:
+        self.settle()
+        self.listener.answered()
+        fields = {
+            "stop_hook_active": self._stop_was_blocked,
+            "last_assistant_message": (reply.stop != "refusal" and reply.text) or None,
+        }
+        answers = self.hooks.fire("Stop", fields)
+        if answers.blocks and not answers.stops:
+            self._stop_was_blocked = True
+            self.thread.add(prompts.stop_feedback((answer.run_id, answer.reason) for answer in answers.blocks))
+            fragments = [{"text": answer.reason, "hookRunId": answer.run_id} for answer in answers.blocks]
+            self.show(Item("hook_prompt", {}, {"fragments": fragments}), f"msg_{self.runtime.ids.uuid()}")
+            return True
+        if not answers.stops and not self.parent:
+            self.hooks.notify(self._inputs)
+        return False
+
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
+        self.thread.add(*(use.result() for use in uses if use not in unreported))
+        self._answer_open_calls({use.call.id: use.abandon() for use in unreported})
+        if exchange and exchange.headers:
+            self.listener.counted()
+        self._count()
+        self.thread.add(prompts.interruption())
+        if not self.parent:
+            self.hooks.fire("Interrupt", {}, cancel=Cancel())
+
+    def _compact(self, model: ModelInfo, trigger: str = "auto") -> None:
+        from simulators.harness.codex.conversation import compaction
+
+        compaction.compact(self, model, trigger)
+        self._starts.append("compact")
+
+    def _fire_session_starts(self) -> None:
+        while self._starts:
+            source = self._starts.pop(0)
+            answers = self.hooks.fire("SessionStart", {"source": source}, [source])
+            self.add_context(answers)
+            if answers.stops:
+                raise TurnOver("completed")
+
+    def _record_settings(self) -> None:
+        config, thread = self.config, self.thread
+        settings = {"cwd": config.cwd, "approval_policy": config.approval, "sandbox_policy": self.policy.as_recorded()}
+        if not thread.history:
+            thread.add(*prompts.opening(self))
+        elif any(thread.settings.get(key) != value for key, value in settings.items()):
+            thread.add(*prompts.changed_settings(self.runtime, config))
+        self._answer_open_calls({})
+        settings |= {"model": config.model.name, "effort": config.get("model_reasoning_effort")}
+        thread.record("turn_context", {"turn_id": self.turn_id, **settings, "approvals_reviewer": config.reviewer})
+
+    def _answer_open_calls(self, texts: dict[str, str]) -> None:
+        """A provider refuses a history in which a call has no result, as an interrupt or a crash leaves it."""
+        history = self.thread.history
+        answered = {item.get("call_id") for item in history if item["type"].endswith("_output")}
+        calls = [item for item in history if item["type"] in ("function_call", "custom_tool_call")]
+        for call in (call for call in calls if call.get("call_id") not in answered):
+            text = texts.get(call.get("call_id", ""), "aborted")
+            self.thread.add({"type": f"{call['type']}_output", "call_id": call.get("call_id"), "output": text})

@@ -1,0 +1,1 @@
+"""Flags, configuration, models and plugins. It imports none of the other packages."""

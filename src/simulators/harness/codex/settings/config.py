@@ -1,0 +1,290 @@
+"""Settings. Weakest first: config.toml, a profile, a trusted project's `.codex/`, `-c`, a dedicated flag."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from simulators.conversation import Json, JsonObject
+from simulators.harness.codex import validation
+from simulators.harness.codex.settings import models, schema, toml
+from simulators.harness.codex.settings.flags import BYPASS
+from simulators.harness.formats.argv import Arguments
+from simulators.harness.runtime import Runtime
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
+
+BUILT_IN_PROVIDER = "openai"
+APPROVALS = ("untrusted", "on-request", "never")
+PROFILES = {"read-only": ":read-only", "workspace-write": ":workspace", "danger-full-access": ":danger-full-access"}
+FLAGS_PATH = "/<session-flags>/config.toml"
+_NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
+
+
+class Client(NamedTuple):
+    """Who drives the conversation."""
+
+    name: str
+    source: str
+    """What a rollout calls this kind of client."""
+    version: str = ""
+
+
+EXEC = Client("codex_exec", "exec")
+
+
+class Config:
+    def __init__(
+        self,
+        runtime: Runtime,
+        arguments: Arguments,
+        usual_cwd: str = "",
+        overrides: JsonObject | None = None,
+        client: Client = EXEC,
+        trust: bool = False,
+    ) -> None:
+        """`overrides` are by dotted path, and beat the flags. Raises `Exit` for settings that the real CLI refuses."""
+        self._runtime = runtime
+        self.client = client
+        self.originator = runtime.env.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or client.name
+        self.home = _find_home(runtime)
+        self.path = os.path.join(self.home, "config.toml")
+        self.auth_path = os.path.join(self.home, "auth.json")
+        self.cwd = _working_directory(arguments.last("--cd")) if "--cd" in arguments else usual_cwd or runtime.cwd
+        self.git_root = files.git_root(self.cwd)
+        overrides = overrides or {}
+        self.trusts_all_hooks = "--dangerously-bypass-hook-trust" in arguments or bool(
+            overrides.get("bypass_hook_trust")
+        )
+        self.uses_rules = "--ignore-rules" not in arguments
+        self.added_dirs = [os.path.normpath(os.path.join(self.cwd, path)) for path in arguments.all("--add-dir")]
+        self.warnings: list[str] = []
+        self._values: JsonObject = {}
+        self.layers = list(self._user_layers(arguments))
+        """Each file's path and its settings, weakest first. A folder may have hooks or rules and no file."""
+        self.layers.append((FLAGS_PATH, files.merged(_overrides(arguments, runtime.strict), nested(overrides.items()))))
+        self._merge()
+        self.is_trusted = self._decide_trust("--trust" in arguments or trust)
+        project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
+        self.skips_project = bool(project) and not self.is_trusted
+        if project and self.is_trusted:
+            self.layers[-1:-1] = map(self._project_layer, project)
+            self._merge()
+        self.model = models.ModelInfo(self.get("model") or models.DEFAULT)
+        self.approval = "never" if self.get("approval_policy") == "never" else "on-request"
+        self.sandbox: str = self.get("sandbox_mode") or ("workspace-write" if self.is_trusted else "read-only")
+        self.reviewer: str = self.get("approvals_reviewer") or "user"
+        self.permissions = "" if self.get("sandbox_mode") else PROFILES[self.sandbox]
+        """The name of the sandbox's profile, unless the sandbox was chosen by its mode."""
+        self.sandbox_policy: JsonObject = {}
+        """As a client of the app server has given it, if one has."""
+
+    def get(self, *path: str) -> Json:
+        """None when it is not set."""
+        value: Json = self._values
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def table(self, *path: str) -> JsonObject:
+        return self.get(*path) or {}
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether a model, and not the user, answers the app server's requests for approval."""
+        return self.reviewer != "user" and self.approval == "on-request"
+
+    def override(self, settings: JsonObject) -> None:
+        """From now on. `model`, `approval` and the other attributes are not worked out again."""
+        self.layers[-1] = FLAGS_PATH, files.merged(self.layers[-1][1], settings)
+        self._values = files.merged(self._values, settings)
+
+    def carry_over(self, earlier: JsonObject, resumed: bool) -> None:
+        """A thread keeps its approval policy, and a resumed one its full access, unless the command line says else."""
+        overrides = self.layers[-1][1]
+        if "approval_policy" not in overrides:
+            self.approval = policy if (policy := earlier.get("approval_policy")) in APPROVALS else "on-request"
+        if resumed and "sandbox_mode" not in overrides and earlier["sandbox_policy"]["type"] == "danger-full-access":
+            self.sandbox, self.permissions = "danger-full-access", ""
+
+    def has_feature(self, name: str) -> bool:
+        """For the features that are on by default."""
+        return self.get("features", name) is not False
+
+    @property
+    def provider_name(self) -> str:
+        return self.get("model_provider") or BUILT_IN_PROVIDER
+
+    @property
+    def provider(self) -> JsonObject:
+        return self.table("model_providers", self.provider_name)
+
+    @property
+    def base_url(self) -> str:
+        """Empty when none is configured."""
+        if self.provider_name == BUILT_IN_PROVIDER:
+            return self.get("openai_base_url") or self._runtime.env.get("OPENAI_BASE_URL", "")
+        return str(self.provider.get("base_url", ""))
+
+    @property
+    def folders(self) -> list[str]:
+        """The folders that may hold `hooks.json` and `rules/`."""
+        return list(dict.fromkeys(os.path.dirname(path) for path, _ in self.layers[:-1]))
+
+    @property
+    def project_folders(self) -> list[str]:
+        """From the project's root down to the working directory."""
+        above = files.ancestors(self.cwd)
+        return above[above.index(self.git_root or self.cwd) :: -1]
+
+    def built_in_key(self) -> str:
+        """The built-in provider's, which ignores OPENAI_API_KEY."""
+        return self._runtime.env.get("CODEX_API_KEY") or self.saved_key()
+
+    def saved_key(self) -> str:
+        try:
+            return str(files.read_object(self.auth_path).get("OPENAI_API_KEY") or "")
+        except (OSError, ValueError):
+            return ""
+
+    def save_key(self, key: str) -> None:
+        files.replace_text(self.auth_path, json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": key}, indent=2))
+        os.chmod(self.auth_path, 0o600)
+
+    def forget_key(self) -> bool:
+        """Whether there was one."""
+        if was_saved := os.path.exists(self.auth_path):
+            os.remove(self.auth_path)
+        return was_saved
+
+    def save(self, section: str, name: str, value: Json) -> None:
+        """Set an entry in the user's file; or, with None, remove it."""
+
+        def change(document: JsonObject) -> None:
+            table = document.setdefault(section, {})
+            table[name] = value
+            if value is None:
+                del table[name]
+            if not table:
+                del document[section]
+
+        try:
+            toml.update(self.path, change)
+        except (OSError, ValueError) as error:
+            raise Exit(1, f"Error: failed to write {self.path}: {error}") from None
+
+    def _user_layers(self, arguments: Arguments) -> Iterator[tuple[str, JsonObject]]:
+        yield self.path, {} if "--ignore-user-config" in arguments else _read(self.path)
+        if profile := arguments.last("--profile"):
+            path = os.path.join(self.home, f"{profile}.config.toml")
+            yield path, _read(path)
+
+    def _is_project_folder(self, folder: str) -> bool:
+        return not self._runtime.home.is_off_limits(folder) and folder != self.home and os.path.isdir(folder)
+
+    def _project_layer(self, folder: str) -> tuple[str, JsonObject]:
+        path = os.path.join(folder, "config.toml")
+        settings = _read(path)
+        if ignored := [key for key in _NOT_FOR_PROJECTS if settings.pop(key, None) is not None]:
+            self.warnings.append(
+                f"Ignored unsupported project-local config keys in {path}: {', '.join(ignored)}. "
+                "If you want these settings to apply, manually set them in your user-level config.toml."
+            )
+        return path, settings
+
+    def _decide_trust(self, asked: bool) -> bool:
+        root = self.git_root or self.cwd
+        level = self.get("projects", self.cwd, "trust_level") or self.get("projects", root, "trust_level")
+        if asked and not level:
+            self.save("projects", root, {"trust_level": "trusted"})
+            return True
+        return level == "trusted" or not self._runtime.needs_trust(self.base_url)
+
+    def _merge(self) -> None:
+        self._values = {}
+        for _, layer in self.layers:
+            self._values = files.merged(self._values, layer)
+        if isinstance(self.get("approval_policy"), dict):
+            self._runtime.not_modelled("a granular approval_policy")
+            del self._values["approval_policy"]
+        try:
+            schema.check(self._values)
+        except validation.Invalid as error:
+            raise Exit(1, f"Error loading config.toml: {error}\nin `{error.path}`") from None
+        if self.get("approval_policy") == "untrusted":
+            raise Exit(1, 'Error: approval_policy = "untrusted" is no longer supported; remove this setting')
+        if name := self.get("profile"):
+            advice = f"use `--profile {name}` with `{name}.config.toml` instead"
+            raise Exit(1, f'Error: legacy `profile = "{name}"` config is no longer supported; {advice}')
+        if self.provider_name not in (BUILT_IN_PROVIDER, *self.table("model_providers")):
+            raise Exit(1, f"Error: Model provider `{self.provider_name}` not found")
+
+
+def _find_home(runtime: Runtime) -> str:
+    named = runtime.env.get("CODEX_HOME", "")
+    if named and not runtime.home.is_off_limits(named) and not os.path.isdir(named):
+        problem = "is not a directory" if os.path.exists(named) else "does not exist"
+        raise Exit(1, f'Error finding codex home: CODEX_HOME points to "{named}", but that path {problem}')
+    folder = runtime.home.config_dir(".codex", named)
+    return os.path.realpath(folder) if named else folder
+
+
+def _working_directory(path: str) -> str:
+    try:
+        os.stat(os.path.join(path, "."))
+    except OSError as error:
+        raise Exit(1, f"Error: {validation.os_error(error)}") from None
+    return os.path.abspath(path)
+
+
+def _read(path: str) -> JsonObject:
+    try:
+        content = files.read_bytes(path)
+        return toml.loads(content.decode("utf-8-sig")) if content else {}
+    except UnicodeDecodeError as error:
+        problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
+        raise Exit(1, f"Error loading config.toml: Failed to read config file {path}: {problem}") from None
+    except (OSError, ValueError) as error:
+        raise Exit(1, f"Error loading config.toml:\n{path}: {error}") from None
+
+
+def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
+    pairs = [_override(text) for text in arguments.all("--config")]
+    if strict and pairs:
+        from simulators.harness.codex.settings import known_names
+
+        if unknown := known_names.unknown(nested(pairs)):
+            advice = "Use a dedicated flag or set the key in config.toml."
+            raise Exit(1, f"Error: unknown configuration field `{unknown}` for -c/--config. {advice}")
+    for flag, state in (("--enable", True), ("--disable", False)):
+        for name in arguments.all(flag):
+            if strict:
+                from simulators.harness.codex.settings import features
+
+                features.demand_known(name)
+            pairs.append((f"features.{name}", state))
+    for flag, key in (("--model", "model"), ("--sandbox", "sandbox_mode")):
+        pairs += [(key, value) for value in arguments.all(flag)]
+    if BYPASS in arguments:
+        pairs += [("approval_policy", "never"), ("sandbox_mode", "danger-full-access")]
+    return nested(pairs)
+
+
+def nested(pairs: Iterable[tuple[str, Json]]) -> JsonObject:
+    layer: JsonObject = {}
+    for path, value in pairs:
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        layer = files.merged(layer, value)
+    return layer
+
+
+def _override(text: str) -> tuple[str, Json]:
+    path, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not path:
+        problem = "Empty key in override" if equals else "Invalid override (missing '=')"
+        raise Exit(1, f"Error parsing -c overrides: {problem}: {text}")
+    try:
+        return path, toml.loads(f"value = {value}")["value"]
+    except ValueError:
+        return path, value.strip("\"'")

@@ -1,0 +1,179 @@
+"""MCP servers, and calls to their tools."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from simulators.clients.codex import callable_name
+from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
+from simulators.harness.agent.tool_use import Rejected
+from simulators.harness.codex.conversation.listener import Item, Listener
+from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.tools.shell import CORE_VARIABLES
+from simulators.harness.codex.validation import os_error
+from simulators.harness.runtime import Runtime
+from simulators.harness.services import mcp
+from simulators.harness.system.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.conversation.dialogue import Dialogue
+
+_STARTUP_SECONDS = 30
+_CALL_SECONDS = 300
+_RESULT_HEADER = "Wall time: 0.0010 seconds\nOutput:"
+_ANY_OBJECT = {"*": object}
+
+
+class McpServer:
+    def __init__(self, runtime: Runtime, name: str, settings: JsonObject, cwd: str) -> None:
+        """Raises `McpError`."""
+        self.name = name
+        self.settings = settings
+        env = runtime.env
+        passed = {key: env[key] for key in (*CORE_VARIABLES, *map(str, settings.get("env_vars", ()))) if key in env}
+        self.client = mcp.connect(
+            runtime,
+            settings | {"headers": _headers(settings, env)},
+            os.path.join(cwd, settings.get("cwd", "")),
+            passed,
+            settings.get("startup_timeout_sec", _STARTUP_SECONDS),
+            probes=True,
+        )
+        listed = [tool for tool in self.client.tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
+        self.tools = {callable_name(tool["name"]): tool for tool in listed if self._offers(tool["name"])}
+
+    def _offers(self, tool: str) -> bool:
+        return tool in self.settings.get("enabled_tools", [tool]) and tool not in self.settings.get(
+            "disabled_tools", ()
+        )
+
+
+class RequiredServerFailed(Exit):
+    def __init__(self, failures: list[str]) -> None:
+        self.reason = (
+            "error creating thread: Fatal error: Failed to initialize session: "
+            f"required MCP servers failed to initialize: {'; '.join(failures)}"
+        )
+        super().__init__(1, f"Error: thread/start: thread/start failed: {self.reason} (code -32603)")
+
+
+def start(runtime: Runtime, configured: JsonObject, cwd: str, listener: Listener) -> dict[str, McpServer]:
+    """By namespace. A server that does not start is left out, unless it is `required`."""
+    servers, failures = {}, []
+    for name, settings in sorted(configured.items()):
+        if not settings.get("enabled", True):
+            continue
+        problem = ""
+        try:
+            servers[f"mcp__{callable_name(name)}"] = McpServer(runtime, name, settings, cwd)
+        except mcp.McpError as error:
+            cause = error.__cause__
+            problem = os_error(cause) if isinstance(cause, OSError) and cause.errno else str(error)
+        listener.server_started(name, problem)
+        if problem and settings.get("required"):
+            failures.append(f"{name}: {problem}")
+    if failures:
+        raise RequiredServerFailed(failures)
+    return servers
+
+
+class McpCall(ToolCall):
+    shape = _ANY_OBJECT
+    nobody_to_ask = "MCP tool call cancelled: interactive approval is unavailable in exec mode"
+    declined = "user rejected MCP tool call"
+
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(dialogue, call)
+        self.names = [f"{call.namespace}__{call.name}"]
+        self._server = dialogue.servers.get(call.namespace)
+        self._listed = self._server.tools.get(call.name) if self._server else None
+        self._tool = self._listed or {"name": call.name}
+        self._result: JsonObject | None = None
+
+    def check(self) -> None:
+        if self._listed is None:
+            super().check()
+        if self.call.arguments.strip():
+            self.parse_arguments()
+
+    def decide(self) -> Decision:
+        self.begin()
+        return self.dialogue.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
+
+    def describe(self) -> Item:
+        server = self._server.name if self._server else self.call.namespace.removeprefix("mcp__")
+        fields = {"server": server, "tool": self._tool["name"], "arguments": self.args}
+        hints = self._tool.get("annotations")
+        details = {
+            "description": self._tool.get("description"),
+            "read_only": hints.get("readOnlyHint") if isinstance(hints, dict) else None,
+        }
+        return Item("mcp_tool_call", {**fields, "result": None, "error": None, "status": "in_progress"}, details)
+
+    def run(self) -> None:
+        assert self._server
+        timeout = self._server.settings.get("tool_timeout_sec", _CALL_SECONDS)
+        try:
+            self._result = self._server.client.call(
+                self._tool["name"], self.args, self.dialogue.runtime.cancel, timeout
+            )
+        except mcp.McpError as error:
+            said = str(error).replace("Connection closed", "Transport closed")
+            cause = said if error.code is None else f"Mcp error: {error.code}: {said}"
+            where = f"{self._server.name}/{self._tool['name']}"
+            self.output = f"tool call error: tool call failed for `{where}`\n\nCaused by:\n    {cause}"
+            self.is_error = True
+            return
+        structured = self._result.get("structuredContent")
+        self.output = mcp.text_of(self._result) if structured is None else compact_json(structured)
+        self.is_error = bool(self._result.get("isError"))
+
+    def simulate(self, returns: Returns) -> None:
+        super().simulate(returns)
+        self._result = {"content": [{"type": "text", "text": returns.output}], "isError": returns.is_error}
+
+    def reject(self, rejection: Rejected) -> None:
+        """A refusal that comes after the call was shown is reported as the call's own error."""
+        if self.item:
+            self.complete_item()
+        else:
+            super().reject(rejection)
+
+    def outcome(self) -> JsonObject:
+        if self._result is None:
+            return {"error": {"message": self.output}, **super().outcome()}
+        result = {
+            "content": self._result.get("content") or [],
+            "structured_content": self._result.get("structuredContent"),
+        }
+        if self._result.get("_meta") is not None:
+            result["_meta"] = self._result["_meta"]
+        return {"result": result, **super().outcome()}
+
+    def hook_response(self) -> Json:
+        return None if self.is_error else self._result
+
+    def content(self) -> Json:
+        if self._result and self._result.get("structuredContent") is not None:
+            return f"{_RESULT_HEADER}\n{self.output}"
+        parts = [self.output] if self._result is None else self._result.get("content") or []
+        return [_for_model(part) for part in (_RESULT_HEADER, *parts)]
+
+
+def _for_model(part: Json) -> JsonObject:
+    """What is neither text nor a picture goes as its JSON."""
+    match part:
+        case {"type": "image", "data": str(data), "mimeType": str(media_type)}:
+            return {"type": "input_image", "image_url": f"data:{media_type};base64,{data}", "detail": "original"}
+        case str(text) | {"type": "text", "text": str(text)}:
+            return {"type": "input_text", "text": text}
+    return {"type": "input_text", "text": compact_json(part)}
+
+
+def _headers(settings: JsonObject, env: dict[str, str]) -> dict[str, str]:
+    headers = {name: env[key] for name, key in settings.get("env_http_headers", {}).items() if env.get(key)}
+    if token := env.get(settings.get("bearer_token_env_var", "")):
+        headers["authorization"] = f"Bearer {token}"
+    return {**settings.get("http_headers", {}), **headers}
