@@ -5,47 +5,71 @@ import os
 import re
 import shutil
 import tempfile
+from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from simulators import redaction, textfile
-from simulators.redaction import MASK, Secret
+from simulators.conversation import Json
+from simulators.redaction import MASK, Place, Secret
 
-# A string, with its colon if it is a key; or a bracket.
-_TOKEN = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|[\[\]{}]')
+_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 # Where JSON may begin on a line: at its start, or after a prefix such as a time or `data: `.
-_OPENING = re.compile(r'^\ufeff?\s*(?=\[\s*["{\[]|")|(?=\{\s*")')
+_OPENING = re.compile(r'^\s*(?=\[\s*["{\[]|")|(?=\{\s*")')
 # In claude's transcripts, this says which kind of credential a request had.
 _HARMLESS = '"credential":"key"'
 _HOW_FAR_BINARY_SHOWS = 8000
+_NOT_TEXT = "it holds a secret, but it is not text, and masking could break it."
 
 
 class Scan:
     def __init__(self, content: bytes, known: Sequence[str]) -> None:
         """Raises `textfile.Unreadable`."""
-        self._literals = redaction.could_be_real(known)
-        self._text, self._encoding = textfile.decode(content)
+        textfile.refuse_compressed(content)
+        # A log that was rotated under its writer begins with a hole of zeros.
+        self._body = content.lstrip(b"\0") if content.startswith(bytes(4)) else content
+        self._hole = content[: len(content) - len(self._body)]
+        self._literals = redaction.spellings(known)
+        self._encoding = json.detect_encoding(self._body)
+        self._is_wide = not self._encoding.startswith("utf-8")
+        self._text = self._body.decode(self._encoding, "replace" if self._is_wide else "surrogateescape")
         self.secrets = list(_secrets(self._text, self._literals))
+        # Binary files can begin as wide text does, and tools append plain lines to wide logs.
+        if self._is_wide and redaction.find(content.decode("ascii", "replace"), self._literals):
+            raise textfile.Unreadable(_NOT_TEXT)
 
     def places(self) -> Iterator[tuple[int, int, str]]:
         """Each secret's line, column and kind."""
-        line, line_start, before = 1, int(self._text.startswith("\ufeff")), 0
+        line, line_start, before = 1, -len(self._hole), 0
         for secret in self.secrets:
             line += self._text.count("\n", before, secret.start)
             line_start, before = self._text.rfind("\n", before, secret.start) + 1 or line_start, secret.start
             yield line, secret.start - line_start + 1, secret.kind
 
     def cleaned(self) -> bytes:
-        text, secrets = self._text, self.secrets
-        # A log that was rotated under its writer begins with zeros, and is text all the same.
-        if secrets and "\0" in text.lstrip("\0")[:_HOW_FAR_BINARY_SHOWS]:
-            raise textfile.Unreadable("it holds a secret, but it is not text, and masking could break it.")
+        if not (secrets := self.secrets):
+            return self._hole + self._body
+        if "\0" in self._text[:_HOW_FAR_BINARY_SHOWS]:
+            raise textfile.Unreadable(_NOT_TEXT)
+        lossless = "surrogatepass" if self._is_wide else "surrogateescape"
+        try:
+            text = self._body.decode(self._encoding, lossless)
+        except UnicodeDecodeError as error:
+            problem = f"it begins as {error.encoding.upper()}, but byte {error.start} does not fit that."
+            raise textfile.Unreadable(problem) from None
         # A mask can lay bare the start of a secret that was glued to the one before.
         while secrets:
             text = redaction.masked(text, secrets)
             secrets = list(_secrets(text, self._literals))
-        return textfile.encode(text, self._encoding)
+        return self._hole + self._in_its_byte_order(text.encode(self._encoding, lossless))
+
+    def _in_its_byte_order(self, encoded: bytes) -> bytes:
+        """The codecs that write a mark write this machine's order, whichever they have read."""
+        if self._body.startswith("".encode(self._encoding)):
+            return encoded
+        units = array("H" if self._encoding == "utf-16" else "I", encoded)
+        units.byteswap()
+        return units.tobytes()
 
 
 def replace(path: str, old: bytes, new: bytes) -> None:
@@ -82,7 +106,7 @@ def _moved(secrets: list[Secret], by: int) -> list[Secret]:
 
 def _json_parts(text: str) -> Iterator[tuple[int, int]]:
     """The whole text if it is one document, or else the end of each line that ends in one."""
-    if _is_json(text.removeprefix("\ufeff")):
+    if _is_json(text):
         yield 0, len(text)
         return
     for line in re.finditer(r"[^\r\n]+", text):
@@ -97,37 +121,30 @@ def _is_json(text: str) -> bool:
         return False
 
 
-@dataclass
-class _Level:
-    """A bracket that is open."""
-
-    is_named: bool = False
-    """Whether the value that comes next stands under a secret's name."""
-    key: str = ""
-    name: str | None = None
-    """The object's `name`, once that has been read."""
-
-
 def _in_json(text: str, start: int, end: int, literals: Sequence[str]) -> Iterator[Secret]:
     """String by string, so that no mask can reach across a quote."""
-    levels = [_Level()]
-    for token in _TOKEN.finditer(text, start, end):
-        level = levels[-1]
-        if token[0] in ("[", "{"):
-            levels.append(_Level(is_named=token[0] == "[" and level.is_named))
-        elif (raw := token[1]) is None:
-            levels.pop()
-        else:
-            value = json.loads(f'"{raw}"') if "\\" in raw else raw
-            if token[2]:
-                level.key, level.is_named = value, redaction.holds_secret(value, level.name)
-            elif level.key == "name":
-                level.name = value
-            is_harmless = value in ("", MASK) or text.endswith(_HARMLESS, 0, token.end())
-            if level.is_named and not token[2] and not is_harmless:
-                yield Secret(*token.span(1), redaction.NAMED)
-            elif secrets := redaction.find(value, literals):
-                yield from _moved(_as_escaped(secrets, raw), token.start(1))
+    document = json.loads(text[start:end], parse_int=len, object_pairs_hook=tuple)
+    for token, (value, is_secret) in zip(_STRING.finditer(text, start, end), _strings(document), strict=True):
+        if is_secret and value not in ("", MASK) and not text.endswith(_HARMLESS, 0, token.end()):
+            yield Secret(*token.span(1), redaction.NAMED)
+        elif secrets := redaction.find(value, literals):
+            yield from _moved(_as_escaped(secrets, token[1]), token.start(1))
+
+
+def _strings(document: Json) -> Iterator[tuple[str, bool]]:
+    """Keys and values as they are written, and whether their place makes them secret. An object is a tuple of pairs."""
+    waiting = [(document, Place())]
+    while waiting:
+        item, place = waiting.pop()
+        if isinstance(item, str):
+            yield item, place.is_secret
+        elif isinstance(item, list):
+            befores = (None, *item)
+            waiting += reversed([(member, place.of_item(befores[index])) for index, member in enumerate(item)])
+        elif isinstance(item, tuple):
+            holder = dict(item)
+            for key, member in reversed(item):
+                waiting += [(member, place.of_member(key, holder)), (key, Place())]
 
 
 def _as_escaped(secrets: list[Secret], raw: str) -> list[Secret]:

@@ -32,7 +32,7 @@ def sim(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "bom"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 def test_a_file_keeps_all_but_its_secrets(sim, tmp_path, encoding, mark, newline):
     def saved(text):
         return (mark + text.replace("\n", newline)).encode(encoding)
@@ -51,6 +51,11 @@ def test_a_file_keeps_all_but_its_secrets(sim, tmp_path, encoding, mark, newline
     assert sim("log").output == "log: masked 6\n"
     assert log.read_bytes() == saved(CLEAN)
     assert (sim("--check", "log").exit_code, sim("log").output) == (0, "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_wide_text_with_no_mark_need_not_begin_in_ascii(sim, encoding):
+    assert sim("-", input=f"été {KEY}".encode(encoding)).stdout_bytes == "été [redacted]".encode(encoding)
 
 
 def test_a_whole_document_keeps_its_layout(sim):

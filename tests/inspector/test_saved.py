@@ -109,6 +109,18 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
     assert saved.read(content) == ({"default": numbered}, [], 0)
 
 
+def test_a_torn_line_is_named_and_the_record_glued_to_it_is_kept(tmp_path):
+    content = f'{{"version": 1, "ty{LINES}'.encode()
+    assert saved.read(content) == (saved.read(LINES.encode()).scopes, [1], 0)
+    (tmp_path / "file").write_bytes(content)
+    options = {"cwd": tmp_path, "env": bare_environment(tmp_path), "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([SIM, "inspect", "file", "--port", "0"], **options) as server:
+        try:
+            assert server.stderr.readline() == "sim: left out what is no whole record on line 1\n"
+        finally:
+            server.kill()
+
+
 def test_the_control_routes_document_is_a_saved_journal():
     with Provider() as provider:
         chat(provider.url)

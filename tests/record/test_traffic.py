@@ -335,3 +335,14 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, monkeypatch, words, con
     assert result.exit_code in (1, 2)
     assert message in result.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"in": content}
+
+
+@pytest.mark.parametrize("after", [b"\n", b""], ids=["own-line", "glued"])
+def test_a_torn_line_loses_only_itself(sim_provider, after):
+    sim_provider.load("echo")
+    for prompt in ("one", "two"):
+        web.chat(sim_provider.url, prompt)
+    first, second = (json.dumps(entry).encode() + b"\n" for entry in sim_provider.journal)
+    recorded = record("-", input=first + b'{"version": 1, "type": "request", "user": "\xc3' + after + second)
+    assert [rule["say"] for rule in yaml.safe_load(recorded.stdout)["rules"]] == ["one", "two"]
+    assert recorded.stderr == "sim: left out what is no whole record on line 2\n"

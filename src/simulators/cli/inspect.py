@@ -27,6 +27,8 @@ def inspect(journal: BinaryIO, port: int, browse: bool | None) -> None:
         records = saved.read(journal.read())
     except saved.Unreadable as error:
         raise click.ClickException(f"cannot read {name} as a journal: {error}") from None
+    for number in records.skipped:
+        click.echo(f"sim: left out what is no whole record on line {number}", err=True)
     listening = socket.create_server(("127.0.0.1", port))
     url = f"http://127.0.0.1:{listening.getsockname()[1]}/_sim/"
 

@@ -97,9 +97,9 @@ class Document:
 def _decode(name: str, content: bytes) -> str:
     try:
         # A final Ctrl-Z is how some Windows tools end a file.
-        return content.decode(textfile.encoding_of(content)).removeprefix("\ufeff").removesuffix("\x1a")
+        return textfile.decode(content).removesuffix("\x1a")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
         raise ScenarioError(
             f"{name}:{line}: this is not {error.encoding.upper()} text. Save the file as UTF-8."
         ) from None
