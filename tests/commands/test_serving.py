@@ -170,6 +170,17 @@ def test_a_token_that_is_set_guards_the_control_routes_and_the_upstreams_key(sim
     assert (said(chat(url)), len(sim_provider.requests)) == ("open", 1)
 
 
+def test_a_fake_reports_to_a_server_that_has_a_token(sim, fake):
+    _, url = serve(sim, "--quiet", SIM_TOKEN="open-sesame")
+    scope = f"{url}/_sim/scopes/default"
+    env = {"SIM_SCOPE": scope, "ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy"}
+    assert "set SIM_TOKEN" in fake.run("claude", "-p", "hi", env=env).stderr
+    assert fake.run("claude", "-p", "hi", env=env | {"SIM_TOKEN": "open-sesame"}).returncode == 0
+    entries = get(f"{scope}/journal", {"authorization": "Bearer open-sesame"}).json["entries"]
+    assert {"start", "request", "exit"} <= {entry["type"] for entry in entries}
+    assert "open-sesame" not in json.dumps(entries)
+
+
 BEYOND_LOOPBACK = """
 import json, subprocess, sys
 from support.web import get

@@ -90,11 +90,15 @@ async def _changes(log: journal.Journal, after: str) -> JsonObject:
 
 
 async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
-    """The fakes report their hooks and tools here."""
+    """The fakes report their hooks and tools here, and with each the `secrets` to mask in their requests."""
     raw = await read_body(request)
     fields = Fields(parse(raw))
     fields.text("run")
-    scope, entry = _scope(request), journal.Written(journal.record(fields.need("type", str), fields.data))
+    scope, secrets = _scope(request), fields.data.pop("secrets", [])
+    if not isinstance(secrets, list) or not all(isinstance(secret, str) for secret in secrets):
+        raise Refused("`secrets` is a list of strings")
+    scope.keep_secret(secrets)
+    entry = journal.Written(journal.record(fields.need("type", str), fields.data, [*scope.secrets]))
     scope.journal.add(entry)
     scope.journal.close(entry, len(raw))
     scope.announce(entry)

@@ -55,6 +55,14 @@ _DETOURS = (
     r"AWS_BEARER_TOKEN_BEDROCK|AWS_(DEFAULT_)?PROFILE|ANTHROPIC_(CUSTOM_HEADERS|PROFILE|FOUNDRY_RESOURCE)"
     r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE)|OPENAI_API_BASE|GOOGLE_GENAI_USE_GCA"
 )
+# Their clients are not pointed here, so a real key would let a test spend money.
+_OTHER_PROVIDERS = (
+    r"(AI21|AIML|AI_GATEWAY|ALEPH_?ALPHA|ANYSCALE|ARK|AZURE_(AI|API|INFERENCE)|BASETEN|CEREBRAS|CO|CODESTRAL|COHERE"
+    r"|DASHSCOPE|DEEPGRAM|DEEPINFRA|DEEPSEEK|ELEVEN(LABS)?|FAL|FEATHERLESS|FIREWORKS|FRIENDLI|GROK|GROQ|HUGGINGFACE(HUB)?"
+    r"|HYPERBOLIC|INCEPTION|JINA|KIMI|LITELLM|LLAMA|MINIMAX|MISTRAL|MOONSHOT|NEBIUS|NOVITA|NSCALE|NVIDIA|OLLAMA"
+    r"|OPEN_?ROUTER|PALM|PERPLEXITY|PORTKEY|PPLX|QWEN|REPLICATE|SAMBANOVA|SILICONFLOW|STABILITY|TOGETHER|UPSTAGE"
+    r"|VERCEL_AI_GATEWAY|VOLCENGINE|VOYAGE|WATSONX|XAI|ZAI|ZHIPU)(AI)?_"
+)
 _LOOPBACK = ("127.0.0.1", "localhost")
 
 
@@ -70,10 +78,21 @@ def changes(url: str, key: str, current: Mapping[str, str], wires: Iterable[str]
         result |= {name: current.get(name) or value for name, value in _FALLBACKS.get(wire, {}).items()}
     if "GOOGLE_API_KEY" in result:
         result["GOOGLE_API_KEY"] = key
+    if "openai-chat" in wires:
+        others = filter(re.compile(_OTHER_PROVIDERS).match, names)
+        result |= {name: key for name in others if is_secret_name(name) and current[name]}
     if {"http_proxy", "all_proxy"} & set(map(str.lower, names)):
-        direct = (current.get("no_proxy") or current.get("NO_PROXY") or "").split(",")
-        result |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(dict.fromkeys(filter(None, (*direct, *_LOOPBACK)))))
+        result |= _past_the_proxy(current)
     return result
+
+
+def _past_the_proxy(current: Mapping[str, str]) -> dict[str, str]:
+    """Most clients take `*` for every host only when it stands alone."""
+    lower, upper = current.get("no_proxy", ""), current.get("NO_PROXY", "")
+    return {
+        name: hosts if hosts.strip() == "*" else ",".join(dict.fromkeys(filter(None, (*hosts.split(","), *_LOOPBACK))))
+        for name, hosts in {"NO_PROXY": upper or lower, "no_proxy": lower or upper}.items()
+    }
 
 
 def applied(current: Mapping[str, str], changed: Mapping[str, str | None]) -> dict[str, str]:

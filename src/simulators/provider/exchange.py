@@ -18,13 +18,21 @@ _Facts = tuple[JsonObject, Mapping[str, str], list[str], Trace]
 class Exchange(journal.Entry):
     """Once it has ended it is packed into bytes, which take a fifth of the room and cost the collector nothing."""
 
-    __slots__ = ("_facts", "_kind", "_request", "_response", "_shortened")
+    __slots__ = ("_facts", "_kind", "_request", "_response", "_scopes_secrets", "_shortened")
 
     def __init__(
-        self, kind: str, notes: JsonObject, headers: Mapping[str, str], body: bytes, trace: Trace, secrets: list[str]
+        self,
+        kind: str,
+        notes: JsonObject,
+        headers: Mapping[str, str],
+        body: bytes,
+        trace: Trace,
+        secrets: list[str],
+        scopes_secrets: set[str],
     ) -> None:
         """What is added to `notes` and `trace` shows in it until it is packed. `secrets` are those not in headers."""
         self._kind = kind
+        self._scopes_secrets = scopes_secrets
         self._facts: _Facts | bytes = (notes, headers, secrets, trace)
         self._request = body
         self._response: bytes | bytearray = trace.body
@@ -55,7 +63,7 @@ class Exchange(journal.Entry):
 
     def read(self, brief: bool = False) -> JsonObject:
         notes, headers, secrets, trace = self._unpacked()
-        secrets = [*secrets, *keys_in(headers), *redaction.secrets_in(headers)]
+        secrets = [*secrets, *self._scopes_secrets, *keys_in(headers), *redaction.secrets_in(headers)]
         fields = {"serial": self.serial, **notes, "status": trace.status, "outcome": trace.outcome}
         fields |= {"chunks": trace.chunks} | ({"shortened": True} if self._shortened else {})
         entry = journal.record(self._kind, fields, secrets)

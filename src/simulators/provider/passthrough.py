@@ -1,6 +1,5 @@
 """Relays a request to the scenario's upstream, and its answer back as it arrives."""
 
-import os
 import re
 import ssl
 from functools import cache
@@ -68,9 +67,10 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
     origin.refuse_web_pages(visit.request)
     if not visit.scope.settings.get("api_key"):
         origin.demand_token(visit.request)
-    key = upstream["api_key"] or os.environ.get(upstream["api_key_env"], "")
+    key = upstream["api_key"] or visit.scope.real_key(upstream["api_key_env"])
     if upstream["api_key_env"] and not key:
         raise Refused(f"sim: {upstream['api_key_env']}, which is to hold the upstream's key, is not set.", status=502)
+    visit.scope.keep_secret([key])
     try:
         answer = await visit.request.config_dict[SESSION].request(
             visit.request.method,

@@ -1,18 +1,20 @@
 """One isolated provider inside the server: a scenario with its counters, gates, stores and journal."""
 
 import asyncio
+import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from simulators.engine.player import Player
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
+from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
 from simulators.provider.store import ResponseStore
 from simulators.provider.threads import ThreadStore
-from simulators.redaction import redact
+from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
 from simulators.scenario.errors import suggestion
 
 _MOST_MISSES = 100
@@ -34,6 +36,10 @@ class Scope:
         self.in_flight: set[asyncio.Transport | None] = set()
         self._listener = listener
         self._script = script
+        self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}
+        self.secrets: set[str] = set()
+        """What to mask in every record. They outlast a reset, and no route gives them out."""
+        self.keep_secret(secrets_in(self._first_environment))
         self.reset()
 
     @property
@@ -83,13 +89,22 @@ class Scope:
             raise LookupError(f"scenario '{self._script['name']}' has no gate '{name}'. {advice}")
         return self.gates[name]
 
+    def keep_secret(self, values: Iterable[str]) -> None:
+        self.secrets.update(could_be_real(values))
+
+    def real_key(self, variable: str) -> str:
+        """From the environment, where a fixture may have put a dummy in its place since the scope was made."""
+        key = os.environ.get(variable, "")
+        is_dummy = key == (self.settings.get("api_key") or DUMMY_KEY)
+        return self._first_environment.get(variable, key) if is_dummy else key
+
     def note_miss(self, message: str, secrets: list[str]) -> None:
         if len(self.misses) < _MOST_MISSES:
-            self.misses[redact(message, secrets)] = None
+            self.misses[redact(message, [*secrets, *self.secrets])] = None
 
     def note_warning(self, message: str, secrets: list[str]) -> None:
         if len(self.warnings) < _MOST_MISSES:
-            self.warnings[redact(message, secrets)] = None
+            self.warnings[redact(message, [*secrets, *self.secrets])] = None
 
     def announce(self, entry: Entry) -> None:
         """A record is complete."""

@@ -54,7 +54,8 @@ class Visit:
         """Take a place in the journal. Whatever is noted later shows there too."""
         upstream = self.scope.settings.get("upstream") or {}
         known = [self.query.get("key", ""), self.scope.settings.get("api_key", ""), upstream.get("api_key", "")]
-        self._entry, self._kind = Exchange(kind, self.notes, self.headers, self.raw, self.trace, known), kind
+        self._entry = Exchange(kind, self.notes, self.headers, self.raw, self.trace, known, self.scope.secrets)
+        self._kind = kind
         self._journal = self.scope.journal
         self._journal.add(self._entry)
 

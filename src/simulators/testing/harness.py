@@ -15,6 +15,7 @@ from simulators import scenario as scenarios
 from simulators.conversation import Json, JsonObject
 from simulators.harness import NAMES, setup, shims
 from simulators.provider import environment
+from simulators.redaction import secrets_in
 from simulators.testing import children, hook_firing, hook_payloads
 from simulators.testing.hook_firing import HookVerdict
 from simulators.testing.provider import Provider
@@ -177,6 +178,7 @@ class Harness:
 
     def _spawn(self, argv: list[str], env: Variables, **options: Any) -> "subprocess.Popen[Any]":
         variables = environment.applied(self.env, {"SIM_RUN": "", self._mark: "1", **env})
+        self.provider._scope.keep_secret(secrets_in(variables))
         child = subprocess.Popen(argv, env=variables, cwd=self.workspace, **options)
         self._started.append(child)
         return child

@@ -27,14 +27,22 @@ class Recorder:
         from simulators import journal, redaction
 
         who = {"cli": self._cli, "run": self._env.get("SIM_RUN", "")}
-        entry = journal.record(kind, {**who, **fields}, redaction.secrets_in(self._env))
+        secrets = redaction.could_be_real(redaction.secrets_in(self._env))
+        entry = journal.record(kind, {**who, **fields}, secrets)
         try:
             if self._file:
                 journal.append(self._file, entry)
         except OSError as error:
             raise Fatal(f"cannot write the journal {self._file} (SIM_JOURNAL): {error.strerror}") from None
         if self._scope:
-            self._ask("POST", "journal", json.dumps(entry).encode())
+            self._ask("POST", "journal", json.dumps(entry | {"secrets": self._to_share(secrets, fields)}).encode())
+
+    def _to_share(self, secrets: list[str], fields: JsonObject) -> list[str]:
+        """The provider journals the requests, so it must know what to mask. Only one that has shown leaves the host."""
+        if not self._env.get("SIM_ALLOW_REMOTE") or http.address(self._scope).is_loopback:
+            return secrets
+        shown = json.dumps(fields)
+        return [secret for secret in secrets if json.dumps(secret)[1:-1] in shown]
 
     def write_start(self, argv: Sequence[str], cwd: str) -> None:
         if self.is_on:
@@ -64,8 +72,12 @@ class Recorder:
             if not http.address(self._scope).is_loopback and not self._env.get("SIM_ALLOW_REMOTE"):
                 raise ValueError("it is not on loopback, and SIM_ALLOW_REMOTE is not set")
             headers = {"content-type": "application/json"}
+            if token := self._env.get("SIM_TOKEN"):
+                headers["authorization"] = f"Bearer {token}"
             response = http.send(method, f"{self._scope}/{route}", headers, body, self._patient, _TIMEOUT)
             content = response.read()
+            if response.status == 401:
+                raise ValueError("set SIM_TOKEN to the server's token")
             if response.status >= 300:
                 raise ValueError(content.decode(errors="replace"))
         except (OSError, ValueError) as error:
