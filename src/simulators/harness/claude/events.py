@@ -1,7 +1,7 @@
 """Stdout in each output format. Nothing else in the dialect knows which format was asked for."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.claude.config import Config
+from simulators.harness.claude.settings.config import Config
 from simulators.harness.runtime import Runtime
 
 

@@ -3,10 +3,10 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude import flags
-from simulators.harness.claude.app import App
-from simulators.harness.claude.config import Config
-from simulators.harness.claude.hook_answers import Verdict
+from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings.config import Config
 from simulators.harness.explanation import Explanation, unheeded
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime

@@ -2,8 +2,9 @@
 
 import os
 
-from simulators.harness.claude import flags, lifecycle
-from simulators.harness.claude.session import Session
+from simulators.harness.claude.conversation import lifecycle
+from simulators.harness.claude.conversation.session import Session
+from simulators.harness.claude.settings import flags
 from simulators.harness.formats import argv
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
@@ -25,7 +26,7 @@ def main(runtime: Runtime) -> int:
     try:
         if not arguments.command:
             return _run(runtime, arguments)
-        from simulators.harness.claude import commands
+        from simulators.harness.claude.commands import main as commands
 
         return commands.run(runtime, arguments)
     except OSError as error:
@@ -35,12 +36,12 @@ def main(runtime: Runtime) -> int:
 def _run(runtime: Runtime, arguments: Arguments) -> int:
     _check(runtime, arguments)
     if flags.is_interactive(arguments):
-        from simulators.harness.claude import interactive
+        from simulators.harness.claude.frontends import terminal as interactive
 
         return interactive.run(runtime, arguments)
     has_turns = "--init-only" not in arguments
     if has_turns and arguments.last("--input-format") == "stream-json":
-        from simulators.harness.claude.control import main as control
+        from simulators.harness.claude.frontends.control import main as control
 
         return control.run(runtime, arguments)
     app = lifecycle.load(runtime, arguments)
@@ -74,7 +75,7 @@ def _prompt(runtime: Runtime, arguments: Arguments) -> str:
 def _converse(session: Session, prompt: str) -> None:
     session.run(prompt)
     while session.app.tasks and not session.has_failed:
-        from simulators.harness.claude import tasks
+        from simulators.harness.claude.tools import tasks
 
         if news := tasks.news_of(session.app.tasks[0]):
             session.run(*news)

@@ -1,0 +1,4 @@
+"""The subcommands, which run no turn.
+
+It may not import a front end.
+"""

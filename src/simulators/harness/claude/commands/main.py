@@ -1,0 +1,60 @@
+"""The subcommands, which run no turn."""
+
+import json
+import os
+
+from simulators.harness.claude.commands import mcp as mcp_commands
+from simulators.harness.claude.commands import plugin as plugin_commands
+from simulators.harness.claude.commands.subcommand import JSON, Context, Group, Subcommand, dispatch
+from simulators.harness.claude.conversation import prompts
+from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings.config import Config
+from simulators.harness.formats.argv import Arguments, Flag
+from simulators.harness.runtime import Runtime
+from simulators.harness.system.errors import Exit
+
+
+def run(runtime: Runtime, arguments: Arguments) -> int:
+    if arguments.command not in _GROUPS:
+        runtime.not_modelled(f"claude {arguments.command}")
+        return 1
+    config = Config(runtime, arguments)
+    return dispatch(runtime, config, f"claude {arguments.command}", _GROUPS[arguments.command], arguments.rest)
+
+
+def _auth_status(call: Context) -> None:
+    config = call.config
+    headers = prompts.credential(config)
+    has_key = "x-api-key" in headers or (not headers and not call.runtime.needs_credentials(config.base_url))
+    method = "oauth_token" if "authorization" in headers else "api_key" if has_key else "none"
+    if "--text" in call.arguments:
+        lines = {
+            "Auth token: ANTHROPIC_AUTH_TOKEN": method == "oauth_token",
+            "API key: ANTHROPIC_API_KEY": has_key,
+            f"Anthropic base URL: {config.base_url}": bool(config.base_url),
+            "Not logged in. Run claude auth login to authenticate.": method == "none",
+        }
+        call.say(*(line for line, applies in lines.items() if applies))
+    else:
+        status = {
+            "loggedIn": method != "none",
+            "authMethod": method,
+            "apiProvider": "firstParty",
+            "analyticsDisabled": True,
+            "projectsDirectory": os.path.join(config.dir, "projects"),
+            "configDirectory": config.dir,
+            "loginExpiresAt": None,
+            "consoleProfileSignInOffered": True,
+        }
+        call.say(json.dumps(status | ({"apiKeySource": "ANTHROPIC_API_KEY"} if has_key else {}), indent=2))
+    if method == "none":
+        raise Exit(1)
+
+
+_STATUS = Subcommand("Show whether there are credentials", _auth_status, flags=(JSON, Flag("--text", "Print lines")))
+_GROUPS = {
+    "auth": Group(flags.COMMANDS["auth"], {"status": _STATUS}, ("login", "logout")),
+    "mcp": mcp_commands.GROUP,
+    "plugin": plugin_commands.GROUP,
+    "plugins": plugin_commands.GROUP,
+}

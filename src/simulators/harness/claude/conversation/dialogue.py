@@ -1,0 +1,310 @@
+"""What the main conversation and a subagent's have in common: asking the model, and going on from its reply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NoReturn
+
+from simulators.conversation import (
+    Call,
+    Json,
+    JsonObject,
+    Message,
+    Reply,
+    ReplyBlock,
+    Request,
+    Text,
+    Usage,
+)
+from simulators.harness.agent.dialect import Dialect
+from simulators.harness.agent.endings import TurnOver
+from simulators.harness.claude.conversation import prompts, requests
+from simulators.harness.claude.conversation.replies import Incoming
+from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.conversation.turn import Turn
+from simulators.harness.claude.settings import models
+from simulators.harness.claude.store.transcript import Transcript
+from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Event, Exchange
+from simulators.wires.anthropic.reply import STOP_REASONS
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.failures import ApiFailure, Retries
+    from simulators.harness.claude.hooks.answers import Verdict
+    from simulators.harness.claude.tools.calls import Use
+
+_CUT_OFFS_CONTINUED = 3
+_STOP_BLOCK_CAP = 8
+
+
+class Dialogue(Dialect["Use"]):
+    is_main = True
+    overtake_after = 0.5
+
+    def __init__(self, app: App, transcript: Transcript, model_name: str, system: str, tool_names: list[str]) -> None:
+        self.app = app
+        self.runtime = app.runtime
+        self.model = app.model
+        self.transcript = transcript
+        self.model_name = model_name
+        self.equip(system, tool_names)
+        self.identity: JsonObject = {}
+        """How hooks can tell which agent this is."""
+        self.max_turns = 0
+        self.context_tokens = 0
+        self.notes: list[str] = []
+        """Context from hooks, waiting for the next request."""
+        self.turn = Turn(self.runtime.clock.now())
+        self.incoming = Incoming(self)
+        self._hit_limit = False
+        """The last reply ended at its limit, and the turn goes on from there."""
+        self._retries: Retries | None = None
+        self._cut_off: tuple[Incoming, str] | None = None
+        """The last stream that broke, with its text, which is kept if the provider never recovers."""
+
+    def equip(self, system: str, tool_names: list[str]) -> None:
+        self.tool_names = tool_names
+        self.deferred = tools.deferred(tool_names)
+        self._system = prompts.system(self.app.config, self.runtime.version, system, self.deferred, not self.is_main)
+
+    def show(self, entry: JsonObject, **fields: Json) -> None:
+        self.app.events.message(entry, **fields)
+
+    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
+        self.show(entry, **fields)
+
+    def display(self, text: str) -> None:
+        """An assistant's message has come to its end."""
+
+    def add_user(self, content: Json, **fields: Json) -> JsonObject:
+        self.turn.user_messages += 1
+        self.turn.text = ""
+        return self.transcript.add_user(content, **fields)
+
+    def nudge(self, content: Json, **fields: Json) -> None:
+        """Say something to the model in the user's place. Bare text reaches it as a reminder."""
+        entry = self.add_user(content, isMeta=True)
+        if self.is_main:
+            self.show(prompts.in_blocks(entry), isSynthetic=True, **fields)
+
+    def model_fields(self) -> JsonObject:
+        return {
+            "effort": {"level": self.app.effort(self.model_name)},
+            "model": self.model_name,
+            "context_window": {"context_window_size": models.CONTEXT_WINDOW},
+        }
+
+    def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
+        """Run the hooks of something that happens inside a turn."""
+        context = {"permission_mode": self.app.mode, **self.identity, **self.model_fields()}
+        verdict = self.app.hooks.fire(event, context | fields, subject)
+        self.notes += verdict.notes
+        return verdict
+
+    @property
+    def max_tokens(self) -> int:
+        return requests.max_tokens(self.app.config, self.model_name)
+
+    def compose(self, messages: Sequence[Message], retries: Retries | None = None) -> Request:
+        """The `retries` so far may have given up streaming, or the options of thinking."""
+        app, stream = self.app, retries is None or retries.streams
+        limit = requests.max_tokens(app.config, self.model_name, stream, self._hit_limit)
+        display = requests.display(app.config, self.is_main) if retries is None or retries.has_thinking_options else ""
+        offered = [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred]
+        fields = requests.fields(app.config, self.model_name, app.session_id, limit, display)
+        return Request(
+            self.model_name,
+            [self._system, *prompts.instructions(app.memory), *messages],
+            offered,
+            stream,
+            max_tokens=limit,
+            body=fields if offered else fields | {"tools": []},
+            headers=prompts.headers(app.config, self.runtime.version, app.session_id),
+        )
+
+    def request(self, attempt: int) -> Request:
+        if attempt == 1:
+            self._retries = self._cut_off = None
+        if self.notes:
+            self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
+            self.notes = []
+        self.incoming = Incoming(self)
+        history = prompts.without_repeats(self.transcript.history)
+        return self.compose(history, self._retries)
+
+    def on_event(self, event: Event, exchange: Exchange) -> None:
+        self.incoming.take(event, exchange)
+
+    def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
+        from simulators.harness.claude.conversation import failures
+
+        self.incoming.abandon()
+        if exchange.request.stream:
+            is_dropped = error.kind != "garbage" and not exchange.finished_blocks
+            self._cut_off = (self.incoming, exchange.reply.text) if is_dropped and exchange.reply.text else None
+        self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
+        if error.kind != "stream":
+            self._charge_unfinished(exchange.reply)
+        self._retries = self._retries or failures.Retries(self)
+        if (delay := self._retries.next_delay(error, had_begun=bool(self.incoming.id))) is None:
+            failure = self._retries.failure(error, was_answered=bool(exchange.headers))
+            if self._cut_off and failure.category == "server_error":
+                incoming, text = self._cut_off
+                incoming.keep_cut_off(text)
+                self.display(text)
+            self.fail(failure)
+        return delay
+
+    def fail(self, failure: ApiFailure) -> NoReturn:
+        self.turn.failure = failure
+        message = failure.message(self.runtime.ids.uuid())
+        entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
+        self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
+        self.display(failure.text)
+        raise TurnOver("failed", failure.text)
+
+    def on_reply(self, reply: Reply) -> None:
+        turn = self.turn
+        self._hit_limit = False
+        self.incoming.keep(reply)
+        self.app.charge(self.model_name, reply.usage)
+        self.context_tokens = reply.usage.total
+        turn.api_ms += self.incoming.elapsed
+        if turn.is_first("reply"):
+            turn.first_reply = self.runtime.clock.now()
+        turn.has_content |= bool(reply.blocks)
+        turn.usage = turn.usage.plus(reply.usage)
+        turn.stop_reason = STOP_REASONS[reply.stop]
+        turn.text = reply.blocks[-1].text if reply.blocks and isinstance(reply.blocks[-1], Text) else ""
+
+    def use(self, call: Call) -> Use:
+        from simulators.harness.claude.tools import toolbox
+
+        return toolbox.use(self, call)
+
+    def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
+        """Neighbours that only read run together."""
+        return [list(batch) for _, batch in groupby(uses, lambda use: use.is_read_only or use)]
+
+    def on_results(self, uses: Sequence[Use]) -> None:
+        if any(use.interrupts for use in uses):
+            self.mark_interrupted(among_calls=True)
+            raise TurnOver("interrupted")
+        self.turn.stop_blocks = 0
+        responses = {use.call.id: use.content for use in uses}  # Of calls that share an id, the last stands for all.
+        calls = [use.summary() | {"tool_response": responses[use.call.id]} for use in uses]
+        verdict = self.fire("PostToolBatch", {"tool_calls": calls})
+        verdict.announce(self.app.events)
+        for use in uses:
+            use.follow_up()
+        if verdict.halt is not None or verdict.blocks or any(use.halts for use in uses):
+            raise TurnOver("hook_stopped")
+        self.after_results(uses)
+        self._next_round()
+
+    def after_results(self, uses: Sequence[Use]) -> None:
+        """The last chance to end the turn before the model sees the results."""
+
+    def on_stop(self, reply: Reply) -> bool:
+        if reply.stop == "length":
+            self._continue_cut_off()
+        elif reply.stop == "refusal":
+            self._continue_refused(reply)
+        elif not reply.text.strip() and self.is_main and self.turn.is_first("silence"):
+            self.nudge(prompts.SILENT)
+        else:
+            return self.is_sent_back(reply.text)
+        return True
+
+    def fire_stop(self, fields: JsonObject) -> Verdict:
+        return self.fire("Stop", fields)
+
+    def stop_fields(self, last_text: str) -> JsonObject:
+        return {
+            "stop_hook_active": self.turn.was_sent_back,
+            **({"last_assistant_message": last_text.strip()} if last_text.strip() else {}),
+            "background_tasks": [task.describe() for task in self.app.tasks if not task.status],
+            "session_crons": [],
+        }
+
+    def is_sent_back(self, last_text: str) -> bool:
+        """Run the Stop hooks, and say whether they want more."""
+        turn, events = self.turn, self.app.events
+        verdict = self.fire_stop(self.stop_fields(last_text))
+        for reason in verdict.blocks:
+            feedback = prompts.stop_feedback(reason)
+            self.nudge(feedback, hook_feedback={"event": "Stop", "text_at": len(feedback) - len(reason)})
+        verdict.announce(events)
+        if (verdict.blocks or verdict.has_failed) and self.is_main and turn.is_first("stop problem"):
+            text = "stop hook problem · ctrl+o to see"
+            events.system("notification", key="stop-hook-error", text=text, priority="immediate")
+        if verdict.halt is not None:
+            raise TurnOver("stop_hook_prevented")
+        if not verdict.blocks and not verdict.notes:
+            return False
+        turn.was_sent_back = True
+        turn.stop_blocks += 1
+        self._next_round()
+        return not self._overrules_stop_hooks()
+
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+        self.app.events.is_muted |= self.app.is_terminated
+        if exchange:
+            self.incoming.keep_aborted(exchange)
+            self._charge_unfinished(exchange.reply)
+        for use in unreported:
+            use.abort()
+        self.mark_interrupted(among_calls=bool(uses))
+
+    def mark_interrupted(self, among_calls: bool) -> None:
+        if among_calls:
+            self.turn.aborted = "aborted_tools"
+        marker = prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED
+        entry = self.add_user([{"type": "text", "text": marker}])
+        if self.is_main:
+            self.show(entry)
+
+    def _charge_unfinished(self, reply: Reply) -> None:
+        """The real CLI guesses a token for three characters."""
+        if reply.id:
+            self.app.charge(self.model_name, Usage(reply.usage.input, round(len(reply.text) / 3)))
+
+    def _next_round(self) -> None:
+        self.turn.rounds += 1
+        if 0 < self.max_turns <= self.turn.rounds:
+            self.turn.user_messages = self.max_turns + 1
+            raise TurnOver("max_turns", f"Reached maximum number of turns ({self.max_turns})")
+
+    def _overrules_stop_hooks(self) -> bool:
+        if not 0 < self.app.config.number("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", _STOP_BLOCK_CAP) < self.turn.stop_blocks:
+            return False
+        text = (
+            f"A hook blocked the turn from ending {self.turn.stop_blocks} consecutive times, and is overruled. "
+            "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP raises the limit."
+        )
+        if self.is_main:
+            self.app.events.inform(text, "warning")
+            self.app.events.system(
+                "notification", key="stop-hook-block-cap", text=text, priority="high", color="warning"
+            )
+        return True
+
+    def _continue_cut_off(self) -> None:
+        from simulators.harness.claude.conversation import failures
+
+        self.turn.cut_offs += 1
+        if self.turn.cut_offs > _CUT_OFFS_CONTINUED:
+            self.fail(failures.cut_off(self.max_tokens))
+        self._hit_limit = True
+        self.nudge(prompts.CUT_OFF)
+
+    def _continue_refused(self, reply: Reply) -> None:
+        from simulators.harness.claude.conversation import failures
+
+        if not self.turn.is_first("refusal"):
+            self.fail(failures.refused(self.model_name, reply.id))
+        title = models.title(self.model_name)
+        self.app.events.inform(f"{title}'s safeguards stopped the response above · continuing once with that noted")
+        self.nudge(prompts.REFUSED, refused_message_id=reply.id, refusal_retry=True)

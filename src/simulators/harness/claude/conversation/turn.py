@@ -1,0 +1,128 @@
+"""What a turn has come to, and the `result` event that says so."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject, Usage
+from simulators.harness.agent.endings import Ending
+from simulators.harness.claude.settings import models
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.failures import ApiFailure
+    from simulators.harness.claude.conversation.shared import App
+
+FAST_MODE = {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
+_ERROR_SUBTYPES = {
+    "max_turns": "error_max_turns",
+    "budget_exhausted": "error_max_budget_usd",
+    "structured_output_retry_exhausted": "error_max_structured_output_retries",
+    "step_limit": "error_during_execution",
+    "interrupted": "error_during_execution",
+}
+_LATENCIES = ("ttft_stream_ms", "time_to_request_ms")
+_CONTENT_LATENCIES = ("ttft_ms", "first_content_frame_ms")
+
+
+class Turn:
+    def __init__(self, started: int) -> None:
+        self.id = ""
+        """As MessageDisplay hooks know it."""
+        self.started = started
+        self.first_reply = started
+        self.has_content = False
+        self.api_ms = 0
+        self.user_messages = 1
+        """The prompt, and every result or nudge since."""
+        self.rounds = 0
+        """How often the model has been sent back to work, which is what `--max-turns` limits."""
+        self.usage = Usage()
+        self.stop_reason: str | None = None
+        self.text = ""
+        """Empty unless the conversation ends with text from the model."""
+        self.message_ids: list[str] = []
+        self.calls: list[tuple[bool, bool]] = []
+        """For each call, whether it was denied and whether it only reads."""
+        self.failure: ApiFailure | None = None
+        self.aborted = "aborted_streaming"
+        self.extra: JsonObject = {}
+        """Further fields of the result."""
+        self.first_request: JsonObject = {}
+        """And those that only a successful one has."""
+        self.is_announced = False
+        self.was_refused = False
+        """A denial has interrupted it."""
+        self.was_sent_back = False
+        self.stop_blocks = 0
+        """In a row."""
+        self.cut_offs = 0
+        self.bad_outputs = 0
+        self._once: set[str] = set()
+
+    def is_first(self, what: str) -> bool:
+        """True once a turn for each `what`."""
+        is_new = what not in self._once
+        self._once.add(what)
+        return is_new
+
+    def result(self, app: App, ending: Ending) -> JsonObject:
+        return {
+            "subtype": "success",
+            "is_error": False,
+            "num_turns": self.user_messages,
+            "stop_reason": self.stop_reason,
+            **self._outcome(ending),
+            "duration_ms": app.runtime.clock.now() - self.started,
+            "duration_api_ms": self.api_ms,
+            "total_cost_usd": app.ledger.cost,
+            "usage": models.api_usage(self.usage),
+            "modelUsage": app.ledger.report(),
+            "permission_denials": app.denials,
+            **self._tally(),
+            **({"begun_message_ids": self.message_ids} if app.events.is_partial and ending.reason != "local" else {}),
+            **FAST_MODE,
+            "subagent_stats": {},
+            "safety_stops": 0,
+            "queued_turn_count": 0,
+            **self.extra,
+        }
+
+    def _outcome(self, ending: Ending) -> JsonObject:
+        reason = ending.reason
+        if reason == "local":
+            return {"num_turns": 0, "result": ending.message}
+        if reason == "tool_deferred":
+            return {"terminal_reason": reason, "result": ""}
+        if self.failure:
+            return self.failure.result_fields()
+        if reason not in _ERROR_SUBTYPES:
+            measured = _LATENCIES + (_CONTENT_LATENCIES if self.has_content else ())
+            latencies = dict.fromkeys(measured, self.first_reply - self.started) | self.first_request
+            return {"terminal_reason": reason, "api_error_status": None, "result": self.text, **latencies}
+        diagnosis = f"[ede_diagnostic] result_type=user last_content_type=n/a stop_reason={self.stop_reason or 'null'}"
+        return {
+            "subtype": _ERROR_SUBTYPES[reason],
+            "is_error": True,
+            "terminal_reason": self.aborted if reason == "interrupted" else reason,
+            "errors": [ending.message or diagnosis],
+        }
+
+    def _tally(self) -> JsonObject:
+        def count(denied: bool) -> JsonObject:
+            reading, changing = self.calls.count((denied, True)), self.calls.count((denied, False))
+            return {"read_only": reading, "sent": 0, "may_change": changing}
+
+        has_denial = any(denied for denied, _ in self.calls)
+        return {"tool_calls": {"refused": count(True), "not_refused": count(False)}} if has_denial else {}
+
+
+def plain_text(result: JsonObject, budget: str) -> str:
+    """A result in the text format."""
+    match result.get("terminal_reason"):
+        case "max_turns":
+            return f"Error: Reached max turns ({result['num_turns'] - 1})"
+        case "budget_exhausted":
+            return f"Error: Exceeded USD budget ({budget})"
+        case "step_limit" | "structured_output_retry_exhausted":
+            return f"Error: {result['errors'][0]}"
+    return str(result.get("result", "Execution error"))

@@ -1,0 +1,164 @@
+"""MCP servers that live in the host, and the requests with which a host manages servers of every kind."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from simulators.conversation import JsonObject, compact_json
+from simulators.harness.claude.frontends.control.connection import Connection, Question, Request, RequestFailed
+from simulators.harness.claude.frontends.control.session import LiveSession
+from simulators.harness.claude.tools.mcp_servers import Server
+from simulators.harness.formats import lenient
+from simulators.harness.services.host import HostGone
+from simulators.harness.services.mcp import McpClient, McpError
+from simulators.harness.system.cancel import Cancel
+
+_HANDSHAKE_SECONDS = 60
+
+
+class HostedClient(McpClient):
+    def __init__(self, connection: Connection, name: str, version: str) -> None:
+        """It says hello at once, because the real CLI does that before it answers `initialize`."""
+        super().__init__()
+        self._connection = connection
+        self._name = name
+        client = {"name": "claude-code", "title": "Claude Code", "version": version}
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        self._hello = self._ask({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+
+    def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
+        question = self._hello if message.get("method") == "initialize" else self._ask(message)
+        if not self._connection.wait(cancel, timeout, question):
+            self._connection.withdraw(question)
+            raise McpError("Request timed out")
+        try:
+            return iter([compact_json(lenient.mapping(question.answer, "mcp_response"))])
+        except RequestFailed as error:
+            raise McpError(str(error)) from None
+        except HostGone:
+            raise McpError("Stream closed") from None
+
+    def _ask(self, message: JsonObject) -> Question:
+        message = {key: value for key, value in message.items() if (key, value) != ("params", {})}
+        give_up = None
+        if message.get("method") == "tools/call":
+            message["params"].setdefault("_meta", {})["progressToken"] = message["id"]
+            why = {"requestId": message["id"], "reason": "AbortError: remote-cancel"}
+            give_up = partial(self._ask, {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": why})
+        request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
+        with self._connection.lock:
+            question = self._connection.ask(request, flush=True)
+            question.withdraw = give_up
+        return question
+
+
+class Servers:
+    """Every change is an errand, so a turn that begins afterwards has the new tools."""
+
+    def __init__(self, session: LiveSession, connection: Connection) -> None:
+        self._session = session
+        self._app = session.app
+        self._errands = session.errands
+        self._connection = connection
+        self._greeted: set[Server] = set()
+        self._set_by_host: set[str] = set()
+
+    def connect_hosted(self, names: list[str], options: JsonObject) -> None:
+        """These, and those of `--mcp-config`, unless that has been done."""
+        known = {server.name for server in self._app.servers}
+        added = [name for name in dict.fromkeys(names) if name not in known]
+        self._app.servers += [Server(name, "sdk", {**lenient.mapping(options, name), "type": "sdk"}) for name in added]
+        for server in self._app.servers:
+            if server.is_hosted and server not in self._greeted:
+                self._errands.add(self._connector(server))
+
+    def report(self, request: Request) -> None:
+        self._errands.add(lambda: request.reply({"mcpServers": list(map(_status, self._app.servers))}))
+
+    def toggle(self, request: Request) -> None:
+        server = self._named(request)
+        server.is_disabled = not request.fields.get("enabled")
+        if server.client or server.is_disabled:
+            self._errands.add(self._take_stock)
+            self._errands.add(request.reply)
+        else:
+            self.reconnect(request)
+
+    def reconnect(self, request: Request) -> None:
+        server = self._named(request)
+        if server.is_disabled:
+            raise RequestFailed(f"MCP server {server.name} is disabled — enable it (mcp_toggle) before reconnecting")
+        self._errands.add(self._connector(server))
+        self._errands.add(lambda: request.reply() if server.client else request.refuse(RequestFailed(server.error)))
+
+    def replace(self, request: Request) -> None:
+        """It replaces the hosted servers and those that an earlier such request added."""
+        wanted = lenient.mapping(request.fields, "servers")
+        own = {s.name: s for s in self._app.servers if s.is_hosted or s.name in self._set_by_host}
+        removed = [name for name in own if name not in wanted]
+        added = [
+            Server(name, "dynamic", config)
+            for name, config in wanted.items()
+            if name not in own or not (own[name].config == config or own[name].is_hosted)
+        ]
+        gone = {*removed, *(server.name for server in added)}
+        for server in self._app.servers:
+            if server.name in gone:
+                self._errands.add(server.close)
+        self._app.servers = [server for server in self._app.servers if server.name not in gone] + added
+        self._set_by_host = set(wanted)
+        for server in added:
+            self._errands.add(self._connector(server))
+
+        def answer() -> None:
+            self._take_stock()
+            errors = {server.name: server.error for server in added if not server.client}
+            request.reply({"added": [server.name for server in added], "removed": removed, "errors": errors})
+
+        self._errands.add(answer)
+
+    def _named(self, request: Request) -> Server:
+        name = request.fields.get("serverName")
+        for server in self._app.servers:
+            if server.name == name:
+                return server
+        raise RequestFailed(f"Server not found: {name}")
+
+    def _connector(self, server: Server) -> Callable[[], None]:
+        runtime = self._errands.runtime
+        client = HostedClient(self._connection, server.name, runtime.version) if server.is_hosted else None
+        self._greeted.add(server)
+
+        def connect() -> None:
+            if client is None:
+                server.connect(runtime, self._app.project_env())
+            else:
+                try:
+                    client.start(runtime.cli, runtime.version, runtime.cancel, _HANDSHAKE_SECONDS)
+                    server.client = client
+                except McpError as error:
+                    server.client, server.error = None, str(error)
+            self._take_stock()
+
+        return connect
+
+    def _take_stock(self) -> None:
+        self._app.list_mcp_tools()
+        self._session.take_stock()
+
+
+def _status(server: Server) -> JsonObject:
+    transport = server.config.get("type", "stdio")
+    status = server.describe() | {"transport": transport, "scope": "dynamic" if server.is_hosted else server.source}
+    if not server.is_hosted:
+        status["config"] = {"type": transport, **({"args": []} if transport == "stdio" else {}), **server.config}
+    if server.is_disabled:
+        return status
+    if not server.client:
+        return status | {"error": server.error}
+    tools = [{"name": tool.get("name"), "annotations": _hints(tool)} for tool in server.tools().values()]
+    return status | {"serverInfo": server.client.info.get("serverInfo"), "tools": tools}
+
+
+def _hints(tool: JsonObject) -> JsonObject:
+    hints = lenient.mapping(tool, "annotations")
+    return {name: True for name in ("readOnly", "destructive", "openWorld") if hints.get(f"{name}Hint") is True}

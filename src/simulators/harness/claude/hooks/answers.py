@@ -1,0 +1,143 @@
+"""What the answers of one event's hooks mean, taken together."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from simulators.conversation import JsonObject
+from simulators.harness.formats import lenient
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.events import Events
+    from simulators.harness.claude.settings.plugins import Plugin
+    from simulators.harness.services.hooks import HookRun
+
+_BLOCKING_EXIT = 2
+_HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
+# The weakest first.
+_PERMISSIONS = ("", "allow", "ask", "defer", "deny")
+_FIELD_TYPES = {
+    "continue": bool,
+    "suppressOutput": bool,
+    "stopReason": str,
+    "reason": str,
+    "systemMessage": str,
+    "hookSpecificOutput": dict,
+}
+
+
+class Lapse(NamedTuple):
+    """A callback of the host's gave no usable answer, so what it guards does not happen."""
+
+    message: str
+    kind: Literal["callback_timed_out", "hook_failed", "host_gone"]
+
+
+class Verdict:
+    def __init__(self, event: str, name: str) -> None:
+        self.event = event
+        self.name = name
+        self.blocks: list[str] = []
+        """The reason of each hook that blocks."""
+        self.halt: str | None = None
+        """The reason, perhaps empty, of a hook that said `continue: false`."""
+        self.notes: list[str] = []
+        """Context for the model."""
+        self.permission = ""
+        self.permission_reason = ""
+        self.specific: JsonObject = {}
+        """The `hookSpecificOutput` of all the hooks."""
+        self.has_failed = False
+        self.has_timed_out = False
+        self.has_bad_answer = False
+        self.lapse: Lapse | None = None
+        self.runs: list[HookRun] = []
+        self._notices: list[str] = []
+
+    def announce(self, events: Events) -> None:
+        """Show what the hooks had to say to the user."""
+        for notice in self._notices:
+            events.inform(f"{self.name} says: {notice}")
+
+    def take(self, run: HookRun, plugin: Plugin | None) -> JsonObject:
+        """Add one hook's answer. Returns the fields of its `hook_response` event."""
+        self.runs.append(run)
+        response = {"output": run.stdout + run.stderr, "stdout": run.stdout, "stderr": run.stderr}
+        if run.timed_out:
+            self.has_timed_out = True
+            return {**response, "exit_code": 1, "outcome": "cancelled"}
+        if run.http_status and run.exit:
+            said = f"HTTP {run.http_status} from {run.hook.command}"
+            response = {"output": said, "stdout": "", "stderr": said}
+        if problem := self._hear(run, plugin):
+            self.has_failed = self.has_bad_answer = True
+            response["stderr"] = problem
+        return {
+            **response,
+            "exit_code": run.http_status or run.exit,
+            "outcome": "error" if problem or run.exit else "success",
+        }
+
+    def take_answer(self, answer: JsonObject) -> str:
+        """Add an answer that is already an object. Returns what is wrong with it, if anything is."""
+        if not (problem := self._problem(answer)):
+            self._obey(answer)
+        return problem
+
+    def _hear(self, run: HookRun, plugin: Plugin | None) -> str:
+        """Returns what is wrong with the answer, if anything is."""
+        answer = None if run.http_status and run.exit else _parsed(run.stdout)
+        text = run.stdout.strip() if answer is None and run.exit == 0 else ""
+        earlier = len(self.blocks)
+        problem = "" if answer is None else self.take_answer(answer)
+        if text and run.http_status:
+            return f"HTTP hook must return JSON, but got non-JSON response body: {text}"
+        if text and self.event in _HEARD_AS_TEXT:
+            self.notes.append(f"{self.name} hook success: {text}")
+        if run.exit == _BLOCKING_EXIT and len(self.blocks) == earlier:
+            origin = f"\nThis hook comes from the {plugin.id} plugin." if plugin and plugin.is_installed else ""
+            self.blocks.append(f"[{run.hook.command}]: {run.stderr or 'No stderr output'}{origin}")
+        self.has_failed |= bool(run.exit) and answer is None
+        return problem and f"Hook JSON output validation failed — {problem}"
+
+    def _problem(self, answer: JsonObject) -> str:
+        for key, kind in _FIELD_TYPES.items():
+            if not isinstance(answer.get(key, kind()), kind):
+                return f"{key} has the wrong type"
+        if answer.get("decision", "block") not in ("approve", "block"):
+            return 'decision must be "approve" or "block"'
+        specific = answer.get("hookSpecificOutput", {"hookEventName": self.event})
+        if specific.get("hookEventName") != self.event:
+            return f'hookSpecificOutput.hookEventName must be "{self.event}"'
+        if specific.get("permissionDecision", "allow") not in _PERMISSIONS[1:]:
+            return 'permissionDecision must be "allow", "ask", "deny" or "defer"'
+        return "" if isinstance(specific.get("updatedInput", {}), dict) else "updatedInput must be an object"
+
+    def _obey(self, answer: JsonObject) -> None:
+        specific = answer.get("hookSpecificOutput", {})
+        # One hook's denial of a permission request stands, whatever the others say.
+        if lenient.mapping(self.specific, "decision").get("behavior") != "deny":
+            self.specific |= specific
+        if answer.get("continue") is False:
+            self.halt = answer.get("stopReason", "")
+        if answer.get("systemMessage"):
+            self._notices.append(answer["systemMessage"])
+        if context := lenient.text(specific, "additionalContext"):
+            self.notes.append(f"{self.name} hook additional context: {context}")
+        permission = {"approve": "allow", "block": "deny"}.get(answer.get("decision", ""), "")
+        reason = answer.get("reason", "")
+        if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
+            permission = specific["permissionDecision"]
+            reason = lenient.text(specific, "permissionDecisionReason") or reason
+        if permission == "deny":
+            self.blocks.append(reason or "Blocked by hook")
+        if _PERMISSIONS.index(permission) > _PERMISSIONS.index(self.permission):
+            self.permission, self.permission_reason = permission, reason
+
+
+def _parsed(stdout: str) -> JsonObject | None:
+    try:
+        return lenient.mapping(json.loads(stdout)) if stdout.lstrip().startswith("{") else None
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,177 @@
+"""Which shell commands run without asking."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude.policy import judge as policy
+from simulators.harness.claude.policy import rules, shell_syntax
+from simulators.harness.claude.policy.judge import Decision
+from simulators.harness.claude.policy.shell_syntax import Part
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.shared import App
+
+# What each program does with the files that it names, as the refusal words it.
+_FILE_READERS = {
+    "cat": "concatenate files from",
+    "cd": "change directories to",
+    "cut": "extract columns from files in",
+    "diff": "compare files from",
+    "file": "examine file types in",
+    "find": "search files in",
+    "grep": "search for patterns in files from",
+    "head": "read the beginning of files from",
+    "ls": "list files in",
+    "rg": "search for patterns in files from",
+    "sort": "sort contents of files from",
+    "stat": "read file stats from",
+    "tail": "read the end of files from",
+    "wc": "count lines/words/bytes in files from",
+}
+_HARMLESS = {
+    *("[", "basename", "date", "dirname", "echo", "false", "id", "printf", "pwd", "realpath", "seq", "sleep"),
+    *("test", "tr", "true", "type", "uname", "uniq", "which", "whoami"),
+}
+_READING_FORMS = (
+    r"git (?:blame|diff|log|ls-files|rev-parse|show|status)(?: .*)?|git (?:branch|remote|tag)(?: -[alrv]+| --list)*"
+    r"|git config --get [\w.-]+|xargs (?:echo|grep|head|printf|tail|wc)(?: .*)?"
+    r"|(?:node|python3?) --version|sed -n [\d,$]+p(?: [\w./]+)*"
+)
+_KNOWN_VARIABLES = {"HOME", "PATH", "PWD", "SHELL", "TMPDIR", "USER"}
+_ACTING_OPTIONS = {"find": ("-delete", "-exec", "-ok", "-fprint"), "sort": ("-o", "--output"), "git": ("--output",)}
+_FILE_CHANGERS = {"cp", "mkdir", "mv", "rm", "rmdir", "touch"}
+_SUBSTITUTION = r"sed -i s/[^/]*/[^/]*/[gi\d]*"
+_NEEDS_APPROVAL = "This command requires approval"
+
+
+def only_reads(part: Part) -> bool:
+    return not part.writes and _is_reader(part)
+
+
+def names_denied_path(app: App, command: str) -> bool:
+    """Read and Edit deny rules also hold for the files that a command is known to read or change."""
+    return any(
+        rules.denies_path(app, tool, app.config.absolute(path, app.cwd))
+        for part in shell_syntax.split(command)
+        for tool, paths in (("Read", _read_paths(part)), ("Edit", part.writes + _changed_paths(part)))
+        for path in paths
+    )
+
+
+def denial(command: str, by_path: bool = False) -> Decision:
+    parts = shell_syntax.split(command)
+    is_plain = len(parts) <= 1 and not any(part.is_wrapped for part in parts)
+    kind = "rule" if is_plain and not by_path else "subcommandResults"
+    return Decision("deny", kind, f"Permission to use Bash with command {command} has been denied.")
+
+
+def decide(app: App, command: str) -> Decision:
+    """Every part of a compound command must be allowed."""
+    allowed = rules.patterns(app.rules["allow"] + app.granted, "Bash")
+    if "*" in allowed or command.strip() in allowed:
+        return Decision("allow", "rule")
+    parts = shell_syntax.split(command)
+    if unknown := _unknowable(command, parts):
+        reason = f"{unknown} in this command can't be checked before it runs"
+        return Decision("ask", "other", reason, reason)
+    asking = [(part, decision) for part in parts if (decision := _objection(app, part, allowed))]
+    if not asking:
+        return Decision("allow", "subcommandResults")
+    decision = asking[0][1]
+    if len(parts) > 1 and (len(asking) > 1 or decision.kind):
+        needs = "parts require" if len(asking) > 1 else "part requires"
+        listed = ", ".join(part.text for part, _ in asking)
+        message = f"This Bash command contains multiple operations. The following {needs} approval: {listed}"
+        decision = Decision("ask", "subcommandResults", message)
+    own_rules = [policy.allow_rules([_suggested_rule(part) for part, _ in asking])]
+    if decision.suggestions:
+        decision.own_rules = own_rules
+    else:
+        decision.suggestions = own_rules
+    return decision
+
+
+def _unknowable(command: str, parts: list[Part]) -> str:
+    """What in the command has a value only when it runs."""
+    if any(part.is_opaque for part in parts):
+        return "A nested command"
+    named = {name for part in parts for name in part.variables}
+    return "A variable" if named - _KNOWN_VARIABLES - set(re.findall(r"(\w+)=", command)) else ""
+
+
+def _suggested_rule(part: Part) -> JsonObject:
+    """A prefix, when the second word looks like a subcommand."""
+    has_subcommand = re.fullmatch(r"[a-z][a-z0-9-]*", "".join(part.words[1:2]))
+    return {"toolName": "Bash", "ruleContent": f"{' '.join(part.words[:2])} *" if has_subcommand else part.text}
+
+
+def _is_reader(part: Part) -> bool:
+    program, *arguments = part.words or ["true"]
+    if part.is_opaque or part.sets_variables or any(a.startswith(_ACTING_OPTIONS.get(program, ())) for a in arguments):
+        return False
+    return program in _HARMLESS or program in _FILE_READERS or bool(re.fullmatch(_READING_FORMS, " ".join(part.words)))
+
+
+def _operands(part: Part) -> list[str]:
+    return [word for word in part.words[1:] if not word.startswith("-")]
+
+
+def _read_paths(part: Part) -> list[str]:
+    program = "".join(part.words[:1])
+    return _operands(part)[program in ("grep", "rg") :] if program in _FILE_READERS else []
+
+
+def _changed_paths(part: Part) -> list[str]:
+    if re.fullmatch(_SUBSTITUTION, " ".join(part.words[:3])):
+        return _operands(part)[1:]
+    return _operands(part) if "".join(part.words[:1]) in _FILE_CHANGERS else []
+
+
+def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
+    for target in part.writes:
+        if objection := _to_changing(app, "Output redirection to", target):
+            del objection.suggestions[1:]
+            return objection
+    if not part.sets_variables and any(rules.covers_command(pattern, part.text) for pattern in allowed):
+        return None
+    program = "".join(part.words[:1])
+    if (paths := _changed_paths(part)) or program in _FILE_CHANGERS:
+        return next(filter(None, (_to_changing(app, f"{program} in", path) for path in paths)), None)
+    if not _is_reader(part):
+        return Decision("ask", "other", _NEEDS_APPROVAL, _NEEDS_APPROVAL)
+    for path in _read_paths(part):
+        if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)):
+            limit = f"may only {_FILE_READERS[program]} the allowed working directories for this session"
+            message = f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."
+            return _about_path(whole, message, [policy.allow_reading_beside(whole)])
+    return None
+
+
+def _to_changing(app: App, action: str, given: str) -> Decision | None:
+    path = app.config.absolute(given, app.cwd)
+    is_inside = "$" not in given and policy.in_workspace(app, path)
+    is_granted = (is_inside and app.mode == "acceptEdits") or policy.is_allowed(app, "Edit", {"file_path": path})
+    is_denied = rules.touches(app, app.rules["deny"], "Edit", {"file_path": path})
+    if is_granted and not is_denied and not policy.is_protected(app, path):
+        return None
+    where = f"the working directories for this session ({_folders(app)})"
+    why = (
+        f"inside {where}, and Claude Code asks before a shell command creates, changes or removes files there."
+        if is_inside
+        else f"outside {where}. Allowing runs the command as written."
+    )
+    message = f"{action} '{path}' needs approval. The path is {why}"
+    return _about_path(path, message, [policy.add_folder_of(path), *policy.accept_edits(app)])
+
+
+def _about_path(path: str, message: str, suggestions: list[JsonObject]) -> Decision:
+    decision = Decision("ask", "", message, suggestions=suggestions)
+    decision.blocked_path = path
+    return decision
+
+
+def _folders(app: App) -> str:
+    return ", ".join(f"'{folder}'" for folder in [app.config.cwd, *app.config.added_folders])

@@ -1,0 +1,87 @@
+"""Slash commands, skills and agents: Markdown files with a few fields at the top."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from simulators.clients.claude import SKILL_HEADING
+from simulators.conversation import JsonObject
+from simulators.harness.claude.settings import front_matter
+from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.settings.plugins import Plugin
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
+from simulators.harness.system.errors import Exit
+
+_READ_ONLY = {"disallowedTools": "Agent Edit Write NotebookEdit"}
+_BUILT_IN_AGENTS: dict[str, JsonObject] = {
+    "claude": {},
+    "Explore": _READ_ONLY,
+    "general-purpose": {},
+    "Plan": _READ_ONLY,
+    "statusline-setup": {"tools": "Read Edit"},
+}
+
+
+class Definition:
+    def __init__(self, fields: JsonObject, body: str, source: str = "", env: dict[str, str] | None = None) -> None:
+        self.fields = fields
+        self.body = body
+        self.source = source
+        self.env = env or {}
+        """The variables that its body can name."""
+        self.is_for_users = self._switch("user-invocable", default=True)
+        self.is_for_models = not self._switch("disable-model-invocation", default=False)
+
+    @property
+    def description(self) -> str:
+        return lenient.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
+
+    def _switch(self, name: str, default: bool) -> bool:
+        return str(self.fields.get(name, default)).lower() in ("true", "yes", "on", "1")
+
+
+class Definitions:
+    def __init__(self, config: Config, plugins: list[Plugin]) -> None:
+        self._config = config
+        self._plugins = plugins
+        has_commands = "--disable-slash-commands" not in config.arguments
+        self.skills = dict(self._load("skills")) if has_commands else {}
+        self.commands = dict(self._load("commands")) | self.skills if has_commands else {}
+        self.agents = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
+        self.agents |= dict(self._load("agents")) | _flag_agents(config)
+
+    def _load(self, kind: str) -> Iterator[tuple[str, Definition]]:
+        for scope, folder in self._config.folders().items():
+            yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
+        for plugin in self._plugins:
+            for path in plugin.paths(kind, kind):
+                for name, definition in _read_all(kind, path, "plugin", plugin.env):
+                    yield f"{plugin.name}:{name}", definition
+
+
+def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterator[tuple[str, Definition]]:
+    below = [os.path.join(folder, name) for folder, _, names in os.walk(place, followlinks=True) for name in names]
+    for path in sorted(below) or [place]:
+        if not path.endswith("/SKILL.md" if kind == "skills" else ".md") or not os.access(path, os.R_OK):
+            continue
+        fields, body = front_matter.split(files.read_optional(path) or "")
+        if kind == "skills":
+            folder = os.path.dirname(path)
+            body = f"{SKILL_HEADING} {folder}\n\n{body}"
+            yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
+        else:
+            stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
+            name = lenient.text(fields, "name") if kind == "agents" else ""
+            yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
+
+
+def _flag_agents(config: Config) -> dict[str, Definition]:
+    given = config.arguments.last("--agents") or "{}"
+    text = given if given.lstrip().startswith("{") else files.read_optional(config.absolute(given))
+    try:
+        agents = lenient.mapping(json.loads(text or given))
+    except (ValueError, RecursionError) as error:
+        raise Exit(1, f"Error: Invalid --agents configuration:\ninvalid JSON: {error}") from None
+    fields = {name: lenient.mapping(agent) for name, agent in agents.items()}
+    return {name: Definition(agent, lenient.text(agent, "prompt"), "flagSettings") for name, agent in fields.items()}

@@ -1,0 +1,129 @@
+"""What the CLI knows about models, and its account of what they have used."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from simulators.conversation import Json, JsonObject, Usage
+from simulators.harness.claude.settings.flags import EFFORTS
+from simulators.harness.formats import lenient
+
+DEFAULT = "claude-opus-5-6"
+LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
+ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+# Dollars for a million input tokens. Output costs five times as much.
+_PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
+_COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
+CONTEXT_WINDOW = 1_000_000
+
+
+class Traits(NamedTuple):
+    """What a model is asked for. The defaults are for one that the CLI does not know."""
+
+    max_output: int = 32_000
+    without_thinking: Mapping[str, Json] | None = {}
+    """A request's fields when thinking is turned off; None when it cannot be."""
+    effort: str = "high"
+    efforts: tuple[str, ...] = EFFORTS
+    thinking: Literal["adaptive", "budget", "never"] = "adaptive"
+
+
+UNKNOWN = Traits()
+_OFF: JsonObject = {"thinking": {"type": "disabled"}}
+_OFF_AND_SAMPLED = _OFF | {"temperature": 1}
+_CATALOGUE = {
+    name: traits
+    for names, traits in (
+        ("opus-5-6 opus-5-5 sonnet-5-6 sonnet-5-5 haiku-5-5", Traits(128_000, None, "medium")),
+        ("fable-5", Traits(64_000, None)),
+        ("opus-5 opus-4-8 sonnet-5", Traits(64_000, _OFF)),
+        ("opus-4-7", Traits(64_000, _OFF, "xhigh")),
+        ("opus-4-6", Traits(64_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
+        ("sonnet-4-6", Traits(32_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
+        ("opus-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=EFFORTS[:3], thinking="budget")),
+        ("sonnet-4-5 sonnet-4 haiku-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=(), thinking="budget")),
+        ("3-5-haiku", Traits(8192, efforts=(), thinking="never")),
+    )
+    for name in names.split()
+}
+
+
+def resolve(name: str, env: Mapping[str, str]) -> str:
+    alias = "opus" if name in ("", "default") else name.lower().removesuffix("[1m]")
+    return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or ALIASES[alias]) if alias in ALIASES else name
+
+
+def family(model: str) -> str:
+    """Empty for a model that the CLI does not recognise."""
+    return next((name for name in ALIASES if model.startswith(f"claude-{name}-")), "")
+
+
+def title(model: str) -> str:
+    """`Opus 5.6` for `claude-opus-5-6`."""
+    return f"{family(model).title()} {'.'.join(model.split('-')[2:4])}" if family(model) else model
+
+
+def traits(model: str) -> Traits:
+    """A name may end in a date, or in `[1m]`."""
+    return _CATALOGUE.get(model.partition("claude-")[2].removesuffix("[1m]").partition("-20")[0], UNKNOWN)
+
+
+def cost(model: str, usage: Usage) -> float:
+    weighted = usage.input + 5 * usage.output + usage.cache_read / 10 + 1.25 * usage.cache_write
+    return round(weighted * _PRICES[family(model) or "opus"] / 1e6, 10)
+
+
+def api_usage(usage: Usage) -> JsonObject:
+    return {
+        "input_tokens": usage.input,
+        "cache_creation_input_tokens": usage.cache_write,
+        "cache_read_input_tokens": usage.cache_read,
+        "output_tokens": usage.output,
+        "output_tokens_details": {"thinking_tokens": usage.reasoning},
+        "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
+        "service_tier": "standard",
+        "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
+        "inference_geo": "",
+        "iterations": [],
+        "speed": "standard",
+        "fallback_credit": None,
+    }
+
+
+def _pricing(model: str) -> JsonObject:
+    """Known only of a model that this process has called."""
+    return {"canonicalModel": model, "provider": "firstParty", "costBasis": "list" if family(model) else "unknown"}
+
+
+class Ledger:
+    """Usage by model."""
+
+    def __init__(self, report: JsonObject | None = None) -> None:
+        """Starts from an earlier `report`, if there is one."""
+        self._used = {
+            model: Usage(*(int(lenient.number(lenient.mapping(counts).get(key))) for key in _COUNTS))
+            for model, counts in (report or {}).items()
+        }
+        self._called: set[str] = set()
+
+    def add(self, model: str, usage: Usage) -> None:
+        self._called.add(model)
+        self._used[model] = self._used.get(model, Usage()).plus(usage)
+
+    @property
+    def cost(self) -> float:
+        return round(sum(cost(model, usage) for model, usage in self._used.items()), 10)
+
+    def report(self) -> JsonObject:
+        return {
+            model: {
+                **dict(zip(_COUNTS, usage, strict=True)),
+                "webSearchRequests": 0,
+                "costUSD": cost(model, usage),
+                "contextWindow": CONTEXT_WINDOW,
+                "maxOutputTokens": traits(model).max_output,
+                "cacheCreationEphemeral5mInputTokens": 0,
+                "cacheCreationEphemeral1hInputTokens": 0,
+                **(_pricing(model) if model in self._called else {}),
+            }
+            for model, usage in self._used.items()
+        }

@@ -1,0 +1,249 @@
+"""A call's way through checks, hooks and approvals to its result. Each tool's subclass adds the effect."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+from simulators.conversation import Call, Json, JsonObject, Returns
+from simulators.harness.agent.endings import TurnOver
+from simulators.harness.agent.tool_use import Rejected, ToolUse
+from simulators.harness.claude.conversation import prompts
+from simulators.harness.claude.tools import approvals
+from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.formats import lenient
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.dialogue import Dialogue
+    from simulators.harness.claude.hooks.answers import Verdict
+
+_ABORTED = "User rejected tool use"
+_JSON_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "boolean": (bool,),
+    "integer": (int,),
+    "number": (int, float),
+}
+
+
+class Invalid(approvals.Stopped):
+    """A call that is stopped before any hook sees it."""
+
+    def __init__(self, problem: str, lead: str = "Error: ", denied_by: Literal["", "rule"] = "") -> None:
+        """`lead` goes before the problem in `tool_use_result`."""
+        super().__init__(f"<tool_use_error>{problem}</tool_use_error>", lead + problem, denied_by)
+
+
+class Use(ToolUse):
+    """As it stands, a tool that the fake does not model: it can be simulated, but not run."""
+
+    is_read_only = False
+
+    def __init__(self, dialogue: Dialogue, call: Call) -> None:
+        super().__init__(call, dialogue.runtime.recorder)
+        self.dialogue = dialogue
+        self.app = dialogue.app
+        self.name = tools.canonical(call.name)
+        self.content: Json = ""
+        """What the model is told."""
+        self.detail: Json = None
+        """What the caller and the hooks are told."""
+        self.attached: JsonObject = {}
+        """What only the caller is told beside that: an MCP result's `_meta` and `structuredContent`."""
+        self.meta: JsonObject = {}
+        self.halts = False
+        """A hook wants the turn to end after this call."""
+        self.interrupts = False
+        """It was denied by someone who also wants the turn interrupted."""
+        self.is_user_modified = False
+        """Whoever approved it changed its input."""
+        self.bad_rewrite = ""
+        """What is wrong with the input that a PreToolUse hook gave."""
+        self._verdict: Verdict | None = None
+        self._afterword: Verdict | None = None
+        self._started = 0
+        self._is_denied = False
+        self.take_input(tools.unparsed_input(call) or tools.coerced(self.name, call.args))
+
+    def take_input(self, args: JsonObject) -> None:
+        self.args = args
+
+    def check(self) -> None:
+        if not self.call.id:
+            raise Invalid("Error: this call did not run. It came with no tool_use id.", lead="")
+        if self.name not in self.dialogue.tool_names and (why := self._why_absent()) is not None:
+            self.meta["call_ended"] = "target_unavailable"
+            raise Invalid(f"Error: No such tool available: {self.call.name}{why}", lead="")
+        self.check_input()
+        self.validate()
+
+    def check_input(self) -> None:
+        if problem := self.misfit(self.args):
+            self.meta["input_invalid"] = True
+            raise Invalid(f"InputValidationError: {problem}", lead="")
+
+    def misfit(self, args: JsonObject) -> str:
+        """How the input breaks the tool's schema, if it does."""
+        problems = _input_problems(tools.MODELLED[self.name].schema, args) if self.name in tools.MODELLED else []
+        heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
+        return "\n".join([heading, *problems]) if problems else ""
+
+    def validate(self) -> None:
+        """The tool's own check of input that fits its schema."""
+
+    def before(self) -> None:
+        self._verdict = verdict = self.fire("PreToolUse", tool_use_id=self.call.id)
+        verdict.announce(self.app.events)
+        if verdict.has_timed_out or verdict.has_bad_answer:
+            lapse = "didn't answer in time" if verdict.has_timed_out else "gave no usable answer"
+            about = {"hook_event": "PreToolUse", "tool_use_id": self.call.id, "timed_out": verdict.has_timed_out}
+            text = f"A hook {lapse}, so it didn't check this action."
+            self.app.events.inform(text, "warning", tag="hook_no_verdict", hook_no_verdict=about)
+        if verdict.permission == "defer" and not verdict.blocks:
+            self._defer()
+        if not verdict.blocks and (args := verdict.specific.get("updatedInput")) is not None:
+            self.bad_rewrite = self.misfit(args)
+            if not self.bad_rewrite:
+                self.change_input(args)
+
+    def change_input(self, args: Json) -> None:
+        if isinstance(args, dict) and args != self.args:
+            self.meta["input_changed"] = True
+            self.take_input(args)
+            self.check_input()
+
+    def permit(self) -> None:
+        assert self._verdict
+        approvals.settle(self, self._verdict)
+
+    def begin(self) -> None:
+        self._started = self.app.runtime.clock.now()
+
+    def run(self) -> None:
+        self.app.runtime.not_modelled(f"the {self.name} tool")
+        self.fail(f"The fake claude cannot run {self.name}. Give the call `returns` in the scenario.")
+
+    def simulate(self, returns: Returns) -> None:
+        if returns.is_error:
+            self.fail(returns.output)
+        else:
+            self.pretend(returns.output)
+
+    def pretend(self, output: str) -> None:
+        """Succeed with this output, in the tool's usual shape."""
+        self.succeed(output, output)
+
+    def succeed(self, content: Json, detail: Json, output: str | None = None) -> None:
+        """`output` is for the journal, where that differs from `content`."""
+        self.content = content or f"({self.name} completed with no output)"
+        self.detail, self.output, self.is_error = detail, content if output is None else output, False
+
+    def fail(self, message: str) -> None:
+        self.content, self.detail, self.output, self.is_error = message, f"Error: {message}", message, True
+
+    def after(self) -> None:
+        timing = {"tool_use_id": self.call.id, "duration_ms": self.app.runtime.clock.now() - self._started}
+        if self.is_error:
+            verdict = self.fire("PostToolUseFailure", error=self.content, is_interrupt=False, **timing)
+        else:
+            verdict = self.fire("PostToolUse", tool_response=self.detail, **timing)
+            if replacement := verdict.specific.get("updatedToolOutput") or verdict.specific.get("updatedMCPToolOutput"):
+                self.replace_output(replacement)
+        self.dialogue.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
+        self._afterword = verdict
+
+    def replace_output(self, detail: Json) -> None:
+        """A hook gives this in place of the tool's own result."""
+        self.app.runtime.not_modelled(f"updatedToolOutput for {self.name}")
+
+    def reject(self, rejection: Rejected) -> None:
+        self.fail(str(rejection))
+        if isinstance(rejection, approvals.Stopped):
+            self.detail = rejection.detail
+        elif self.interrupts:
+            self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
+        if rejection.denied_by:
+            self._is_denied = True
+            self.list_as_denied()
+
+    def list_as_denied(self) -> None:
+        denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
+        self.app.denials.append(denial)
+
+    def abort(self) -> None:
+        """The turn was interrupted before this call had a result."""
+        is_skipped = self.dialogue.turn.was_refused
+        self.fail(prompts.SKIPPED if is_skipped else prompts.REJECTED)
+        kind = "cancelled" if is_skipped else "user-rejected"
+        ended = "stopped_during_run" if self._started else "stopped_before_run"
+        self.detail, self.meta = _ABORTED, {"non_execution_kind": kind, "call_ended": ended}
+        self.report()
+
+    def report(self) -> None:
+        dialogue = self.dialogue
+        flag = {"is_error": self.is_error} if self.is_error or self.name == "Bash" else {}
+        block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
+        source = dialogue.incoming.uuids[self.call]
+        entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source, parentUuid=source)
+        detail = {"content": self.detail, **self.attached} if self.attached else self.detail
+        shown: JsonObject = {"tool_use_result": detail} if dialogue.is_main or self.is_error else {}
+        shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
+        dialogue.show(entry, **shown)
+        dialogue.incoming.keep_more()
+        if self._afterword:
+            self._afterword.announce(self.app.events)
+        if self.interrupts:
+            dialogue.turn.was_refused = True
+            self.app.runtime.cancel.set()
+        else:
+            dialogue.turn.calls.append((self._is_denied, self.is_read_only))
+
+    def follow_up(self) -> None:
+        """What has to wait until every call of the reply has its result."""
+
+    def summary(self) -> JsonObject:
+        """The call as PostToolBatch lists it."""
+        return {
+            "tool_name": self.name,
+            "tool_input": self.args,
+            "tool_use_id": self.call.id,
+        }
+
+    def fire(self, event: str, **fields: Json) -> Verdict:
+        if found := self.app.mcp_tools.get(self.name):
+            fields["mcp_server"] = found[0].origin
+        verdict = self.dialogue.fire(event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name)
+        self.halts |= verdict.halt is not None
+        return verdict
+
+    def _defer(self) -> NoReturn:
+        """The turn ends with the call still open, for the caller to decide on."""
+        turn = self.dialogue.turn
+        turn.stop_reason = "tool_deferred"
+        turn.extra["deferred_tool_use"] = {"id": self.call.id, "name": self.name, "input": self.args}
+        raise TurnOver("tool_deferred")
+
+    def _why_absent(self) -> str | None:
+        """What follows the name of a tool that is not offered; None when a scenario stands in for it."""
+        name = self.name
+        if name in tools.offered(self.app):
+            return f". {name} is not among the tools available here. Continue with the tools you have."
+        if name in tools.SEARCHES:
+            return None if self.dry else f". {name} is not available in this session — use the Bash tool instead."
+        if name in tools.BUILT_IN:
+            return f". {name} is disabled for this session, in subagents as well as here."
+        return None if self.dry and name not in self.app.mcp_tools else ""
+
+
+def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
+    problems = [f"The required parameter `{key}` is missing" for key in schema["required"] if key not in args]
+    for key, value in args.items():
+        wanted = lenient.mapping(schema, "properties", key).get("type")
+        if wanted is None:
+            problems.append(f"An unexpected parameter `{key}` was provided")
+        elif type(value) not in _JSON_TYPES[wanted]:
+            problems.append(f"The parameter `{key}` type is expected as `{wanted}` but provided as {json.dumps(value)}")
+        elif key in ("file_path", "path", "command") and re.search(r"[\0\ud800-\udfff]", value):
+            problems.append(f"The parameter `{key}` contains a null byte or a broken character")
+    return problems

@@ -1,0 +1,191 @@
+"""The tools that are offered, and their declarations. `toolbox.py` says which class carries out each."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from simulators.conversation import Call, JsonObject, Tool
+from simulators.harness.claude.settings import flags
+from simulators.harness.formats import lenient
+from simulators.harness.system.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.shared import App
+    from simulators.harness.claude.settings.config import Config
+    from simulators.harness.claude.settings.definitions import Definition
+
+OUTPUT_TOOL = "StructuredOutput"
+
+
+def _declare(name: str, description: str, required: dict[str, str], /, **optional: str) -> Tool:
+    properties = {key: {"type": kind} for key, kind in (required | optional).items()}
+    schema = {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+    return Tool(name, schema, description)
+
+
+MODELLED = {
+    tool.name: tool
+    for tool in (
+        _declare(
+            "Agent",
+            "Gives a task to a subagent.",
+            {"description": "string", "prompt": "string"},
+            subagent_type="string",
+            model="string",
+            effort="string",
+            run_in_background="boolean",
+            isolation="string",
+        ),
+        _declare(
+            "Bash",
+            "Runs a shell command.",
+            {"command": "string"},
+            timeout="number",
+            description="string",
+            run_in_background="boolean",
+            dangerouslyDisableSandbox="boolean",
+        ),
+        _declare(
+            "Edit",
+            "Replaces text in a file.",
+            {"file_path": "string", "old_string": "string", "new_string": "string"},
+            replace_all="boolean",
+        ),
+        _declare("Glob", "Finds files by name.", {"pattern": "string"}, path="string"),
+        _declare(
+            "Grep",
+            "Finds lines in files.",
+            {"pattern": "string"},
+            **dict.fromkeys(("path", "glob", "type", "output_mode"), "string"),
+            **dict.fromkeys(("-i", "-n", "multiline"), "boolean"),
+            **dict.fromkeys(("-A", "-B", "-C", "context", "head_limit", "offset"), "number"),
+        ),
+        _declare(
+            "Read",
+            "Reads a file.",
+            {"file_path": "string"},
+            offset="integer",
+            limit="integer",
+            pages="string",
+            allow_large="boolean",
+        ),
+        _declare("Skill", "Loads a skill's instructions.", {"skill": "string"}, args="string"),
+        _declare("ToolSearch", "Loads tools that are only named.", {"query": "string"}, max_results="number"),
+        _declare("Write", "Writes a whole file.", {"file_path": "string", "content": "string"}),
+    )
+}
+_DECLARED = ("ListAgents", "ReportFindings", "ScheduleWakeup", "Workflow")
+_DEFERRED = (
+    *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
+    *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
+)
+SEARCHES = ("Glob", "Grep")
+DIALOGS = ("AskUserQuestion", "ExitPlanMode")
+PLAN_DOORS = ("EnterPlanMode", "ExitPlanMode")
+BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
+
+
+def canonical(name: str) -> str:
+    return "Agent" if name == "Task" else name
+
+
+def public(name: str) -> str:
+    """A tool's name in `init` and in the result."""
+    return "Task" if name == "Agent" else name
+
+
+def title(mcp_tool: JsonObject) -> str:
+    return lenient.text(mcp_tool, "title") or str(mcp_tool.get("name")).replace("_", " ").title()
+
+
+def is_named(name: str, rule: str) -> bool:
+    """Whether a rule without brackets covers a tool. An MCP server's name covers all of its tools."""
+    if rule.endswith("*"):
+        return name.startswith(rule[:-1])
+    return name == canonical(rule) or (rule.startswith("mcp__") and name.startswith(f"{rule}__"))
+
+
+def coerced(name: str, args: JsonObject) -> JsonObject:
+    """A number or a boolean that the model has put in quotes counts as what it spells."""
+    properties = MODELLED[name].schema["properties"] if name in MODELLED else {}
+
+    def meant(key: str, value: str) -> object:
+        kind = properties.get(key, {}).get("type")
+        if kind == "boolean":
+            return {"true": True, "false": False}.get(value, value)
+        return int(value) if kind in ("integer", "number") and value.isdecimal() and len(value) < 16 else value
+
+    return {key: meant(key, value) if isinstance(value, str) else value for key, value in args.items()}
+
+
+def unparsed_input(call: Call) -> JsonObject:
+    """What stands for arguments that are no JSON; empty when they are."""
+    try:
+        json.loads(call.arguments or "{}")
+    except (ValueError, RecursionError):
+        return {"__unparsedToolInput": {"raw": call.arguments, "len": len(call.arguments)}}
+    return {}
+
+
+def known_input(name: str, args: JsonObject) -> JsonObject:
+    """Without the keys that the tool does not have."""
+    return {
+        key: value for key, value in args.items() if name not in MODELLED or key in MODELLED[name].schema["properties"]
+    }
+
+
+def offered(app: App) -> list[str]:
+    arguments = app.config.arguments
+    chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
+    dialogs = ("AskUserQuestion", *PLAN_DOORS) if app.config.prompt_tool == "stdio" else ()
+    asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
+    names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
+    if "--tools" in arguments and "default" not in chosen:
+        names = [name for name in names if name in chosen]
+    names += [OUTPUT_TOOL] if app.output_schema is not None else []
+    withheld = [*app.rules["deny"], arguments.last("--permission-prompt-tool")]
+    return [name for name in [*sorted(names), *app.mcp_tools] if not any(is_named(name, rule) for rule in withheld)]
+
+
+def narrowed(names: list[str], agent: Definition) -> list[str]:
+    """The tools that an agent's definition leaves it."""
+    kept = [rule.partition("(")[0] for rule in flags.listed(agent.fields.get("tools", "*"))]
+    dropped = flags.listed(agent.fields.get("disallowedTools"))
+    return [
+        name
+        for name in names
+        if any(is_named(name, rule) for rule in kept) and not any(is_named(name, rule) for rule in dropped)
+    ]
+
+
+def deferred(names: list[str]) -> list[str]:
+    """Those that the model is only told the names of, until it searches for them."""
+    return (
+        [name for name in names if name in (*_DEFERRED, *PLAN_DOORS) or name.startswith("mcp__")]
+        if "ToolSearch" in names
+        else []
+    )
+
+
+def declaration(app: App, name: str) -> Tool:
+    if name in app.mcp_tools:
+        tool = app.mcp_tools[name][1]
+        return Tool(name, lenient.mapping(tool, "inputSchema"), lenient.text(tool, "description"))
+    if name == OUTPUT_TOOL:
+        return Tool(name, app.output_schema or {}, "Gives the final answer as structured data.")
+    return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")
+
+
+def output_schema(config: Config) -> JsonObject | None:
+    if not (given := config.arguments.last("--json-schema")):
+        return None
+    from simulators.harness.claude.tools import schemas
+
+    try:
+        schema: JsonObject = json.loads(given)
+    except (ValueError, RecursionError) as error:
+        raise Exit(1, f"Error: --json-schema is not valid JSON: {error}") from None
+    if flaw := schemas.flaw(schema):
+        raise Exit(1, f"Error: --json-schema is not a valid JSON Schema: {flaw}")
+    return schema

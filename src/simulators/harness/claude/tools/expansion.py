@@ -1,0 +1,90 @@
+"""Turns a slash command or a skill, with its arguments, into a prompt."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from typing import TYPE_CHECKING, Literal
+
+from simulators.harness.claude.policy import judge as policy
+from simulators.harness.claude.policy import rules
+from simulators.harness.claude.settings import flags
+from simulators.harness.claude.tools.shell import TIMEOUT_MS
+from simulators.harness.system import files, process
+from simulators.harness.system.capture import MB, MOST_KEPT
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.shared import App
+    from simulators.harness.claude.settings.definitions import Definition
+
+_ARGUMENT = r"\$ARGUMENTS\[(\d+)\]|\$(\d+)(?!\w)|\$ARGUMENTS"
+_MENTION = r'(?<!\S)@(?:"([^"]+)"|(\S+)\b)'
+_INLINE_COMMAND = r"(?s)```!\s*(.*?)\s*```|(?<!\S)!`([^`]+)`"
+
+
+class ExpansionFailed(Exception):
+    """An inline shell command was not allowed, or failed."""
+
+    def __init__(self, message: str, end: Literal["refused", "failed"]) -> None:
+        super().__init__(message)
+        self.end = end
+
+
+def invocation(name: str, arguments: str) -> str:
+    """How the transcript records that a command was typed."""
+    tail = f"\n<command-args>{arguments}</command-args>" if arguments else ""
+    return f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>{tail}"
+
+
+def expand(app: App, command: Definition, arguments: str) -> str:
+    """The command's `allowed-tools` hold from here until the turn ends."""
+    app.granted += flags.listed(command.fields.get("allowed-tools"))
+    text = _with_arguments(command.body, arguments)
+    for name, value in {**command.env, "CLAUDE_SESSION_ID": app.session_id}.items():
+        text = text.replace(f"${{{name}}}", value)
+    return re.sub(_INLINE_COMMAND, lambda found: _output(app, found[1] or found[2] or "", found[0]), text)
+
+
+def mentioned_files(app: App, text: str) -> list[str]:
+    """A note for the model with the contents of each file that the text names as `@path`."""
+    names = re.findall(_MENTION, text)
+    paths = dict.fromkeys(app.config.absolute(quoted or bare, app.cwd) for quoted, bare in names)
+    return [
+        f"Contents of {path}:\n{files.read_optional(path) or ''}"
+        for path in paths
+        if os.path.isfile(path) and app.config.may_use(path) and not rules.denies_path(app, "Read", path)
+    ]
+
+
+def _with_arguments(body: str, arguments: str) -> str:
+    try:
+        words = shlex.split(arguments)
+    except ValueError:
+        words = arguments.split()
+
+    def value(found: re.Match[str]) -> str:
+        if (position := found[1] or found[2]) is None:
+            return arguments
+        return words[int(position)] if int(position) < len(words) else found[0]
+
+    text, count = re.subn(_ARGUMENT, value, body)
+    return f"{text}\n\nARGUMENTS: {arguments}" if arguments and not count else text
+
+
+def _output(app: App, command: str, pattern: str) -> str:
+    decision = policy.decide(app, "Bash", {"command": command})
+    if decision.behavior != "allow":
+        raise ExpansionFailed(
+            f'Shell command permission check failed for pattern "{pattern}": {decision.message}', "refused"
+        )
+    argv = [process.find_shell(app.config.env), "-c", command]
+    timeout = app.config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS) / 1000
+    finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, timeout=timeout, merge_stderr=True)
+    if finished.exit is None:
+        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": it timed out', "failed")
+    if finished.is_cut:
+        app.runtime.not_modelled(f"an inline command's output past {MOST_KEPT // MB} MB")
+    if finished.exit:
+        raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}', "failed")
+    return finished.stdout.strip()

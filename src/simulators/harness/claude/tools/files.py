@@ -1,0 +1,223 @@
+"""Read, Write and Edit."""
+
+import errno
+import os
+from binascii import b2a_base64
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude.policy import rules
+from simulators.harness.claude.tools import approvals
+from simulators.harness.claude.tools.calls import Invalid, Use
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
+
+_CURRENT = " (file state is current in your context — no need to Read it back)"
+_IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
+
+
+class _Refusal(Exception):
+    """The tool cannot do what was asked. The model is told why."""
+
+
+class _FileUse(Use):
+    def take_input(self, args: JsonObject) -> None:
+        """Hooks and rules see the whole path, while results name it as the model did."""
+        self.given = lenient.text(args, "file_path")
+        self.path = self.app.config.absolute(self.given, self.app.cwd)
+        self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
+
+    def summary(self) -> JsonObject:
+        return super().summary() | ({"tool_input": {**self.args, "file_path": self.given}} if self.given else {})
+
+    def validate(self) -> None:
+        if rules.touches(self.app, self.app.rules["deny"], self.name, self.args):
+            approvals.record(self, False, "rule")
+            raise Invalid("File is in a directory that is denied by your permission settings.", denied_by="rule")
+        if rules.denies_path(self.app, "Read", self.path):
+            approvals.record(self, False, "rule")
+            verb = "written" if self.name == "Write" else "edited"
+            problem = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
+            raise Invalid(problem, denied_by="rule")
+
+    def run(self) -> None:
+        try:
+            self.perform()
+        except _Refusal as refusal:
+            self.fail(str(refusal))
+        except OSError as error:
+            problem = "illegal operation on a directory" if error.errno == errno.EISDIR else str(error.strerror).lower()
+            verb = "read" if error.errno == errno.EISDIR else "open"
+            self.fail(f"{errno.errorcode.get(error.errno or 0, 'EIO')}: {problem}, {verb} '{self.path}'")
+
+    def perform(self) -> None:
+        raise NotImplementedError
+
+    def existing(self) -> str | None:
+        if not self.app.config.may_use(self.path):
+            raise _Refusal(f"The fake claude stays out of the account's own CLI folders: {self.path}")
+        if os.path.exists(self.path) and not (os.path.isfile(self.path) or os.path.isdir(self.path)):
+            raise _Refusal(f"Cannot use '{self.path}': it is a device or a pipe, which might never end.")
+        try:
+            return files.read_text(self.path)
+        except FileNotFoundError:
+            return None
+
+    def missing(self) -> _Refusal:
+        return _Refusal(f"File does not exist. Note: your current working directory is {self.app.cwd}.")
+
+    def write(self, text: str) -> None:
+        if self.app.checkpoints:
+            self.app.checkpoints.note(self.path)
+        files.write_text(self.path, text)
+        self.changed.append(self.path)
+
+
+class ReadUse(_FileUse):
+    is_read_only = True
+
+    def perform(self) -> None:
+        if (text := self.existing()) is None:
+            raise self.missing()
+        if "offset" not in self.args and "limit" not in self.args:
+            self.app.seen_files.add(self.path)
+        data = text.encode(errors="surrogateescape")
+        if media_type := _IMAGES.get(os.path.splitext(self.path)[1].lower()):
+            encoded = b2a_base64(data, newline=False).decode()
+            image = {"type": "image", "source": {"type": "base64", "data": encoded, "media_type": media_type}}
+            detail = {"type": "image", "file": {"base64": encoded, "type": media_type, "originalSize": len(data)}}
+            self.succeed([image], detail, "")
+        else:
+            text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            self._give(text, max(self.args.get("offset", 1), 1), self.args.get("limit"))
+
+    def pretend(self, output: str) -> None:
+        self._give(output, 1, None)
+
+    def _give(self, text: str, start: int, limit: int | None) -> None:
+        lines = text.split("\n")
+        chosen = lines[start - 1 :][:limit]
+        content = "\n".join(f"{number}\t{line}" for number, line in enumerate(chosen, start))
+        if not text or not chosen:
+            short = f"is shorter than the provided offset ({start}). The file has {len(lines)} lines."
+            problem = short if text else "the contents are empty."
+            content = f"<system-reminder>Warning: the file exists but {problem}</system-reminder>"
+        shown = "\n".join(chosen)
+        sizes = {"numLines": len(chosen), "startLine": start, "totalLines": len(lines)}
+        self.succeed(content, {"type": "text", "file": {"filePath": self.given, "content": shown, **sizes}}, shown)
+
+
+class WriteUse(_FileUse):
+    def validate(self) -> None:
+        super().validate()
+        if not self.dry and os.path.isdir(self.path):
+            advice = "To create a file inside it, include the file name in file_path."
+            raise Invalid(f"{self.given} is a directory, not a file. {advice}")
+
+    def perform(self) -> None:
+        original = self.existing()
+        self.write(self.args["content"])
+        self.app.seen_files.add(self.path)
+        self._give(original)
+
+    def pretend(self, output: str) -> None:
+        self._give(None, output)
+
+    def _give(self, original: str | None, output: str = "") -> None:
+        kind, content = "create" if original is None else "update", self.args["content"]
+        said = f"File created successfully at: {self.given}" if original is None else _updated(self.given)
+        detail = {
+            "type": kind,
+            "filePath": self.given,
+            "content": content,
+            "structuredPatch": [] if original is None else _patch(original, content),
+            "originalFile": original,
+            "userModified": self.is_user_modified,
+        }
+        self.meta["write_kind"] = kind
+        remark = " The user modified your proposed content before accepting it." if self.is_user_modified else _CURRENT
+        self.succeed(output or said + remark, detail)
+
+
+class EditUse(_FileUse):
+    def take_input(self, args: JsonObject) -> None:
+        super().take_input({**args, "replace_all": args.get("replace_all", False)})
+
+    def validate(self) -> None:
+        super().validate()
+        try:
+            if not self.dry:
+                self._edited(self.existing())
+        except _Refusal as refusal:
+            if self.args["old_string"]:
+                self.meta["file_refusal"] = {"reason": "not_editable"}
+            raise Invalid(str(refusal)) from None
+        except OSError as error:
+            raise Invalid(f"{error.strerror}: {self.path}") from None
+
+    def perform(self) -> None:
+        original = self.existing()
+        edited = self._edited(original)
+        self.write(edited.replace("\n", "\r\n") if "\r\n" in (original or "") else edited)
+        if original is None:
+            self.app.seen_files.add(self.path)
+        self._give((original or "").replace("\r\n", "\n"), edited)
+
+    def pretend(self, output: str) -> None:
+        self._give(self.args["old_string"], self.args["new_string"], output)
+
+    def _edited(self, original: str | None) -> str:
+        old, new = (str(self.args[key]).replace("\r\n", "\n") for key in ("old_string", "new_string"))
+        if old == new:
+            raise _Refusal("No changes to make: old_string and new_string are exactly the same.")
+        if not old:
+            if (original or "").strip():
+                raise _Refusal("Cannot create new file - file already exists.")
+            return new
+        if original is None:
+            raise self.missing()
+        text = original.replace("\r\n", "\n")
+        if (count := text.count(old)) == 0:
+            raise _Refusal(f"String to replace not found in file.\nString: {old}")
+        if count > 1 and not self.args["replace_all"]:
+            raise _Refusal(f"Found {count} matches of the string to replace, but replace_all is false.\nString: {old}")
+        # Deleting the text of a line deletes its end too.
+        if not new and not old.endswith("\n") and f"{old}\n" in text:
+            old += "\n"
+        return text.replace(old, new)
+
+    def _give(self, original: str, edited: str, output: str = "") -> None:
+        everywhere = f"The file {self.given} has been updated. All occurrences were successfully replaced."
+        said = everywhere if self.args["replace_all"] else _updated(self.given)
+        detail = {
+            "filePath": self.given,
+            "oldString": self.args["old_string"],
+            "newString": self.args["new_string"],
+            "originalFile": original,
+            "structuredPatch": _patch(original, edited),
+            "userModified": self.is_user_modified,
+            "replaceAll": self.args["replace_all"],
+        }
+        if self.is_user_modified:
+            said += "  The user modified your proposed changes before accepting them. ."
+        elif self.path in self.app.seen_files:
+            said += _CURRENT
+        self.succeed(output or said, detail)
+
+
+def _updated(path: str) -> str:
+    return f"The file {path} has been updated successfully."
+
+
+def _patch(before: str, after: str) -> list[JsonObject]:
+    from simulators.harness.formats import diffs
+
+    return [
+        {
+            "oldStart": hunk.old.start + 1,
+            "oldLines": len(hunk.old),
+            "newStart": hunk.new.start + 1,
+            "newLines": len(hunk.new),
+            "lines": hunk.lines,
+        }
+        for hunk in diffs.hunks(before.splitlines(keepends=True), after.splitlines(keepends=True), autojunk=False)
+    ]

@@ -1,0 +1,159 @@
+"""The Bash tool."""
+
+import os
+import shlex
+
+from simulators import seeded
+from simulators.conversation import Json, JsonObject, Returns
+from simulators.harness.claude.policy import judge as policy
+from simulators.harness.claude.policy import shell_policy, shell_syntax
+from simulators.harness.claude.tools.calls import Use
+from simulators.harness.claude.tools.shell_process import MOST_PRINTED_GB, MOST_SAVED, Shell
+from simulators.harness.claude.tools.tasks import Command
+from simulators.harness.formats import lenient
+from simulators.harness.system import files
+from simulators.harness.system.capture import MB, MOST_KEPT
+from simulators.harness.system.process import find_shell
+
+TIMEOUT_MS = 120_000
+_LONGEST_OUTPUT = 30_000
+_LONGEST_FAILURE = 10_000
+_PREVIEW = 2000
+_KILLED = f"Command killed: output file exceeded {MOST_PRINTED_GB}GB\n"
+_SILENT = {
+    "cd",
+    "chgrp",
+    "chmod",
+    "chown",
+    "cp",
+    "export",
+    "ln",
+    "mkdir",
+    "mv",
+    "rm",
+    "rmdir",
+    "touch",
+    "unset",
+    "wait",
+}
+_NO_MATCH = {"returnCodeInterpretation": "No matches found", "exitMeaning": "no_match"}
+_FALSE = {"returnCodeInterpretation": "Condition is false", "exitMeaning": "condition_false"}
+_DIFFERENT = {"returnCodeInterpretation": "Files differ", "exitMeaning": "files_differ"}
+# For these programs status 1 is an answer, and no failure.
+_ANSWERS = {"grep": _NO_MATCH, "rg": _NO_MATCH, "diff": _DIFFERENT, "test": _FALSE, "[": _FALSE}
+
+
+class BashUse(Use):
+    _task: Command | None = None
+    _new_cwd = ""
+
+    def take_input(self, args: JsonObject) -> None:
+        self.args = args
+        self._command = lenient.text(args, "command")
+        parts = shell_syntax.split(self._command)
+        self._programs = [part.words[0] for part in parts if part.words]
+        self.is_read_only = "cd" not in self._programs and all(map(shell_policy.only_reads, parts))
+
+    def run(self) -> None:
+        app, config = self.app, self.app.config
+        is_detached = self.args.get("run_in_background", False)
+        argv = [find_shell(config.env), "-c", self._script()]
+        cwd = app.cwd if os.path.isdir(app.cwd) else config.cwd
+        try:
+            child = Shell(argv, cwd, app.child_env() | {"GIT_EDITOR": "true"})
+        except OSError as error:
+            self.fail(f"Failed to start the shell: {error.strerror}")
+            return
+        timeout = lenient.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS)
+        finished = None if is_detached else child.wait(timeout / 1000, app.runtime.cancel)
+        if finished is None or finished.exit is None:
+            self._detach(child, None if is_detached else int(timeout))
+        else:
+            self._new_cwd = finished.stderr.partition("\n")[0]
+            status = finished.exit if finished.exit >= 0 else 128 - finished.exit
+            self._give(finished.stdout, status, child.stdout.size, _KILLED if child.printed_too_much else "")
+
+    def simulate(self, returns: Returns) -> None:
+        self._give(returns.output, returns.exit or int(returns.is_error), len(returns.output.encode(errors="replace")))
+
+    def after(self) -> None:
+        app, old = self.app, self.app.cwd
+        if self._task:
+            self._task.start(is_background=True)
+        if self._new_cwd != old and os.path.isdir(self._new_cwd) and self.dialogue.is_main:
+            if policy.in_workspace(app, self._new_cwd):
+                app.cwd = app.transcript.cwd = self._new_cwd
+                app.hooks.fire("CwdChanged", {"old_cwd": old, "new_cwd": app.cwd})
+            elif not self.is_error:
+                app.cwd = app.transcript.cwd = app.config.cwd
+                notice = f"\nShell cwd was reset to {app.cwd}"
+                self.succeed((self.output + notice).lstrip("\n"), {**self.detail, "stderr": notice}, self.output)
+        super().after()
+
+    def replace_output(self, detail: Json) -> None:
+        if isinstance(lenient.mapping(detail).get("stdout"), str):
+            self.succeed("\n".join(filter(None, [detail["stdout"], lenient.text(detail, "stderr")])), detail)
+
+    @property
+    def _id(self) -> str:
+        """From the call and not from `runtime.ids`, because calls that run together would race for those."""
+        return "b" + seeded.digest(self.app.session_id, self.call.id, size=4)
+
+    def _script(self) -> str:
+        """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
+        lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.app.hooks.env_files()]
+        return "; ".join([*lines, f"{{ eval {shlex.quote(self._command)}; }} 2>&1 && pwd -P >&2"])
+
+    def _detach(self, child: Shell, timeout: int | None) -> None:
+        """`timeout` is the one that has run out, if that is why."""
+        self._task = task = Command(self.app, self._id, self.call.id, self.args, child)
+        detail = self._detail("", backgroundTaskId=task.id, backgroundOutputPath=task.output_path)
+        said = f"Command running in background with ID: {task.id}."
+        if timeout is not None:
+            detail["timedOutAfterMs"] = timeout
+            late = f"Command did not complete within its {-(-timeout // 1000)}s timeout"
+            said = f"{late} and was moved to the background (ID: {task.id})."
+        self.succeed(f"{said} Output is being written to: {task.output_path}.", detail)
+
+    def _give(self, output: str, status: int, size: int, notice: str = "") -> None:
+        """`size` is that of all that was printed, in bytes."""
+        answer = _ANSWERS.get(self._programs[-1], {}) if status == 1 and self._programs else {}
+        text = output.rstrip()
+        longest = int(self.app.config.number("BASH_MAX_OUTPUT_LENGTH", _LONGEST_OUTPUT))
+        self.exit = status
+        if status and not answer:
+            self.fail(_without_middle(f"Exit code {status}\n{notice}{text[:longest]}".rstrip()))
+        elif len(text) > longest:
+            self._give_preview(output, size)
+        else:
+            # Blank lines go from the start, but the first line keeps its indentation.
+            text = text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+            self.succeed(text, self._detail(text, **answer))
+        self.output = text[:MOST_KEPT]
+
+    def _give_preview(self, output: str, size: int) -> None:
+        path = os.path.join(self.app.transcript.folder, "tool-results", f"{self._id}.txt")
+        files.write_text(path, output)
+        preview = output[:_PREVIEW].rpartition("\n")[0] or output[:_PREVIEW]
+        saved = f"Output too large ({size / 1024:.1f}KB). Full output saved to"
+        if size > MOST_SAVED:
+            limit = f"{MOST_SAVED // MB}MB"
+            saved = f"Output exceeded the {limit} persist limit; only the first {limit} were saved to"
+        said = f"<persisted-output>\n{saved}: {path}\n\nPreview (first 2KB):\n{preview}\n...\n</persisted-output>"
+        self.succeed(said, self._detail(output[:_LONGEST_OUTPUT], persistedOutputPath=path, persistedOutputSize=size))
+
+    def _detail(self, stdout: str, **fields: object) -> JsonObject:
+        is_silent = bool(self._programs) and _SILENT.issuperset(self._programs)
+        return {
+            "stdout": stdout,
+            "stderr": "",
+            "interrupted": False,
+            "isImage": False,
+            "noOutputExpected": is_silent,
+            **fields,
+        }
+
+
+def _without_middle(text: str) -> str:
+    half, surplus = _LONGEST_FAILURE // 2, len(text) - _LONGEST_FAILURE
+    return f"{text[:half]}\n\n... [{surplus} characters truncated] ...\n\n{text[-half:]}" if surplus > 0 else text
