@@ -45,6 +45,7 @@ class Chooser:
         self._verdicts_by_call = Recent[str, dict[int, bool]]()
         self._verdicts_by_prompt = Recent[str, dict[int, bool]]()
         self._verdicts: dict[int, bool] = {}
+        self._owed: dict[tuple[int, object], Choice] = {}
 
     def choose(self, facts: Facts) -> Choice | None:
         situation = facts.situation
@@ -57,11 +58,17 @@ class Chooser:
                 groups = conditions.match(rule["when"], facts)
             except Miss as cause:
                 raise Undecided(rule, cause) from None
+            if groups is not None and self._owed and (choice := self._owed.pop((number, facts.question), None)):
+                break
             if groups is not None and (choice := self._try(number, situation.step, groups)):
                 break
         if self._verdicts:
             self._verdicts_by_prompt.put(digest(situation.user, situation.turn), self._verdicts)
         return choice
+
+    def owe(self, choice: Choice, facts: Facts) -> None:
+        """A strike has spoilt this reply. A retry gets it again, and any other request goes on to the next."""
+        self._owed[choice.rule, facts.question] = choice
 
     def remember(self, calls: list[Call]) -> None:
         """Tie the calls of the reply just chosen to its turn, so that twin conversations stay apart."""

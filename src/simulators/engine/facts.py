@@ -53,6 +53,11 @@ class Facts(dict[str, Json]):
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
 
+    @property
+    def question(self) -> tuple[str, str, int, int]:
+        """What a retry has in common with the request that failed, also when it goes to another model."""
+        return self["system"], self["user"], self["turn"], self["step"]
+
     def __missing__(self, name: str) -> Json:
         self[name] = _FACTS[name](self.situation)
         return self[name]

@@ -14,6 +14,7 @@ from simulators.engine.budget import Budget
 from simulators.engine.caching import PromptCache
 from simulators.engine.choice import Choice, Chooser, Undecided
 from simulators.engine.facts import Facts
+from simulators.engine.strikes import Strikes
 from simulators.engine.templates import Renderer
 from simulators.seeded import EPOCH, digest
 
@@ -41,6 +42,7 @@ class Player:
         self.cache = PromptCache()
         self._run = str(run)
         self._chooser = Chooser(script["rules"])
+        self._strikes = Strikes(script["strikes"])
         self._occurrences: dict[str, int] = {}
 
     def answer(self, request: Request, client: Client) -> Answer:
@@ -95,7 +97,7 @@ class Player:
         renderer = Renderer(facts, choice.groups, digest(place.seed, choice.reply))
         if scripted["unexpected"]:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
-        fail = scripted["fail"] if choice.failing else None
+        fail = scripted["fail"] if choice.failing else self._strike(choice, facts)
         fault = _fault(fail, renderer, has_content=bool(scripted["blocks"])) if fail else None
         commits = fault is None or fault.committed
         writer = BlockWriter(place.situation, client, renderer, place.id)
@@ -117,6 +119,11 @@ class Player:
             quirks=scripted["quirks"],
             seed=place.seed,
         )
+
+    def _strike(self, choice: Choice, facts: Facts) -> Failing | None:
+        if fail := self._strikes.due(facts):
+            self._chooser.owe(choice, facts)
+        return fail
 
 
 def _fault(fail: Failing, renderer: Renderer, has_content: bool) -> Fault:

@@ -70,6 +70,12 @@ class Rule(TypedDict):
     replies: list[ScriptedReply]
 
 
+class Strike(TypedDict):
+    when: When
+    request: int
+    fail: Failing
+
+
 class ServedTool(TypedDict):
     description: str
     schema: JsonObject
@@ -87,6 +93,7 @@ class Script(TypedDict):
     seed: int
     clock: Literal["scripted", "real"]
     rules: list[Rule]
+    strikes: list[Strike]
     examples: list[JsonObject]
     provider: JsonObject
     harness: JsonObject

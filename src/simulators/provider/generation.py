@@ -46,6 +46,8 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
+    if scope.watcher:
+        scope.watcher(visit.wire, answer)
     if answer.miss and scope.settings.get("upstream"):
         visit.notes |= {"miss": "", "nearest": None, "fault": None, "rule": "upstream"}
         return await passthrough.relay(visit, visit.target)

@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
+from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
@@ -16,6 +17,7 @@ from simulators.provider.store import ResponseStore
 from simulators.provider.threads import ThreadStore
 from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
 from simulators.scenario.errors import suggestion
+from simulators.wires.base import Wire
 
 _MOST_MISSES = 100
 
@@ -34,6 +36,8 @@ class Scope:
         self.name = name
         self.gates: defaultdict[str, Gate] = defaultdict(Gate)
         self.in_flight: set[asyncio.Transport | None] = set()
+        self.watcher: Callable[[Wire, Answer], None] | None = None
+        """Is shown each answer before it is delivered."""
         self._listener = listener
         self._script = script
         self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}

@@ -8,7 +8,7 @@ from simulators.engine import script
 from simulators.scenario import reply as replies
 from simulators.scenario.errors import Path
 from simulators.scenario.reply import CALLS, PORTABLE
-from simulators.scenario.schema import Replies, Rule
+from simulators.scenario.schema import Replies, Rule, Strike
 from simulators.scenario.templates import TemplateCompiler
 from simulators.scenario.values import Section, Verbatim
 
@@ -36,6 +36,15 @@ def compile_rule(rule: Replies, name: str, path: Path, around: Around) -> script
     return compiled
 
 
+def compile_strike(strike: Strike, path: Path) -> script.Strike:
+    fail = _ReplyCompiler(TemplateCompiler(())).fail(strike.fail, (*path, "fail"))
+    return {
+        "when": strike.when.compiled() if strike.when else {},
+        "request": strike.request,
+        "fail": {**fail, "times": 1},
+    }
+
+
 def _inherited(option: str, around: Around) -> Json:
     return next((getattr(section, option) for section in around if section.written(option)), None)
 
@@ -60,7 +69,7 @@ class _ReplyCompiler:
             "pace": dict(pace) if pace else {},
             "quirks": _inherited("quirks", (reply, *around)) or {},
             "hold": dict(reply.hold) if reply.hold else None,
-            "fail": self._fail(reply.fail, (*path, "fail")) if reply.fail else None,
+            "fail": self.fail(reply.fail, (*path, "fail")) if reply.fail else None,
             "unexpected": None
             if reply.unexpected is None
             else self._templates.text(reply.unexpected, (*path, "unexpected")),
@@ -119,7 +128,7 @@ class _ReplyCompiler:
             return {"path": self._templates.text(details, path)}
         return self._members(details, [key for key in type(details).model_fields if key not in _CALL_OPTIONS], path)
 
-    def _fail(self, fail: replies.Fail, path: Path) -> script.Failing:
+    def fail(self, fail: replies.Fail, path: Path) -> script.Failing:
         details = self._members(fail, ("message", "type", "code", "body"), path)
         headers = {name: self._templates.text(value, (*path, "headers", name)) for name, value in fail.headers.items()}
         details["headers"] = ["object", headers]

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from simulators.conversation import Json, JsonObject
-from simulators.engine.script import Rule, Script, ServedTool
+from simulators.engine.script import Rule, Script, ServedTool, Strike
 from simulators.scenario import library
-from simulators.scenario.compiler import Around, compile_rule
+from simulators.scenario.compiler import Around, compile_rule, compile_strike
 from simulators.scenario.composer import LARGEST
 from simulators.scenario.document import Document
 from simulators.scenario.errors import Mistake, ScenarioError
@@ -36,6 +36,7 @@ class Loader:
         self._including: list[str] = []
         self._files_read = 0
         self._settings: dict[str, JsonObject] = {section: {} for section in _SECTIONS}
+        self._strikes: list[Strike] = []
         self._mcp_tools: dict[str, ServedTool] = {}
 
     def from_file(self, path: str) -> Script:
@@ -73,6 +74,7 @@ class Loader:
             "seed": scenario.seed,
             "clock": scenario.clock,
             "rules": rules,
+            "strikes": self._strikes,
             "examples": [dict(example) for example in scenario.examples],
             "provider": self._settings["provider"],
             "harness": self._settings["harness"],
@@ -86,6 +88,7 @@ class Loader:
                 compile_rule(rule, prefix + (rule.name or f"#{index + 1}"), ("rules", index), inside)
                 for index, rule in enumerate(scenario.rules)
             ]
+            self._strikes += [compile_strike(each, ("strikes", index)) for index, each in enumerate(scenario.strikes)]
             for index, reference in enumerate(scenario.include):
                 rules += self._included(index, reference, folder, inside)
             if scenario.has_last_rule():

@@ -9,7 +9,7 @@ from simulators.scenario.errors import Mistake
 from simulators.scenario.harness import HarnessSettings
 from simulators.scenario.mcp_tools import McpTool
 from simulators.scenario.provider import ProviderSettings
-from simulators.scenario.reply import Reply
+from simulators.scenario.reply import FailOrShorthand, Reply
 from simulators.scenario.values import Integer, Positive, Section, Text, Texts, listed
 from simulators.scenario.when import When
 
@@ -45,6 +45,20 @@ class Rule(Replies):
     every: Positive = Field(1, description="Answer only each Nth match.")
 
 
+class Strike(Section):
+    """A failure of one request, whatever rule answers it."""
+
+    when: When | None = None
+    request: Positive = Field(1, description="Which of the requests that match, from 1.")
+    fail: FailOrShorthand = Field(description="It comes before commit, unless it has `after`.")
+
+    def check(self) -> None:
+        if self.fail.times:
+            raise Mistake("a strike comes once. Add another for the next request.", "fail", "times")
+        if self.when and self.when.names_side():
+            raise Mistake("a side request cannot be struck. Give it a rule with `fail`.", "when")
+
+
 def _results_by_tool(value: Json) -> Json:
     return value if isinstance(value, dict) else dict.fromkeys(map(str, listed(value)), "")
 
@@ -72,6 +86,7 @@ class Scenario(Replies):
     clock: Literal["scripted", "real"] = "scripted"
     include: Texts = Field([], description="Other scenarios, by name or relative path.")
     rules: list[Rule] = Field([], description="Tried in order; the first that applies answers.")
+    strikes: list[Strike] = Field([], description="Failures of single requests, whatever rule answers them.")
     examples: list[Example] = Field([], description="Tried by `sim check`.")
     provider: ProviderSettings = Field(default_factory=lambda: ProviderSettings.model_validate({}))
     harness: HarnessSettings = Field(default_factory=lambda: HarnessSettings.model_validate({}))
