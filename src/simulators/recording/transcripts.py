@@ -13,7 +13,7 @@ from itertools import pairwise
 from simulators.clients import PROFILES
 from simulators.clients.profile import Profile
 from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Result, Text, Thought, compact_json
-from simulators.harness.claude.conversation.prompts import message_of
+from simulators.harness.claude.store.messages import message_of
 from simulators.harness.formats import lenient
 from simulators.recording.responses import MALFORMED, described_error
 from simulators.recording.session import NOTHING, Attempt, Session, Turn

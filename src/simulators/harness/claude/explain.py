@@ -3,7 +3,8 @@
 import os
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.frontends import startup
+from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.settings import flags
 from simulators.harness.claude.settings.config import Config
@@ -40,10 +41,10 @@ _PERMISSIONS = {
 
 def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Explanation:
     runtime.env["CLAUDE_CONFIG_DIR"] = os.path.join(home, ".claude")
-    app = App(runtime, Config(runtime, flags.parse([], flags.FLAGS, strict=True)))
-    app.cwd = app.config.cwd = cwd
-    app.begin_session(payload["session_id"])
-    verdict = app.hooks.fire(payload["hook_event_name"], payload)
+    shared = startup.assemble(runtime, Config(runtime, flags.parse([], flags.FLAGS, strict=True)), Printer)
+    shared.workspace.cwd = shared.config.cwd = cwd
+    shared.record.begin(payload["session_id"])
+    verdict = shared.hooks.fire(payload["hook_event_name"], payload)
     explanation = _decision(verdict)
     if explanation.decision in ("block", "stop"):
         return explanation

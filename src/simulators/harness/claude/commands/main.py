@@ -3,10 +3,8 @@
 import json
 import os
 
-from simulators.harness.claude.commands import mcp as mcp_commands
-from simulators.harness.claude.commands import plugin as plugin_commands
+from simulators.harness.claude.commands import mcp, plugin
 from simulators.harness.claude.commands.subcommand import JSON, Context, Group, Subcommand, dispatch
-from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.settings import flags
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats.argv import Arguments, Flag
@@ -24,7 +22,7 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
 
 def _auth_status(call: Context) -> None:
     config = call.config
-    headers = prompts.credential(config)
+    headers = config.credential
     has_key = "x-api-key" in headers or (not headers and not call.runtime.needs_credentials(config.base_url))
     method = "oauth_token" if "authorization" in headers else "api_key" if has_key else "none"
     if "--text" in call.arguments:
@@ -54,7 +52,7 @@ def _auth_status(call: Context) -> None:
 _STATUS = Subcommand("Show whether there are credentials", _auth_status, flags=(JSON, Flag("--text", "Print lines")))
 _GROUPS = {
     "auth": Group(flags.COMMANDS["auth"], {"status": _STATUS}, ("login", "logout")),
-    "mcp": mcp_commands.GROUP,
-    "plugin": plugin_commands.GROUP,
-    "plugins": plugin_commands.GROUP,
+    "mcp": mcp.GROUP,
+    "plugin": plugin.GROUP,
+    "plugins": plugin.GROUP,
 }

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from simulators.conversation import JsonObject
 from simulators.harness.claude.commands.subcommand import SCOPE, Context, Group, Subcommand
 from simulators.harness.claude.settings import flags, plugins
-from simulators.harness.claude.tools import mcp_servers as servers
-from simulators.harness.claude.tools.mcp_servers import Server
+from simulators.harness.claude.tools import mcp_servers
+from simulators.harness.claude.tools.mcp_servers import McpServer
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Flag
 from simulators.harness.services.hooks import json_object
@@ -47,7 +47,7 @@ def _add_json(call: Context) -> None:
 def _remove(call: Context) -> None:
     name = call.arguments.positionals[0]
     scope = call.arguments.last("--scope") or _find(call, name).source
-    if name not in servers.saved_tables(call.config).get(scope, {}):
+    if name not in mcp_servers.saved_tables(call.config).get(scope, {}):
         raise Exit(1, f'No MCP server named "{name}" in {scope} scope')
     changed = _change(call, scope, lambda table: table.pop(name, None))
     call.say(f'Removed MCP server "{name}" from {scope} config', changed)
@@ -80,18 +80,18 @@ def _get(call: Context) -> None:
     call.say("", f"To remove this server, run: claude mcp remove {server.name} -s {server.source}")
 
 
-def _all(call: Context) -> list[Server]:
-    return servers.configured(call.config, plugins.enabled(call.config))
+def _all(call: Context) -> list[McpServer]:
+    return mcp_servers.configured(call.config, plugins.enabled(call.config))
 
 
-def _find(call: Context, name: str) -> Server:
+def _find(call: Context, name: str) -> McpServer:
     for server in _all(call):
         if server.name == name:
             return server
     raise Exit(1, f'No MCP server named "{name}". Run `claude mcp list` to see all.')
 
 
-def _health(call: Context, server: Server) -> str:
+def _health(call: Context, server: McpServer) -> str:
     server.connect(call.runtime, call.config.env)
     return "✔ Connected" if server.client else "✘ Failed to connect"
 
@@ -101,7 +101,7 @@ def _pairs(values: list[str], separator: str) -> dict[str, str]:
 
 
 def _save(call: Context, scope: str, name: str, server: JsonObject) -> str:
-    if name in servers.saved_tables(call.config)[scope]:
+    if name in mcp_servers.saved_tables(call.config)[scope]:
         raise Exit(1, f"MCP server {name} already exists in {scope} config")
     return _change(call, scope, lambda table: table.update({name: server}))
 

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from simulators.harness.claude.hooks.answers import Verdict
 
 
-class Objection(NamedTuple):
+class BlockedPrompt(NamedTuple):
     text: str
     result_fields: JsonObject
 
 
-def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
-    """Announce the hooks' objection. When they have none, their context is kept for the model."""
+def check(dialogue: Dialogue, verdict: Verdict, prompt: str) -> BlockedPrompt | None:
+    """If the hooks keep the prompt from the model, say so. If they do not, their context is kept for the model."""
     blocked = f"{verdict.event} operation blocked by hook:\n"
     lapse = verdict.lapse if verdict.lapse and verdict.lapse.kind != "host_gone" else None
     if lapse:
@@ -38,14 +38,14 @@ def heed(dialogue: Dialogue, verdict: Verdict, prompt: str) -> Objection | None:
         ending = {"kind": "no_verdict", "no_verdict_kind": lapse.kind}
         why = {"reason": reason.partition("\n")[0]} if lapse.kind == "hook_failed" else {}
     is_submit = verdict.event == "UserPromptSubmit"
-    dialogue.app.events.inform(
+    dialogue.shared.events.inform(
         text,
         "warning",
         prevent_continuation=True,
         **({"prompt_submit_outcome": {**ending, "prompt_kept": kind == "stopped", **why}} if is_submit else {}),
         prompt_hook_notice={"kind": kind, "reason_at": text.find(reason), "content_length": len(text)},
     )
-    return Objection(text, {"prompt_ending": ending} if is_submit else {"local_command": "custom"})
+    return BlockedPrompt(text, {"prompt_ending": ending} if is_submit else {"local_command": "custom"})
 
 
 def _bare(verdict: Verdict, reason: str) -> str:

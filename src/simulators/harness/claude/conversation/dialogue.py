@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NoReturn
@@ -18,38 +19,42 @@ from simulators.conversation import (
     Usage,
 )
 from simulators.harness.agent.dialect import Dialect
-from simulators.harness.agent.endings import TurnOver
+from simulators.harness.agent.endings import Ended, TurnOver
 from simulators.harness.claude.conversation import prompts, requests
 from simulators.harness.claude.conversation.replies import Incoming
-from simulators.harness.claude.conversation.shared import App
-from simulators.harness.claude.conversation.turn import Turn
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Halted, Turn
 from simulators.harness.claude.settings import models
+from simulators.harness.claude.store import messages
 from simulators.harness.claude.store.transcript import Transcript
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.claude.tools import declarations
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.failures import ApiFailure, Retries
+    from simulators.harness.claude.conversation.failures import ApiFailure
+    from simulators.harness.claude.conversation.retries import Retries
     from simulators.harness.claude.hooks.answers import Verdict
-    from simulators.harness.claude.tools.calls import Use
+    from simulators.harness.claude.tools.calls import ToolCall
+    from simulators.harness.claude.tools.context import Child, Outcome, ToolContext
 
 _CUT_OFFS_CONTINUED = 3
 _STOP_BLOCK_CAP = 8
 
 
-class Dialogue(Dialect["Use"]):
+class Dialogue(Dialect["ToolCall"]):
     is_main = True
+    agent_id = ""
     overtake_after = 0.5
 
-    def __init__(self, app: App, transcript: Transcript, model_name: str, system: str, tool_names: list[str]) -> None:
-        self.app = app
-        self.runtime = app.runtime
-        self.model = app.model
+    def __init__(self, shared: Shared, transcript: Transcript, model_name: str, system: str, names: list[str]) -> None:
+        self.shared = shared
+        self.runtime = shared.runtime
+        self.model = shared.model
         self.transcript = transcript
         self.model_name = model_name
-        self.equip(system, tool_names)
+        self.equip(system, names)
         self.identity: JsonObject = {}
         """How hooks can tell which agent this is."""
         self.max_turns = 0
@@ -57,20 +62,20 @@ class Dialogue(Dialect["Use"]):
         self.notes: list[str] = []
         """Context from hooks, waiting for the next request."""
         self.turn = Turn(self.runtime.clock.now())
-        self.incoming = Incoming(self)
+        self.incoming = Incoming(self.shared, self)
         self._hit_limit = False
         """The last reply ended at its limit, and the turn goes on from there."""
         self._retries: Retries | None = None
         self._cut_off: tuple[Incoming, str] | None = None
         """The last stream that broke, with its text, which is kept if the provider never recovers."""
 
-    def equip(self, system: str, tool_names: list[str]) -> None:
-        self.tool_names = tool_names
-        self.deferred = tools.deferred(tool_names)
-        self._system = prompts.system(self.app.config, self.runtime.version, system, self.deferred, not self.is_main)
+    def equip(self, system: str, names: list[str]) -> None:
+        self.tool_names = names
+        self.deferred = declarations.deferred(names)
+        self._system = prompts.system(self.shared.config, self.runtime.version, system, self.deferred, not self.is_main)
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
-        self.app.events.message(entry, **fields)
+        self.shared.events.message(entry, **fields)
 
     def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
         self.show(entry, **fields)
@@ -87,41 +92,43 @@ class Dialogue(Dialect["Use"]):
         """Say something to the model in the user's place. Bare text reaches it as a reminder."""
         entry = self.add_user(content, isMeta=True)
         if self.is_main:
-            self.show(prompts.in_blocks(entry), isSynthetic=True, **fields)
+            self.show(messages.in_blocks(entry), isSynthetic=True, **fields)
 
     def model_fields(self) -> JsonObject:
         return {
-            "effort": {"level": self.app.effort(self.model_name)},
+            "effort": {"level": requests.effort(self.shared.config, self.model_name)},
             "model": self.model_name,
             "context_window": {"context_window_size": models.CONTEXT_WINDOW},
         }
 
     def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
         """Run the hooks of something that happens inside a turn."""
-        context = {"permission_mode": self.app.mode, **self.identity, **self.model_fields()}
-        verdict = self.app.hooks.fire(event, context | fields, subject)
+        context = {"permission_mode": self.shared.permissions.mode, **self.identity, **self.model_fields()}
+        verdict = self.shared.hooks.fire(event, context | fields, subject)
         self.notes += verdict.notes
         return verdict
 
     @property
     def max_tokens(self) -> int:
-        return requests.max_tokens(self.app.config, self.model_name)
+        return requests.max_tokens(self.shared.config, self.model_name)
 
-    def compose(self, messages: Sequence[Message], retries: Retries | None = None) -> Request:
+    def compose(self, history: Sequence[Message], retries: Retries | None = None) -> Request:
         """The `retries` so far may have given up streaming, or the options of thinking."""
-        app, stream = self.app, retries is None or retries.streams
-        limit = requests.max_tokens(app.config, self.model_name, stream, self._hit_limit)
-        display = requests.display(app.config, self.is_main) if retries is None or retries.has_thinking_options else ""
-        offered = [tools.declaration(app, name) for name in self.tool_names if name not in self.deferred]
-        fields = requests.fields(app.config, self.model_name, app.session_id, limit, display)
+        shared, stream = self.shared, retries is None or retries.streams
+        limit = requests.max_tokens(shared.config, self.model_name, stream, self._hit_limit)
+        display = (
+            requests.display(shared.config, self.is_main) if retries is None or retries.has_thinking_options else ""
+        )
+        offered = [shared.toolbox.declarations.of(name) for name in self.tool_names if name not in self.deferred]
+        fields = requests.fields(shared.config, self.model_name, shared.record.id, limit, display)
         return Request(
             self.model_name,
-            [self._system, *prompts.instructions(app.memory), *messages],
+            [self._system, *prompts.instructions(shared.memory), *history],
             offered,
             stream,
             max_tokens=limit,
             body=fields if offered else fields | {"tools": []},
-            headers=prompts.headers(app.config, self.runtime.version, app.session_id),
+            headers=prompts.headers(shared.config, self.runtime.version, shared.record.id),
         )
 
     def request(self, attempt: int) -> Request:
@@ -130,15 +137,15 @@ class Dialogue(Dialect["Use"]):
         if self.notes:
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
-        self.incoming = Incoming(self)
-        history = prompts.without_repeats(self.transcript.history)
+        self.incoming = Incoming(self.shared, self)
+        history = messages.without_repeats(self.transcript.history)
         return self.compose(history, self._retries)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.incoming.take(event, exchange)
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
-        from simulators.harness.claude.conversation import failures
+        from simulators.harness.claude.conversation.retries import Retries
 
         self.incoming.abandon()
         if exchange.request.stream:
@@ -147,8 +154,10 @@ class Dialogue(Dialect["Use"]):
         self.turn.usage = self.turn.usage.plus(exchange.reply.usage)
         if error.kind != "stream":
             self._charge_unfinished(exchange.reply)
-        self._retries = self._retries or failures.Retries(self)
-        if (delay := self._retries.next_delay(error, had_begun=bool(self.incoming.id))) is None:
+        self._retries = self._retries or Retries(self.shared, self.turn)
+        delay = self._retries.next_delay(error, self.model_name, had_begun=bool(self.incoming.id))
+        self.model_name = self._retries.model
+        if delay is None:
             failure = self._retries.failure(error, was_answered=bool(exchange.headers))
             if self._cut_off and failure.category == "server_error":
                 incoming, text = self._cut_off
@@ -163,13 +172,13 @@ class Dialogue(Dialect["Use"]):
         entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
         self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
         self.display(failure.text)
-        raise TurnOver("failed", failure.text)
+        raise TurnOver(Ended.FAILED, failure.text)
 
     def on_reply(self, reply: Reply) -> None:
         turn = self.turn
         self._hit_limit = False
         self.incoming.keep(reply)
-        self.app.charge(self.model_name, reply.usage)
+        self.shared.record.charge(self.model_name, reply.usage)
         self.context_tokens = reply.usage.total
         turn.api_ms += self.incoming.elapsed
         if turn.is_first("reply"):
@@ -179,32 +188,67 @@ class Dialogue(Dialect["Use"]):
         turn.stop_reason = STOP_REASONS[reply.stop]
         turn.text = reply.blocks[-1].text if reply.blocks and isinstance(reply.blocks[-1], Text) else ""
 
-    def use(self, call: Call) -> Use:
-        from simulators.harness.claude.tools import toolbox
+    @property
+    def tool_context(self) -> ToolContext:
+        from simulators.harness.claude.tools.context import ToolContext
 
-        return toolbox.use(self, call)
+        shared = self.shared
+        return ToolContext(
+            self.runtime,
+            shared.workspace,
+            shared.permissions,
+            shared.hooks,
+            shared.events,
+            shared.definitions,
+            shared.toolbox.declarations,
+            shared.tasks,
+            caller=self,
+        )
 
-    def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
+    def use(self, call: Call) -> ToolCall:
+        return self.shared.toolbox.use(self.tool_context, call)
+
+    @abstractmethod
+    def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child: ...
+
+    def defer(self, call: JsonObject) -> NoReturn:
+        """The turn ends with the call still open, for whoever runs the CLI to decide on."""
+        self.turn.stop_reason = "tool_deferred"
+        self.turn.extra["deferred_tool_use"] = call
+        raise TurnOver(Halted.TOOL_DEFERRED)
+
+    def deliver(self, outcome: Outcome) -> None:
+        source = self.incoming.uuids[outcome.call]
+        links = {"sourceToolAssistantUUID": source, "parentUuid": source}
+        self.show(self.add_user([outcome.block], toolUseResult=outcome.detail, **links), **outcome.shown)
+        self.incoming.keep_more()
+        if outcome.interrupts:
+            self.turn.was_refused = True
+            self.runtime.cancel.set()
+        else:
+            self.turn.calls.append((outcome.is_denied, outcome.is_read_only))
+
+    def batches(self, uses: Sequence[ToolCall]) -> Sequence[Sequence[ToolCall]]:
         """Neighbours that only read run together."""
         return [list(batch) for _, batch in groupby(uses, lambda use: use.is_read_only or use)]
 
-    def on_results(self, uses: Sequence[Use]) -> None:
+    def on_results(self, uses: Sequence[ToolCall]) -> None:
         if any(use.interrupts for use in uses):
             self.mark_interrupted(among_calls=True)
-            raise TurnOver("interrupted")
+            raise TurnOver(Ended.INTERRUPTED)
         self.turn.stop_blocks = 0
         responses = {use.call.id: use.content for use in uses}  # Of calls that share an id, the last stands for all.
         calls = [use.summary() | {"tool_response": responses[use.call.id]} for use in uses]
         verdict = self.fire("PostToolBatch", {"tool_calls": calls})
-        verdict.announce(self.app.events)
+        verdict.announce(self.shared.events)
         for use in uses:
             use.follow_up()
         if verdict.halt is not None or verdict.blocks or any(use.halts for use in uses):
-            raise TurnOver("hook_stopped")
+            raise TurnOver(Halted.HOOK_STOPPED)
         self.after_results(uses)
         self._next_round()
 
-    def after_results(self, uses: Sequence[Use]) -> None:
+    def after_results(self, uses: Sequence[ToolCall]) -> None:
         """The last chance to end the turn before the model sees the results."""
 
     def on_stop(self, reply: Reply) -> bool:
@@ -218,6 +262,10 @@ class Dialogue(Dialect["Use"]):
             return self.is_sent_back(reply.text)
         return True
 
+    def fire_start(self, source: str, fields: JsonObject | None = None) -> None:
+        fields = {**self.identity, "source": source, **(fields or {})}
+        self.notes += self.shared.hooks.fire("SessionStart", fields, source).notes
+
     def fire_stop(self, fields: JsonObject) -> Verdict:
         return self.fire("Stop", fields)
 
@@ -225,13 +273,13 @@ class Dialogue(Dialect["Use"]):
         return {
             "stop_hook_active": self.turn.was_sent_back,
             **({"last_assistant_message": last_text.strip()} if last_text.strip() else {}),
-            "background_tasks": [task.describe() for task in self.app.tasks if not task.status],
+            "background_tasks": [task.describe() for task in self.shared.tasks.running],
             "session_crons": [],
         }
 
     def is_sent_back(self, last_text: str) -> bool:
         """Run the Stop hooks, and say whether they want more."""
-        turn, events = self.turn, self.app.events
+        turn, events = self.turn, self.shared.events
         verdict = self.fire_stop(self.stop_fields(last_text))
         for reason in verdict.blocks:
             feedback = prompts.stop_feedback(reason)
@@ -241,7 +289,7 @@ class Dialogue(Dialect["Use"]):
             text = "stop hook problem · ctrl+o to see"
             events.system("notification", key="stop-hook-error", text=text, priority="immediate")
         if verdict.halt is not None:
-            raise TurnOver("stop_hook_prevented")
+            raise TurnOver(Halted.STOP_HOOK_PREVENTED)
         if not verdict.blocks and not verdict.notes:
             return False
         turn.was_sent_back = True
@@ -249,19 +297,19 @@ class Dialogue(Dialect["Use"]):
         self._next_round()
         return not self._overrules_stop_hooks()
 
-    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
-        self.app.events.is_muted |= self.app.is_terminated
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
+        self.shared.events.is_muted |= self.shared.events.is_terminated
         if exchange:
             self.incoming.keep_aborted(exchange)
             self._charge_unfinished(exchange.reply)
         for use in unreported:
-            use.abort()
+            use.abort(is_skipped=self.turn.was_refused)
         self.mark_interrupted(among_calls=bool(uses))
 
     def mark_interrupted(self, among_calls: bool) -> None:
         if among_calls:
-            self.turn.aborted = "aborted_tools"
-        marker = prompts.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED
+            self.turn.aborted = Halted.ABORTED_TOOLS
+        marker = messages.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED
         entry = self.add_user([{"type": "text", "text": marker}])
         if self.is_main:
             self.show(entry)
@@ -269,24 +317,28 @@ class Dialogue(Dialect["Use"]):
     def _charge_unfinished(self, reply: Reply) -> None:
         """The real CLI guesses a token for three characters."""
         if reply.id:
-            self.app.charge(self.model_name, Usage(reply.usage.input, round(len(reply.text) / 3)))
+            self.shared.record.charge(self.model_name, Usage(reply.usage.input, round(len(reply.text) / 3)))
 
     def _next_round(self) -> None:
         self.turn.rounds += 1
         if 0 < self.max_turns <= self.turn.rounds:
             self.turn.user_messages = self.max_turns + 1
-            raise TurnOver("max_turns", f"Reached maximum number of turns ({self.max_turns})")
+            raise TurnOver(Halted.MAX_TURNS, f"Reached maximum number of turns ({self.max_turns})")
 
     def _overrules_stop_hooks(self) -> bool:
-        if not 0 < self.app.config.number("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", _STOP_BLOCK_CAP) < self.turn.stop_blocks:
+        if (
+            not 0
+            < self.shared.config.number("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", _STOP_BLOCK_CAP)
+            < self.turn.stop_blocks
+        ):
             return False
         text = (
             f"A hook blocked the turn from ending {self.turn.stop_blocks} consecutive times, and is overruled. "
             "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP raises the limit."
         )
         if self.is_main:
-            self.app.events.inform(text, "warning")
-            self.app.events.system(
+            self.shared.events.inform(text, "warning")
+            self.shared.events.system(
                 "notification", key="stop-hook-block-cap", text=text, priority="high", color="warning"
             )
         return True
@@ -306,5 +358,5 @@ class Dialogue(Dialect["Use"]):
         if not self.turn.is_first("refusal"):
             self.fail(failures.refused(self.model_name, reply.id))
         title = models.title(self.model_name)
-        self.app.events.inform(f"{title}'s safeguards stopped the response above · continuing once with that noted")
+        self.shared.events.inform(f"{title}'s safeguards stopped the response above · continuing once with that noted")
         self.nudge(prompts.REFUSED, refused_message_id=reply.id, refusal_retry=True)

@@ -1,25 +1,23 @@
 """Slash commands that end without a turn of the model's: `/clear`, `/compact`, and any that fails."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Callable
+from typing import NoReturn
 
 from simulators.harness.agent.endings import TurnOver
-from simulators.harness.claude.conversation import compaction, failures, lifecycle
+from simulators.harness.claude.conversation import compaction, failures
+from simulators.harness.claude.conversation.dialogue import Dialogue
+from simulators.harness.claude.conversation.turn import Halted
+from simulators.harness.claude.hooks.answers import Verdict
 
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.session import Session
-    from simulators.harness.claude.hooks.answers import Verdict
 
-
-def run(session: Session, name: str, arguments: str) -> NoReturn:
-    session.turn.extra["local_command"] = name
+def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], None]) -> None:
+    """`announce` prints the turn's `init`, which says how things stand afterwards."""
+    dialogue.turn.extra["local_command"] = name
     if name == "clear":
-        _clear(session)
+        _clear(dialogue)
+        announce()
     else:
-        _compact(session, arguments)
-    session.on_local_command(invocation(name, arguments))
-    raise TurnOver("local")
+        _compact(dialogue, arguments, announce)
 
 
 def invocation(name: str, arguments: str) -> str:
@@ -28,34 +26,34 @@ def invocation(name: str, arguments: str) -> str:
     return ("\n" + " " * 12).join(f"<command-{tag}>{text}</command-{tag}>" for tag, text in tags.items())
 
 
-def fail(session: Session, name: str, problem: str, arguments: str = "", **outcome: str) -> NoReturn:
-    session.turn.extra.setdefault("local_command", "custom")
-    message = failures.synthetic_message(session.runtime.ids.uuid(), problem, "end_turn", None)
-    session.show(
-        session.transcript.draft("assistant", message=message),
+def fail(dialogue: Dialogue, name: str, problem: str, arguments: str = "", **outcome: str) -> NoReturn:
+    dialogue.turn.extra.setdefault("local_command", "custom")
+    message = failures.synthetic_message(dialogue.runtime.ids.uuid(), problem, "end_turn", None)
+    dialogue.show(
+        dialogue.transcript.draft("assistant", message=message),
         local_command_source=f"<local-command-stderr>{problem}</local-command-stderr>",
         local_command_run={"command": name, "args": arguments},
         local_command_outcome={"kind": "failed", **outcome},
     )
-    raise TurnOver("local", problem)
+    raise TurnOver(Halted.LOCAL, problem)
 
 
-def refuse_skill(session: Session, name: str) -> NoReturn:
+def refuse_skill(dialogue: Dialogue, name: str) -> NoReturn:
     """For a skill that is not `user-invocable`."""
-    session.turn.extra["local_command"] = "custom"
+    dialogue.turn.extra["local_command"] = "custom"
     text = "This skill can only be invoked by Claude, not directly by users. "
     text += f'Ask Claude to use the "{name}" skill for you.'
-    message = failures.synthetic_message(session.runtime.ids.uuid(), text, "end_turn", None)
+    message = failures.synthetic_message(dialogue.runtime.ids.uuid(), text, "end_turn", None)
     source = f"<local-command-stdout>{text}</local-command-stdout>"
-    session.show(session.transcript.draft("assistant", message=message), local_command_source=source)
-    raise TurnOver("local", text)
+    dialogue.show(dialogue.transcript.draft("assistant", message=message), local_command_source=source)
+    raise TurnOver(Halted.LOCAL, text)
 
 
-def _clear(session: Session) -> None:
-    app, runtime = session.app, session.runtime
-    lifecycle.end(app, "clear")
+def _clear(dialogue: Dialogue) -> None:
+    shared, runtime = dialogue.shared, dialogue.runtime
+    shared.hooks.end_session("clear")
     reset_id = runtime.ids.uuid()
-    app.events.emit(
+    shared.events.emit(
         {
             "type": "conversation_reset",
             "new_conversation_id": reset_id,
@@ -65,24 +63,23 @@ def _clear(session: Session) -> None:
             "timestamp": runtime.clock.iso(),
         }
     )
-    app.events.system("background_tasks_changed", tasks=[])
-    app.begin_session(runtime.ids.uuid())
-    session.transcript, session.notes, session.context_tokens = app.transcript, [], 0
-    lifecycle.start(session, "clear")
-    session.announce()
+    shared.events.system("background_tasks_changed", tasks=[])
+    shared.record.begin(runtime.ids.uuid())
+    dialogue.transcript, dialogue.notes, dialogue.context_tokens = shared.record.transcript, [], 0
+    dialogue.fire_start("clear")
 
 
-def _compact(session: Session, instructions: str) -> None:
+def _compact(dialogue: Dialogue, instructions: str, announce: Callable[[], None]) -> None:
     try:
-        verdicts = compaction.on_request(session, instructions)
+        verdicts = compaction.on_request(dialogue, instructions, announce)
     except compaction.NotCompacted as failure:
-        session.announce()
+        announce()
         lead = "" if isinstance(failure, compaction.Blocked) else "Error: "
-        fail(session, "compact", f"{lead}{failure}", instructions)
-    session.transcript.add_user(invocation("compact", instructions))
+        fail(dialogue, "compact", f"{lead}{failure}", instructions)
+    dialogue.transcript.add_user(invocation("compact", instructions))
     outcomes = "\n".join(line for verdict in verdicts for line in _outcomes(verdict))
-    entry = session.transcript.add_user(f"<local-command-stdout>Compacted {outcomes}</local-command-stdout>")
-    session.show(entry, isReplay=True, local_command_run={"command": "compact", "args": ""})
+    entry = dialogue.transcript.add_user(f"<local-command-stdout>Compacted {outcomes}</local-command-stdout>")
+    dialogue.show(entry, isReplay=True, local_command_run={"command": "compact", "args": ""})
 
 
 def _outcomes(verdict: Verdict) -> list[str]:

@@ -3,30 +3,42 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
+from simulators.conversation import Call, Json, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.settings import models
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.claude.store.transcript import Transcript
+from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
 from simulators.wires.anthropic.request import write_block
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.dialogue import Dialogue
 
 _SILENCE_SECONDS = 10
 _THINKING = {"thinking_display": "updates"}
 _NOT_IN_DELTA = ("service_tier", "cache_creation", "inference_geo", "speed")
 
 
+class Listener(Protocol):
+    """The conversation that the reply is for."""
+
+    is_main: bool
+    transcript: Transcript
+    turn: Turn
+
+    def show(self, entry: JsonObject, **fields: Json) -> None: ...
+
+    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None: ...
+
+
 class Incoming:
-    def __init__(self, dialogue: Dialogue) -> None:
-        self._dialogue = dialogue
-        self._app = dialogue.app
-        self._events = dialogue.app.events
-        self._asked = self._app.runtime.clock.now()
+    def __init__(self, shared: Shared, listener: Listener) -> None:
+        self._listener = listener
+        self._shared = shared
+        self._events = shared.events
+        self._asked = self._shared.runtime.clock.now()
         self._head: JsonObject = {}
         self._request: JsonObject = {}
         self._open_block: int | None = None
@@ -43,7 +55,7 @@ class Incoming:
 
     @property
     def elapsed(self) -> int:
-        return self._app.runtime.clock.now() - self._asked
+        return self._shared.runtime.clock.now() - self._asked
 
     def take(self, event: Event, exchange: Exchange) -> None:
         kind = event.data.get("type")
@@ -51,7 +63,7 @@ class Incoming:
             self._request = {"request_id": request_id}
         if kind == "message_start":
             self._head = event.data["message"]
-            self._dialogue.turn.message_ids.append(self.id)
+            self._listener.turn.message_ids.append(self.id)
         elif kind == "message":
             self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage)}
         elif kind in ("content_block_start", "content_block_stop"):
@@ -59,12 +71,12 @@ class Incoming:
         for block, is_done in event.progress:
             if is_done and not (isinstance(block, Text) and not block.text):
                 self._show(block)
-            elif isinstance(block, Thought) and self._dialogue.is_main:
+            elif isinstance(block, Thought) and self._listener.is_main:
                 more = count_tokens(len(block.text))
                 self._thought_tokens += more
                 counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
                 self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
-        if self._events.is_partial and self._dialogue.is_main and exchange.request.stream:
+        if self._events.is_partial and self._listener.is_main and exchange.request.stream:
             self._pass_on(event.data)
 
     def _pass_on(self, event: JsonObject) -> None:
@@ -86,7 +98,7 @@ class Incoming:
     def keep_more(self) -> None:
         """A call with no id is refused at once, so its result comes before the rest of the reply."""
         while self._unkept:
-            entry = self._dialogue.transcript.keep(self._unkept.pop(0))
+            entry = self._listener.transcript.keep(self._unkept.pop(0))
             if entry["message"]["content"][0].get("id") == "":
                 return
 
@@ -97,18 +109,18 @@ class Incoming:
                 self._show(block, aborted=True)
         for entry in self.entries:
             if entry["message"]["content"][0]["type"] == "text":
-                self._dialogue.transcript.keep(entry)
+                self._listener.transcript.keep(entry)
         self.abandon(is_aborted=True)
 
     def keep_cut_off(self, text: str) -> None:
         content = [{"type": "text", "text": text, "citations": None}]
         message = {**self._head, "id": f"msg_cut_{self.id}", "content": content, "context_management": None}
-        entry = self._dialogue.transcript.add("assistant", message=message, isApiErrorMessage=False)
-        self._dialogue.show(entry, aborted=True)
+        entry = self._listener.transcript.add("assistant", message=message, isApiErrorMessage=False)
+        self._listener.show(entry, aborted=True)
 
     def abandon(self, is_aborted: bool = False) -> None:
         """Close a broken stream for those who are drawing it. Of an aborted one, the blocks that were shown stay."""
-        if self.id and self._dialogue.is_main:
+        if self.id and self._listener.is_main:
             if self._open_block is not None:
                 self._events.partial({"type": "content_block_stop", "index": self._open_block}, self.id)
             if is_aborted:
@@ -123,31 +135,31 @@ class Incoming:
         return _THINKING if kind in ("thinking", "thinking_delta") else {}
 
     def _mcp_names(self, name: str) -> JsonObject:
-        if name not in self._app.mcp_tools or name not in tools.offered(self._app):
+        if name not in self._shared.servers.tools or name not in self._shared.toolbox.declarations.offered():
             return {"display_name": name.split("__", 2)[-1].replace("_", " ").title()}
-        server, tool = self._app.mcp_tools[name]
+        server, tool = self._shared.servers.tools[name]
         return {
-            "display_name": tools.title(tool),
+            "display_name": declarations.title(tool),
             "server_display_name": server.display_name,
             "tool_name": tool.get("name"),
         }
 
     def _show(self, block: ReplyBlock, **fields: object) -> None:
         content = write_block(block)
-        if isinstance(block, Thought) and self._dialogue.is_main:
+        if isinstance(block, Thought) and self._listener.is_main:
             fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
-        elif isinstance(block, Call) and (unparsed := tools.unparsed_input(block)):
+        elif isinstance(block, Call) and (unparsed := declarations.unparsed_input(block)):
             content["input"] = unparsed
         elif isinstance(block, Call) and block.name in ("Bash", "Edit") and block.args:
             defaults = {"replace_all": False} if block.name == "Edit" else {}
-            content["input"] = defaults | tools.coerced(block.name, block.args)
+            content["input"] = defaults | declarations.coerced(block.name, block.args)
         elif isinstance(block, Call) and block.name.startswith("mcp__"):
             fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
-        self.entries.append(entry := self._dialogue.transcript.draft("assistant", message=message))
+        self.entries.append(entry := self._listener.transcript.draft("assistant", message=message))
         if isinstance(block, Call):
             self.uuids[block] = entry["uuid"]
-        self._dialogue.show_block(entry, block, self._request | fields)
+        self._listener.show_block(entry, block, self._request | fields)
 
 
 def _closing_delta(usage: JsonObject) -> JsonObject:

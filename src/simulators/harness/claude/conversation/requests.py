@@ -1,7 +1,6 @@
 """The fields of a request that are no part of the conversation: its limit, effort, thinking and metadata."""
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import lenient
@@ -45,7 +44,7 @@ def fields(config: Config, model: str, session_id: str, limit: int, shown: str) 
         "device_id": "0" * 64,
         "account_uuid": "",
         "session_id": session_id,
-        "cc_entrypoint": prompts.entrypoint(config),
+        "cc_entrypoint": config.entrypoint,
     }
     output: JsonObject = {"effort": effort(config, model)} if models.traits(model).efforts else {}
     if budget := int(lenient.number(config.arguments.last("--task-budget"))):

@@ -6,19 +6,19 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, JsonObject, Message, Reply, Request, compact_json
-from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.conversation import Call, Json, JsonObject, Message, Reply, Request, compact_json
+from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
-from simulators.harness.claude.conversation import blocked_prompts as objections
-from simulators.harness.claude.conversation import prompts, turn
+from simulators.harness.claude.conversation import blocked_prompts, prompts, turn
 from simulators.harness.claude.conversation.dialogue import Dialogue
-from simulators.harness.claude.conversation.shared import App
-from simulators.harness.claude.conversation.turn import Turn
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Halted, Turn
+from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models, plugins
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.settings.models import Ledger
-from simulators.harness.claude.store import transcript
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.claude.store import messages, transcript
+from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
@@ -27,17 +27,18 @@ from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.claude.hooks.answers import Verdict
-    from simulators.harness.claude.tools.calls import Use
+    from simulators.harness.claude.tools.calls import ToolCall
+    from simulators.harness.claude.tools.context import Child
 
 LOCAL_COMMANDS = {"compact": "Replace the conversation with a summary", "clear": "Begin a new conversation"}
 _OUTPUT_ATTEMPTS = 5
 
 
 class Session(Dialogue):
-    def __init__(self, app: App) -> None:
-        arguments = app.config.arguments
-        super().__init__(app, app.transcript, "", "", [])
-        self.agent_name = arguments.last("--agent") or app.config.settings.get("agent", "")
+    def __init__(self, shared: Shared) -> None:
+        arguments = shared.config.arguments
+        super().__init__(shared, shared.record.transcript, "", "", [])
+        self.agent_name = arguments.last("--agent") or shared.config.settings.get("agent", "")
         self.model_name = self.chosen_model = self.configured_model()
         self.take_stock()
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
@@ -51,65 +52,68 @@ class Session(Dialogue):
         self._content: Json = ""
 
     def configured_model(self) -> str:
-        config = self.app.config
+        config = self.shared.config
         own = lenient.text(self._agent.fields, "model").removeprefix("inherit")
         named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
         return models.resolve(named or config.settings.get("model", ""), config.env)
 
     def take_stock(self) -> None:
         """Work out the system prompt and the tools, which a host can change."""
-        config = self.app.config
+        config = self.shared.config
         base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
         system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
-        self.equip(system, tools.narrowed(tools.offered(self.app), self._agent))
+        self.equip(system, declarations.narrowed(self.shared.toolbox.declarations.offered(), self._agent))
 
     def run(self, content: Json, origin: JsonObject | None = None) -> Ending:
         """One turn, up to its result. `content` is text or blocks; `origin` says who began it, if not the user."""
-        app = self.app
+        shared = self.shared
         self.turn, self.model_name = Turn(self.runtime.clock.now()), self.chosen_model
         self.turn.extra = {"origin": origin} if origin else {}
-        app.prompt_id, app.denials, app.granted = self.runtime.ids.uuid(), [], []
+        shared.record.prompt_id = self.runtime.ids.uuid()
+        shared.permissions.begin_turn()
         self._content = content
-        ending = self.loop.run_turn(Message("user", prompts.blocks_of({"content": content})))
+        ending = self.loop.run_turn(Message("user", messages.blocks_of({"content": content})))
         if failure := self.turn.failure:
             fields = {**self.model_fields(), "error": failure.category, "last_assistant_message": failure.text}
             try:
-                app.hooks.fire("StopFailure", fields, failure.category)
+                shared.hooks.fire("StopFailure", fields, failure.category)
             except Interrupted:
-                app.events.is_muted |= app.is_terminated
+                shared.events.is_muted |= shared.events.is_terminated
         self.conclude(ending)
         return ending
 
     def conclude(self, ending: Ending) -> None:
-        app = self.app
-        result = self.turn.result(app, ending) | {"result_index": self._results}
+        shared = self.shared
+        result = self.turn.result(shared, ending) | {"result_index": self._results}
         self._results += 1
         self.has_failed = bool(result["is_error"])
-        self.transcript.remark("cost-state", totalCostUSD=app.ledger.cost, modelUsage=result["modelUsage"])
-        app.events.result(result, turn.plain_text(result, self._budget), app.recent.report())
-        app.recent = Ledger()
+        self.transcript.remark("cost-state", totalCostUSD=shared.record.ledger.cost, modelUsage=result["modelUsage"])
+        shared.events.result(result, turn.plain_text(result, self._budget), shared.record.recent.report())
+        shared.record.recent = Ledger()
 
     def accept(self, prompt: Message) -> None:
-        app, text = self.app, prompt.text
+        shared, text = self.shared, prompt.text
         self.transcript.remark("queue-operation", operation="enqueue", timestamp=self.runtime.clock.iso(), content=text)
         name, arguments = _slash_command("" if self.is_verbatim else text)
         if name in LOCAL_COMMANDS and name in self.command_names():
-            from simulators.harness.claude.conversation import local_commands as local
+            from simulators.harness.claude.conversation import local_commands
 
-            local.run(self, name, arguments)
+            local_commands.run(self, name, arguments, self.announce)
+            self.on_local_command(local_commands.invocation(name, arguments))
+            raise TurnOver(Halted.LOCAL)
         verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
-        if (command := app.definitions.commands.get(name)) and not verdicts[0].blocks:
+        if (command := shared.definitions.commands.get(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
             fields = {"expansion_type": "slash_command", **about, "prompt": text}
             verdicts.append(self.fire_on_prompt("UserPromptExpansion", fields, name))
         if title := lenient.text(verdicts[0].specific, "sessionTitle"):
-            app.rename(title)
+            shared.record.rename(title)
         self.announce()
         for verdict in verdicts:
-            verdict.announce(app.events)
-            if objection := objections.heed(self, verdict, text):
-                self.turn.extra |= objection.result_fields
-                raise TurnOver("local", objection.text)
+            verdict.announce(shared.events)
+            if blocked := blocked_prompts.check(self, verdict, text):
+                self.turn.extra |= blocked.result_fields
+                raise TurnOver(Halted.LOCAL, blocked.text)
         if command:
             self._expand(name, command, arguments)
         else:
@@ -117,31 +121,33 @@ class Session(Dialogue):
             self._attach_mentions("" if self.is_verbatim else text)
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
-        return self.transcript.add_user(content, promptId=self.app.prompt_id, permissionMode=self.app.mode, **fields)
+        return self.transcript.add_user(
+            content, promptId=self.shared.record.prompt_id, permissionMode=self.shared.permissions.mode, **fields
+        )
 
     def on_local_command(self, invocation: str) -> None:
         """`/clear` or `/compact` has done its work."""
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
-        app, config = self.app, self.app.config
+        shared, config = self.shared, self.shared.config
         self.turn.is_announced = True
-        app.events.system(
+        shared.events.system(
             "init",
-            cwd=app.cwd,
-            tools=[tools.public(name) for name in self.tool_names],
-            mcp_servers=[server.describe() for server in app.servers],
+            cwd=shared.workspace.cwd,
+            tools=[tool_names.public(name) for name in self.tool_names],
+            mcp_servers=[server.describe() for server in shared.servers.all],
             model=self.model_name,
-            permissionMode=app.mode,
+            permissionMode=shared.permissions.mode,
             slash_commands=self.command_names(),
             terminal_slash_commands=[],
-            apiKeySource="ANTHROPIC_API_KEY" if app.has_key else "none",
+            apiKeySource="ANTHROPIC_API_KEY" if shared.config.has_key else "none",
             claude_code_version=self.runtime.version,
             output_style=lenient.text(config.settings, "outputStyle") or "default",
-            agents=list(app.definitions.agents),
-            skills=[name for name, skill in app.definitions.skills.items() if skill.is_for_users],
-            plugins=[plugin.describe() for plugin in app.plugins],
-            **plugins.problems(config, app.plugins),
+            agents=list(shared.definitions.agents),
+            skills=[name for name, skill in shared.definitions.skills.items() if skill.is_for_users],
+            plugins=[plugin.describe() for plugin in shared.definitions.plugins],
+            **plugins.problems(config, shared.definitions.plugins),
             capabilities=[],
             analytics_disabled=True,
             product_feedback_disabled=True,
@@ -158,13 +164,13 @@ class Session(Dialogue):
         )
 
     def request(self, attempt: int) -> Request:
-        config = self.app.config
-        if self.runtime.needs_credentials(config.base_url) and not prompts.credential(config):
+        config = self.shared.config
+        if self.runtime.needs_credentials(config.base_url) and not config.credential:
             from simulators.harness.claude.conversation import failures
 
             self.fail(failures.no_credential())
-        if attempt == 1 and self.app.events.is_partial:
-            self.app.events.system("status", status="requesting")
+        if attempt == 1 and self.shared.events.is_partial:
+            self.shared.events.system("status", status="requesting")
         return super().request(attempt)
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
@@ -179,77 +185,84 @@ class Session(Dialogue):
         super().on_reply(reply)
         if reply.text:
             self.display(reply.text)
-        if 0 < lenient.number(self._budget) <= self.app.ledger.cost:
+        if 0 < lenient.number(self._budget) <= self.shared.record.ledger.cost:
             # The real CLI stops before it has added this reply to the turn's usage.
             self.turn.usage = usage_before
-            raise TurnOver("budget_exhausted", f"Reached maximum budget (${self._budget})")
+            raise TurnOver(Halted.BUDGET_EXHAUSTED, f"Reached maximum budget (${self._budget})")
 
     def display(self, text: str) -> None:
         self.turn.id = self.turn.id or self.runtime.ids.uuid()
         ids = {"turn_id": self.turn.id, "message_id": self.runtime.ids.uuid()}
-        self.app.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": text})
+        self.shared.hooks.fire("MessageDisplay", {**ids, "index": 0, "final": True, "delta": text})
 
-    def after_results(self, uses: Sequence[Use]) -> None:
-        for use in (use for use in uses if use.name == tools.OUTPUT_TOOL):
+    def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child:
+        from simulators.harness.claude.conversation.subagents import Subagent
+
+        return Subagent(self, call, args, agent_id)
+
+    def after_results(self, uses: Sequence[ToolCall]) -> None:
+        for use in (use for use in uses if use.name == tool_names.OUTPUT_TOOL):
             if not use.is_error:
                 self.turn.text = compact_json(use.args)
                 self.turn.extra["structured_output"] = use.args
                 # Stop hooks are told, but cannot keep the turn going.
                 self.fire_stop(self.stop_fields(""))
-                raise TurnOver("completed")
+                raise TurnOver(Ended.COMPLETED)
             self.turn.bad_outputs += 1
-        limit = self.app.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", 0) or _OUTPUT_ATTEMPTS
+        limit = self.shared.config.number("MAX_STRUCTURED_OUTPUT_RETRIES", 0) or _OUTPUT_ATTEMPTS
         if self.turn.bad_outputs >= limit:
             message = f"Failed to provide valid structured output after {limit} attempts"
             message += f" — last StructuredOutput error: {uses[-1].output}"
-            raise TurnOver("structured_output_retry_exhausted", message)
+            raise TurnOver(Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED, message)
 
     def is_sent_back(self, last_text: str) -> bool:
-        if tools.OUTPUT_TOOL in self.tool_names and self.turn.is_first("output nudge"):
+        if tool_names.OUTPUT_TOOL in self.tool_names and self.turn.is_first("output nudge"):
             self.nudge(prompts.OUTPUT_NUDGE)
             return True
         return super().is_sent_back(last_text)
 
     @property
     def _agent(self) -> Definition:
-        agents, name = self.app.definitions.agents, self.agent_name or "claude"
+        agents, name = self.shared.definitions.agents, self.agent_name or "claude"
         if name not in agents:
             raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
         return agents[name]
 
     @property
     def _budget(self) -> str:
-        return self.app.config.arguments.last("--max-budget-usd")
+        return self.shared.config.arguments.last("--max-budget-usd")
 
     def command_names(self) -> list[str]:
-        is_off = "--disable-slash-commands" in self.app.config.arguments
-        offered = [name for name, command in self.app.definitions.commands.items() if command.is_for_users]
+        is_off = "--disable-slash-commands" in self.shared.config.arguments
+        offered = [name for name, command in self.shared.definitions.commands.items() if command.is_for_users]
         return [] if is_off else [*offered, *LOCAL_COMMANDS]
 
     def _attach_mentions(self, text: str) -> None:
         if "@" in text:
             from simulators.harness.claude.tools import expansion
 
-            self.notes += expansion.mentioned_files(self.app, text)
+            self.notes += expansion.mentioned_files(self.tool_context, text)
 
     def fire_on_prompt(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
-        return self.app.hooks.fire(event, {"permission_mode": self.app.mode, **self.identity, **fields}, subject)
+        return self.shared.hooks.fire(
+            event, {"permission_mode": self.shared.permissions.mode, **self.identity, **fields}, subject
+        )
 
     def _expand(self, name: str, command: Definition, arguments: str) -> None:
-        from simulators.harness.claude.conversation import local_commands as local
+        from simulators.harness.claude.conversation import local_commands
         from simulators.harness.claude.tools import expansion
 
         if not command.is_for_users:
-            local.refuse_skill(self, name)
+            local_commands.refuse_skill(self, name)
         self.keep_prompt(expansion.invocation(name, arguments))
         try:
-            text = expansion.expand(self.app, command, arguments)
+            text = expansion.expand(self.tool_context, command, arguments)
         except expansion.ExpansionFailed as failure:
-            local.fail(self, name, str(failure), shell_line_end=failure.end)
+            local_commands.fail(self, name, str(failure), shell_line_end=failure.end)
         self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
         self._attach_mentions(text)
         if model := lenient.text(command.fields, "model"):
-            self.model_name = models.resolve(model, self.app.config.env)
+            self.model_name = models.resolve(model, self.shared.config.env)
 
 
 def _slash_command(text: str) -> tuple[str, str]:

@@ -5,20 +5,37 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness.agent.endings import Ending
+from simulators.harness.agent.endings import Ended, Ending, Reason
+from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.settings import models
 
 if TYPE_CHECKING:
     from simulators.harness.claude.conversation.failures import ApiFailure
-    from simulators.harness.claude.conversation.shared import App
 
 FAST_MODE = {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
-_ERROR_SUBTYPES = {
-    "max_turns": "error_max_turns",
-    "budget_exhausted": "error_max_budget_usd",
-    "structured_output_retry_exhausted": "error_max_structured_output_retries",
-    "step_limit": "error_during_execution",
-    "interrupted": "error_during_execution",
+
+
+class Halted(Reason):
+    """The endings that only claude has. All but `LOCAL` are a result's `terminal_reason`."""
+
+    LOCAL = "local"
+    """The model was never asked."""
+    TOOL_DEFERRED = "tool_deferred"
+    HOOK_STOPPED = "hook_stopped"
+    STOP_HOOK_PREVENTED = "stop_hook_prevented"
+    MAX_TURNS = "max_turns"
+    BUDGET_EXHAUSTED = "budget_exhausted"
+    STRUCTURED_OUTPUT_RETRY_EXHAUSTED = "structured_output_retry_exhausted"
+    ABORTED_STREAMING = "aborted_streaming"
+    ABORTED_TOOLS = "aborted_tools"
+
+
+_ERROR_SUBTYPES: dict[str, str] = {
+    Halted.MAX_TURNS: "error_max_turns",
+    Halted.BUDGET_EXHAUSTED: "error_max_budget_usd",
+    Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED: "error_max_structured_output_retries",
+    Ended.STEP_LIMIT: "error_during_execution",
+    Ended.INTERRUPTED: "error_during_execution",
 }
 _LATENCIES = ("ttft_stream_ms", "time_to_request_ms")
 _CONTENT_LATENCIES = ("ttft_ms", "first_content_frame_ms")
@@ -44,7 +61,7 @@ class Turn:
         self.calls: list[tuple[bool, bool]] = []
         """For each call, whether it was denied and whether it only reads."""
         self.failure: ApiFailure | None = None
-        self.aborted = "aborted_streaming"
+        self.aborted = Halted.ABORTED_STREAMING
         self.extra: JsonObject = {}
         """Further fields of the result."""
         self.first_request: JsonObject = {}
@@ -65,21 +82,25 @@ class Turn:
         self._once.add(what)
         return is_new
 
-    def result(self, app: App, ending: Ending) -> JsonObject:
+    def result(self, shared: Shared, ending: Ending) -> JsonObject:
         return {
             "subtype": "success",
             "is_error": False,
             "num_turns": self.user_messages,
             "stop_reason": self.stop_reason,
             **self._outcome(ending),
-            "duration_ms": app.runtime.clock.now() - self.started,
+            "duration_ms": shared.runtime.clock.now() - self.started,
             "duration_api_ms": self.api_ms,
-            "total_cost_usd": app.ledger.cost,
+            "total_cost_usd": shared.record.ledger.cost,
             "usage": models.api_usage(self.usage),
-            "modelUsage": app.ledger.report(),
-            "permission_denials": app.denials,
+            "modelUsage": shared.record.ledger.report(),
+            "permission_denials": shared.permissions.denials,
             **self._tally(),
-            **({"begun_message_ids": self.message_ids} if app.events.is_partial and ending.reason != "local" else {}),
+            **(
+                {"begun_message_ids": self.message_ids}
+                if shared.events.is_partial and ending.reason != Halted.LOCAL
+                else {}
+            ),
             **FAST_MODE,
             "subagent_stats": {},
             "safety_stops": 0,
@@ -89,9 +110,9 @@ class Turn:
 
     def _outcome(self, ending: Ending) -> JsonObject:
         reason = ending.reason
-        if reason == "local":
+        if reason == Halted.LOCAL:
             return {"num_turns": 0, "result": ending.message}
-        if reason == "tool_deferred":
+        if reason == Halted.TOOL_DEFERRED:
             return {"terminal_reason": reason, "result": ""}
         if self.failure:
             return self.failure.result_fields()
@@ -103,7 +124,7 @@ class Turn:
         return {
             "subtype": _ERROR_SUBTYPES[reason],
             "is_error": True,
-            "terminal_reason": self.aborted if reason == "interrupted" else reason,
+            "terminal_reason": self.aborted if reason == Ended.INTERRUPTED else reason,
             "errors": [ending.message or diagnosis],
         }
 
@@ -119,10 +140,10 @@ class Turn:
 def plain_text(result: JsonObject, budget: str) -> str:
     """A result in the text format."""
     match result.get("terminal_reason"):
-        case "max_turns":
+        case Halted.MAX_TURNS:
             return f"Error: Reached max turns ({result['num_turns'] - 1})"
-        case "budget_exhausted":
+        case Halted.BUDGET_EXHAUSTED:
             return f"Error: Exceeded USD budget ({budget})"
-        case "step_limit" | "structured_output_retry_exhausted":
+        case Ended.STEP_LIMIT | Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED:
             return f"Error: {result['errors'][0]}"
     return str(result.get("result", "Execution error"))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from threading import Timer
 from typing import TYPE_CHECKING, ClassVar
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness.agent.endings import Ending
+from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.claude.conversation import lifecycle
 from simulators.harness.claude.conversation.session import Session
-from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.events import Events
-from simulators.harness.claude.settings.config import Config
-from simulators.harness.claude.tools import approvals, tasks
+from simulators.harness.claude.frontends import startup
+from simulators.harness.claude.policy.decisions import Decision
+from simulators.harness.claude.tools import approvals
 from simulators.harness.claude.tools.approvals import Approver, Ruling
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
@@ -23,25 +24,24 @@ from simulators.harness.services import terminal
 from simulators.harness.services.terminal import Screen
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.policy.judge import Decision
-    from simulators.harness.claude.tools.calls import Use
+    from simulators.harness.claude.tools.calls import ToolCall
 
 _SUBJECTS = ("command", "file_path", "pattern", "url", "skill", "description")
 
 
 def run(runtime: Runtime, arguments: Arguments) -> int:
     screen = Screen(runtime)
-    app = lifecycle.load(runtime, arguments, partial(_Display, screen))
-    app.approver = _Person(screen)
-    return terminal.run(runtime, screen, _Chat(app), "".join(arguments.positionals[:1]))
+    shared = startup.load(runtime, arguments, lambda runtime, _: _Display(screen, runtime))
+    shared.toolbox.approver = _Person(screen)
+    return terminal.run(runtime, screen, _Chat(shared), "".join(arguments.positionals[:1]))
 
 
 class _Chat(terminal.Chat):
     ALIASES: ClassVar[Mapping[str, str]] = {"/quit": "/exit", "/new": "/clear", "/reset": "/clear"}
 
-    def __init__(self, app: App) -> None:
-        self._app = app
-        self._session = lifecycle.begin(app, Session)
+    def __init__(self, shared: Shared) -> None:
+        self._shared = shared
+        self._session = lifecycle.begin(shared, Session)
 
     @property
     def model(self) -> str:
@@ -51,29 +51,29 @@ class _Chat(terminal.Chat):
         return name in self._session.command_names()
 
     def take_turn(self, prompt: str) -> Ending:
-        ending = self._session.run(prompt)
-        while ending.reason == "completed" and (task := next((t for t in self._app.tasks if t.has_ended), None)):
+        ending, tasks = self._session.run(prompt), self._shared.tasks
+        while ending.reason == Ended.COMPLETED and (task := next((t for t in tasks.background if t.has_ended), None)):
             if news := tasks.news_of(task):
                 ending = self._session.run(*news)
-        # A hook's objection has been shown already.
-        return Ending("completed") if "prompt_ending" in self._session.turn.extra else ending
+        # What a hook has against the prompt has been shown already.
+        return Ending(Ended.COMPLETED) if "prompt_ending" in self._session.turn.extra else ending
 
     def clear(self) -> None:
         self._session.run("/clear")
 
     def compact(self, instructions: str) -> Ending:
         ending = self._session.run(f"/compact {instructions}")
-        return Ending("completed") if ending == Ending("local") else ending
+        return Ending(Ended.COMPLETED) if ending == Ending(Halted.LOCAL) else ending
 
     def end(self) -> None:
-        lifecycle.end(self._app, "other" if self._app.runtime.cancel.last_signal else "prompt_input_exit")
+        self._shared.hooks.end_session("other" if self._shared.runtime.cancel.last_signal else "prompt_input_exit")
 
 
 class _Person(Approver):
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
 
-    def decide(self, use: Use, decision: Decision) -> Ruling:
+    def decide(self, use: ToolCall, decision: Decision) -> Ruling:
         """A no also ends the turn, so that the person can say what to do instead."""
         if ruling := approvals.ask_hooks(use, decision):
             return ruling
@@ -87,10 +87,9 @@ class _Person(Approver):
 
 
 class _Display(Events):
-    def __init__(self, screen: Screen, runtime: Runtime, config: Config) -> None:
-        super().__init__(runtime, config)
+    def __init__(self, screen: Screen, runtime: Runtime) -> None:
+        super().__init__(runtime, is_streaming=False, is_partial=True)
         self._screen = screen
-        self.is_streaming, self.is_partial = False, True
         self._streamed = ""
         """The id of the last reply whose text came in pieces."""
 

@@ -1,4 +1,4 @@
-"""Hooks: which of them an event selects, and what they are sent. `hook_answers.py` reads their answers."""
+"""Hooks: which of them an event selects, and what they are sent. `answers.py` reads their answers."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
+from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.store.workspace import Workspace
 from simulators.harness.formats import lenient
+from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
     from simulators.harness.claude.settings.plugins import Plugin
     from simulators.harness.services.hooks import Hook
 
@@ -23,16 +25,18 @@ _EXPORTING = ("Setup", "SessionStart", "CwdChanged")
 
 
 class Hooks:
-    def __init__(self, app: App) -> None:
-        self._app = app
-        config = app.config
+    def __init__(self, runtime: Runtime, workspace: Workspace, events: Events, plugins: list[Plugin]) -> None:
+        self._runtime = runtime
+        self._workspace = workspace
+        self._events = events
+        self._config = config = workspace.config
         self.are_off = False
         self.call_back: Callable[[Verdict, JsonObject, str | None], None] | None = None
         """Runs the hooks that a host has registered."""
         self._tables: list[tuple[JsonObject, Plugin | None]] = []
         if config.settings.get("disableAllHooks") is not True and not config.bare:
             self._tables.append((config.settings.get("hooks", {}), None))
-            self._tables += [(t, plugin) for plugin in app.plugins for t in plugin.tables("hooks", "hooks/hooks.json")]
+            self._tables += [(t, plugin) for plugin in plugins for t in plugin.tables("hooks", "hooks/hooks.json")]
 
     def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
         """Run an event's hooks. Matchers are tried on `subject`, and ignored when there is none."""
@@ -44,6 +48,11 @@ class Hooks:
         if self.call_back:
             self.call_back(verdict, self._payload(event, fields), subject)
         return verdict
+
+    def end_session(self, reason: str) -> None:
+        for run in self.fire("SessionEnd", {"reason": reason}, reason).runs:
+            if run.exit and (said := run.stderr.strip()):
+                self._runtime.console.err(f"SessionEnd hook [{run.hook.command}] failed: {said}\n")
 
     def env_files(self) -> list[str]:
         folder = self._env_folder()
@@ -67,7 +76,7 @@ class Hooks:
     def _applies(self, event: str, entry: JsonObject, fields: JsonObject) -> bool:
         kind = entry.get("type")
         if kind in ("prompt", "agent", "mcp_tool"):
-            self._app.runtime.not_modelled(f"hooks of type {kind}")
+            self._runtime.not_modelled(f"hooks of type {kind}")
         if kind not in ("command", "http") or not lenient.text(entry.get("url" if kind == "http" else "command")):
             return False
         if kind == "http" and event in _ALWAYS_SHOWN:
@@ -77,37 +86,37 @@ class Hooks:
         from simulators.harness.claude.policy import rules
 
         return "tool_name" in fields and rules.touches(
-            self._app, [condition], fields["tool_name"], fields["tool_input"]
+            self._config, [condition], fields["tool_name"], fields["tool_input"]
         )
 
     def _run(self, verdict: Verdict, selected: list[tuple[JsonObject, Plugin | None]], fields: JsonObject) -> None:
         from simulators.harness.services.hooks import run_hooks
 
-        app, event = self._app, verdict.event
-        is_shown = app.events.is_streaming and (
-            event in _ALWAYS_SHOWN or "--include-hook-events" in app.config.arguments
+        runtime, workspace, event = self._runtime, self._workspace, verdict.event
+        is_shown = self._events.is_streaming and (
+            event in _ALWAYS_SHOWN or "--include-hook-events" in self._config.arguments
         )
         hooks = [self._hook(event, index, entry, plugin) for index, (entry, plugin) in enumerate(selected)]
-        labels = [{"hook_id": app.runtime.ids.uuid(), "hook_name": verdict.name, "hook_event": event} for _ in hooks]
+        labels = [{"hook_id": runtime.ids.uuid(), "hook_name": verdict.name, "hook_event": event} for _ in hooks]
         for label in labels if is_shown else ():
-            app.events.system("hook_started", **label)
-        cwd = app.cwd if os.path.isdir(app.cwd) else app.config.cwd
+            self._events.system("hook_started", **label)
+        payload = self._payload(event, fields)
         runs = run_hooks(
-            app.runtime, event, hooks, self._payload(event, fields), cwd, app.project_env(), app.runtime.cancel
+            runtime, event, hooks, payload, workspace.existing_cwd, workspace.project_env(), runtime.cancel
         )
         for run, label, (entry, plugin) in zip(runs, labels, selected, strict=True):
             # Nobody listens to a hook that runs in the background.
             response = (Verdict(event, verdict.name) if entry.get("async") else verdict).take(run, plugin)
             if is_shown:
-                app.events.system("hook_response", **label, **response)
+                self._events.system("hook_response", **label, **response)
 
     def _payload(self, event: str, fields: JsonObject) -> JsonObject:
-        app = self._app
+        record = self._workspace.record
         return {
-            "session_id": app.session_id,
-            "transcript_path": app.transcript.path,
-            "cwd": app.cwd,
-            **({"prompt_id": app.prompt_id} if app.prompt_id else {}),
+            "session_id": record.id,
+            "transcript_path": record.transcript.path,
+            "cwd": self._workspace.cwd,
+            **({"prompt_id": record.prompt_id} if record.prompt_id else {}),
             "hook_event_name": event,
             **fields,
         }
@@ -128,13 +137,13 @@ class Hooks:
             return Hook(entry["command"], timeout, env)
         import shlex
 
-        known = env | {"CLAUDE_PROJECT_DIR": self._app.config.cwd}
+        known = env | {"CLAUDE_PROJECT_DIR": self._config.cwd}
         words = [entry["command"], *lenient.strings(entry["args"])]
         return Hook(shlex.join(re.sub(r"\$\{(\w+)\}", lambda m: known.get(m[1], m[0]), w) for w in words), timeout, env)
 
     def _headers(self, entry: JsonObject) -> dict[str, str]:
         """A header can name only the variables that its hook lists."""
-        allowed = {name: self._app.config.env.get(name, "") for name in lenient.strings(entry, "allowedEnvVars")}
+        allowed = {name: self._config.env.get(name, "") for name in lenient.strings(entry, "allowedEnvVars")}
         return {
             name: re.sub(
                 r"\$\{(\w+)\}|\$(\w+)", lambda found: allowed.get(found[1] or found[2], ""), str(value)
@@ -143,7 +152,7 @@ class Hooks:
         }
 
     def _env_folder(self) -> str:
-        return os.path.join(self._app.config.dir, "session-env", self._app.session_id)
+        return os.path.join(self._config.dir, "session-env", self._workspace.record.id)
 
 
 def matches(matcher: str, subject: str | None) -> bool:

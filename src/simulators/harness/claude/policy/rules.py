@@ -5,15 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.policy import shell_syntax
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.claude.policy import shell_syntax, tool_names
+from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import globs, lenient
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
 
 _SUBJECTS = {"Agent": "subagent_type", "Skill": "skill"}
 
@@ -25,12 +21,12 @@ def patterns(rules: Iterable[str], tool: str) -> list[str]:
         name, _, pattern = rule.partition("(")
         # Only an Edit rule can name the paths that Write may change.
         has_path = tool == "Write" and pattern not in ("", "*)")
-        if name == "Edit" if has_path else tools.is_named(tool, name):
+        if name == "Edit" if has_path else tool_names.is_named(tool, name):
             found.append(pattern.removesuffix(")") or "*")
     return found
 
 
-def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool:
+def touches(config: Config, rules: Iterable[str], tool: str, args: JsonObject) -> bool:
     """Whether any rule covers the call, or one part of a compound command."""
     found = patterns(rules, tool)
     if not found or "*" in found:
@@ -40,7 +36,7 @@ def touches(app: App, rules: Iterable[str], tool: str, args: JsonObject) -> bool
         texts = [command, *(text for part in shell_syntax.split(command) for text in (part.text, " ".join(part.words)))]
         return any(covers_command(pattern, text) for pattern in found for text in texts)
     if path := lenient.text(args, "file_path"):
-        return any(_covers_path(app, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
+        return any(_covers_path(config, pattern, form) for pattern in found for form in {path, os.path.realpath(path)})
     if tool == "WebFetch":
         return domain(args) in found
     return any(covers_command(pattern, lenient.text(args.get(_SUBJECTS.get(tool, "")))) for pattern in found)
@@ -51,23 +47,18 @@ def domain(args: JsonObject) -> str:
     return "domain:" + re.sub(r":\d*$", "", "".join(lenient.text(args, "url").split("/")[2:3]))
 
 
-def denies_path(app: App, tool: str, path: str) -> bool:
-    """Whether a deny rule names the path. One that only takes the tool away does not count."""
-    return touches(app, [rule for rule in app.rules["deny"] if "(" in rule], tool, {"file_path": path})
-
-
 def covers_command(pattern: str, command: str) -> bool:
     """`x *` and `x:*` both cover `x` with any arguments, or with none."""
     stem, tail = (pattern[:-2], "(?: .*)?") if pattern.endswith((":*", " *")) else (pattern, "")
     return re.fullmatch(".*".join(map(re.escape, stem.split("*"))) + tail, command, re.DOTALL) is not None
 
 
-def _covers_path(app: App, pattern: str, path: str) -> bool:
+def _covers_path(config: Config, pattern: str, path: str) -> bool:
     """As in .gitignore. `//` begins at the root of the disk, and `/` at the root of the project."""
     if "/" not in pattern.rstrip("/"):
         pattern = f"**/{pattern}"
     # The folders that it is relative to are not part of the pattern, whatever their names hold.
     start, glob = re.split(r"(?<![^/])(?=[^/]*[*?[{\\])|\Z", pattern.removeprefix("/"), maxsplit=1)
-    folder = os.path.join(app.config.absolute(start), "")
+    folder = os.path.join(config.absolute(start), "")
     below = f"{path}/".removeprefix(folder)
     return f"{path}/".startswith(folder) and (not glob or globs.matches(f"{glob.rstrip('/')}/**", below))

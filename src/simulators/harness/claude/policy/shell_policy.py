@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.policy import judge as policy
-from simulators.harness.claude.policy import rules, shell_syntax
-from simulators.harness.claude.policy.judge import Decision
+from simulators.harness.claude.policy import decisions, rules, shell_syntax
+from simulators.harness.claude.policy.decisions import Decision
+from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.policy.shell_syntax import Part
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
 
 # What each program does with the files that it names, as the refusal words it.
 _FILE_READERS = {
@@ -51,10 +47,10 @@ def only_reads(part: Part) -> bool:
     return not part.writes and _is_reader(part)
 
 
-def names_denied_path(app: App, command: str) -> bool:
+def names_denied_path(permissions: Permissions, command: str) -> bool:
     """Read and Edit deny rules also hold for the files that a command is known to read or change."""
     return any(
-        rules.denies_path(app, tool, app.config.absolute(path, app.cwd))
+        permissions.denies_path(tool, permissions.workspace.absolute(path))
         for part in shell_syntax.split(command)
         for tool, paths in (("Read", _read_paths(part)), ("Edit", part.writes + _changed_paths(part)))
         for path in paths
@@ -68,16 +64,16 @@ def denial(command: str, by_path: bool = False) -> Decision:
     return Decision("deny", kind, f"Permission to use Bash with command {command} has been denied.")
 
 
-def decide(app: App, command: str) -> Decision:
+def decide(permissions: Permissions, command: str) -> Decision:
     """Every part of a compound command must be allowed."""
-    allowed = rules.patterns(app.rules["allow"] + app.granted, "Bash")
+    allowed = rules.patterns(permissions.allow_rules, "Bash")
     if "*" in allowed or command.strip() in allowed:
         return Decision("allow", "rule")
     parts = shell_syntax.split(command)
     if unknown := _unknowable(command, parts):
         reason = f"{unknown} in this command can't be checked before it runs"
         return Decision("ask", "other", reason, reason)
-    asking = [(part, decision) for part in parts if (decision := _objection(app, part, allowed))]
+    asking = [(part, decision) for part in parts if (decision := _question(permissions, part, allowed))]
     if not asking:
         return Decision("allow", "subcommandResults")
     decision = asking[0][1]
@@ -86,7 +82,7 @@ def decide(app: App, command: str) -> Decision:
         listed = ", ".join(part.text for part, _ in asking)
         message = f"This Bash command contains multiple operations. The following {needs} approval: {listed}"
         decision = Decision("ask", "subcommandResults", message)
-    own_rules = [policy.allow_rules([_suggested_rule(part) for part, _ in asking])]
+    own_rules = [decisions.allow_rules([_suggested_rule(part) for part, _ in asking])]
     if decision.suggestions:
         decision.own_rules = own_rules
     else:
@@ -130,41 +126,41 @@ def _changed_paths(part: Part) -> list[str]:
     return _operands(part) if "".join(part.words[:1]) in _FILE_CHANGERS else []
 
 
-def _objection(app: App, part: Part, allowed: list[str]) -> Decision | None:
+def _question(permissions: Permissions, part: Part, allowed: list[str]) -> Decision | None:
     for target in part.writes:
-        if objection := _to_changing(app, "Output redirection to", target):
-            del objection.suggestions[1:]
-            return objection
+        if question := _about_changing(permissions, "Output redirection to", target):
+            del question.suggestions[1:]
+            return question
     if not part.sets_variables and any(rules.covers_command(pattern, part.text) for pattern in allowed):
         return None
     program = "".join(part.words[:1])
     if (paths := _changed_paths(part)) or program in _FILE_CHANGERS:
-        return next(filter(None, (_to_changing(app, f"{program} in", path) for path in paths)), None)
+        return next(filter(None, (_about_changing(permissions, f"{program} in", path) for path in paths)), None)
     if not _is_reader(part):
         return Decision("ask", "other", _NEEDS_APPROVAL, _NEEDS_APPROVAL)
     for path in _read_paths(part):
-        if not policy.in_workspace(app, whole := app.config.absolute(path, app.cwd)):
+        if not permissions.workspace.contains(whole := permissions.workspace.absolute(path)):
             limit = f"may only {_FILE_READERS[program]} the allowed working directories for this session"
-            message = f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(app)}."
-            return _about_path(whole, message, [policy.allow_reading_beside(whole)])
+            message = f"{program} in '{whole}' was blocked. For security, Claude Code {limit}: {_folders(permissions)}."
+            return _about_path(whole, message, [decisions.allow_reading_beside(whole)])
     return None
 
 
-def _to_changing(app: App, action: str, given: str) -> Decision | None:
-    path = app.config.absolute(given, app.cwd)
-    is_inside = "$" not in given and policy.in_workspace(app, path)
-    is_granted = (is_inside and app.mode == "acceptEdits") or policy.is_allowed(app, "Edit", {"file_path": path})
-    is_denied = rules.touches(app, app.rules["deny"], "Edit", {"file_path": path})
-    if is_granted and not is_denied and not policy.is_protected(app, path):
+def _about_changing(permissions: Permissions, action: str, given: str) -> Decision | None:
+    path = permissions.workspace.absolute(given)
+    is_inside = "$" not in given and permissions.workspace.contains(path)
+    is_granted = (is_inside and permissions.mode == "acceptEdits") or permissions.allows("Edit", {"file_path": path})
+    is_denied = permissions.denies("Edit", {"file_path": path})
+    if is_granted and not is_denied and not decisions.is_protected(permissions.workspace, path):
         return None
-    where = f"the working directories for this session ({_folders(app)})"
+    where = f"the working directories for this session ({_folders(permissions)})"
     why = (
         f"inside {where}, and Claude Code asks before a shell command creates, changes or removes files there."
         if is_inside
         else f"outside {where}. Allowing runs the command as written."
     )
     message = f"{action} '{path}' needs approval. The path is {why}"
-    return _about_path(path, message, [policy.add_folder_of(path), *policy.accept_edits(app)])
+    return _about_path(path, message, [decisions.add_folder_of(path), *decisions.accept_edits(permissions.mode)])
 
 
 def _about_path(path: str, message: str, suggestions: list[JsonObject]) -> Decision:
@@ -173,5 +169,5 @@ def _about_path(path: str, message: str, suggestions: list[JsonObject]) -> Decis
     return decision
 
 
-def _folders(app: App) -> str:
-    return ", ".join(f"'{folder}'" for folder in [app.config.cwd, *app.config.added_folders])
+def _folders(permissions: Permissions) -> str:
+    return ", ".join(f"'{folder}'" for folder in permissions.workspace.folders)

@@ -4,32 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
+from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings import flags
-from simulators.harness.claude.settings.config import SCOPES
+from simulators.harness.claude.settings.config import SCOPES, Config
 from simulators.harness.formats import lenient
+from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
 
-
-def apply(app: App, update: JsonObject) -> None:
+def apply(runtime: Runtime, permissions: Permissions, update: JsonObject) -> None:
     """To this process, and to the settings file that is its destination, if one is."""
+    config = permissions.workspace.config
     kind, behavior = lenient.text(update, "type"), lenient.text(update, "behavior")
     if kind == "setMode" and (mode := lenient.text(update, "mode")) in flags.MODES:
-        app.set_mode(mode.replace("manual", "default"))
-        _save(app, update, lambda saved: saved.update(defaultMode=mode))
+        permissions.set_mode(mode.replace("manual", "default"))
+        _save(runtime, config, update, lambda saved: saved.update(defaultMode=mode))
     elif kind == "addDirectories":
         folders = lenient.file_names(update, "directories")
-        flags.give(app.config.arguments, "--add-dir", *folders)
-        _save(app, update, partial(_change, "additionalDirectories", kind, folders))
-    elif kind in ("addRules", "replaceRules", "removeRules") and behavior in app.rules:
+        flags.give(config.arguments, "--add-dir", *folders)
+        _save(runtime, config, update, partial(_change, "additionalDirectories", kind, folders))
+    elif kind in ("addRules", "replaceRules", "removeRules") and behavior in permissions.rules:
         named = [_spelled(rule) for rule in lenient.objects(update, "rules")]
-        _change(behavior, kind.replace("replace", "add"), named, app.rules)
-        _save(app, update, partial(_change, behavior, kind, named))
+        _change(behavior, kind.replace("replace", "add"), named, permissions.rules)
+        _save(runtime, config, update, partial(_change, behavior, kind, named))
 
 
 def _spelled(rule: JsonObject) -> str:
@@ -42,9 +41,9 @@ def _change(key: str, kind: str, named: list[str], lists: JsonObject) -> None:
     lists[key] = kept if kind == "removeRules" else kept + named
 
 
-def _save(app: App, update: JsonObject, change: Callable[[JsonObject], None]) -> None:
+def _save(runtime: Runtime, config: Config, update: JsonObject, change: Callable[[JsonObject], None]) -> None:
     scope = lenient.text(update, "destination").removesuffix("Settings")
-    if scope not in SCOPES or not app.config.may_use(path := app.config.settings_path(scope)):
+    if scope not in SCOPES or not config.may_use(path := config.settings_path(scope)):
         return
 
     def rewrite(settings: JsonObject) -> None:
@@ -54,4 +53,4 @@ def _save(app: App, update: JsonObject, change: Callable[[JsonObject], None]) ->
     try:
         files.update_object(path, rewrite)
     except (OSError, ValueError) as error:
-        app.runtime.console.err(f"The permissions were not saved to {path}: {error}\n")
+        runtime.console.err(f"The permissions were not saved to {path}: {error}\n")

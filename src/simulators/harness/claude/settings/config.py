@@ -83,6 +83,22 @@ class Config:
         return "" if is_off else self.arguments.last("--permission-prompt-tool")
 
     @property
+    def entrypoint(self) -> str:
+        given = self.env.get("CLAUDE_CODE_ENTRYPOINT", "cli")
+        return "sdk-cli" if given == "cli" and not self.is_interactive else given
+
+    @property
+    def credential(self) -> dict[str, str]:
+        """The headers that authenticate; none when there is nothing to authenticate with."""
+        key = self.env.get("ANTHROPIC_API_KEY")
+        token = self.env.get("ANTHROPIC_AUTH_TOKEN") or ("" if key else self.env.get("CLAUDE_CODE_OAUTH_TOKEN"))
+        return ({"x-api-key": key} if key else {}) | ({"authorization": f"Bearer {token}"} if token else {})
+
+    @property
+    def has_key(self) -> bool:
+        return "x-api-key" in self.credential or not self._runtime.needs_credentials(self.base_url)
+
+    @property
     def added_folders(self) -> list[str]:
         given = self.arguments.all("--add-dir") + lenient.file_names(self._permissions(), "additionalDirectories")
         return [folder for folder in map(self.absolute, given) if os.path.isdir(folder)]

@@ -44,17 +44,20 @@ class Definition:
 class Definitions:
     def __init__(self, config: Config, plugins: list[Plugin]) -> None:
         self._config = config
-        self._plugins = plugins
-        has_commands = "--disable-slash-commands" not in config.arguments
+        self.plugins = plugins
+        self.reload()
+
+    def reload(self) -> None:
+        has_commands = "--disable-slash-commands" not in self._config.arguments
         self.skills = dict(self._load("skills")) if has_commands else {}
         self.commands = dict(self._load("commands")) | self.skills if has_commands else {}
-        self.agents = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
-        self.agents |= dict(self._load("agents")) | _flag_agents(config)
+        built_in = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
+        self.agents = built_in | dict(self._load("agents")) | _flag_agents(self._config)
 
     def _load(self, kind: str) -> Iterator[tuple[str, Definition]]:
         for scope, folder in self._config.folders().items():
             yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
-        for plugin in self._plugins:
+        for plugin in self.plugins:
             for path in plugin.paths(kind, kind):
                 for name, definition in _read_all(kind, path, "plugin", plugin.env):
                     yield f"{plugin.name}:{name}", definition

@@ -4,8 +4,8 @@ import os
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Message
-from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.store import messages
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
@@ -78,7 +78,7 @@ class Transcript:
             "isSidechain": bool(agent_id),
             **({"agentId": agent_id} if agent_id else {}),
             "userType": "external",
-            "entrypoint": prompts.entrypoint(config),
+            "entrypoint": config.entrypoint,
             "sessionId": session_id,
             "version": runtime.version,
             "gitBranch": _branch(config.cwd),
@@ -116,7 +116,7 @@ class Transcript:
             self._write(*({**entry, "sessionId": self.session_id} for entry in entries))
         for entry in _without_dead_ends(entries):
             self._take(entry)
-        self.history = prompts.with_every_result(self.history)
+        self.history = messages.with_every_result(self.history)
 
     def last_exchange(self) -> list[JsonObject]:
         """The entries from the model's last reply on."""
@@ -134,7 +134,7 @@ class Transcript:
             self.history, self._entries = [], []
             return
         for taken in [entry, *self._preserved] if entry.get("isCompactSummary") else [entry]:
-            if message := prompts.message_of(taken):
+            if message := messages.message_of(taken):
                 self.history.append(message)
                 self._entries.append(taken)
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING, Literal, NoReturn
+from collections.abc import Callable
+from typing import Literal
 
 from simulators.conversation import Call, Json, JsonObject, Returns
-from simulators.harness.agent.endings import TurnOver
-from simulators.harness.agent.tool_use import Rejected, ToolUse
-from simulators.harness.claude.conversation import prompts
-from simulators.harness.claude.tools import approvals
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.agent.tool_use import Decider, Rejected, ToolUse
+from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.tools import declarations
+from simulators.harness.claude.tools.context import Outcome, ToolContext
 from simulators.harness.formats import lenient
 
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.dialogue import Dialogue
-    from simulators.harness.claude.hooks.answers import Verdict
-
+REJECTED = "The user doesn't want to proceed with this tool use. It was stopped; wait for the user to say what is next."
+_SKIPPED = "[Tool call skipped: your task was stopped before this call ran.]"
+_SOURCES = {"hook": "hook", "host": "user_temporary"}
 _ABORTED = "User rejected tool use"
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -27,7 +27,15 @@ _JSON_TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
-class Invalid(approvals.Stopped):
+class Stopped(Rejected):
+    """A rejection of which the caller is told something else than the model is."""
+
+    def __init__(self, message: str, detail: str, denied_by: Literal["", "rule"] = "") -> None:
+        super().__init__(message, denied_by)
+        self.detail = detail
+
+
+class Invalid(Stopped):
     """A call that is stopped before any hook sees it."""
 
     def __init__(self, problem: str, lead: str = "Error: ", denied_by: Literal["", "rule"] = "") -> None:
@@ -35,16 +43,17 @@ class Invalid(approvals.Stopped):
         super().__init__(f"<tool_use_error>{problem}</tool_use_error>", lead + problem, denied_by)
 
 
-class Use(ToolUse):
+class ToolCall(ToolUse):
     """As it stands, a tool that the fake does not model: it can be simulated, but not run."""
 
     is_read_only = False
 
-    def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(call, dialogue.runtime.recorder)
-        self.dialogue = dialogue
-        self.app = dialogue.app
-        self.name = tools.canonical(call.name)
+    def __init__(self, context: ToolContext, call: Call, settle: Callable[[ToolCall, Verdict], None]) -> None:
+        """`settle` is given what the PreToolUse hooks said, and raises `Rejected` if the call may not run."""
+        super().__init__(call, context.runtime.recorder)
+        self.context = context
+        self._settle = settle
+        self.name = tool_names.canonical(call.name)
         self.content: Json = ""
         """What the model is told."""
         self.detail: Json = None
@@ -64,7 +73,7 @@ class Use(ToolUse):
         self._afterword: Verdict | None = None
         self._started = 0
         self._is_denied = False
-        self.take_input(tools.unparsed_input(call) or tools.coerced(self.name, call.args))
+        self.take_input(declarations.unparsed_input(call) or declarations.coerced(self.name, call.args))
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
@@ -72,7 +81,7 @@ class Use(ToolUse):
     def check(self) -> None:
         if not self.call.id:
             raise Invalid("Error: this call did not run. It came with no tool_use id.", lead="")
-        if self.name not in self.dialogue.tool_names and (why := self._why_absent()) is not None:
+        if self.name not in self.context.caller.tool_names and (why := self._why_absent()) is not None:
             self.meta["call_ended"] = "target_unavailable"
             raise Invalid(f"Error: No such tool available: {self.call.name}{why}", lead="")
         self.check_input()
@@ -85,7 +94,9 @@ class Use(ToolUse):
 
     def misfit(self, args: JsonObject) -> str:
         """How the input breaks the tool's schema, if it does."""
-        problems = _input_problems(tools.MODELLED[self.name].schema, args) if self.name in tools.MODELLED else []
+        problems = (
+            _input_problems(declarations.MODELLED[self.name].schema, args) if self.name in declarations.MODELLED else []
+        )
         heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
         return "\n".join([heading, *problems]) if problems else ""
 
@@ -94,14 +105,14 @@ class Use(ToolUse):
 
     def before(self) -> None:
         self._verdict = verdict = self.fire("PreToolUse", tool_use_id=self.call.id)
-        verdict.announce(self.app.events)
+        verdict.announce(self.context.events)
         if verdict.has_timed_out or verdict.has_bad_answer:
             lapse = "didn't answer in time" if verdict.has_timed_out else "gave no usable answer"
             about = {"hook_event": "PreToolUse", "tool_use_id": self.call.id, "timed_out": verdict.has_timed_out}
             text = f"A hook {lapse}, so it didn't check this action."
-            self.app.events.inform(text, "warning", tag="hook_no_verdict", hook_no_verdict=about)
+            self.context.events.inform(text, "warning", tag="hook_no_verdict", hook_no_verdict=about)
         if verdict.permission == "defer" and not verdict.blocks:
-            self._defer()
+            self.context.caller.defer({"id": self.call.id, "name": self.name, "input": self.args})
         if not verdict.blocks and (args := verdict.specific.get("updatedInput")) is not None:
             self.bad_rewrite = self.misfit(args)
             if not self.bad_rewrite:
@@ -115,13 +126,19 @@ class Use(ToolUse):
 
     def permit(self) -> None:
         assert self._verdict
-        approvals.settle(self, self._verdict)
+        self._settle(self, self._verdict)
+
+    def record_decision(self, is_allowed: bool, by: Decider) -> None:
+        """For the caller, and for the journal."""
+        source = "user_reject" if by == "host" and not is_allowed else _SOURCES.get(by, "config")
+        self.meta["permission_decision"] = {"decision": "accept" if is_allowed else "reject", "source": source}
+        self.record_approval(is_allowed, by, self.name)
 
     def begin(self) -> None:
-        self._started = self.app.runtime.clock.now()
+        self._started = self.context.runtime.clock.now()
 
     def run(self) -> None:
-        self.app.runtime.not_modelled(f"the {self.name} tool")
+        self.context.runtime.not_modelled(f"the {self.name} tool")
         self.fail(f"The fake claude cannot run {self.name}. Give the call `returns` in the scenario.")
 
     def simulate(self, returns: Returns) -> None:
@@ -143,23 +160,23 @@ class Use(ToolUse):
         self.content, self.detail, self.output, self.is_error = message, f"Error: {message}", message, True
 
     def after(self) -> None:
-        timing = {"tool_use_id": self.call.id, "duration_ms": self.app.runtime.clock.now() - self._started}
+        timing = {"tool_use_id": self.call.id, "duration_ms": self.context.runtime.clock.now() - self._started}
         if self.is_error:
             verdict = self.fire("PostToolUseFailure", error=self.content, is_interrupt=False, **timing)
         else:
             verdict = self.fire("PostToolUse", tool_response=self.detail, **timing)
             if replacement := verdict.specific.get("updatedToolOutput") or verdict.specific.get("updatedMCPToolOutput"):
                 self.replace_output(replacement)
-        self.dialogue.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
+        self.context.caller.notes += [f"{verdict.name} hook blocking error: {reason}" for reason in verdict.blocks]
         self._afterword = verdict
 
     def replace_output(self, detail: Json) -> None:
         """A hook gives this in place of the tool's own result."""
-        self.app.runtime.not_modelled(f"updatedToolOutput for {self.name}")
+        self.context.runtime.not_modelled(f"updatedToolOutput for {self.name}")
 
     def reject(self, rejection: Rejected) -> None:
         self.fail(str(rejection))
-        if isinstance(rejection, approvals.Stopped):
+        if isinstance(rejection, Stopped):
             self.detail = rejection.detail
         elif self.interrupts:
             self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
@@ -168,36 +185,29 @@ class Use(ToolUse):
             self.list_as_denied()
 
     def list_as_denied(self) -> None:
-        denial = {"tool_name": tools.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
-        self.app.denials.append(denial)
+        denial = {"tool_name": tool_names.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
+        self.context.permissions.denials.append(denial)
 
-    def abort(self) -> None:
-        """The turn was interrupted before this call had a result."""
-        is_skipped = self.dialogue.turn.was_refused
-        self.fail(prompts.SKIPPED if is_skipped else prompts.REJECTED)
+    def abort(self, is_skipped: bool) -> None:
+        """The turn was interrupted before this call had a result. `is_skipped`: by the denial of another call."""
+        self.fail(_SKIPPED if is_skipped else REJECTED)
         kind = "cancelled" if is_skipped else "user-rejected"
         ended = "stopped_during_run" if self._started else "stopped_before_run"
         self.detail, self.meta = _ABORTED, {"non_execution_kind": kind, "call_ended": ended}
         self.report()
 
     def report(self) -> None:
-        dialogue = self.dialogue
+        caller = self.context.caller
         flag = {"is_error": self.is_error} if self.is_error or self.name == "Bash" else {}
         block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
-        source = dialogue.incoming.uuids[self.call]
-        entry = dialogue.add_user([block], toolUseResult=self.detail, sourceToolAssistantUUID=source, parentUuid=source)
         detail = {"content": self.detail, **self.attached} if self.attached else self.detail
-        shown: JsonObject = {"tool_use_result": detail} if dialogue.is_main or self.is_error else {}
+        shown: JsonObject = {"tool_use_result": detail} if caller.is_main or self.is_error else {}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
-        dialogue.show(entry, **shown)
-        dialogue.incoming.keep_more()
+        caller.deliver(
+            Outcome(self.call, block, self.detail, shown, self._is_denied, self.is_read_only, self.interrupts)
+        )
         if self._afterword:
-            self._afterword.announce(self.app.events)
-        if self.interrupts:
-            dialogue.turn.was_refused = True
-            self.app.runtime.cancel.set()
-        else:
-            dialogue.turn.calls.append((self._is_denied, self.is_read_only))
+            self._afterword.announce(self.context.events)
 
     def follow_up(self) -> None:
         """What has to wait until every call of the reply has its result."""
@@ -211,29 +221,24 @@ class Use(ToolUse):
         }
 
     def fire(self, event: str, **fields: Json) -> Verdict:
-        if found := self.app.mcp_tools.get(self.name):
+        if found := self.context.declarations.servers.tools.get(self.name):
             fields["mcp_server"] = found[0].origin
-        verdict = self.dialogue.fire(event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name)
+        verdict = self.context.caller.fire(
+            event, {"tool_name": self.name, "tool_input": self.args, **fields}, self.name
+        )
         self.halts |= verdict.halt is not None
         return verdict
-
-    def _defer(self) -> NoReturn:
-        """The turn ends with the call still open, for the caller to decide on."""
-        turn = self.dialogue.turn
-        turn.stop_reason = "tool_deferred"
-        turn.extra["deferred_tool_use"] = {"id": self.call.id, "name": self.name, "input": self.args}
-        raise TurnOver("tool_deferred")
 
     def _why_absent(self) -> str | None:
         """What follows the name of a tool that is not offered; None when a scenario stands in for it."""
         name = self.name
-        if name in tools.offered(self.app):
+        if name in self.context.declarations.offered():
             return f". {name} is not among the tools available here. Continue with the tools you have."
-        if name in tools.SEARCHES:
+        if name in tool_names.SEARCHES:
             return None if self.dry else f". {name} is not available in this session — use the Bash tool instead."
-        if name in tools.BUILT_IN:
+        if name in declarations.BUILT_IN:
             return f". {name} is disabled for this session, in subagents as well as here."
-        return None if self.dry and name not in self.app.mcp_tools else ""
+        return None if self.dry and name not in self.context.declarations.servers.tools else ""
 
 
 def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:

@@ -1,21 +1,16 @@
 """The tools that are offered, and their declarations. `toolbox.py` says which class carries out each."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Tool
+from simulators.harness.claude.policy.permissions import Permissions
+from simulators.harness.claude.policy.tool_names import OUTPUT_TOOL, PLAN_DOORS, SEARCHES, canonical, is_named
 from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.settings.definitions import Definition
+from simulators.harness.claude.tools.mcp_servers import McpServers
 from simulators.harness.formats import lenient
 from simulators.harness.system.errors import Exit
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
-    from simulators.harness.claude.settings.config import Config
-    from simulators.harness.claude.settings.definitions import Definition
-
-OUTPUT_TOOL = "StructuredOutput"
 
 
 def _declare(name: str, description: str, required: dict[str, str], /, **optional: str) -> Tool:
@@ -80,30 +75,11 @@ _DEFERRED = (
     *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
     *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
 )
-SEARCHES = ("Glob", "Grep")
-DIALOGS = ("AskUserQuestion", "ExitPlanMode")
-PLAN_DOORS = ("EnterPlanMode", "ExitPlanMode")
 BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
-
-
-def canonical(name: str) -> str:
-    return "Agent" if name == "Task" else name
-
-
-def public(name: str) -> str:
-    """A tool's name in `init` and in the result."""
-    return "Task" if name == "Agent" else name
 
 
 def title(mcp_tool: JsonObject) -> str:
     return lenient.text(mcp_tool, "title") or str(mcp_tool.get("name")).replace("_", " ").title()
-
-
-def is_named(name: str, rule: str) -> bool:
-    """Whether a rule without brackets covers a tool. An MCP server's name covers all of its tools."""
-    if rule.endswith("*"):
-        return name.startswith(rule[:-1])
-    return name == canonical(rule) or (rule.startswith("mcp__") and name.startswith(f"{rule}__"))
 
 
 def coerced(name: str, args: JsonObject) -> JsonObject:
@@ -135,17 +111,40 @@ def known_input(name: str, args: JsonObject) -> JsonObject:
     }
 
 
-def offered(app: App) -> list[str]:
-    arguments = app.config.arguments
-    chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
-    dialogs = ("AskUserQuestion", *PLAN_DOORS) if app.config.prompt_tool == "stdio" else ()
-    asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
-    names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
-    if "--tools" in arguments and "default" not in chosen:
-        names = [name for name in names if name in chosen]
-    names += [OUTPUT_TOOL] if app.output_schema is not None else []
-    withheld = [*app.rules["deny"], arguments.last("--permission-prompt-tool")]
-    return [name for name in [*sorted(names), *app.mcp_tools] if not any(is_named(name, rule) for rule in withheld)]
+class Declarations:
+    """The tools that this process has, built in or from MCP servers."""
+
+    def __init__(self, config: Config, permissions: Permissions, servers: McpServers) -> None:
+        self._config = config
+        self._permissions = permissions
+        self.servers = servers
+        self.read_output_schema()
+
+    def read_output_schema(self) -> None:
+        """Raises `Exit` when `--json-schema` gives a bad one."""
+        self.output_schema = _output_schema(self._config)
+
+    def offered(self) -> list[str]:
+        arguments = self._config.arguments
+        chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
+        dialogs = ("AskUserQuestion", *PLAN_DOORS) if self._config.prompt_tool == "stdio" else ()
+        asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
+        names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
+        if "--tools" in arguments and "default" not in chosen:
+            names = [name for name in names if name in chosen]
+        names += [OUTPUT_TOOL] if self.output_schema is not None else []
+        withheld = [*self._permissions.rules["deny"], arguments.last("--permission-prompt-tool")]
+        return [
+            name for name in [*sorted(names), *self.servers.tools] if not any(is_named(name, rule) for rule in withheld)
+        ]
+
+    def of(self, name: str) -> Tool:
+        if name in self.servers.tools:
+            tool = self.servers.tools[name][1]
+            return Tool(name, lenient.mapping(tool, "inputSchema"), lenient.text(tool, "description"))
+        if name == OUTPUT_TOOL:
+            return Tool(name, self.output_schema or {}, "Gives the final answer as structured data.")
+        return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")
 
 
 def narrowed(names: list[str], agent: Definition) -> list[str]:
@@ -168,16 +167,7 @@ def deferred(names: list[str]) -> list[str]:
     )
 
 
-def declaration(app: App, name: str) -> Tool:
-    if name in app.mcp_tools:
-        tool = app.mcp_tools[name][1]
-        return Tool(name, lenient.mapping(tool, "inputSchema"), lenient.text(tool, "description"))
-    if name == OUTPUT_TOOL:
-        return Tool(name, app.output_schema or {}, "Gives the final answer as structured data.")
-    return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")
-
-
-def output_schema(config: Config) -> JsonObject | None:
+def _output_schema(config: Config) -> JsonObject | None:
     if not (given := config.arguments.last("--json-schema")):
         return None
     from simulators.harness.claude.tools import schemas

@@ -2,11 +2,11 @@
 
 import os
 
-from simulators.harness.claude.tools.calls import Invalid, Use
+from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 
 
-class QuestionUse(Use):
+class QuestionCall(ToolCall):
     """The host gives the answers by adding `answers` to the input."""
 
     def run(self) -> None:
@@ -17,21 +17,20 @@ class QuestionUse(Use):
         self.succeed(said if answers else "The user did not answer the questions.", detail)
 
 
-class EnterPlanUse(Use):
+class EnterPlanCall(ToolCall):
     def run(self) -> None:
-        self.app.set_mode("plan")
+        self.context.permissions.set_mode("plan")
         said = "Entered plan mode. Change nothing until the plan has been approved."
         self.succeed(said, {"message": said})
 
 
-class ExitPlanUse(Use):
+class ExitPlanCall(ToolCall):
     def validate(self) -> None:
-        if not self.dry and self.app.mode != "plan":
+        if not self.dry and self.context.permissions.mode != "plan":
             raise Invalid("You are not in plan mode.")
 
     def run(self) -> None:
-        if self.app.mode == "plan":
-            self.app.set_mode(self.app.mode_before_plan)
-        path = os.path.join(self.app.config.dir, "plans", f"{self.app.session_id}.md")
+        self.context.permissions.leave_plan_mode()
+        path = os.path.join(self.context.config.dir, "plans", f"{self.context.workspace.record.id}.md")
         detail = {"plan": None, "isAgent": False, "filePath": path}
         self.succeed("User has approved exiting plan mode. You can now proceed.", detail)

@@ -7,15 +7,14 @@ import re
 import shlex
 from typing import TYPE_CHECKING, Literal
 
-from simulators.harness.claude.policy import judge as policy
-from simulators.harness.claude.policy import rules
+from simulators.harness.claude.policy import judge
 from simulators.harness.claude.settings import flags
+from simulators.harness.claude.tools.context import ToolContext
 from simulators.harness.claude.tools.shell import TIMEOUT_MS
 from simulators.harness.system import files, process
 from simulators.harness.system.capture import MB, MOST_KEPT
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
     from simulators.harness.claude.settings.definitions import Definition
 
 _ARGUMENT = r"\$ARGUMENTS\[(\d+)\]|\$(\d+)(?!\w)|\$ARGUMENTS"
@@ -37,23 +36,23 @@ def invocation(name: str, arguments: str) -> str:
     return f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>{tail}"
 
 
-def expand(app: App, command: Definition, arguments: str) -> str:
+def expand(context: ToolContext, command: Definition, arguments: str) -> str:
     """The command's `allowed-tools` hold from here until the turn ends."""
-    app.granted += flags.listed(command.fields.get("allowed-tools"))
+    context.permissions.granted += flags.listed(command.fields.get("allowed-tools"))
     text = _with_arguments(command.body, arguments)
-    for name, value in {**command.env, "CLAUDE_SESSION_ID": app.session_id}.items():
+    for name, value in {**command.env, "CLAUDE_SESSION_ID": context.workspace.record.id}.items():
         text = text.replace(f"${{{name}}}", value)
-    return re.sub(_INLINE_COMMAND, lambda found: _output(app, found[1] or found[2] or "", found[0]), text)
+    return re.sub(_INLINE_COMMAND, lambda found: _output(context, found[1] or found[2] or "", found[0]), text)
 
 
-def mentioned_files(app: App, text: str) -> list[str]:
+def mentioned_files(context: ToolContext, text: str) -> list[str]:
     """A note for the model with the contents of each file that the text names as `@path`."""
     names = re.findall(_MENTION, text)
-    paths = dict.fromkeys(app.config.absolute(quoted or bare, app.cwd) for quoted, bare in names)
+    paths = dict.fromkeys(context.workspace.absolute(quoted or bare) for quoted, bare in names)
     return [
         f"Contents of {path}:\n{files.read_optional(path) or ''}"
         for path in paths
-        if os.path.isfile(path) and app.config.may_use(path) and not rules.denies_path(app, "Read", path)
+        if os.path.isfile(path) and context.config.may_use(path) and not context.permissions.denies_path("Read", path)
     ]
 
 
@@ -72,19 +71,26 @@ def _with_arguments(body: str, arguments: str) -> str:
     return f"{text}\n\nARGUMENTS: {arguments}" if arguments and not count else text
 
 
-def _output(app: App, command: str, pattern: str) -> str:
-    decision = policy.decide(app, "Bash", {"command": command})
+def _output(context: ToolContext, command: str, pattern: str) -> str:
+    decision = judge.decide(context.permissions, "Bash", {"command": command})
     if decision.behavior != "allow":
         raise ExpansionFailed(
             f'Shell command permission check failed for pattern "{pattern}": {decision.message}', "refused"
         )
-    argv = [process.find_shell(app.config.env), "-c", command]
-    timeout = app.config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS) / 1000
-    finished = process.run(argv, app.cwd, app.child_env(), app.runtime.cancel, timeout=timeout, merge_stderr=True)
+    argv = [process.find_shell(context.config.env), "-c", command]
+    timeout = context.config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS) / 1000
+    finished = process.run(
+        argv,
+        context.workspace.cwd,
+        context.workspace.child_env(),
+        context.runtime.cancel,
+        timeout=timeout,
+        merge_stderr=True,
+    )
     if finished.exit is None:
         raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": it timed out', "failed")
     if finished.is_cut:
-        app.runtime.not_modelled(f"an inline command's output past {MOST_KEPT // MB} MB")
+        context.runtime.not_modelled(f"an inline command's output past {MOST_KEPT // MB} MB")
     if finished.exit:
         raise ExpansionFailed(f'Shell command failed for pattern "{pattern}": {finished.stdout.strip()}', "failed")
     return finished.stdout.strip()

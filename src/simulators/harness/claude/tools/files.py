@@ -5,9 +5,7 @@ import os
 from binascii import b2a_base64
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.policy import rules
-from simulators.harness.claude.tools import approvals
-from simulators.harness.claude.tools.calls import Invalid, Use
+from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
@@ -19,22 +17,22 @@ class _Refusal(Exception):
     """The tool cannot do what was asked. The model is told why."""
 
 
-class _FileUse(Use):
+class _FileCall(ToolCall):
     def take_input(self, args: JsonObject) -> None:
         """Hooks and rules see the whole path, while results name it as the model did."""
         self.given = lenient.text(args, "file_path")
-        self.path = self.app.config.absolute(self.given, self.app.cwd)
+        self.path = self.context.workspace.absolute(self.given)
         self.args = {**args, "file_path": self.path} if isinstance(args.get("file_path"), str) else args
 
     def summary(self) -> JsonObject:
         return super().summary() | ({"tool_input": {**self.args, "file_path": self.given}} if self.given else {})
 
     def validate(self) -> None:
-        if rules.touches(self.app, self.app.rules["deny"], self.name, self.args):
-            approvals.record(self, False, "rule")
+        if self.context.permissions.denies(self.name, self.args):
+            self.record_decision(False, "rule")
             raise Invalid("File is in a directory that is denied by your permission settings.", denied_by="rule")
-        if rules.denies_path(self.app, "Read", self.path):
-            approvals.record(self, False, "rule")
+        if self.context.permissions.denies_path("Read", self.path):
+            self.record_decision(False, "rule")
             verb = "written" if self.name == "Write" else "edited"
             problem = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
             raise Invalid(problem, denied_by="rule")
@@ -53,7 +51,7 @@ class _FileUse(Use):
         raise NotImplementedError
 
     def existing(self) -> str | None:
-        if not self.app.config.may_use(self.path):
+        if not self.context.config.may_use(self.path):
             raise _Refusal(f"The fake claude stays out of the account's own CLI folders: {self.path}")
         if os.path.exists(self.path) and not (os.path.isfile(self.path) or os.path.isdir(self.path)):
             raise _Refusal(f"Cannot use '{self.path}': it is a device or a pipe, which might never end.")
@@ -63,23 +61,23 @@ class _FileUse(Use):
             return None
 
     def missing(self) -> _Refusal:
-        return _Refusal(f"File does not exist. Note: your current working directory is {self.app.cwd}.")
+        return _Refusal(f"File does not exist. Note: your current working directory is {self.context.workspace.cwd}.")
 
     def write(self, text: str) -> None:
-        if self.app.checkpoints:
-            self.app.checkpoints.note(self.path)
+        if self.context.workspace.checkpoints:
+            self.context.workspace.checkpoints.note(self.path)
         files.write_text(self.path, text)
         self.changed.append(self.path)
 
 
-class ReadUse(_FileUse):
+class ReadCall(_FileCall):
     is_read_only = True
 
     def perform(self) -> None:
         if (text := self.existing()) is None:
             raise self.missing()
         if "offset" not in self.args and "limit" not in self.args:
-            self.app.seen_files.add(self.path)
+            self.context.workspace.seen_files.add(self.path)
         data = text.encode(errors="surrogateescape")
         if media_type := _IMAGES.get(os.path.splitext(self.path)[1].lower()):
             encoded = b2a_base64(data, newline=False).decode()
@@ -106,7 +104,7 @@ class ReadUse(_FileUse):
         self.succeed(content, {"type": "text", "file": {"filePath": self.given, "content": shown, **sizes}}, shown)
 
 
-class WriteUse(_FileUse):
+class WriteCall(_FileCall):
     def validate(self) -> None:
         super().validate()
         if not self.dry and os.path.isdir(self.path):
@@ -116,7 +114,7 @@ class WriteUse(_FileUse):
     def perform(self) -> None:
         original = self.existing()
         self.write(self.args["content"])
-        self.app.seen_files.add(self.path)
+        self.context.workspace.seen_files.add(self.path)
         self._give(original)
 
     def pretend(self, output: str) -> None:
@@ -138,7 +136,7 @@ class WriteUse(_FileUse):
         self.succeed(output or said + remark, detail)
 
 
-class EditUse(_FileUse):
+class EditCall(_FileCall):
     def take_input(self, args: JsonObject) -> None:
         super().take_input({**args, "replace_all": args.get("replace_all", False)})
 
@@ -159,7 +157,7 @@ class EditUse(_FileUse):
         edited = self._edited(original)
         self.write(edited.replace("\n", "\r\n") if "\r\n" in (original or "") else edited)
         if original is None:
-            self.app.seen_files.add(self.path)
+            self.context.workspace.seen_files.add(self.path)
         self._give((original or "").replace("\r\n", "\n"), edited)
 
     def pretend(self, output: str) -> None:
@@ -199,7 +197,7 @@ class EditUse(_FileUse):
         }
         if self.is_user_modified:
             said += "  The user modified your proposed changes before accepting them. ."
-        elif self.path in self.app.seen_files:
+        elif self.path in self.context.workspace.seen_files:
             said += _CURRENT
         self.succeed(output or said, detail)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
 
 
-class Server:
+class McpServer:
     def __init__(self, name: str, source: str, config: Json, env: Mapping[str, str] | None = None) -> None:
         self.name = name
         self.config = lenient.mapping(config)
@@ -69,11 +69,28 @@ class Server:
         return {re.sub(r"[^\w-]", "_", f"mcp__{self.name}__{tool.get('name')}"): tool for tool in listed}
 
 
-def configured(config: Config, plugins: list[Plugin]) -> list[Server]:
+class McpServers:
+    def __init__(self, servers: list[McpServer]) -> None:
+        self.all = servers
+        self.tools: dict[str, tuple[McpServer, JsonObject]] = {}
+        """By the names that the model calls them, as of the last `list_tools`."""
+
+    def connect(self, runtime: Runtime, env: Mapping[str, str]) -> None:
+        """All but those that live in the host."""
+        for server in self.all:
+            if not server.is_hosted:
+                server.connect(runtime, env)
+        self.list_tools()
+
+    def list_tools(self) -> None:
+        self.tools = {name: (server, tool) for server in self.all for name, tool in server.tools().items()}
+
+
+def configured(config: Config, plugins: list[Plugin]) -> list[McpServer]:
     """Of two servers with one name, the one that is nearer to this run wins."""
     servers = [] if "--strict-mcp-config" in config.arguments or config.bare else _saved(config, plugins)
     for given in config.arguments.all("--mcp-config"):
-        servers += [Server(name, "dynamic", server) for name, server in _from_flag(config, given).items()]
+        servers += [McpServer(name, "dynamic", server) for name, server in _from_flag(config, given).items()]
     return list({server.name: server for server in servers}.values())
 
 
@@ -86,17 +103,19 @@ def saved_tables(config: Config) -> dict[str, JsonObject]:
     }
 
 
-def _saved(config: Config, plugins: list[Plugin]) -> list[Server]:
+def _saved(config: Config, plugins: list[Plugin]) -> list[McpServer]:
     tables = saved_tables(config)
     for name in lenient.strings(config.settings, "disabledMcpjsonServers"):
         tables["project"].pop(name, None)
     brought = [
-        Server(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
+        McpServer(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
         for plugin in plugins
         for table in plugin.tables("mcpServers", ".mcp.json")
         for name, server in table.items()
     ]
-    return brought + [Server(name, scope, server) for scope in config.scopes for name, server in tables[scope].items()]
+    return brought + [
+        McpServer(name, scope, server) for scope in config.scopes for name, server in tables[scope].items()
+    ]
 
 
 def _from_flag(config: Config, given: str) -> JsonObject:

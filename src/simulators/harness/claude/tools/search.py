@@ -4,39 +4,38 @@ import os
 import re
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.policy import rules
-from simulators.harness.claude.tools.calls import Use
+from simulators.harness.claude.tools.calls import ToolCall
 from simulators.harness.formats import globs, lenient
 from simulators.harness.system import files
 
 _NOTHING = "No files found"
 
 
-class _SearchUse(Use):
+class _SearchCall(ToolCall):
     is_read_only = True
 
     def take_input(self, args: JsonObject) -> None:
         self.args = args
-        self._root = self.app.config.absolute(lenient.text(args, "path"), self.app.cwd)
+        self._root = self.context.workspace.absolute(lenient.text(args, "path"))
 
     def found(self, glob: str) -> list[str]:
         """The files that fit, as the model is shown them, less those that it may not read."""
-        app, paths = self.app, [self._root] if os.path.isfile(self._root) else []
-        for folder, below, names in os.walk(self._root) if app.config.may_use(self._root) else ():
-            below[:] = [name for name in below if name != ".git" and app.config.may_use(os.path.join(folder, name))]
+        context, paths = self.context, [self._root] if os.path.isfile(self._root) else []
+        for folder, below, names in os.walk(self._root) if context.config.may_use(self._root) else ():
+            below[:] = [name for name in below if name != ".git" and context.config.may_use(os.path.join(folder, name))]
             paths += [os.path.join(folder, name) for name in names]
         glob = glob if "/" in glob else f"**/{glob}"
         return [
-            path.removeprefix(os.path.join(app.cwd, ""))
+            path.removeprefix(os.path.join(context.workspace.cwd, ""))
             for path in sorted(paths)
             if globs.matches(glob, os.path.relpath(path, self._root))
             and os.path.isfile(path)
-            and app.config.may_use(path)
-            and not rules.touches(app, app.rules["deny"], "Read", {"file_path": path})
+            and context.config.may_use(path)
+            and not context.permissions.denies("Read", {"file_path": path})
         ]
 
 
-class GlobUse(_SearchUse):
+class GlobCall(_SearchCall):
     def run(self) -> None:
         self.pretend("\n".join(self.found(self.args["pattern"])))
 
@@ -46,7 +45,7 @@ class GlobUse(_SearchUse):
         self.succeed(output or _NOTHING, {"filenames": names, "durationMs": 0, **counts}, output)
 
 
-class GrepUse(_SearchUse):
+class GrepCall(_SearchCall):
     def run(self) -> None:
         try:
             pattern = re.compile(self.args["pattern"], re.IGNORECASE if self.args.get("-i") else 0)
@@ -77,7 +76,7 @@ class GrepUse(_SearchUse):
 
     def _hits(self, pattern: re.Pattern[str], path: str) -> list[str]:
         try:
-            text = files.read_text(os.path.join(self.app.cwd, path))
+            text = files.read_text(os.path.join(self.context.workspace.cwd, path))
         except OSError:
             return []
         lines = [] if "\0" in text else text.splitlines()

@@ -5,11 +5,9 @@ import shlex
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Returns
-from simulators.harness.claude.policy import judge as policy
 from simulators.harness.claude.policy import shell_policy, shell_syntax
-from simulators.harness.claude.tools.calls import Use
-from simulators.harness.claude.tools.shell_process import MOST_PRINTED_GB, MOST_SAVED, Shell
-from simulators.harness.claude.tools.tasks import Command
+from simulators.harness.claude.tools.calls import ToolCall
+from simulators.harness.claude.tools.shell_process import MOST_PRINTED_GB, MOST_SAVED, BackgroundCommand, Shell
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 from simulators.harness.system.capture import MB, MOST_KEPT
@@ -43,8 +41,8 @@ _DIFFERENT = {"returnCodeInterpretation": "Files differ", "exitMeaning": "files_
 _ANSWERS = {"grep": _NO_MATCH, "rg": _NO_MATCH, "diff": _DIFFERENT, "test": _FALSE, "[": _FALSE}
 
 
-class BashUse(Use):
-    _task: Command | None = None
+class BashCall(ToolCall):
+    _task: BackgroundCommand | None = None
     _new_cwd = ""
 
     def take_input(self, args: JsonObject) -> None:
@@ -55,17 +53,16 @@ class BashUse(Use):
         self.is_read_only = "cd" not in self._programs and all(map(shell_policy.only_reads, parts))
 
     def run(self) -> None:
-        app, config = self.app, self.app.config
+        workspace, config = self.context.workspace, self.context.config
         is_detached = self.args.get("run_in_background", False)
         argv = [find_shell(config.env), "-c", self._script()]
-        cwd = app.cwd if os.path.isdir(app.cwd) else config.cwd
         try:
-            child = Shell(argv, cwd, app.child_env() | {"GIT_EDITOR": "true"})
+            child = Shell(argv, workspace.existing_cwd, workspace.child_env() | {"GIT_EDITOR": "true"})
         except OSError as error:
             self.fail(f"Failed to start the shell: {error.strerror}")
             return
         timeout = lenient.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS)
-        finished = None if is_detached else child.wait(timeout / 1000, app.runtime.cancel)
+        finished = None if is_detached else child.wait(timeout / 1000, self.context.runtime.cancel)
         if finished is None or finished.exit is None:
             self._detach(child, None if is_detached else int(timeout))
         else:
@@ -77,16 +74,16 @@ class BashUse(Use):
         self._give(returns.output, returns.exit or int(returns.is_error), len(returns.output.encode(errors="replace")))
 
     def after(self) -> None:
-        app, old = self.app, self.app.cwd
+        workspace, old = self.context.workspace, self.context.workspace.cwd
         if self._task:
             self._task.start(is_background=True)
-        if self._new_cwd != old and os.path.isdir(self._new_cwd) and self.dialogue.is_main:
-            if policy.in_workspace(app, self._new_cwd):
-                app.cwd = app.transcript.cwd = self._new_cwd
-                app.hooks.fire("CwdChanged", {"old_cwd": old, "new_cwd": app.cwd})
+        if self._new_cwd != old and os.path.isdir(self._new_cwd) and self.context.caller.is_main:
+            if workspace.contains(self._new_cwd):
+                workspace.move_to(self._new_cwd)
+                self.context.hooks.fire("CwdChanged", {"old_cwd": old, "new_cwd": workspace.cwd})
             elif not self.is_error:
-                app.cwd = app.transcript.cwd = app.config.cwd
-                notice = f"\nShell cwd was reset to {app.cwd}"
+                workspace.move_to(workspace.config.cwd)
+                notice = f"\nShell cwd was reset to {workspace.cwd}"
                 self.succeed((self.output + notice).lstrip("\n"), {**self.detail, "stderr": notice}, self.output)
         super().after()
 
@@ -97,16 +94,16 @@ class BashUse(Use):
     @property
     def _id(self) -> str:
         """From the call and not from `runtime.ids`, because calls that run together would race for those."""
-        return "b" + seeded.digest(self.app.session_id, self.call.id, size=4)
+        return "b" + seeded.digest(self.context.workspace.record.id, self.call.id, size=4)
 
     def _script(self) -> str:
         """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
-        lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.app.hooks.env_files()]
+        lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.context.hooks.env_files()]
         return "; ".join([*lines, f"{{ eval {shlex.quote(self._command)}; }} 2>&1 && pwd -P >&2"])
 
     def _detach(self, child: Shell, timeout: int | None) -> None:
         """`timeout` is the one that has run out, if that is why."""
-        self._task = task = Command(self.app, self._id, self.call.id, self.args, child)
+        self._task = task = BackgroundCommand(self.context.tasks, self._id, self.call.id, self.args, child)
         detail = self._detail("", backgroundTaskId=task.id, backgroundOutputPath=task.output_path)
         said = f"Command running in background with ID: {task.id}."
         if timeout is not None:
@@ -119,7 +116,7 @@ class BashUse(Use):
         """`size` is that of all that was printed, in bytes."""
         answer = _ANSWERS.get(self._programs[-1], {}) if status == 1 and self._programs else {}
         text = output.rstrip()
-        longest = int(self.app.config.number("BASH_MAX_OUTPUT_LENGTH", _LONGEST_OUTPUT))
+        longest = int(self.context.config.number("BASH_MAX_OUTPUT_LENGTH", _LONGEST_OUTPUT))
         self.exit = status
         if status and not answer:
             self.fail(_without_middle(f"Exit code {status}\n{notice}{text[:longest]}".rstrip()))
@@ -132,7 +129,7 @@ class BashUse(Use):
         self.output = text[:MOST_KEPT]
 
     def _give_preview(self, output: str, size: int) -> None:
-        path = os.path.join(self.app.transcript.folder, "tool-results", f"{self._id}.txt")
+        path = os.path.join(self.context.workspace.record.transcript.folder, "tool-results", f"{self._id}.txt")
         files.write_text(path, output)
         preview = output[:_PREVIEW].rpartition("\n")[0] or output[:_PREVIEW]
         saved = f"Output too large ({size / 1024:.1f}KB). Full output saved to"

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
+from simulators.conversation import JsonObject
+from simulators.harness.claude.tools.tasks import GRACE_SECONDS, Task, Tasks
 from simulators.harness.system.cancel import Bell, Cancel, Interrupted
 from simulators.harness.system.capture import MB, Capture
 from simulators.harness.system.process import Process
@@ -85,3 +87,37 @@ class Background:
             while self._shell.may_print and not self._shell.printed_too_much:
                 self._shell.pump(None, self._stop)
             self._shell.wait(0, self._stop)  # Closes the pipes.
+
+
+class BackgroundCommand(Task):
+    def __init__(self, tasks: Tasks, task_id: str, call_id: str, args: JsonObject, child: Shell) -> None:
+        super().__init__(tasks, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
+        self._command = args["command"]
+        self._child = Background(child, self.output_path)
+
+    def describe(self) -> JsonObject:
+        return {**super().describe(), "command": self._command}
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.status) or self._child.has_ended
+
+    def stop(self) -> None:
+        self._child.stop()
+        self.finish("stopped", self.description, **self._duration())
+
+    def settle(self) -> None:
+        if self.status:
+            return
+        self._child.wait(GRACE_SECONDS, self._runtime.cancel)
+        status = self._child.exit
+        subject = f'Background command "{self.description}"'
+        if status is None:
+            self.finish("stopped", f"{subject} was stopped", **self._duration())
+        elif status:
+            self.finish("failed", f"{subject} failed with exit code {status}", **self._duration())
+        else:
+            self.finish("completed", f"{subject} completed (exit code 0)", **self._duration())
+
+    def _duration(self) -> JsonObject:
+        return {"duration_ms": self._runtime.clock.now() - self._started}

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
-
 from simulators.conversation import Json, JsonObject
-from simulators.harness.claude.tools.shell_process import Background, Shell
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.events import Events
+from simulators.harness.claude.store.workspace import SessionRecord
+from simulators.harness.runtime import Runtime
 
 # How long a command may go on after the turn's result, before it is stopped.
 GRACE_SECONDS = 600
 
 
 class Task:
-    def __init__(self, app: App, task_id: str, call_id: str, description: str, **kind: str) -> None:
+    def __init__(self, tasks: Tasks, task_id: str, call_id: str, description: str, **kind: str) -> None:
         """`kind` is its `task_type`, and a subagent's `subagent_type`."""
-        self.app = app
+        self._tasks = tasks
+        self._runtime = tasks.runtime
         self.id = task_id
         self.call_id = call_id
         self.description = description
-        self.output_path = app.task_output_path(task_id)
+        self.output_path = tasks.record.task_output_path(task_id)
         self.status = ""
         """Empty while it runs."""
         self.summary = ""
@@ -30,24 +28,24 @@ class Task:
         self._started = 0
 
     def start(self, is_background: bool, **fields: Json) -> None:
-        ids = self.app.runtime.ids
-        self.run_id, self._started = f"{ids.hex(9)}-{ids.hex(8)}", self.app.runtime.clock.now()
+        ids = self._runtime.ids
+        self.run_id, self._started = f"{ids.hex(9)}-{ids.hex(8)}", self._runtime.clock.now()
         if is_background:
-            self.app.tasks.append(self)
-            list_running(self.app)
+            self._tasks.background.append(self)
+            self._tasks.list_running()
         self.tell("task_started", description=self.description, is_backgrounded=is_background, **self._kind, **fields)
 
     def tell(self, subtype: str, **fields: Json) -> None:
-        self.app.events.system(subtype, task_id=self.id, run_id=self.run_id, tool_use_id=self.call_id, **fields)
+        self._tasks.events.system(subtype, task_id=self.id, run_id=self.run_id, tool_use_id=self.call_id, **fields)
 
     def finish(self, status: str, summary: str, **fields: Json) -> None:
         self.status, self.summary = status, summary
-        patch = {"status": "killed" if status == "stopped" else status, "end_time": self.app.runtime.clock.now()}
+        patch = {"status": "killed" if status == "stopped" else status, "end_time": self._runtime.clock.now()}
         patch |= {"error": summary} if "failure" in fields else {}
-        self.app.events.system("task_updated", task_id=self.id, run_id=self.run_id, patch=patch)
+        self._tasks.events.system("task_updated", task_id=self.id, run_id=self.run_id, patch=patch)
         self.tell("task_notification", status=status, output_file=self.output_path, summary=summary, **fields)
-        if self in self.app.tasks:
-            list_running(self.app)
+        if self in self._tasks.background:
+            self._tasks.list_running()
 
     @property
     def has_ended(self) -> bool:
@@ -72,62 +70,34 @@ class Task:
         return {**ids, **self._kind, "description": self.description, "start_time": self._started}
 
 
-class Command(Task):
-    def __init__(self, app: App, task_id: str, call_id: str, args: JsonObject, child: Shell) -> None:
-        super().__init__(app, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
-        self._command = args["command"]
-        self._child = Background(child, self.output_path)
-
-    def describe(self) -> JsonObject:
-        return {**super().describe(), "command": self._command}
+class Tasks:
+    def __init__(self, runtime: Runtime, record: SessionRecord, events: Events) -> None:
+        self.runtime = runtime
+        self.record = record
+        self.events = events
+        self.background: list[Task] = []
+        """Those that the model has yet to hear the end of."""
 
     @property
-    def has_ended(self) -> bool:
-        return bool(self.status) or self._child.has_ended
+    def running(self) -> list[Task]:
+        return [task for task in self.background if not task.status]
 
-    def stop(self) -> None:
-        self._child.stop()
-        self.finish("stopped", self.description, **self._duration())
+    def list_running(self) -> None:
+        self.events.system("background_tasks_changed", tasks=[task.listing() for task in self.running])
 
-    def settle(self) -> None:
-        if self.status:
-            return
-        self._child.wait(GRACE_SECONDS, self.app.runtime.cancel)
-        status = self._child.exit
-        subject = f'Background command "{self.description}"'
-        if status is None:
-            self.finish("stopped", f"{subject} was stopped", **self._duration())
-        elif status:
-            self.finish("failed", f"{subject} failed with exit code {status}", **self._duration())
-        else:
-            self.finish("completed", f"{subject} completed (exit code 0)", **self._duration())
-
-    def _duration(self) -> JsonObject:
-        return {"duration_ms": self.app.runtime.clock.now() - self._started}
-
-
-def list_running(app: App) -> None:
-    app.events.system("background_tasks_changed", tasks=[task.listing() for task in app.tasks if not task.status])
-
-
-class News(NamedTuple):
-    text: str
-    origin: JsonObject
-
-
-def news_of(task: Task) -> News | None:
-    """End a background task. Returns the prompt from which the model hears of that, unless it was stopped."""
-    task.settle()
-    task.app.tasks.remove(task)
-    if task.status == "stopped":
-        return None
-    facts = {
-        "task-id": task.id,
-        "tool-use-id": task.call_id,
-        "output-file": task.output_path,
-        "status": task.status,
-        "summary": task.summary,
-    }
-    lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
-    origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
-    return News(f"<task-notification>\n{lines}</task-notification>", origin)
+    def news_of(self, task: Task) -> tuple[str, JsonObject] | None:
+        """End a background task. Unless it was stopped, returns the prompt that tells the model, and its origin."""
+        task.settle()
+        self.background.remove(task)
+        if task.status == "stopped":
+            return None
+        facts = {
+            "task-id": task.id,
+            "tool-use-id": task.call_id,
+            "output-file": task.output_path,
+            "status": task.status,
+            "summary": task.summary,
+        }
+        lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in facts.items())
+        origin = {"kind": "task-notification", "producer": "session-task", "runId": task.run_id}
+        return (f"<task-notification>\n{lines}</task-notification>", origin)

@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 from simulators.conversation import JsonObject
 from simulators.harness.claude.frontends.control.connection import Connection, Question, RequestFailed
 from simulators.harness.claude.frontends.control.reporter import Reporter
-from simulators.harness.claude.policy import rules
-from simulators.harness.claude.tools import approvals
-from simulators.harness.claude.tools import declarations as tools
+from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.policy.decisions import Decision
+from simulators.harness.claude.tools import approvals, declarations
 from simulators.harness.claude.tools.approvals import Approver, Ruling
 from simulators.harness.formats import lenient
 from simulators.harness.services.host import HostGone
 from simulators.harness.system import files
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.policy.judge import Decision
-    from simulators.harness.claude.tools.calls import Use
+    from simulators.harness.claude.tools.calls import ToolCall
 
 
 _ASKING_HOOK = {"decision_reason_hook_event": "PreToolUse", "decision_reason_hook_source": "settings"}
@@ -31,7 +30,7 @@ class HostApprover(Approver):
         self.question: Question | None = None
         """The one that is open."""
 
-    def decide(self, use: Use, decision: Decision) -> Ruling:
+    def decide(self, use: ToolCall, decision: Decision) -> Ruling:
         """The host and the PermissionRequest hooks are asked at the same time, and the first to decide wins."""
         with self._reporter.lock:
             self._reporter.enter("requires_action")
@@ -40,7 +39,7 @@ class HostApprover(Approver):
             ruling = approvals.ask_hooks(use, decision)
             if ruling and question.response is None:
                 return ruling
-            cancel = use.app.runtime.cancel
+            cancel = use.context.runtime.cancel
             if not self._connection.wait(cancel, approvals.REMINDER_SECONDS, question):
                 approvals.remind(use, f"Claude needs your permission to use {use.name}")
                 self._connection.wait(cancel, None, question)
@@ -61,7 +60,7 @@ def _ruling(question: Question) -> Ruling:
         return approvals.failed(f"AbortError: {closed}")
 
 
-def _request(use: Use, decision: Decision) -> JsonObject:
+def _request(use: ToolCall, decision: Decision) -> JsonObject:
     suggestions = decision.own_rules + decision.suggestions
     optional = {
         "description": _description(use),
@@ -70,9 +69,9 @@ def _request(use: Use, decision: Decision) -> JsonObject:
         "decision_reason": decision.reason,
         "decision_reason_type": decision.kind,
         "classifier_approvable": decision.kind == "safetyCheck",
-        "agent_id": use.dialogue.identity.get("agent_id"),
+        "agent_id": use.context.caller.agent_id,
         "auto_mode_offered": use.name == "ExitPlanMode",
-        "requires_user_interaction": use.name in tools.DIALOGS,
+        "requires_user_interaction": use.name in tool_names.DIALOGS,
     }
     return {
         "subtype": "can_use_tool",
@@ -87,23 +86,23 @@ def _request(use: Use, decision: Decision) -> JsonObject:
     }
 
 
-def _description(use: Use) -> str:
-    if not (path := lenient.text(use.args, "file_path")) or use.name not in tools.MODELLED:
+def _description(use: ToolCall) -> str:
+    if not (path := lenient.text(use.args, "file_path")) or use.name not in declarations.MODELLED:
         keys = {"Bash": ("description", "command"), "WebFetch": ("url",), "WebSearch": ("query",)}.get(use.name, ())
         return next(filter(None, (lenient.text(use.args, key) for key in keys)), "")
-    for folder, lead in ((use.app.cwd, ""), (use.app.config.absolute("~"), "~/")):
+    for folder, lead in ((use.context.workspace.cwd, ""), (use.context.config.absolute("~"), "~/")):
         if files.is_inside(path, folder):
             return lead + os.path.relpath(path, folder)
     return path
 
 
-def _about_server(use: Use) -> JsonObject:
-    if not (found := use.app.mcp_tools.get(use.name)):
+def _about_server(use: ToolCall) -> JsonObject:
+    if not (found := use.context.declarations.servers.tools.get(use.name)):
         return {}
     server, tool = found
-    return {"mcp_server": server.origin, "display_name": tools.title(tool), "server_policy_ask_only": True}
+    return {"mcp_server": server.origin, "display_name": declarations.title(tool), "server_policy_ask_only": True}
 
 
-def _about_rule(use: Use) -> JsonObject:
-    rule = next((rule for rule in use.app.rules["ask"] if rules.touches(use.app, [rule], use.name, use.args)), "")
-    return {"decision_reason_rule_source": use.app.config.source_of(rule, "ask"), "server_policy_ask_only": False}
+def _about_rule(use: ToolCall) -> JsonObject:
+    rule = use.context.permissions.first_rule("ask", use.name, use.args)
+    return {"decision_reason_rule_source": use.context.config.source_of(rule, "ask"), "server_policy_ask_only": False}

@@ -4,11 +4,10 @@ import time
 from typing import NamedTuple
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness.claude.conversation import prompts
-from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.approvals import HostApprover
 from simulators.harness.claude.frontends.control.connection import Connection, Question, RequestFailed
-from simulators.harness.claude.hooks import firing as hooks
+from simulators.harness.claude.hooks import firing
 from simulators.harness.claude.hooks.answers import Lapse, Verdict
 from simulators.harness.formats import lenient
 from simulators.harness.services.hooks import Hook, HookRun
@@ -20,6 +19,10 @@ _MALFORMED = (
     "initialize: hooks must map hook events to arrays of matchers carrying hookCallbackIds arrays and string matchers"
 )
 _NEVER_BLOCKED_BY_FAILURE = ("Stop", "SubagentStop")
+_CANCELLED = (
+    "The user doesn't want to take this action right now. "
+    "STOP what you are doing and wait for the user to tell you how to proceed."
+)
 _TOO_LATE = (
     "PreToolUse hook did not respond before its timeout (host client may be unreachable). "
     "The tool call was not executed; other configured hooks may not have completed."
@@ -35,8 +38,8 @@ class _Callback(NamedTuple):
 
 
 class Callbacks:
-    def __init__(self, app: App, connection: Connection, approver: HostApprover) -> None:
-        self._app = app
+    def __init__(self, shared: Shared, connection: Connection, approver: HostApprover) -> None:
+        self._shared = shared
         self._connection = connection
         self._approver = approver
         self._registered: list[_Callback] = []
@@ -50,7 +53,7 @@ class Callbacks:
                 callback_id,
                 event,
                 lenient.text(group, "matcher"),
-                lenient.number(group.get("timeout")) or hooks.TIMEOUT,
+                lenient.number(group.get("timeout")) or firing.TIMEOUT,
                 group.get("onFailure") == "block" and event not in _NEVER_BLOCKED_BY_FAILURE,
             )
             for event, groups in table.items()
@@ -60,7 +63,7 @@ class Callbacks:
 
     def run(self, verdict: Verdict, payload: JsonObject, subject: str | None) -> None:
         """All that match are called at once, and heard in the order in which they were registered."""
-        chosen = [c for c in self._registered if c.event == verdict.event and hooks.matches(c.matcher, subject)]
+        chosen = [c for c in self._registered if c.event == verdict.event and firing.matches(c.matcher, subject)]
         if not chosen:
             return
         about = {"input": payload, "tool_use_id": self._call_id(verdict.event, payload)}
@@ -74,7 +77,7 @@ class Callbacks:
         try:
             for callback, question in zip(chosen, asked, strict=True):
                 left = started + callback.timeout - time.monotonic()
-                if not self._connection.wait(self._app.runtime.cancel, left, question, *filter(None, [rival])):
+                if not self._connection.wait(self._shared.runtime.cancel, left, question, *filter(None, [rival])):
                     self._connection.withdraw(question)
                     self._time_out(verdict, callback)
                 elif not question.bell.has_rung:
@@ -93,7 +96,7 @@ class Callbacks:
         if event == "MessageDisplay":
             return f"{payload['message_id']}-{payload['index']}"
         lead = "hook-" if event == "PostToolBatch" else ""
-        return lenient.text(payload, "tool_use_id") or lead + self._app.runtime.ids.uuid()
+        return lenient.text(payload, "tool_use_id") or lead + self._shared.runtime.ids.uuid()
 
     def _hear(self, verdict: Verdict, callback: _Callback, question: Question) -> None:
         try:
@@ -102,14 +105,14 @@ class Callbacks:
         except RequestFailed as error:
             problem = str(error) or "Error"
         except HostGone:
-            verdict.lapse = Lapse(prompts.CANCELLED, "host_gone")
+            verdict.lapse = Lapse(_CANCELLED, "host_gone")
             return
         verdict.runs.append(HookRun(Hook(_NAME, callback.timeout), Finished("", "", int(bool(problem)))))
         if problem:
             self._fail(verdict, callback, problem)
 
     def _fail(self, verdict: Verdict, callback: _Callback, problem: str) -> None:
-        self._app.runtime.console.err(f"Error in hook callback {callback.id}: {problem}\n")
+        self._shared.runtime.console.err(f"Error in hook callback {callback.id}: {problem}\n")
         failed = f"Hook callback {callback.id} failed: the SDK host replied with an error or an invalid answer."
         effect = "Its answer was treated as empty."
         if callback.blocks_on_failure:
@@ -118,7 +121,7 @@ class Callbacks:
             verdict.blocks.append(verdict.lapse.message)
             if verdict.event == "PermissionRequest":
                 verdict.specific["decision"] = {"behavior": "deny", "message": verdict.lapse.message}
-        self._app.events.inform(f"{verdict.event}: {failed} {effect}", "warning", tag="hook_callback_failed")
+        self._shared.events.inform(f"{verdict.event}: {failed} {effect}", "warning", tag="hook_callback_failed")
 
     def _time_out(self, verdict: Verdict, callback: _Callback) -> None:
         if verdict.event == "Stop":
@@ -136,7 +139,7 @@ class Callbacks:
             "exit": int(response.get("subtype") == "error") if response else None,
             "timed_out": not question.bell.has_rung,
         }
-        self._app.runtime.recorder.write(
+        self._shared.runtime.recorder.write(
             "hook", {"event": verdict.event, "command": _NAME, "payload": payload, **answer}
         )
 

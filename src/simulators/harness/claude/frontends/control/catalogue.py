@@ -3,9 +3,9 @@
 import os
 
 from simulators.conversation import JsonObject, Message, compact_json, count_tokens
-from simulators.harness.claude.conversation import prompts, turn
+from simulators.harness.claude.conversation import requests, turn
 from simulators.harness.claude.conversation.session import LOCAL_COMMANDS
-from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.settings.definitions import Definition
@@ -18,24 +18,24 @@ _COMPACTION_BUFFER = 33_000
 
 def overview(session: LiveSession) -> JsonObject:
     """The answer to `initialize`."""
-    app, config = session.app, session.app.config
-    running = sum(not task.status for task in app.tasks)
+    shared, config = session.shared, session.shared.config
+    running = len(shared.tasks.running)
     built_in = [
         {"name": name, "description": description, "argumentHint": "", "builtin": True}
         for name, description in LOCAL_COMMANDS.items()
         if name in session.command_names()
     ]
     return {
-        "commands": commands(app) + built_in,
-        "agents": [_agent(name, agent) for name, agent in app.definitions.agents.items()],
+        "commands": commands(shared) + built_in,
+        "agents": [_agent(name, agent) for name, agent in shared.definitions.agents.items()],
         "output_style": lenient.text(config.settings, "outputStyle") or "default",
         "available_output_styles": ["default"],
         "user_output_styles_dir": os.path.join(config.dir, "output-styles"),
-        "models": model_list(app),
-        "account": _account(app),
+        "models": model_list(shared),
+        "account": _account(shared),
         "pid": os.getpid(),
-        "claude_code_version": app.runtime.version,
-        "current_permission_mode": app.mode,
+        "claude_code_version": shared.runtime.version,
+        "current_permission_mode": shared.permissions.mode,
         "hook_on_failure_supported": True,
         "hooks_when_unanswered_kept": 0,
         "other_hook_ask_outranks_host": True,
@@ -53,16 +53,16 @@ def overview(session: LiveSession) -> JsonObject:
             "session_cron_list": [],
             "busy": bool(running) or session.reporter.state != "idle",
         },
-        **({"host_worded_asks": True, "host_worded_ask_rules": True} if app.approver else {}),
+        **({"host_worded_asks": True, "host_worded_ask_rules": True} if shared.toolbox.approver else {}),
     }
 
 
-def commands(app: App) -> list[JsonObject]:
-    return [_command(name, command) for name, command in app.definitions.commands.items() if command.is_for_users]
+def commands(shared: Shared) -> list[JsonObject]:
+    return [_command(name, command) for name, command in shared.definitions.commands.items() if command.is_for_users]
 
 
-def model_list(app: App) -> list[JsonObject]:
-    resolved = {alias: models.resolve(alias, app.config.env) for alias in ("default", *models.ALIASES)}
+def model_list(shared: Shared) -> list[JsonObject]:
+    resolved = {alias: models.resolve(alias, shared.config.env) for alias in ("default", *models.ALIASES)}
     return [
         {
             "value": alias,
@@ -78,25 +78,27 @@ def model_list(app: App) -> list[JsonObject]:
 
 
 def settings(session: LiveSession) -> JsonObject:
-    app, model = session.app, session.chosen_model
-    sources = [{"source": f"{scope}Settings", "settings": layer} for scope, layer in app.config.layers.items() if layer]
+    shared, model = session.shared, session.chosen_model
+    sources = [
+        {"source": f"{scope}Settings", "settings": layer} for scope, layer in shared.config.layers.items() if layer
+    ]
     return {
-        "effective": app.config.settings,
+        "effective": shared.config.settings,
         "sources": sources,
-        "applied": {"model": model, "effort": app.effort(model)},
+        "applied": {"model": model, "effort": requests.effort(shared.config, model)},
     }
 
 
 def context_usage(session: LiveSession) -> JsonObject:
     """Estimated from the length of what the next request would hold."""
-    app, window = session.app, models.CONTEXT_WINDOW
+    shared, window = session.shared, models.CONTEXT_WINDOW
     request = session.compose([])
     declared = sum(len(tool.description) + len(compact_json(tool.schema)) for tool in request.tools)
-    files = [{"path": m.path, "type": m.scope.title(), "tokens": count_tokens(len(m.text))} for m in app.memory]
+    files = [{"path": m.path, "type": m.scope.title(), "tokens": count_tokens(len(m.text))} for m in shared.memory]
     used = {
         "system_prompt": _tokens(request.messages[0]),
         "system_tools": count_tokens(declared),
-        "memory_files": sum(count_tokens(len(memory.text)) for memory in app.memory),
+        "memory_files": sum(count_tokens(len(memory.text)) for memory in shared.memory),
         "messages": sum(map(_tokens, session.transcript.history)),
     }
     total = sum(used.values())
@@ -122,11 +124,11 @@ def context_usage(session: LiveSession) -> JsonObject:
                 "tokens": count_tokens(len(compact_json(tool))),
                 "isLoaded": name not in session.deferred,
             }
-            for name, (server, tool) in app.mcp_tools.items()
+            for name, (server, tool) in shared.servers.tools.items()
         ],
         "agents": [
             {"agentType": name, "source": agent.source, "tokens": count_tokens(len(agent.description))}
-            for name, agent in app.definitions.agents.items()
+            for name, agent in shared.definitions.agents.items()
             if agent.source
         ],
         "autoCompactThreshold": window - _COMPACTION_BUFFER,
@@ -156,11 +158,11 @@ def _agent(name: str, agent: Definition) -> JsonObject:
     return {"name": name, "description": agent.description, **({"model": model} if model else {})}
 
 
-def _account(app: App) -> JsonObject:
+def _account(shared: Shared) -> JsonObject:
     variables = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-    has_token = "authorization" in prompts.credential(app.config)
+    has_token = "authorization" in shared.config.credential
     return {
-        "tokenSource": next((name for name in variables if has_token and app.config.env.get(name)), "none"),
-        **({"apiKeySource": "ANTHROPIC_API_KEY"} if app.has_key else {}),
+        "tokenSource": next((name for name in variables if has_token and shared.config.env.get(name)), "none"),
+        **({"apiKeySource": "ANTHROPIC_API_KEY"} if shared.config.has_key else {}),
         "apiProvider": "firstParty",
     }

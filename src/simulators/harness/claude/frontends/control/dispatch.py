@@ -3,10 +3,10 @@
 import json
 
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.frontends.control.backlog import Prompt
 from simulators.harness.claude.frontends.control.connection import Connection, Request
 from simulators.harness.claude.frontends.control.methods import Methods
+from simulators.harness.claude.store import messages
 from simulators.harness.formats import lenient
 from simulators.harness.system.errors import Exit
 
@@ -41,7 +41,7 @@ def _is_prompt(message: JsonObject) -> bool:
     if not isinstance(message.get("content"), str | list):
         return False
     try:
-        prompts.blocks_of(message)
+        messages.blocks_of(message)
     except Refused as error:
         raise Exit(1, f"Error: Invalid user message: {error}") from None
     return True

@@ -6,7 +6,7 @@ from functools import partial
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.claude.frontends.control.connection import Connection, Question, Request, RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
-from simulators.harness.claude.tools.mcp_servers import Server
+from simulators.harness.claude.tools.mcp_servers import McpServer
 from simulators.harness.formats import lenient
 from simulators.harness.services.host import HostGone
 from simulators.harness.services.mcp import McpClient, McpError
@@ -51,35 +51,37 @@ class HostedClient(McpClient):
         return question
 
 
-class Servers:
-    """Every change is an errand, so a turn that begins afterwards has the new tools."""
+class ServerRequests:
+    """Every change is a job of the worker's, so a turn that begins afterwards has the new tools."""
 
     def __init__(self, session: LiveSession, connection: Connection) -> None:
         self._session = session
-        self._app = session.app
-        self._errands = session.errands
+        self._servers = session.shared.servers
+        self._worker = session.worker
         self._connection = connection
-        self._greeted: set[Server] = set()
+        self._greeted: set[McpServer] = set()
         self._set_by_host: set[str] = set()
 
     def connect_hosted(self, names: list[str], options: JsonObject) -> None:
         """These, and those of `--mcp-config`, unless that has been done."""
-        known = {server.name for server in self._app.servers}
+        known = {server.name for server in self._servers.all}
         added = [name for name in dict.fromkeys(names) if name not in known]
-        self._app.servers += [Server(name, "sdk", {**lenient.mapping(options, name), "type": "sdk"}) for name in added]
-        for server in self._app.servers:
+        self._servers.all += [
+            McpServer(name, "sdk", {**lenient.mapping(options, name), "type": "sdk"}) for name in added
+        ]
+        for server in self._servers.all:
             if server.is_hosted and server not in self._greeted:
-                self._errands.add(self._connector(server))
+                self._worker.add(self._connector(server))
 
     def report(self, request: Request) -> None:
-        self._errands.add(lambda: request.reply({"mcpServers": list(map(_status, self._app.servers))}))
+        self._worker.add(lambda: request.reply({"mcpServers": list(map(_status, self._servers.all))}))
 
     def toggle(self, request: Request) -> None:
         server = self._named(request)
         server.is_disabled = not request.fields.get("enabled")
         if server.client or server.is_disabled:
-            self._errands.add(self._take_stock)
-            self._errands.add(request.reply)
+            self._worker.add(self._take_stock)
+            self._worker.add(request.reply)
         else:
             self.reconnect(request)
 
@@ -87,50 +89,50 @@ class Servers:
         server = self._named(request)
         if server.is_disabled:
             raise RequestFailed(f"MCP server {server.name} is disabled — enable it (mcp_toggle) before reconnecting")
-        self._errands.add(self._connector(server))
-        self._errands.add(lambda: request.reply() if server.client else request.refuse(RequestFailed(server.error)))
+        self._worker.add(self._connector(server))
+        self._worker.add(lambda: request.reply() if server.client else request.refuse(RequestFailed(server.error)))
 
     def replace(self, request: Request) -> None:
         """It replaces the hosted servers and those that an earlier such request added."""
         wanted = lenient.mapping(request.fields, "servers")
-        own = {s.name: s for s in self._app.servers if s.is_hosted or s.name in self._set_by_host}
+        own = {s.name: s for s in self._servers.all if s.is_hosted or s.name in self._set_by_host}
         removed = [name for name in own if name not in wanted]
         added = [
-            Server(name, "dynamic", config)
+            McpServer(name, "dynamic", config)
             for name, config in wanted.items()
             if name not in own or not (own[name].config == config or own[name].is_hosted)
         ]
         gone = {*removed, *(server.name for server in added)}
-        for server in self._app.servers:
+        for server in self._servers.all:
             if server.name in gone:
-                self._errands.add(server.close)
-        self._app.servers = [server for server in self._app.servers if server.name not in gone] + added
+                self._worker.add(server.close)
+        self._servers.all = [server for server in self._servers.all if server.name not in gone] + added
         self._set_by_host = set(wanted)
         for server in added:
-            self._errands.add(self._connector(server))
+            self._worker.add(self._connector(server))
 
         def answer() -> None:
             self._take_stock()
             errors = {server.name: server.error for server in added if not server.client}
             request.reply({"added": [server.name for server in added], "removed": removed, "errors": errors})
 
-        self._errands.add(answer)
+        self._worker.add(answer)
 
-    def _named(self, request: Request) -> Server:
+    def _named(self, request: Request) -> McpServer:
         name = request.fields.get("serverName")
-        for server in self._app.servers:
+        for server in self._servers.all:
             if server.name == name:
                 return server
         raise RequestFailed(f"Server not found: {name}")
 
-    def _connector(self, server: Server) -> Callable[[], None]:
-        runtime = self._errands.runtime
+    def _connector(self, server: McpServer) -> Callable[[], None]:
+        runtime = self._worker.runtime
         client = HostedClient(self._connection, server.name, runtime.version) if server.is_hosted else None
         self._greeted.add(server)
 
         def connect() -> None:
             if client is None:
-                server.connect(runtime, self._app.project_env())
+                server.connect(runtime, self._session.shared.workspace.project_env())
             else:
                 try:
                     client.start(runtime.cli, runtime.version, runtime.cancel, _HANDSHAKE_SECONDS)
@@ -142,11 +144,11 @@ class Servers:
         return connect
 
     def _take_stock(self) -> None:
-        self._app.list_mcp_tools()
+        self._servers.list_tools()
         self._session.take_stock()
 
 
-def _status(server: Server) -> JsonObject:
+def _status(server: McpServer) -> JsonObject:
     transport = server.config.get("type", "stdio")
     status = server.describe() | {"transport": transport, "scope": "dynamic" if server.is_hosted else server.source}
     if not server.is_hosted:

@@ -8,6 +8,7 @@ from threading import Thread
 
 from simulators.conversation import JsonObject
 from simulators.harness.claude.conversation import lifecycle
+from simulators.harness.claude.frontends import startup
 from simulators.harness.claude.frontends.control import dispatch, options
 from simulators.harness.claude.frontends.control.connection import Connection
 from simulators.harness.claude.frontends.control.methods import Methods
@@ -33,7 +34,7 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
     patience = _Patience(runtime.cancel)
     frames = map(dispatch.parsed, host.lines(runtime, patience))
     first = _await_initialize(arguments, frames) if "--await-initialize" in arguments else []
-    session = lifecycle.begin(lifecycle.load(runtime, arguments, Reporter), LiveSession)
+    session = lifecycle.begin(startup.load(runtime, arguments, Reporter), LiveSession)
     connection = Connection(session.reporter)
     methods = Methods(session, connection)
 
@@ -45,9 +46,9 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
         finally:
             connection.hang_up()
             # The real CLI dies of a bad line without its last hooks.
-            session.app.hooks.are_off = isinstance(session.turns.failure, Exit)
+            session.shared.hooks.are_off = isinstance(session.turns.failure, Exit)
 
-    return lifecycle.see_through(session, converse)
+    return startup.see_through(session, converse)
 
 
 class _Patience(Cancel):

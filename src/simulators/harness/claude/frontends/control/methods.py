@@ -7,12 +7,10 @@ from simulators.harness.claude.frontends.control import backlog, catalogue, opti
 from simulators.harness.claude.frontends.control.approvals import HostApprover
 from simulators.harness.claude.frontends.control.callbacks import Callbacks
 from simulators.harness.claude.frontends.control.connection import Connection, Request, RequestFailed
-from simulators.harness.claude.frontends.control.hosted_servers import Servers
+from simulators.harness.claude.frontends.control.hosted_servers import ServerRequests
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags
-from simulators.harness.claude.settings.definitions import Definitions
 from simulators.harness.claude.store.checkpoints import Checkpoints
-from simulators.harness.claude.tools import tasks
 from simulators.harness.formats import lenient
 
 _BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permissions")
@@ -21,17 +19,21 @@ _BYPASSING = ("--dangerously-skip-permissions", "--allow-dangerously-skip-permis
 class Methods:
     def __init__(self, session: LiveSession, connection: Connection) -> None:
         self._session = session
-        self._app = app = session.app
+        self._shared = shared = session.shared
         self._turns = session.turns
         self._connection = connection
-        self._servers = servers = Servers(session, connection)
+        self._servers = servers = ServerRequests(session, connection)
         approver = HostApprover(session.reporter, connection)
-        self._callbacks = Callbacks(app, connection, approver)
-        app.hooks.call_back = self._callbacks.run
-        app.approver = approver if app.config.prompt_tool == "stdio" else None
-        self._may_bypass = app.mode == "bypassPermissions" or any(flag in app.config.arguments for flag in _BYPASSING)
+        self._callbacks = Callbacks(shared, connection, approver)
+        shared.hooks.call_back = self._callbacks.run
+        shared.toolbox.approver = approver if shared.config.prompt_tool == "stdio" else None
+        self._may_bypass = shared.permissions.mode == "bypassPermissions" or any(
+            flag in shared.config.arguments for flag in _BYPASSING
+        )
         self._has_begun = False
-        app.checkpoints = Checkpoints() if app.config.is_on("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING") else None
+        shared.workspace.checkpoints = (
+            Checkpoints() if shared.config.is_on("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING") else None
+        )
         self._handlers: dict[str, Callable[[Request], None]] = {
             "initialize": self._initialize,
             "interrupt": self._interrupt,
@@ -46,7 +48,7 @@ class Methods:
             "seed_read_state": self._seed_read_state,
             "stop_task": self._stop_task,
             "rewind_files": self._rewind_files,
-            "list_models": lambda request: request.reply({"models": catalogue.model_list(app)}),
+            "list_models": lambda request: request.reply({"models": catalogue.model_list(shared)}),
             "get_settings": lambda request: request.reply(catalogue.settings(session)),
             "get_context_usage": lambda request: request.reply(catalogue.context_usage(session)),
             "mcp_status": servers.report,
@@ -70,12 +72,12 @@ class Methods:
         self._turns.submit(prompt)
 
     def _unsupported(self, request: Request) -> None:
-        self._app.runtime.not_modelled(f"the control request {request.subtype}")
+        self._shared.runtime.not_modelled(f"the control request {request.subtype}")
         raise RequestFailed(f"Unsupported control request subtype: {request.subtype}", error_code="unsupported_request")
 
     def _initialize(self, request: Request) -> None:
         fields, is_repeated = request.fields, self._has_begun
-        applied = options.applied_at_launch(self._app.config.arguments, fields)
+        applied = options.applied_at_launch(self._shared.config.arguments, fields)
         if fields.get("hooks") is not None:
             self._callbacks.register(fields["hooks"])
             applied["hooks_applied"] = True
@@ -90,7 +92,7 @@ class Methods:
             pending_user_dialog_requests=[],
         )
         if is_repeated:
-            tasks.list_running(self._app)
+            self._shared.tasks.list_running()
 
     def _interrupt(self, request: Request) -> None:
         turns = self._turns
@@ -130,9 +132,9 @@ class Methods:
             why = f"the session was not launched with {_BYPASSING[0]}"
             raise RequestFailed(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
         if mode == "auto":
-            self._app.runtime.not_modelled("the auto permission mode")
+            self._shared.runtime.not_modelled("the auto permission mode")
         request.reply({"mode": mode})
-        self._app.set_mode(mode)
+        self._shared.permissions.set_mode(mode)
 
     def _apply_settings(self, request: Request) -> None:
         options.apply_settings(self._session, lenient.mapping(request.fields, "settings"))
@@ -141,26 +143,28 @@ class Methods:
     def _rename(self, request: Request) -> None:
         if not (title := lenient.text(request.fields, "title").strip()):
             raise RequestFailed("title must be non-empty")
-        self._app.rename(title, **({"renamed_remotely": True} if self._app.transcript.history else {}))
+        self._shared.record.rename(
+            title, **({"renamed_remotely": True} if self._shared.record.transcript.history else {})
+        )
         request.reply()
 
     def _reload_skills(self, request: Request) -> None:
-        self._app.definitions = Definitions(self._app.config, self._app.plugins)
-        listed = catalogue.commands(self._app)
+        self._shared.definitions.reload()
+        listed = catalogue.commands(self._shared)
         request.reply({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
 
     def _seed_read_state(self, request: Request) -> None:
-        self._app.seen_files.add(self._app.config.absolute(lenient.text(request.fields, "path")))
+        self._shared.workspace.seen_files.add(self._shared.config.absolute(lenient.text(request.fields, "path")))
         request.reply()
 
     def _stop_task(self, request: Request) -> None:
-        for task in self._app.tasks:
+        for task in self._shared.tasks.background:
             if task.id == request.fields.get("task_id") and not task.has_ended:
                 task.stop()
         request.reply({})
 
     def _rewind_files(self, request: Request) -> None:
-        checkpoints, prompt_id = self._app.checkpoints, lenient.text(request.fields, "user_message_id")
+        checkpoints, prompt_id = self._shared.workspace.checkpoints, lenient.text(request.fields, "user_message_id")
         is_preview = request.fields.get("dry_run")
         if not checkpoints or prompt_id not in checkpoints:
             problem = "No file checkpoint found for this message." if checkpoints else "File rewinding is not enabled."

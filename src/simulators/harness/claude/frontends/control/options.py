@@ -4,8 +4,6 @@ from simulators.conversation import JsonObject, compact_json
 from simulators.harness.claude.frontends.control.connection import RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags
-from simulators.harness.claude.settings.definitions import Definitions
-from simulators.harness.claude.tools import declarations as tools
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.system.errors import Exit
@@ -34,7 +32,7 @@ def applied_at_launch(arguments: Arguments, fields: JsonObject) -> JsonObject:
 
 def apply(session: LiveSession, fields: JsonObject) -> None:
     """The other fields of `initialize`. Raises `RequestFailed`."""
-    app, arguments = session.app, session.app.config.arguments
+    shared, arguments = session.shared, session.shared.config.arguments
     for field, flag in (("systemPrompt", "--system-prompt"), ("appendSystemPrompt", "--append-system-prompt")):
         if parts := lenient.strings(fields, field):
             flags.give(arguments, flag, "\n\n".join(parts))
@@ -44,28 +42,30 @@ def apply(session: LiveSession, fields: JsonObject) -> None:
     if fields.get("forwardSubagentText"):
         flags.give(arguments, "--forward-subagent-text")
     for field in filter(fields.get, _UNMODELLED):
-        app.runtime.not_modelled(f"{field} in initialize")
+        shared.runtime.not_modelled(f"{field} in initialize")
     try:
-        app.output_schema = tools.output_schema(app.config)
+        shared.toolbox.declarations.read_output_schema()
     except Exit as refusal:
         raise RequestFailed(str(refusal).removeprefix("Error: ")) from None
     if fields.get("agents"):
-        app.definitions = Definitions(app.config, app.plugins)
+        shared.definitions.reload()
     if fields.get("agents") and session.agent_name:
         session.chosen_model = session.configured_model()
     session.take_stock()
     if title := lenient.text(fields, "title"):
-        app.rename(title)
+        shared.record.rename(title)
 
 
 def apply_settings(session: LiveSession, settings: JsonObject) -> None:
     """Each key takes the place of that key in `--settings`, and null removes it."""
-    app, before = session.app, session.app.config.rules()
-    app.config.change_flag_settings(settings)
-    for kind, rules in app.config.rules().items():
-        app.rules[kind] = rules + [rule for rule in app.rules[kind] if rule not in before[kind]]
+    shared, before = session.shared, session.shared.config.rules()
+    shared.config.change_flag_settings(settings)
+    for kind, rules in shared.config.rules().items():
+        shared.permissions.rules[kind] = rules + [
+            rule for rule in shared.permissions.rules[kind] if rule not in before[kind]
+        ]
     if "model" in settings:
         session.switch_model(lenient.text(settings, "model") or "default")
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
-        app.runtime.not_modelled(f"a change of the setting {key} in a running session")
+        shared.runtime.not_modelled(f"a change of the setting {key} in a running session")
     session.take_stock()

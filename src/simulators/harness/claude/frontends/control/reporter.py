@@ -3,7 +3,7 @@
 from _thread import RLock
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.claude.events import Events
+from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
@@ -11,7 +11,7 @@ from simulators.harness.runtime import Runtime
 _AFTER_ECHO = ("assistant", "stream_event", "thinking_tokens", "api_retry", "user", "result")
 
 
-class Reporter(Events):
+class Reporter(Printer):
     def __init__(self, runtime: Runtime, config: Config) -> None:
         super().__init__(runtime, config)
         self.lock = RLock()

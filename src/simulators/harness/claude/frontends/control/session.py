@@ -7,38 +7,38 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
-from simulators.harness.agent.endings import Ending, TurnOver
-from simulators.harness.claude.conversation import blocked_prompts as objections
-from simulators.harness.claude.conversation import local_commands as local
-from simulators.harness.claude.conversation import prompts
+from simulators.harness.agent.endings import Ended, Ending, TurnOver
+from simulators.harness.claude.conversation import blocked_prompts, local_commands
 from simulators.harness.claude.conversation.session import Session
-from simulators.harness.claude.conversation.shared import App
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.frontends.control import backlog
 from simulators.harness.claude.frontends.control.backlog import Prompt
 from simulators.harness.claude.frontends.control.reporter import Reporter
 from simulators.harness.claude.frontends.control.turns import Turns
-from simulators.harness.claude.frontends.control.worker import Errands
+from simulators.harness.claude.frontends.control.worker import Worker
 from simulators.harness.claude.settings import models
+from simulators.harness.claude.store import messages
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.system.cancel import Interrupted
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.tools.calls import Use
+    from simulators.harness.claude.tools.calls import ToolCall
 
-_CUT_SHORT = ("interrupted", "aborted_streaming", "aborted_tools", "failed")
+_CUT_SHORT = (Ended.INTERRUPTED, Ended.FAILED, Halted.ABORTED_STREAMING, Halted.ABORTED_TOOLS)
 _UNCHECKED = "prompt_check: the turn was stopped before its prompt was checked"
 
 
 class LiveSession(Session):
-    def __init__(self, app: App) -> None:
-        super().__init__(app)
-        assert isinstance(app.events, Reporter)
-        self.reporter = app.events
-        self.turns = Turns(app, self.reporter)
-        self.errands = Errands(app.runtime, self.turns.abort)
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        assert isinstance(shared.events, Reporter)
+        self.reporter = shared.events
+        self.turns = Turns(shared.tasks, self.reporter)
+        self.worker = Worker(shared.runtime, self.turns.abort)
         self._joined: list[Prompt] = []
         self._next_model = ""
-        self._asides: list[JsonObject] = []
+        self._held_entries: list[JsonObject] = []
         """Entries that wait, because they must not come between a call and its result."""
 
     def serve(self) -> None:
@@ -49,31 +49,31 @@ class LiveSession(Session):
 
     def switch_model(self, name: str, shows_alias: bool = False) -> None:
         """From the next request on. A conversation that has begun records it as a `/model` command."""
-        model = models.resolve(name, self.app.config.env)
+        model = models.resolve(name, self.shared.config.env)
         if model != self.chosen_model and self.transcript.history:
             label = f"{name} ({model})" if shows_alias and name not in (model, "default") else model
             outcome = self._draft(f"<local-command-stdout>Set model to `{label}`</local-command-stdout>")
             self.show(outcome, isReplay=True, local_command_run={"command": "model", "args": name})
-            self._asides += [self._draft(local.invocation("model", name)), outcome]
+            self._held_entries += [self._draft(local_commands.invocation("model", name)), outcome]
         self.chosen_model = model
         if self.turns.current:
             self._next_model = model
         else:
-            self._keep_asides()
+            self._keep_held_entries()
 
     def accept(self, prompt: Message) -> None:
         # An interrupt stays in force, and ends the turn when the prompt has been taken.
         with suppress(Interrupted):
-            self.errands.wait(self.runtime.cancel)
+            self.worker.wait(self.runtime.cancel)
         super().accept(prompt)
         if not self.turns.current[0].wants_answer:
-            raise TurnOver("local")
+            raise TurnOver(Halted.LOCAL)
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         last = self.turns.current[-1]
         entry = super().keep_prompt(content, uuid=last.uuid)
-        if self.app.checkpoints:
-            self.app.checkpoints.begin(entry["uuid"])
+        if self.shared.workspace.checkpoints:
+            self.shared.workspace.checkpoints.begin(entry["uuid"])
         self.reporter.echo = entry if last.is_from_host else None
         return entry
 
@@ -83,7 +83,7 @@ class LiveSession(Session):
     def request(self, attempt: int) -> Request:
         with self.reporter.lock:
             self.model_name, self._next_model = self._next_model or self.model_name, ""
-            self._keep_asides()
+            self._keep_held_entries()
             self._give_way()
             self.turns.is_asking_model = True
         return super().request(attempt)
@@ -112,10 +112,10 @@ class LiveSession(Session):
                 raise
             return False
 
-    def on_results(self, uses: Sequence[Use]) -> None:
+    def on_results(self, uses: Sequence[ToolCall]) -> None:
         super().on_results(uses)
         with self.reporter.lock:
-            self._give_way("aborted_tools")
+            self._give_way(Halted.ABORTED_TOOLS)
             arrived = self.turns.backlog.take_steering()
             self._joined += arrived
         for prompt in [prompt for prompt in arrived if self._admits(prompt)]:
@@ -123,9 +123,9 @@ class LiveSession(Session):
             self._replay(prompt.content, prompt.uuid)
         self.reporter.join_turn(backlog.uuids(arrived))
 
-    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
         with self.reporter.lock:
-            self.reporter.is_muted |= self.app.is_terminated
+            self.reporter.is_muted |= self.shared.events.is_terminated
             if not self.turn.is_announced:
                 self.announce()
                 self.turn.extra |= {"num_turns": 0, "errors": [_UNCHECKED]}
@@ -144,25 +144,25 @@ class LiveSession(Session):
     def conclude(self, ending: Ending) -> None:
         """In one piece, so that a message that answers the result finds the session idle."""
         with self.reporter.lock:
-            if self.turns.is_preempted and ending.reason == "interrupted":
-                ending = Ending("aborted_streaming")
+            if self.turns.is_preempted and ending.reason == Ended.INTERRUPTED:
+                ending = Ending(Halted.ABORTED_STREAMING)
             outcome = "cancelled" if ending.reason in _CUT_SHORT else "completed"
             self.reporter.track(backlog.uuids(self._joined), outcome)
             super().conclude(ending)
-            self._keep_asides()
+            self._keep_held_entries()
             self._next_model = ""
             self.turns.end_turn(outcome)
 
-    def _give_way(self, reason: str = "aborted_streaming") -> None:
+    def _give_way(self, reason: Halted = Halted.ABORTED_STREAMING) -> None:
         if self.turns.backlog.is_urgent:
             raise TurnOver(reason)
 
     def _admits(self, prompt: Prompt) -> bool:
         """Whether the hooks let a message join the turn."""
-        text = Message("user", prompts.blocks_of({"content": prompt.content})).text
+        text = Message("user", messages.blocks_of({"content": prompt.content})).text
         verdict = self.fire_on_prompt("UserPromptSubmit", {"prompt": text})
         verdict.announce(self.reporter)
-        return not objections.heed(self, verdict, text)
+        return not blocked_prompts.check(self, verdict, text)
 
     def _replay(self, content: Json, uuid: str) -> None:
         self.reporter.replay(self._draft(content, uuid))
@@ -170,6 +170,6 @@ class LiveSession(Session):
     def _draft(self, content: Json, uuid: str = "") -> JsonObject:
         return self.transcript.draft("user", message={"role": "user", "content": content}, uuid=uuid)
 
-    def _keep_asides(self) -> None:
-        while self._asides:
-            self.transcript.keep(self._asides.pop(0))
+    def _keep_held_entries(self) -> None:
+        while self._held_entries:
+            self.transcript.keep(self._held_entries.pop(0))

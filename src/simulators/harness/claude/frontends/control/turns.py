@@ -3,20 +3,19 @@
 import time
 from contextlib import suppress
 
-from simulators.harness.claude.conversation.shared import App
 from simulators.harness.claude.frontends.control.backlog import Backlog, Prompt, uuids
 from simulators.harness.claude.frontends.control.reporter import Reporter
-from simulators.harness.claude.tools import tasks
+from simulators.harness.claude.tools.tasks import GRACE_SECONDS, Tasks
 from simulators.harness.system.cancel import Bell, Interrupted
 
 _POLL_SECONDS = 0.02
 
 
 class Turns:
-    def __init__(self, app: App, reporter: Reporter) -> None:
-        self._app = app
+    def __init__(self, tasks: Tasks, reporter: Reporter) -> None:
+        self._tasks = tasks
         self._reporter = reporter
-        self._cancel = app.runtime.cancel
+        self._cancel = tasks.runtime.cancel
         self.backlog = Backlog()
         self.current: list[Prompt] = []
         """Those of the turn that is running or is about to."""
@@ -57,7 +56,7 @@ class Turns:
         return gone
 
     def end_input(self) -> None:
-        self._deadline = time.monotonic() + tasks.GRACE_SECONDS
+        self._deadline = time.monotonic() + GRACE_SECONDS
         self._bell.ring()
 
     def abort(self, failure: BaseException) -> None:
@@ -77,12 +76,12 @@ class Turns:
                 if not self.current:
                     self._take_news()
                     self._advance()
-                if self.current or (self._deadline is not None and not self._app.tasks):
+                if self.current or (self._deadline is not None and not self._tasks.background):
                     return self.current
                 self._bell = bell = Bell()
             # A message and its interrupt may come together, and then the turn has to answer both.
             with suppress(Interrupted):
-                self._cancel.wait(_POLL_SECONDS if self._app.tasks else None, read=[bell.descriptor])
+                self._cancel.wait(_POLL_SECONDS if self._tasks.background else None, read=[bell.descriptor])
 
     def end_turn(self, outcome: str) -> None:
         """`completed` or `cancelled`."""
@@ -97,11 +96,12 @@ class Turns:
     def _take_news(self) -> None:
         """The model hears of each background task that has ended, in a turn of its own."""
         is_late = self._deadline is not None and time.monotonic() > self._deadline
-        for task in list(self._app.tasks):
+        for task in list(self._tasks.background):
             if is_late and not task.has_ended:
                 task.stop()
-            if task.has_ended and (news := tasks.news_of(task)):
-                frame = {"message": {"content": news.text}, "origin": news.origin, "priority": "later"}
+            if task.has_ended and (news := self._tasks.news_of(task)):
+                text, origin = news
+                frame = {"message": {"content": text}, "origin": origin, "priority": "later"}
                 self.backlog.add(Prompt(frame))
 
     def _advance(self) -> None:

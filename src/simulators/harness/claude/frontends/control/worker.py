@@ -8,8 +8,8 @@ from simulators.harness.runtime import Runtime
 from simulators.harness.system.cancel import Bell, Cancel
 
 
-class Errands:
-    """They run one after another, and an interrupt does not reach them."""
+class Worker:
+    """Its jobs run one after another, and an interrupt does not reach them."""
 
     def __init__(self, runtime: Runtime, on_failure: Callable[[Exception], None]) -> None:
         self.runtime = runtime.branch()

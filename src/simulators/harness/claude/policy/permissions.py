@@ -1,0 +1,56 @@
+"""What is allowed now: the permission mode, the rules, and what has been granted for this turn."""
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude.events import Events
+from simulators.harness.claude.store.workspace import Workspace
+
+
+class Permissions:
+    def __init__(self, workspace: Workspace, events: Events) -> None:
+        self.workspace = workspace
+        self._events = events
+        self.mode = workspace.config.mode
+        self._mode_before_plan = "default"
+        self.rules = workspace.config.rules()
+        self.granted: list[str] = []
+        """Allow rules that last until the turn ends."""
+        self.denials: list[JsonObject] = []
+        """This turn's, as its result lists them."""
+
+    def begin_turn(self) -> None:
+        self.granted, self.denials = [], []
+
+    def set_mode(self, mode: str) -> None:
+        if mode != self.mode:
+            self._mode_before_plan, self.mode = self.mode, mode
+            self._events.mode_changed(mode)
+
+    def leave_plan_mode(self) -> None:
+        if self.mode == "plan":
+            self.set_mode(self._mode_before_plan)
+
+    @property
+    def allow_rules(self) -> list[str]:
+        return self.rules["allow"] + self.granted
+
+    def allows(self, tool: str, args: JsonObject) -> bool:
+        return self._cover(self.allow_rules, tool, args)
+
+    def asks(self, tool: str, args: JsonObject) -> bool:
+        return self._cover(self.rules["ask"], tool, args)
+
+    def denies(self, tool: str, args: JsonObject) -> bool:
+        return self._cover(self.rules["deny"], tool, args)
+
+    def denies_path(self, tool: str, path: str) -> bool:
+        """Whether a deny rule names the path. One that only takes the tool away does not count."""
+        return self._cover([rule for rule in self.rules["deny"] if "(" in rule], tool, {"file_path": path})
+
+    def first_rule(self, kind: str, tool: str, args: JsonObject) -> str:
+        """The first of this kind that covers the call; empty when none does."""
+        return next((rule for rule in self.rules[kind] if self._cover([rule], tool, args)), "")
+
+    def _cover(self, listed: list[str], tool: str, args: JsonObject) -> bool:
+        from simulators.harness.claude.policy import rules
+
+        return rules.touches(self.workspace.config, listed, tool, args)

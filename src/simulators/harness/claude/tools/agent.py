@@ -1,0 +1,105 @@
+"""The Agent tool, which gives a task to a subagent."""
+
+from simulators import seeded
+from simulators.clients.claude import HAND_BACK
+from simulators.conversation import Usage
+from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.settings import models
+from simulators.harness.claude.tools.calls import ToolCall
+from simulators.harness.claude.tools.context import Child
+
+DEFAULT_TYPE = "general-purpose"
+
+
+class AgentCall(ToolCall):
+    _agent: Child | None = None
+    _waiting: Child | None = None
+
+    def run(self) -> None:
+        agents, kind = self.context.definitions.agents, self.args.get("subagent_type", DEFAULT_TYPE)
+        if self._refuse_denied_type():
+            return
+        if kind not in agents:
+            self.fail(f"Agent type '{kind}' not found. Available agents: {', '.join(sorted(agents, key=str.lower))}")
+            return
+        self._agent = agent = self.context.caller.spawn(self.call, self.args, self._new_id())
+        may_detach = self.context.caller.is_main and not self.context.config.env.get(
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
+        )
+        is_background = may_detach and self.args.get("run_in_background", True)
+        agent.task.start(is_background, spawn_depth=agent.depth, prompt=self.args["prompt"])
+        if is_background:
+            self._launch(agent)
+        elif agent.work(self.args["prompt"]):
+            self._hand_back(agent.task.id, agent.report, agent)
+        else:
+            self.fail(agent.report)
+
+    def pretend(self, output: str) -> None:
+        if not self._refuse_denied_type():
+            self._hand_back(self._new_id(), output, None)
+
+    def abort(self, is_skipped: bool) -> None:
+        super().abort(is_skipped)
+        if self._agent:
+            self._agent.task.settle()
+
+    def follow_up(self) -> None:
+        """A background agent does all its work here, so that its events always come in the same order."""
+        if self._waiting:
+            self._waiting.work(self.args["prompt"])
+
+    def _refuse_denied_type(self) -> bool:
+        """Fail if a rule denies this type of agent, and say whether one does."""
+        kind = self.args.get("subagent_type", DEFAULT_TYPE)
+        if rule := self.context.permissions.first_rule("deny", "Agent", {"subagent_type": kind}):
+            source = self.context.config.source_of(rule, "deny")
+            self.fail(f"Agent type '{kind}' has been denied by permission rule '{rule}' from {source}.")
+        return bool(rule)
+
+    def _new_id(self) -> str:
+        return f"a{self.context.runtime.ids.hex(16)}"
+
+    def _launch(self, agent: Child) -> None:
+        self._waiting = agent
+        detail = {
+            "isAsync": True,
+            "status": "async_launched",
+            "agentId": agent.task.id,
+            "description": self.args["description"],
+            "resolvedModel": agent.model_name,
+            "prompt": self.args["prompt"],
+            "outputFile": agent.task.output_path,
+            "canReadOutputFile": True,
+            "canContinueAgent": True,
+        }
+        said = f"Async agent launched successfully.\nagentId: {agent.task.id}"
+        self.succeed([{"type": "text", "text": said}], detail, said)
+
+    def _hand_back(self, agent_id: str, report: str, agent: Child | None) -> None:
+        calls, usage = (agent.calls, agent.last_usage) if agent else ([], Usage())
+        used = list(dict.fromkeys(name for name in calls if agent and tool_names.canonical(name) in agent.tool_names))
+        line = f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
+        counts = {"readCount": calls.count("Read"), "bashCount": calls.count("Bash")}
+        detail = {
+            "status": "completed",
+            "prompt": self.args["prompt"],
+            "agentId": agent_id,
+            "agentType": self.args.get("subagent_type", DEFAULT_TYPE),
+            "harnessNoteCount": 0,
+            "harnessTailCount": 0,
+            "adviceNotes": [],
+            "harnessSectionHash": seeded.digest(report, size=8),
+            "content": [{"type": "text", "text": report}] if report else [],
+            "resolvedModel": (agent or self.context.caller).model_name,
+            "totalDurationMs": agent.progress()["duration_ms"] if agent else 0,
+            "totalTokens": usage.total,
+            "totalToolUseCount": len(calls),
+            "usage": models.api_usage(usage),
+            **({"toolsUsed": used, "toolStats": counts} if calls else {}),
+            **({"toolsUsedLine": line} if calls and report else {}),
+            "canContinueAgent": True,
+        }
+        indented = "\n".join(f"  {text}" for text in report.split("\n"))
+        said = f"{HAND_BACK} Its report follows:\n{indented}\nagentId: {agent_id}"
+        self.succeed([{"type": "text", "text": said}], detail, report)
