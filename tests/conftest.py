@@ -26,6 +26,8 @@ def pytest_configure():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
+    # These tests provoke the provider's warnings by the hundred, and on purpose.
+    vars(report).pop("sim_warnings", None)
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
     return report

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 Json = Any
 JsonObject = dict[str, Any]
 Role = Literal["system", "user", "assistant"]
+ToolMode = Literal["auto", "none", "required"]
 Stop = Literal["end", "tools", "length", "sequence", "refusal", "filter"]
 
 CHARACTERS_PER_TOKEN = 4
@@ -22,6 +23,7 @@ FAKE_HEADER = "x-sim-fake"
 PROVIDER_HEADER = "x-sim"
 # In the id of a call that must not really run.
 DRY_MARK = "simdry"
+_TOKEN_LENGTH = 16
 
 
 compact_json: Callable[[Json], str] = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -76,6 +78,11 @@ class Call(NamedTuple):
         return DRY_MARK in self.id
 
     @property
+    def token(self) -> str:
+        """The end of its id, which is ours. Wires and clients put their own text in front."""
+        return self.id[-_TOKEN_LENGTH:]
+
+    @property
     def args(self) -> JsonObject:
         """The arguments as an object; empty when they are not one."""
         try:
@@ -120,6 +127,15 @@ class Tool(NamedTuple):
     freeform: bool = False
 
 
+class ToolChoice(NamedTuple):
+    """What a request demands of the reply's calls."""
+
+    mode: ToolMode = "auto"
+    among: Sequence[str] = ()
+    """The only tools that may be called. Empty means any."""
+    parallel: bool = True
+
+
 class Request(NamedTuple):
     model: str
     messages: Sequence[Message]
@@ -137,6 +153,7 @@ class Request(NamedTuple):
     """As received. In a request that is yet to be written: further top-level fields."""
     headers: Mapping[str, str] = {}
     """With names in lower case."""
+    tool_choice: ToolChoice = ToolChoice()
 
 
 class Usage(NamedTuple):
@@ -203,6 +220,10 @@ class Refused(Exception):
         refused = cls(failure.message)
         refused.failure = failure
         return refused
+
+
+class ScriptedRefusal(Refused):
+    """One that the scenario asked for, and that is therefore no warning."""
 
 
 class Returns(NamedTuple):

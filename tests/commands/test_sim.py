@@ -266,3 +266,9 @@ def test_env(sim):
         "+ ANTHROPIC_API_KEY=sim-dummy-key",
         "- ANTHROPIC_AUTH_TOKEN=[redacted]",
     ]
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--strict"], 1)])
+def test_run_ends_with_the_warnings(sim, options, status):
+    done = sim("run", *options, "--", "sh", "-c", "for _ in 1 2; do claude -p hi --chrome; done 2>/dev/null")
+    assert (done.returncode, done.stderr) == (status, "sim: warning: The fake claude does not model --chrome\n")

@@ -31,7 +31,8 @@ def test_scopes_are_made_kept_apart_reset_and_deleted(server):
     assert [said(chat(url)) for url in (one, one, two, server.url)] == ["a", "b", "a", "Hello from the simulator."]
     assert [len(get(f"{control}/{name}/journal").json["entries"]) for name in ("one", "two", "default")] == [2, 1, 1]
     post(f"{control}/one/reset")
-    assert get(f"{control}/one/journal").json == {"version": 1, "entries": [], "dropped": 0, "misses": []}
+    empty = {"version": 1, "entries": [], "dropped": 0, "misses": [], "warnings": []}
+    assert get(f"{control}/one/journal").json == empty
     assert said(chat(one)) == "a"
     assert call("DELETE", f"{control}/one").status == 200
     assert (chat(one).status, get(f"{control}/one/journal").status) == (404, 404)

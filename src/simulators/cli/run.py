@@ -14,10 +14,17 @@ from simulators.cli import options
 @options.seed
 @click.option("--real", is_flag=True, help="Leave the real CLIs on PATH, and point them at the provider.")
 @click.option("--allow-misses", is_flag=True, help="Do not fail when the scenario has no answer to a request.")
+@click.option("--strict", is_flag=True, help="Fail when there is a warning.")
 @click.option("--journal", type=click.Path(dir_okay=False), help="Append every record to this file, as JSON lines.")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(
-    scenario: str, seed: int | None, real: bool, allow_misses: bool, journal: str | None, command: tuple[str, ...]
+    scenario: str,
+    seed: int | None,
+    real: bool,
+    allow_misses: bool,
+    strict: bool,
+    journal: str | None,
+    command: tuple[str, ...],
 ) -> None:
     """Run a command with the fakes on PATH and every SDK pointed at a provider.
 
@@ -38,4 +45,7 @@ def run(
         status = supervise(harness, list(command))
     for miss in provider.misses:
         click.echo(f"sim: {printable(miss)}", err=True)
-    sys.exit(status or int(saved.has_lost_records or (bool(provider.misses) and not allow_misses)))
+    for warning in provider.warnings:
+        click.echo(f"sim: warning: {printable(warning)}", err=True)
+    failed = saved.has_lost_records or (provider.misses and not allow_misses) or (provider.warnings and strict)
+    sys.exit(status or int(bool(failed)))

@@ -19,6 +19,7 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
+from simulators.engine import output_tools
 from simulators.engine.answer import Client, Miss
 from simulators.engine.conditions import glob_matches
 from simulators.engine.templates import Renderer
@@ -68,16 +69,30 @@ class BlockWriter:
     def _structure(self, block: Structured) -> None:
         request = self._situation.request
         tool = None if request.output_schema else self._tool(request.forced_tool or self._client.output_tool)
-        schema = tool.schema if tool else request.output_schema
-        if block["value"] is None and schema is None:
-            raise Miss("`json: auto` needs a schema, and the request asks for no structured output")
-        text = compact_json(
-            self._invent(schema or {}) if block["value"] is None else self._renderer.render(block["value"])
-        )
+        candidates = [] if tool or request.output_schema else self._tools_to_choose_from()
+        if block["value"] is None:
+            tool = tool or output_tools.likeliest(candidates)
+            if (schema := tool.schema if tool else request.output_schema) is None:
+                raise Miss("`json: auto` needs a schema, and the request asks for no structured output")
+            value = self._invent(schema)
+        else:
+            value = self._renderer.render(block["value"])
+            tool = output_tools.fitting(candidates, value) if candidates else tool
+        text = compact_json(value)
         if tool:
             self._add_call(self._client.addressed(Call("", tool.name, text), tool))
         else:
             self.blocks.append(Text(text, _chunks(text, _JSON_CHUNK)))
+
+    def _tools_to_choose_from(self) -> list[Tool]:
+        """There are none unless the request demands a call."""
+        request = self._situation.request
+        return [
+            tool
+            for tool in (request.tools if request.tool_choice.mode == "required" else ())
+            if tool.name in (request.tool_choice.among or [tool.name])
+            and not (tool.freeform or tool.name in self._client.effectful_tools)
+        ]
 
     def _call(self, block: Calling) -> None:
         call = self._named_call(block) if block["kind"] == "call" else self._portable_call(block)

@@ -15,9 +15,6 @@ from simulators.seeded import digest
 if TYPE_CHECKING:
     from simulators.engine.script import Rule
 
-# The end of a call's id is ours; wires and clients put their own text in front.
-_ID_TAIL = 16
-
 
 class Choice(NamedTuple):
     rule: int
@@ -25,6 +22,8 @@ class Choice(NamedTuple):
     groups: conditions.Groups
     failing: bool
     """The reply's `fail` applies to this attempt."""
+    verdicts: dict[int, bool]
+    """Whether `times` and `every` let its turn in, by rule."""
 
 
 class Undecided(Exception):
@@ -46,11 +45,15 @@ class Chooser:
         self._verdicts_by_prompt = Recent[str, dict[int, bool]]()
         self._verdicts: dict[int, bool] = {}
         self._owed: dict[tuple[int, object], Choice] = {}
+        self.played: set[tuple[int, int]] = set()
+        """By rule and reply."""
+        self.outrun: list[int] = []
+        """The rules that would have answered the latest request, had its turn not been past their last step."""
 
     def choose(self, facts: Facts) -> Choice | None:
         situation = facts.situation
         self._verdicts = self._verdicts_of_turn(situation)
-        choice = None
+        choice, self.outrun = None, []
         for number, rule in enumerate(self._rules):
             if situation.side and not rule["side"]:
                 continue
@@ -70,21 +73,25 @@ class Chooser:
         """A strike has spoilt this reply. A retry gets it again, and any other request goes on to the next."""
         self._owed[choice.rule, facts.question] = choice
 
-    def remember(self, calls: list[Call]) -> None:
-        """Tie the calls of the reply just chosen to its turn, so that twin conversations stay apart."""
-        for call in calls if self._verdicts else ():
-            self._verdicts_by_call.put(call.id[-_ID_TAIL:], self._verdicts)
+    def remember(self, choice: Choice, calls: list[Call]) -> None:
+        """Tie the calls of a reply to its turn, so that twin conversations stay apart."""
+        for call in calls if choice.verdicts else ():
+            self._verdicts_by_call.put(call.token, choice.verdicts)
 
     def _verdicts_of_turn(self, situation: Situation) -> dict[int, bool]:
         if situation.step == 1 or not self._verdicts_by_prompt:
             return {}
-        by_call = self._verdicts_by_call.get(situation.calls[0].id[-_ID_TAIL:]) if situation.calls else None
+        by_call = self._verdicts_by_call.get(situation.calls[0].token) if situation.calls else None
         return by_call or self._verdicts_by_prompt.get(digest(situation.user, situation.turn), {})
 
     def _try(self, number: int, step: int, groups: conditions.Groups) -> Choice | None:
         rule = self._rules[number]
         position = self._position(number, step)
-        if position >= len(rule["replies"]) or self._verdicts.get(number) is False:
+        if self._verdicts.get(number) is False:
+            return None
+        if position >= len(rule["replies"]):
+            if rule["mode"] == "steps" and rule["when"] and self._admits(number):
+                self.outrun.append(number)
             return None
         counted = number not in self._verdicts
         if counted and not self._admits(number):
@@ -94,10 +101,11 @@ class Chooser:
         if fail and fail["times"] is not None and self._failures[number, position] < fail["times"]:
             # An attempt that is meant to be retried uses nothing up.
             self._failures[number, position] += 1
-            return Choice(number, position, groups, failing=True)
+            return Choice(number, position, groups, True, self._verdicts)
         if counted:
             self._count(number, admitted=True)
-        return Choice(number, position, groups, failing=bool(fail and fail["times"] is None))
+        self.played.add((number, position))
+        return Choice(number, position, groups, bool(fail and fail["times"] is None), self._verdicts)
 
     def _position(self, number: int, step: int) -> int:
         return {"reply": 0, "steps": step - 1, "sequence": self._answers[number]}[self._rules[number]["mode"]]

@@ -16,10 +16,11 @@ from simulators.engine.choice import Choice, Chooser, Undecided
 from simulators.engine.facts import Facts
 from simulators.engine.strikes import Strikes
 from simulators.engine.templates import Renderer
+from simulators.engine.warnings import StepWatch, contradictions
 from simulators.seeded import EPOCH, digest
 
 if TYPE_CHECKING:
-    from simulators.engine.script import Failing, Script
+    from simulators.engine.script import Failing, Script, ScriptedReply
 
 
 _MOST_PLACES = 50_000
@@ -43,6 +44,7 @@ class Player:
         self._run = str(run)
         self._chooser = Chooser(script["rules"])
         self._strikes = Strikes(script["strikes"])
+        self._steps = StepWatch(script["rules"])
         self._occurrences: dict[str, int] = {}
 
     def answer(self, request: Request, client: Client) -> Answer:
@@ -56,12 +58,17 @@ class Player:
 
     def _answer(self, situation: Situation, client: Client) -> Answer:
         facts, name, request = Facts(situation), self.script["name"], situation.request
-        if choice := self._chooser.choose(facts):
-            place = self._place(situation, self.script["rules"][choice.rule]["name"])
-            try:
-                return self._scripted(place, choice, facts, client)
-            except Miss as miss:
-                return self._missed(place, f"Rule '{place.rule}' of scenario '{name}' cannot answer: {miss}")
+        choice = self._chooser.choose(facts)
+        warnings = [
+            self._about(number, warning)
+            for number in (*self._chooser.outrun, *([choice.rule] if choice else []))
+            for warning in self._steps.skipped(number, situation)
+        ]
+        if choice:
+            warnings += [self._about(choice.rule, warning) for warning in self._steps.restarted(choice, situation)]
+            rule = self.script["rules"][choice.rule]
+            place = self._place(situation, rule["name"])
+            return self._played(place, choice, facts, client, warnings, rule["replies"][choice.reply])
         if situation.side:
             place, blocks = self._place(situation, f"built-in {situation.side}"), [Text(client.side_answer(situation))]
             reply = self._reply(place, blocks, limits.usage_of(blocks, request, {}))
@@ -71,7 +78,23 @@ class Player:
         else:
             why = "The scenario has no rules."
         answer = self._missed(self._place(situation, ""), f"No rule of scenario '{name}' applies. {why}")
-        return answer._replace(nearest=nearest)
+        return answer._replace(nearest=nearest, warnings=warnings)
+
+    def _about(self, rule: int, predicate: str) -> str:
+        return f"Rule '{self.script['rules'][rule]['name']}' of scenario '{self.script['name']}' {predicate}"
+
+    def _played(
+        self, place: _Place, choice: Choice, facts: Facts, client: Client, warnings: list[str], scripted: ScriptedReply
+    ) -> Answer:
+        try:
+            answer = self._scripted(place, choice, facts, client, scripted)
+        except Miss as miss:
+            answer = self._missed(place, self._about(choice.rule, f"cannot answer: {miss}"))
+        self._chooser.remember(choice, calls := answer.reply.calls)
+        self._steps.note(choice, place.situation, calls)
+        impossible = () if answer.fault else contradictions(place.situation, answer.reply)
+        more = [self._about(choice.rule, f"{what}. A real provider would not.") for what in impossible]
+        return answer._replace(warnings=[*warnings, *more])
 
     def _place(self, situation: Situation, rule: str) -> _Place:
         if len(self._occurrences) == _MOST_PLACES:
@@ -92,8 +115,8 @@ class Player:
     def _missed(self, place: _Place, message: str) -> Answer:
         return Answer(place.situation, place.rule, self._reply(place, (), Usage()), seed=place.seed).missed(message)
 
-    def _scripted(self, place: _Place, choice: Choice, facts: Facts, client: Client) -> Answer:
-        scripted, request = self.script["rules"][choice.rule]["replies"][choice.reply], place.situation.request
+    def _scripted(self, place: _Place, choice: Choice, facts: Facts, client: Client, scripted: ScriptedReply) -> Answer:
+        request = place.situation.request
         renderer = Renderer(facts, choice.groups, digest(place.seed, choice.reply))
         if scripted["unexpected"]:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
@@ -104,7 +127,7 @@ class Player:
         for block in scripted["blocks"] if commits else ():
             writer.add(block)
         blocks, cut_by, sequence = limits.within_limits(writer.blocks, request, scripted["usage"])
-        self._chooser.remember(calls := [block for block in blocks if isinstance(block, Call)])
+        calls = any(isinstance(block, Call) for block in blocks)
         usage = limits.usage_of(blocks, request, scripted["usage"])
         if commits and _INPUT_FIGURES.isdisjoint(scripted["usage"]):
             usage = self.cache.charge(request, usage)

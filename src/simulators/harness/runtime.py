@@ -84,7 +84,13 @@ class Runtime:
         from simulators.engine.player import Player
         from simulators.harness.model.scripted import ScriptedModel
 
-        return ScriptedModel(wire, Player(self._script or _load(_DEFAULT_SCENARIO), self._run), self.recorder)
+        player = Player(self._script or _load(_DEFAULT_SCENARIO), self._run)
+        return ScriptedModel(wire, player, self.recorder, self._warn)
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._reported:
+            self._reported.add(warning)
+            self.console.err(f"sim: warning: {warning}\n")
 
     def check_url(self, url: str) -> None:
         """Raises `ValueError` for a URL that a fake may not call."""

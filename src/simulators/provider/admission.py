@@ -1,6 +1,6 @@
 """What a request must pass before the scenario sees it: the key, the real provider's checks, and the limits."""
 
-from simulators.conversation import Failure, Refused, Request
+from simulators.conversation import Failure, Refused, Request, ScriptedRefusal
 from simulators.engine.conditions import glob_matches
 from simulators.engine.limits import input_tokens
 from simulators.provider.visit import Visit
@@ -33,7 +33,7 @@ def check(visit: Visit, request: Request) -> None:
         failure = limiter.spend(input_tokens(request))
         visit.extra_headers |= limiter.headers(visit.wire.host)
         if failure:
-            raise Refused.because(failure)
+            raise ScriptedRefusal.because(failure)
 
 
 def _check_model(visit: Visit, request: Request, window: int | None, most_output: int | None) -> None:

@@ -1,5 +1,6 @@
 """The aiohttp application."""
 
+import re
 from collections.abc import AsyncIterator, Callable, Iterable
 from functools import partial
 from importlib import import_module
@@ -7,7 +8,7 @@ from importlib import import_module
 from aiohttp import web
 
 from simulators import scenario
-from simulators.conversation import Failure, Refused
+from simulators.conversation import Failure, Refused, ScriptedRefusal
 from simulators.engine.script import Script
 from simulators.provider import admission, control, inspector, passthrough, routes
 from simulators.provider.bodies import LARGEST_BODY, read_body
@@ -17,6 +18,8 @@ from simulators.provider.visit import Visit
 
 _SCOPE_PREFIX = "/scopes/"
 _CROWD = 32
+# What clients ask by themselves and do without: is anybody there, is the connection warm, is there an icon.
+_PROBE = re.compile(r"(HEAD|OPTIONS) .*|GET .*/(api/hello|tcp_warming|favicon\.ico)")
 
 
 def create_app(source: scenario.Source = "hello") -> web.Application:
@@ -82,6 +85,10 @@ async def _answer(visit: Visit, route: routes.Route) -> web.StreamResponse:
             await visit.queue()
         return await route.handle(visit)
     except Refused as refused:
-        return await visit.refuse(refused.failure)
+        failure, expected = refused.failure, isinstance(refused, ScriptedRefusal)
     except RecursionError:
-        return await visit.refuse(Failure(400, "The request body is nested too deeply."))
+        failure, expected = Failure(400, "The request body is nested too deeply."), False
+    asked = f"{visit.request.method} {visit.path}"
+    if not (expected or route.kind == "open" or _PROBE.fullmatch(asked)):
+        visit.warn(f"{asked} was refused with {failure.status}: {failure.message.removeprefix('sim: ')}")
+    return await visit.refuse(failure)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from aiohttp import web
 
@@ -70,7 +70,8 @@ async def _reset(request: web.Request) -> tuple[int, Json]:
 async def _journal(request: web.Request) -> tuple[int, Json]:
     scope = _scope(request)
     await departures.notice(scope.in_flight)
-    document = {"version": journal.VERSION, "dropped": scope.journal.dropped, "misses": list(scope.misses)}
+    document: JsonObject = {"version": journal.VERSION, "dropped": scope.journal.dropped}
+    document |= {"misses": list(scope.misses), "warnings": list(scope.warnings)}
     if "after" in request.query:
         return 200, document | await _changes(scope.journal, request.query["after"])
     # Redaction is slow, and streams should not have to wait for it.
@@ -99,10 +100,18 @@ async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
         raise Refused("`secrets` is a list of strings")
     scope.keep_secret(secrets)
     entry = journal.Written(journal.record(fields.need("type", str), fields.data, [*scope.secrets]))
+    for warning in _warnings_in(fields):
+        scope.note_warning(warning, [])
     scope.journal.add(entry)
     scope.journal.close(entry, len(raw))
     scope.announce(entry)
     return 200, {"ok": True}
+
+
+def _warnings_in(record: Fields) -> Sequence[str]:
+    if record.raw("type") == "unsupported":
+        return [f"The fake {record.raw('cli')} does not model {record.raw('what')}"]
+    return record.strings("warnings")
 
 
 async def _settings(request: web.Request) -> tuple[int, Json]:

@@ -19,7 +19,7 @@ from simulators.redaction import could_be_real, is_secret_name, redact, secrets_
 from simulators.scenario.errors import suggestion
 from simulators.wires.base import Wire
 
-_MOST_MISSES = 100
+_MOST_LISTED = 100
 
 Listener = Callable[[str, Entry], None]
 """Takes a scope's name and one of its records."""
@@ -103,11 +103,11 @@ class Scope:
         return self._first_environment.get(variable, key) if is_dummy else key
 
     def note_miss(self, message: str, secrets: list[str]) -> None:
-        if len(self.misses) < _MOST_MISSES:
+        if len(self.misses) < _MOST_LISTED:
             self.misses[redact(message, [*secrets, *self.secrets])] = None
 
     def note_warning(self, message: str, secrets: list[str]) -> None:
-        if len(self.warnings) < _MOST_MISSES:
+        if len(self.warnings) < _MOST_LISTED:
             self.warnings[redact(message, [*secrets, *self.secrets])] = None
 
     def announce(self, entry: Entry) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
@@ -13,9 +13,21 @@ if TYPE_CHECKING:
     from simulators.testing.harness import Harness
     from simulators.testing.provider import Provider
 
-_MARKER = "scenario(source, *, seed=None, allow_misses=False)"
+_MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None)"
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
-_SEEN_MISSES: pytest.StashKey[set[str]] = pytest.StashKey()
+_JUDGED: pytest.StashKey[set[str]] = pytest.StashKey()
+_WARNINGS: pytest.StashKey[list[str]] = pytest.StashKey()
+
+
+class _Marked(NamedTuple):
+    source: Any = "hello"
+    seed: int | None = None
+    allow_misses: bool = False
+    strict: bool | None = None
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("sim_strict", "Fail a test in which the fake provider has a warning.", type="bool", default=False)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -24,13 +36,11 @@ def pytest_configure(config: pytest.Config) -> None:
     )
 
 
-def _marked(item: pytest.Item) -> tuple[Any, int | None, bool]:
-    def read(
-        source: Any = "hello", *, seed: int | None = None, allow_misses: bool = False
-    ) -> tuple[Any, int | None, bool]:
+def _marked(item: pytest.Item) -> _Marked:
+    def read(source: Any = "hello", **options: Any) -> _Marked:
         beside_test = item.path.parent / source if isinstance(source, str | os.PathLike) else None
         is_path = beside_test and beside_test.suffix and beside_test.is_file()
-        return beside_test if is_path else source, seed, allow_misses
+        return _Marked(beside_test if is_path else source, **options)
 
     marker = item.get_closest_marker("scenario")
     try:
@@ -66,9 +76,9 @@ def sim_provider(
     from simulators.scenario import ScenarioError
     from simulators.testing.provider import ScopedProvider
 
-    source, seed, _ = _marked(request.node)
+    marked = _marked(request.node)
     try:
-        provider = ScopedProvider(_sim_server, source, seed=seed)
+        provider = ScopedProvider(_sim_server, marked.source, seed=marked.seed)
     except ScenarioError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     _apply(provider._env_changes(), monkeypatch)
@@ -77,7 +87,8 @@ def sim_provider(
     with provider:
         yield provider
     del request.node.stash[_PROVIDER]
-    _fail_on_new_misses(request.node, provider)
+    request.node.stash[_WARNINGS] = provider._warnings_before_reset + provider.warnings
+    _judge(request.node, provider)
 
 
 @pytest.fixture
@@ -94,20 +105,28 @@ def sim_harness(sim_provider: Provider, monkeypatch: pytest.MonkeyPatch) -> Iter
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if provider := item.stash.get(_PROVIDER, None):
-        _fail_on_new_misses(item, provider)
+        _judge(item, provider)
 
 
-def _new_misses(item: pytest.Item, provider: Provider) -> list[str]:
-    seen = item.stash.setdefault(_SEEN_MISSES, set())
-    new = [miss for miss in dict.fromkeys([*provider._misses_before_reset, *provider.misses]) if miss not in seen]
-    seen.update(new)
-    return new
+def _new_complaints(item: pytest.Item, provider: Provider) -> list[str]:
+    """The lines with which the test fails. Each is given once."""
+    marked, judged = _marked(item), item.stash.setdefault(_JUDGED, set())
+    strict = item.config.getini("sim_strict") if marked.strict is None else marked.strict
+    lines = []
+    for fails, heading, found in (
+        (not marked.allow_misses, "The scenario could not answer:", provider._misses_before_reset + provider.misses),
+        (strict, "The test is strict, and there are warnings:", provider._warnings_before_reset + provider.warnings),
+    ):
+        if fails and (new := [line for line in dict.fromkeys(found) if line not in judged]):
+            judged.update(new)
+            lines += [heading, *new]
+    return lines
 
 
-def _fail_on_new_misses(item: pytest.Item, provider: Provider) -> None:
+def _judge(item: pytest.Item, provider: Provider) -> None:
     """Clients swallow and retry a 400, so a miss has to fail the test by itself."""
-    if (misses := _new_misses(item, provider)) and not _marked(item)[2]:
-        pytest.fail("\n".join(["The scenario could not answer:", *misses]), pytrace=False)
+    if complaints := _new_complaints(item, provider):
+        pytest.fail("\n".join(complaints), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -116,9 +135,26 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     provider = item.stash.get(_PROVIDER, None)
     if provider and report.when == "call":
         # A test that has failed by itself need not fail again for the same misses when it is torn down.
-        _new_misses(item, provider)
+        _new_complaints(item, provider)
     if provider and report.failed:
         from simulators.testing.story import tell
 
         report.sections.append(("sim conversation", tell(provider.journal) or "No request reached the provider."))
+    if report.when == "teardown" and (warnings := item.stash.get(_WARNINGS, None)):
+        # What a report holds travels with it from an xdist worker.
+        vars(report)["sim_warnings"] = warnings
     return report
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    tests: dict[str, dict[str, None]] = {}
+    for report in (report for reports in terminalreporter.stats.values() for report in reports):
+        for warning in getattr(report, "sim_warnings", ()):
+            tests.setdefault(warning, {})[report.nodeid] = None
+    if tests:
+        from simulators.testing.story import printable
+
+        terminalreporter.section("sim warnings", yellow=True)
+        for warning, (first, *others) in sorted((warning, sorted(where)) for warning, where in tests.items()):
+            terminalreporter.line(f"{first} and {len(others)} more" if others else first)
+            terminalreporter.line(f"  {printable(warning)}")

@@ -31,6 +31,7 @@ class Provider:
     def __init__(self, scenario: scenarios.Source = "hello", *, seed: int | None = None) -> None:
         self._seed = seed
         self._misses_before_reset: list[str] = []
+        self._warnings_before_reset: list[str] = []
         self._on_new_key: list[Callable[[], None]] = []
         self._open(self._compile(scenario))
 
@@ -91,6 +92,11 @@ class Provider:
         """Why the scenario could not answer, with each reason once."""
         return list(self._scope.misses)
 
+    @property
+    def warnings(self) -> list[str]:
+        """Signs that the test does not test what its author thinks, each once."""
+        return list(self._scope.warnings)
+
     def load(self, scenario: scenarios.Source) -> None:
         """Play another scenario from its start. The journal goes on."""
         script, key = self._compile(scenario), self.api_key
@@ -101,6 +107,7 @@ class Provider:
     def reset(self) -> None:
         """Start the scenario again, with an empty journal."""
         self._misses_before_reset += self.misses
+        self._warnings_before_reset += self.warnings
         self._server.call(self._scope.reset)
 
     def wait(self, gate: str, timeout: float = 30) -> None:
@@ -125,11 +132,12 @@ class Provider:
 
 
 class WatchedProvider(Provider):
-    """For a command that may use the control routes: its misses are those of every scope, reset or deleted ones too."""
+    """For a command that may use the control routes: it has the misses and warnings of every scope there was."""
 
     def __init__(self, scenario: scenarios.Source, listener: Listener, *, seed: int | None = None) -> None:
         self._listener = listener
         self._every_miss: dict[str, None] = {}
+        self._every_warning: dict[str, None] = {}
         super().__init__(scenario, seed=seed)
 
     def _serve(self, script: Script) -> Server:
@@ -139,11 +147,16 @@ class WatchedProvider(Provider):
         # A request may outlive its scope.
         with contextlib.suppress(Refused):
             self._every_miss |= self._server.scopes.get(scope).misses
+            self._every_warning |= self._server.scopes.get(scope).warnings
         self._listener(scope, entry)
 
     @property
     def misses(self) -> list[str]:
         return list(self._every_miss)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._every_warning)
 
 
 class ScopedProvider(Provider):

@@ -46,6 +46,7 @@ class ModelRequest(_Record):
     miss: str = ""
     error: str = ""
     shortened: bool = False
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -25,3 +25,13 @@ def invent(schema: Json, faker: Faker) -> Json:
     except ArithmeticError:
         why = "its numbers are too large or too small to work with"
     raise Miss(f"`auto` cannot make a value from the request's schema: {why}")
+
+
+def fits(schema: Json, value: Json) -> bool:
+    """Nothing fits a schema that cannot be used."""
+    try:
+        with Spending("checking `json` against a tool's schema"):
+            checker = Checker(schema)
+            return not checker.flaw(value, [checker.root])
+    except (Unusable, Unresolvable, RecursionError, ArithmeticError):
+        return False

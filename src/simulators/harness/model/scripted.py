@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from simulators import clients
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 
 
 class ScriptedModel(Model):
-    def __init__(self, wire: Wire, player: Player, recorder: Recorder) -> None:
+    def __init__(self, wire: Wire, player: Player, recorder: Recorder, warn: Callable[[str], None]) -> None:
         super().__init__(wire, "http://scenario.invalid")
         self.is_ours = True
         self._player = player
         self._recorder = recorder
+        self._warn = warn
         self._lock = allocate_lock()
 
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> Response:
@@ -34,10 +35,13 @@ class ScriptedModel(Model):
         )
         with self._lock:
             answer = self._player.answer(received, clients.recognise(received))
+        for warning in answer.warnings:
+            self._warn(warning)
         if self._recorder.is_on:
             from simulators import journal
 
-            self._recorder.write("request", {**journal.summarise(answer), "path": path, "body": body})
+            warned = {"warnings": answer.warnings} if answer.warnings else {}
+            self._recorder.write("request", {**journal.summarise(answer), **warned, "path": path, "body": body})
         steps = _carried_out(iter(Playback(self.wire, answer)), cancel)
         head = next(steps)
         assert isinstance(head, Head)

@@ -1,6 +1,6 @@
 """A side route's own section of the scenario."""
 
-from simulators.conversation import Failure, JsonObject, Refused
+from simulators.conversation import Failure, JsonObject, ScriptedRefusal
 from simulators.provider.visit import Visit
 
 
@@ -10,5 +10,5 @@ def settings_of(visit: Visit, service: str) -> JsonObject:
     failures = visit.scope.service_failures
     if (fail := settings.get("fail")) and (fail["times"] is None or failures[service] < fail["times"]):
         failures[service] += 1
-        raise Refused.because(Failure(**{key: fail[key] for key in Failure._fields if key in fail}))
+        raise ScriptedRefusal.because(Failure(**{key: fail[key] for key in Failure._fields if key in fail}))
     return settings

@@ -16,6 +16,7 @@ from simulators.conversation import (
     compact_json,
     text_of,
 )
+from simulators.wires import tool_choice
 from simulators.wires.fields import Fields
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
@@ -57,6 +58,7 @@ def read(body: JsonObject) -> Request:
         stream=bool(fields.optional("stream", bool)),
         output_schema=output.child("schema").data if output.data else None,
         forced_tool=choice.text("name") or only_tool,
+        tool_choice=tool_choice.anthropic(fields),
         max_tokens=fields.limit("max_tokens"),
         stop_sequences=fields.strings("stop_sequences"),
         cache_marks=marks,

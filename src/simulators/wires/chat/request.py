@@ -14,7 +14,7 @@ from simulators.conversation import (
     Tool,
     text_of,
 )
-from simulators.wires import images
+from simulators.wires import images, tool_choice
 from simulators.wires.fields import Fields
 
 _ROLES: dict[str, Role] = {
@@ -43,6 +43,7 @@ def read(body: JsonObject) -> Request:
         stream=bool(fields.optional("stream", bool)),
         output_schema=output.child("json_schema").child("schema").data if wants_json else None,
         forced_tool=_forced_tool(fields, tools),
+        tool_choice=tool_choice.openai(fields),
         max_tokens=fields.limit("max_tokens") if limit is None else limit,
         stop_sequences=fields.strings("stop"),
         body=body,

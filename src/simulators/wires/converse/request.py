@@ -17,6 +17,7 @@ from simulators.conversation import (
     compact_json,
     text_of,
 )
+from simulators.wires import tool_choice
 from simulators.wires.fields import Fields
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
@@ -50,6 +51,7 @@ def read(body: JsonObject) -> Request:
         tools,
         output_schema=_output_schema(fields.child("outputConfig").child("textFormat")),
         forced_tool=choice.child("tool").text("name") or only_tool,
+        tool_choice=tool_choice.converse(choice),
         max_tokens=inference.limit("maxTokens"),
         stop_sequences=inference.strings("stopSequences"),
         cache_marks=marks,

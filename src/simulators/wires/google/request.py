@@ -20,6 +20,7 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
+from simulators.wires import tool_choice
 from simulators.wires.fields import Fields, Place
 
 _ROLES: dict[str, Role] = {"user": "user", "model": "assistant", "function": "user", "tool": "user"}
@@ -66,6 +67,7 @@ def read(body: JsonObject) -> Request:
         tools,
         output_schema=schema if config.raw("responseMimeType") == "application/json" else None,
         forced_tool=allowed[0] if calling.raw("mode") == "ANY" and len(allowed) == 1 else "",
+        tool_choice=tool_choice.google(calling),
         max_tokens=config.limit("maxOutputTokens"),
         stop_sequences=config.strings("stopSequences"),
         body=body,

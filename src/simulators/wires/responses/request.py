@@ -18,7 +18,7 @@ from simulators.conversation import (
     Tool,
     text_of,
 )
-from simulators.wires import images, signatures
+from simulators.wires import images, signatures, tool_choice
 from simulators.wires.fields import Fields
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
@@ -44,6 +44,7 @@ def read(body: JsonObject) -> Request:
         stream=bool(fields.optional("stream", bool)),
         output_schema=output.child("schema").data if output.raw("type") in ("json_schema", "json_object") else None,
         forced_tool=_forced_tool(fields, tools),
+        tool_choice=tool_choice.openai(fields),
         max_tokens=fields.limit("max_output_tokens"),
         body=body,
     )
