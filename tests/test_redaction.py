@@ -1,8 +1,10 @@
 import json
+import re
 
 import pytest
 
 from simulators.redaction import is_secret_name, redact
+from simulators.redaction.looks import LOOKS
 
 KEY = "sk-ant-api03-" + "a" * 30
 SECRET = "Zq7madeUpxK93mVb2Lw8"
@@ -68,6 +70,11 @@ def test_secrets_in_text_are_masked(text, clean):
 def test_a_secret_is_masked_whole_and_nothing_around_it(form):
     before, secret, after = form.replace("»", "«").split("«")
     assert redact(before + secret % SECRET + after) == f"{before}[redacted]{after}"
+
+
+def test_no_look_has_a_possessive_group():
+    """Debian 12's Python 3.11.2 would leave secrets in clear."""
+    assert [look.hint for look in LOOKS if re.search(r"(?<!\\)\)([*+?]|\{[\d,]+\})\+", look.lead + look.value)] == []
 
 
 def test_a_known_secret_is_found_as_json_quotes_it_and_line_by_line():

@@ -2,6 +2,7 @@
 
 Time is linear in the text. A row is tried only where its hint stands, and is compiled only then. A pattern that fails
 reads a bounded stretch, or never past a character that its next try would need before it, such as a quote or a `/`.
+A repeated group is atomic and not possessive, which Python before 3.11.5 matches wrongly.
 """
 
 from typing import NamedTuple
@@ -30,16 +31,16 @@ _INNER_QUOTE = rf"{_QUOTE}(?=[\w!@#$%^&*(+=~?-])"
 
 def _word(next_name: str) -> str:
     """Up to a space, an escape, a closing quote, or the next `&name=value`."""
-    return rf"(?:[^\s\"'&,;\\\x1b]|{_INNER_QUOTE}|\\(?![\snrtu\"'\\])|[&,;]++(?!{next_name}=[^\s=]|[\s\"'\\]|$))++"
+    return rf"(?>(?:[^\s\"'&,;\\\x1b]|{_INNER_QUOTE}|\\(?![\snrtu\"'\\])|[&,;]++(?!{next_name}=[^\s=]|[\s\"'\\]|$))+)"
 
 
 _WORD = _word(r"[A-Za-z_][\w.-]{0,30}")
 _SHELL_WORD = _word(r"[A-Z_]{1,40}")
 _QUOTED = (
-    r"\"(?![,)]\s)((?:[^\"\\\r\n]|\\.|(?<![=:>\s])\"(?=\w))++)(?=\")"
-    r"|'(?![,)]\s)((?:[^'\\\r\n]|\\.|'\\''|'\"'\"'|(?<![=:>\s])'(?:'|(?=\w)))++)(?=')"
+    r"\"(?![,)]\s)((?>(?:[^\"\\\r\n]|\\.|(?<![=:>\s])\"(?=\w))+))(?=\")"
+    r"|'(?![,)]\s)((?>(?:[^'\\\r\n]|\\.|'\\''|'\"'\"'|(?<![=:>\s])'(?:'|(?=\w)))+))(?=')"
     # Inside a JSON string.
-    r"|\\[\"']((?:[^\"'\\\r\n]|(?<![=:>\s])'(?=\w)|\\{4}|\\{3}\"|\\[^\"'])++)(?=\\[\"'])"
+    r"|\\[\"']((?>(?:[^\"'\\\r\n]|(?<![=:>\s])'(?=\w)|\\{4}|\\{3}\"|\\[^\"'])+))(?=\\[\"'])"
 )
 _PLACEHOLDER = r"\$?\{[\w.]{0,80}+\}"
 _CALL_OR_INDEX = r"[\w.]{1,80}+[(\[](?:[\s\\]|[bfr]?[\"']|$|[\w.]{0,80}+[)\],(=])"
@@ -59,15 +60,15 @@ _ASSIGNED = (
     # TOKEN=x, but not token==None or api_key=os.environ["K"].
     rf"|(?<=[A-Z0-9]=){_NOT_CODE}({_SHELL_WORD})|(?<=[a-z]=){_NOT_CODE}({_WORD})"
     # With no space it may also be a part of an ARN, or a URL's user.
-    rf"|(?:[ \t]++|(?:\\t)++|(?<!:secret:)(?![^\s@]{{0,100}}+@[\w.-]{{1,64}}+[/:]))(?:{_QUOTE})?{_OPAQUE}"
+    rf"|(?:[ \t]++|(?>(?:\\t)+)|(?<!:secret:)(?![^\s@]{{0,100}}+@[\w.-]{{1,64}}+[/:]))(?:{_QUOTE})?{_OPAQUE}"
 )
-_HEADER = rf"{_IS}(?:[ \t]|\\t)*+(?:b?{_QUOTE})?"
+_HEADER = rf"{_IS}(?>(?:[ \t]|\\t)*)(?:b?{_QUOTE})?"
 _AUTHORIZATION = (
     rf"(?i:Bearer|Basic|token)[ \t]++(?!{_PLACEHOLDER})({_WORD})"
-    rf"|[\w-]{{2,20}} ((?:(?:, ?)?[\w-]{{1,30}}=(?:{_QUOTE}[^\"'\r\n]*+[\"']|[^\s\"'\\,=]++)){{2,}}+)"
+    rf"|[\w-]{{2,20}} ((?>(?:(?:, ?)?[\w-]{{1,30}}=(?:{_QUOTE}[^\"'\r\n]*+[\"']|[^\s\"'\\,=]++)){{2,}}))"
     rf"|(?:[\w-]{{2,20}}+[ \t]++)?{_OPAQUE}|([A-Za-z]{{20,}}+)"
 )
-_COOKIES = rf"([\w.-]{{1,100}}+=(?:[^\r\n\"'\\\x1b]|(?<==)\\?\"[^\s\";]*+\"|{_INNER_QUOTE})++)"
+_COOKIES = rf"([\w.-]{{1,100}}+=(?>(?:[^\r\n\"'\\\x1b]|(?<==)\\?\"[^\s\";]*+\"|{_INNER_QUOTE})+))"
 _ARGUMENT = rf"{_QUOTED}|(?![-$])({_SHELL_WORD})"
 _USER = r"[^\s:\"'\\]{0,100}+:"
 _LOGIN = (
@@ -79,7 +80,7 @@ _BASE64_LINES = r"(?:(?:\s|\\+[nr]){0,16}[A-Za-z0-9+/=]{16,}){0,512}"
 _ARMOUR = r"[A-Z0-9 ]{0,40}(?:PRIVATE KEY(?: BLOCK)?|SECRET KEY BLOCK|OpenVPN Static key V1) ?-{4,5}"
 # Without its last line, it ends where the base64 does.
 _PRIVATE_KEY = (
-    rf"(-{{4,5}} ?BEGIN {_ARMOUR}(?:(?s:(?!----).){{0,16384}}+-{{4,5}} ?END {_ARMOUR}"
+    rf"(-{{4,5}} ?BEGIN {_ARMOUR}(?:(?>(?s:(?!----).){{0,16384}})-{{4,5}} ?END {_ARMOUR}"
     rf"|(?:(?:\s|\\+[nr]){{1,4}}(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{{0,100}}){{0,4}}{_BASE64_LINES}))"
 )
 # A word may also begin right after an escape: \n in JSON text, %20 in a URL, or a terminal's colour.
