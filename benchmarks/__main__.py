@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks import fakes, fixtures, peers, servers, stages, workloads
 from benchmarks.workloads import AGENT, SMALL, STREAM
 from simulators.harness import NAMES
-from simulators.verify.sealing import sealed
+from simulators.verify.running.sealing import sealed
 
 
 def _verdict(figure, target, unit=""):

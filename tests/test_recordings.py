@@ -127,7 +127,7 @@ def test_ids_swapped_everywhere_are_the_same_ids():
 
 
 @pytest.mark.parametrize(("duration", "is_caught"), [(123456, False), ("123456", True), (None, True)])
-def test_loose_key_keeps_its_type(duration, is_caught):
+def test_a_key_whose_value_is_free_keeps_its_type(duration, is_caught):
     case = Case("claude/hook-stop-block")
     stored = case.read_recording()
     stored["runs"][0]["stdout"][-1]["duration_ms"] = duration

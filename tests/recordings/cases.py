@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from simulators.verify import differences, masking
-from simulators.verify.values import get
+from simulators.verify.comparing import differences, masking
+from simulators.verify.comparing.values import get
 
 from .clis import CLIS
 

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from types import ModuleType
 
+from simulators.harness import setup
+from simulators.harness.codex import setup as codex
+from simulators.harness.gemini import setup as gemini
+
 from . import wires
 
 
@@ -14,63 +18,15 @@ class Cli:
     files: dict
 
 
-CLAUDE = Cli(
-    "claude",
-    wires.claude,
-    env={
-        "ANTHROPIC_BASE_URL": "${URL}",
-        "ANTHROPIC_API_KEY": "dummy-key",
-        "CLAUDE_CODE_TMPDIR": "${ROOT}/tmp",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "DISABLE_AUTOUPDATER": "1",
-    },
-    files={},
-)
+def _cli(name, wire, files):
+    own = setup.of(name)
+    return Cli(name, wire, own.variables("${URL}", "dummy-key") | own.scratch_variables("${ROOT}"), files)
 
-_CODEX_CONFIG = """\
-model = "gpt-5.5"
-model_provider = "local"
-check_for_update_on_startup = false
 
-[analytics]
-enabled = false
+_CODEX_CONFIG = 'model = "gpt-5.5"\n' + codex.config("${URL}", provider="local")
 
-[features]
-plugins = false
-
-[model_providers.local]
-name = "local"
-base_url = "${URL}/v1"
-env_key = "OPENAI_API_KEY"
-wire_api = "responses"
-"""
-
-CODEX = Cli(
-    "codex",
-    wires.codex,
-    env={"OPENAI_API_KEY": "dummy-key"},
-    files={"home/.codex/config.toml": _CODEX_CONFIG},
-)
-
-GEMINI = Cli(
-    "gemini",
-    wires.gemini,
-    env={
-        "GOOGLE_GEMINI_BASE_URL": "${URL}",
-        "GEMINI_API_KEY": "dummy-key",
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        "METADATA_SERVER_DETECTION": "none",
-        "NO_GCE_CHECK": "true",
-        "GEMINI_CLI_NO_RELAUNCH": "true",  # One process starts faster than two.
-        "TMPDIR": "${ROOT}",  # It writes a report there for each API error.
-    },
-    files={
-        "home/.gemini/settings.json": {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
-            "privacy": {"usageStatisticsEnabled": False},
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-        }
-    },
-)
+CLAUDE = _cli("claude", wires.claude, {})
+CODEX = _cli("codex", wires.codex, {"home/.codex/config.toml": _CODEX_CONFIG})
+GEMINI = _cli("gemini", wires.gemini, {"home/.gemini/settings.json": gemini.SETTINGS})
 
 CLIS = {cli.name: cli for cli in (CLAUDE, CODEX, GEMINI)}

@@ -7,7 +7,8 @@ import subprocess
 import threading
 import time
 
-from simulators.verify.values import parsed
+from simulators.testing import children
+from simulators.verify.comparing.values import STILL_RUNNING, parsed
 
 from .values import matches
 
@@ -25,14 +26,13 @@ class Process:
     """`progress` is a condition, notified at each line of output and at the exit. Every wait ends at the timeout."""
 
     def __init__(self, argv, *, cwd, env, timeout, progress):
-        self._child = subprocess.Popen(
+        self._child = children.start(
             argv,
             cwd=cwd,
             env=env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=True,
             preexec_fn=_heed_sigint if signal.getsignal(signal.SIGINT) is signal.SIG_IGN else None,
         )
         self._deadline = time.monotonic() + timeout
@@ -50,7 +50,7 @@ class Process:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, 0)  # Raises when nothing is left to wait for.
             time.sleep(_SECONDS_TO_DETACH)
-            os.killpg(self._child.pid, signal.SIGKILL)
+            children.kill(self._child)
         with contextlib.suppress(BrokenPipeError):
             self.close_stdin()
         self.stdout.drain()
@@ -84,7 +84,7 @@ class Process:
             raise Stuck
 
     def exit_status(self):
-        return self._child.returncode if self._wait(self._has_exited) else "still running"
+        return self._child.returncode if self._wait(self._has_exited) else STILL_RUNNING
 
     def _has_new_line(self):
         return self._lines_seen < len(self.stdout.lines)

@@ -1,6 +1,6 @@
 """Records cases from the real CLIs. `python -m recordings` is the way in, because it seals the network first."""
 
-from simulators.verify.stage import node_folders
+from simulators.verify.running.stage import node_folders
 
 from .cases import Case
 from .runner import run_case

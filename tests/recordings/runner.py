@@ -5,8 +5,8 @@ import json
 import threading
 import time
 
-from simulators.verify.masking import stored_form
-from simulators.verify.values import parsed
+from simulators.verify.comparing.masking import stored_form
+from simulators.verify.comparing.values import parsed
 
 from . import request_fields
 from .model import ScriptedModel
@@ -21,11 +21,11 @@ def run_case(case, *folders):
     """What the CLI does, in the stored form. The folders go first on its PATH, and the CLI is in the first."""
     progress = threading.Condition()
     with CaseStage.fresh() as stage, ScriptedModel(case.cli.wire, progress) as model:
-        result = _Performance(case, folders, stage, model, progress).play()
+        result = _CaseRuns(case, folders, stage, model, progress).play()
     return stored_form(case.cli.name, result, stage.placeholders | {model.url: "${URL}"})
 
 
-class _Performance:
+class _CaseRuns:
     """What the runs of one case share. A `save` adds to the variables, so each part is expanded only when it is due."""
 
     def __init__(self, case, folders, stage, model, progress):

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from simulators.verify.stage import Stage
+from simulators.verify.running.stage import Stage
 
 _TOOLS = Path(__file__).resolve().parent / "tools"
 
@@ -32,8 +32,8 @@ class CaseStage(Stage):
                 path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
 
     def hook_calls(self):
-        log = self.root / "hooks.jsonl"
-        return [json.loads(line) for line in log.read_bytes().splitlines()] if log.exists() else []
+        facts = ("payload", "label", "env")
+        return [{fact: json.loads(call[fact]) for fact in facts if fact in call} for call in self.hook_log.calls()]
 
     def _install(self, tool):
         program = self.root / "tools" / tool

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from simulators.verify.sealing import can_seal, sealed
+from simulators.verify.running.sealing import can_seal, sealed
 
 from support.fakes import bare_environment
 

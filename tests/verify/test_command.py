@@ -198,13 +198,46 @@ def test_a_signal_ends_the_cli_and_removes_its_home(machine, stop):
     command = machine.command("hello", *CODEX)
     if stop != signal.SIGINT:
         command = ["/bin/sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]  # As a script's background job starts.
-    with subprocess.Popen(command, env=machine.env, stderr=subprocess.DEVNULL) as sim:
+    assert_a_signal_leaves_nothing(command, machine.env, started, stop)
+
+
+def assert_a_signal_leaves_nothing(command, env, started, stop):
+    with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as sim:
         pid, home = started.read_text().split()
         sim.send_signal(stop)
     assert sim.returncode == 1
     assert not Path(home).exists()
     with pytest.raises(ProcessLookupError):
         os.getpgid(int(pid))
+
+
+# Holds whoever starts the CLI inside that start, until the verifier's signal has come and been handled.
+HELD_IN_THE_START = """
+import os, select, signal, subprocess
+start = subprocess.Popen.__init__
+def held(self, argv, **options):
+    if not (argv[0] == os.environ["HELD"] and argv[1] == "exec"):
+        return start(self, argv, **options)
+    heard, tell = os.pipe2(os.O_NONBLOCK)
+    signal.set_wakeup_fd(tell)
+    start(self, argv, **options)
+    select.select([heard], [], [])
+subprocess.Popen.__init__ = held
+"""
+
+
+def test_a_signal_during_the_start_of_the_cli_ends_it_too(machine):
+    os.mkfifo(started := machine.root / "started")
+    install_stand_in(machine, f'echo $$ "$HOME" > {started}; exec sleep 600')
+    (machine.root / "sitecustomize.py").write_text(HELD_IN_THE_START)
+    env = machine.env | {"PYTHONPATH": str(machine.root), "HELD": str(machine.bin / "codex")}
+    assert_a_signal_leaves_nothing(machine.command("hello", *CODEX), env, started, signal.SIGINT)
+
+
+def test_a_signal_ends_a_cli_that_is_slow_to_give_its_version(machine):
+    os.mkfifo(started := machine.root / "started")
+    machine.install_script("codex", f'echo $$ "$HOME" > {started}; exec sleep 600')
+    assert_a_signal_leaves_nothing(machine.command("hello", *CODEX), machine.env, started, signal.SIGQUIT)
 
 
 def test_a_terminal_shows_progress(machine):

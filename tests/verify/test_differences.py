@@ -1,6 +1,6 @@
 import pytest
 
-from simulators.verify.differences import between
+from simulators.verify.comparing.differences import between
 
 
 def event(kind, number, **fields):

@@ -5,9 +5,9 @@ import pytest
 from simulators import scenario
 from simulators.harness import NAMES
 from simulators.scenario import library
-from simulators.verify.differences import as_lines
+from simulators.verify.comparing.differences import as_lines
 from simulators.verify.outcome import SIDES
-from simulators.verify.referee import obstacle
+from simulators.verify.running.referee import obstacle
 
 # Beside those with process faults. The first two stall for ever; the others call codex's first tool, its shell.
 SKIPPED_ON = {"endless-pings": NAMES, "stalled-stream": NAMES, "cut-arguments": ["codex"], "empty-arguments": ["codex"]}

@@ -35,7 +35,8 @@ def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeo
     Exits with 1 when events, hook payloads, files or exit status differ, and with 3 when nothing was compared or a
     real CLI failed to run.
     """
-    from simulators.verify import outcome, report, sealing, verifier
+    from simulators.verify import outcome, report, verifier
+    from simulators.verify.running import sealing
 
     script = scenarios.load(scenario)
     prompts = tuple(dict.fromkeys(prompts or (example["prompt"] for example in script["examples"])))

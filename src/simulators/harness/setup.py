@@ -1,4 +1,4 @@
-"""What `sim run` and `Harness` need from each CLI's `setup.py`, to point the fake and the real one at a provider."""
+"""What each CLI's `setup.py` offers, to point the fake and the real one at a provider."""
 
 from importlib import import_module
 from typing import Protocol, cast
@@ -15,6 +15,12 @@ class Setup(Protocol):
         With both, the CLI calls only the provider at `url`, trusts `workspace`, and neither updates itself nor
         sends telemetry. HOME may stay the account's own. `workspace` has its links resolved.
         """
+
+    def variables(self, url: str, key: str) -> dict[str, str]:
+        """Those of `configure` that a CLI needs even when HOME is private."""
+
+    def scratch_variables(self, folder: str) -> dict[str, str]:
+        """They keep what the CLI would leave in the machine's temporary folder below this one."""
 
     def add_hook(self, home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
         """Add a command hook that the CLI will run without asking. `timeout` is in seconds."""

@@ -1,22 +1,71 @@
-"""Stops the processes that a harness has started, and those that they started in turn."""
+"""Starts and stops processes, with those that they start in turn: for `Harness`, `sim verify` and the recordings."""
 
 import contextlib
 import os
 import signal
 import subprocess
+import tempfile
 import time
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.01
 
 
-def stop(child: "subprocess.Popen[Any]") -> None:
-    """Ask first, so that a CLI can end its hooks and tools. Then kill the group, if the child leads one."""
+class Finished(NamedTuple):
+    status: int | None
+    """None when it was still running at the timeout."""
+    stdout: str
+    stderr: str
+
+
+def start(argv: Sequence[str | Path], **options: Any) -> "subprocess.Popen[Any]":
+    """In a session of its own, where the keyboard's signals do not reach it and its group can be killed."""
+    return subprocess.Popen(argv, start_new_session=True, **options)
+
+
+def run(
+    argv: Sequence[str],
+    signals: Sequence[int],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    timeout: float = float("inf"),
+    grace: float | None = _GRACE_SECONDS,
+) -> Finished:
+    """Raises `KeyboardInterrupt`, with the child stopped, once there is something in `signals.noted()`."""
+    # Files and not pipes, which a process that outlives the child would keep open.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin.encode())
+        given.seek(0)
+        deadline = time.monotonic() + timeout
+        child = start(argv, cwd=cwd, env=env, stdin=given if stdin else subprocess.DEVNULL, stdout=out, stderr=err)
+        try:
+            while (status := child.poll()) is None and not signals and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+        finally:
+            stop(child, grace)
+        if signals:
+            raise KeyboardInterrupt
+        out.seek(0)
+        err.seek(0)
+        return Finished(status, out.read().decode(errors="replace"), err.read().decode(errors="replace"))
+
+
+def stop(child: "subprocess.Popen[Any]", grace: float | None = _GRACE_SECONDS) -> None:
+    """Ask first, so that a CLI can end its hooks and tools."""
     if child.poll() is None:
         child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(_GRACE_SECONDS)
+            child.wait(grace)
+    kill(child)
+
+
+def kill(child: "subprocess.Popen[Any]") -> None:
+    """With its group, if it leads one."""
     # If a child has been reaped and its id is in use all the same, the id is a stranger's by now.
     if child.returncode is None or not _exists(child.pid):
         with contextlib.suppress(ProcessLookupError, PermissionError):

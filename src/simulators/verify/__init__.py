@@ -1,6 +1,4 @@
-"""Compares a fake CLI with the real one. `sim verify` and the project's recordings share the masks and the sealing.
+"""Compares a fake CLI with the real one. The project's recordings share `running` and `comparing` with `sim verify`.
 
-    a run --masking--> stored form --masking--> comparable form --differences--> paths and values
-
-The sealing, the stage, the masks and the differences know nothing of the fakes, because they are the check on them.
+`verifier` starts a sealed `trial` for each CLI and prompt, which runs both sides and gives an `outcome` to `report`.
 """

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from simulators.testing.story import printable, quote
-from simulators.verify.differences import as_lines
+from simulators.verify.comparing.differences import as_lines
 from simulators.verify.outcome import SIDES, Finding, Outcome
 from simulators.verify.verifier import Progress
 

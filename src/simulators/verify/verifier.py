@@ -1,19 +1,20 @@
 """Takes a scenario through each CLI: the CLIs side by side, and each prompt in a sealed process."""
 
-import asyncio
-import contextlib
 import json
 import os
-import signal
 import sys
 from collections.abc import Callable, Sequence
+from concurrent import futures
 from importlib import import_module
 
 from simulators import scenario as scenarios
 from simulators.scenario import library
-from simulators.verify import programs, referee
+from simulators.testing import children, signals
 from simulators.verify.outcome import Finding, Outcome, Task
-from simulators.verify.sealing import sealed_if_possible
+from simulators.verify.running import programs, referee
+from simulators.verify.running.sealing import sealed_if_possible
+
+_POLL_SECONDS = 0.1
 
 Progress = Callable[[str, int], None]
 """Takes a CLI's name, and how many of the prompts it is done with."""
@@ -22,38 +23,33 @@ Progress = Callable[[str, int], None]
 def verify(
     scenario: str, clis: Sequence[str], prompts: Sequence[str], timeout: float, progress: Progress
 ) -> list[Finding]:
-    """Raises `KeyboardInterrupt` on SIGINT, SIGTERM or SIGHUP, once all that it started has ended."""
+    """Raises `KeyboardInterrupt` after an ending signal, once all that it started has ended."""
     path, obstacle = os.path.abspath(library.locate(scenario)), referee.obstacle(scenarios.load(scenario))
 
-    async def all_clis() -> list[Finding]:
-        main = asyncio.current_task()
-        assert main is not None
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, main.cancel)
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(one_cli(cli)) for cli in clis]
-        return [task.result() for task in tasks]
-
-    async def one_cli(cli: str) -> Finding:
-        finding = await asyncio.to_thread(_identify, cli, timeout)
+    def one_cli(cli: str) -> Finding:
+        finding = _identify(cli, timeout, noted)
         outcomes: list[Outcome] = []
         for prompt in prompts if finding.program else ():
             progress(cli, len(outcomes))
             task = Task(cli, path, prompt, timeout)
-            outcomes.append(Outcome(prompt, "skipped", obstacle) if obstacle else await _trial(finding, task))
+            outcomes.append(Outcome(prompt, "skipped", obstacle) if obstacle else _trial(finding, task, noted))
         progress(cli, len(prompts))
         return finding._replace(outcomes=outcomes)
 
-    try:
-        return asyncio.run(all_clis())
-    except asyncio.CancelledError:
-        raise KeyboardInterrupt from None
+    with signals.noted() as noted, futures.ThreadPoolExecutor(len(clis)) as pool:
+        findings = [pool.submit(one_cli, cli) for cli in clis]
+        # Only this thread runs handlers, and a signal that reaches another one does not wake it.
+        while futures.wait(findings, _POLL_SECONDS).not_done:
+            pass
+    if noted:
+        raise KeyboardInterrupt
+    return [finding.result() for finding in findings]
 
 
-def _identify(cli: str, timeout: float) -> Finding:
+def _identify(cli: str, timeout: float, noted: Sequence[int]) -> Finding:
     finding = Finding(cli, import_module(f"simulators.harness.{cli}.main").VERSION)
     try:
-        program = programs.find_real(cli, timeout)
+        program = programs.find_real(cli, timeout, noted)
     except programs.NotInstalled as error:
         return finding._replace(state="missing", reason=str(error))
     except programs.Broken as error:
@@ -61,19 +57,11 @@ def _identify(cli: str, timeout: float) -> Finding:
     return finding._replace(program=program.path, real_version=program.version)
 
 
-async def _trial(finding: Finding, task: Task) -> Outcome:
+def _trial(finding: Finding, task: Task, noted: Sequence[int]) -> Outcome:
     command = sealed_if_possible([sys.executable, "-Pm", "simulators.verify.trial", str(finding.program)])
-    pipe = asyncio.subprocess.PIPE
-    # In a session of its own it gets one signal, from here, and so can finish clearing up.
-    child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
-    try:
-        out, err = await child.communicate(json.dumps(task).encode())
-    except asyncio.CancelledError:
-        with contextlib.suppress(ProcessLookupError):
-            child.terminate()
-        await child.wait()
-        raise
-    if child.returncode or not out:
-        said = err.decode(errors="replace").strip().rpartition("\n")[2]
-        return Outcome(task.prompt, "failed", f"the comparison ended with status {child.returncode}: {said}")
-    return Outcome(*json.loads(out))
+    # It is never killed, because it has a CLI to stop and a home to remove.
+    done = children.run(command, noted, stdin=json.dumps(task), grace=None)
+    if done.status or not done.stdout:
+        said = done.stderr.strip().rpartition("\n")[2]
+        return Outcome(task.prompt, "failed", f"the comparison ended with status {done.status}: {said}")
+    return Outcome(*json.loads(done.stdout))

@@ -29,7 +29,7 @@ def main(arguments):
         call["label"] = label
     if names := options.get("env"):
         call["env"] = {name: os.environ.get(name) for name in names.split(",")}
-    append(f"{ROOT}/hooks.jsonl", json.dumps(call) + "\n")
+    log(call)
 
     if "times" in options and append(f"{ROOT}/hook-{label}.count", "x") > int(options["times"]):
         return 0
@@ -37,6 +37,13 @@ def main(arguments):
     sys.stdout.write(options.get("stdout", ""))
     sys.stderr.write(options.get("stderr", ""))
     return int(options.get("exit", 0))
+
+
+def log(call):
+    """For `HookLog` to read. This runs without site-packages, so it cannot import that."""
+    for fact, value in call.items():
+        append(f"{ROOT}/hooks/{os.getpid()}.{fact}", json.dumps(value))
+    append(f"{ROOT}/hooks/order", f"{os.getpid()}\n")
 
 
 def append(path, text):

@@ -2,7 +2,7 @@
 
 import json
 
-from simulators.verify.values import without
+from simulators.verify.comparing.values import without
 
 from .replies import chunks, error_message
 

@@ -2,7 +2,7 @@
 
 import json
 
-from simulators.verify.values import get
+from simulators.verify.comparing.values import get
 
 from .replies import chunks, error_message
 

@@ -41,14 +41,20 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
         "projects": {workspace: {"hasTrustDialogAccepted": True}},
     }
     files.write_text(os.path.join(folder, ".claude.json"), compact_json(state))
+    return variables(url, key) | {"CLAUDE_CONFIG_DIR": folder, "DISABLE_TELEMETRY": "1"}
+
+
+def variables(url: str, key: str) -> dict[str, str]:
     return {
-        "CLAUDE_CONFIG_DIR": folder,
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": key,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "DISABLE_AUTOUPDATER": "1",
-        "DISABLE_TELEMETRY": "1",
     }
+
+
+def scratch_variables(folder: str) -> dict[str, str]:
+    return {"CLAUDE_CODE_TMPDIR": os.path.join(folder, "tmp")}
 
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:

@@ -11,8 +11,7 @@ HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
 # A provider of its own spares the built-in one's attempt at a WebSocket. With plugins on, the real CLI fetches the
 # vendor's marketplace.
 _CONFIG = """\
-model_provider = "sim"
-openai_base_url = {base_url}
+model_provider = "{provider}"
 check_for_update_on_startup = false
 
 [analytics]
@@ -21,21 +20,32 @@ enabled = false
 [features]
 plugins = false
 
-[model_providers.sim]
-name = "sim"
+[model_providers.{provider}]
+name = "{provider}"
 base_url = {base_url}
 env_key = "OPENAI_API_KEY"
-
-[projects.{workspace}]
-trust_level = "trusted"
+wire_api = "responses"
 """
 
 
 def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
-    text = _CONFIG.format(base_url=_quoted(f"{url.rstrip('/')}/v1"), workspace=_quoted(workspace))
+    built_in = f"openai_base_url = {_base_url(url)}"
+    trusted = f'[projects.{_quoted(workspace)}]\ntrust_level = "trusted"\n'
     folder = _folder(home)
-    files.write_text(os.path.join(folder, "config.toml"), text)
-    return {"CODEX_HOME": folder, "CODEX_API_KEY": key, "OPENAI_API_KEY": key}
+    files.write_text(os.path.join(folder, "config.toml"), "\n".join([built_in, config(url, "sim"), trusted]))
+    return variables(url, key) | {"CODEX_HOME": folder, "CODEX_API_KEY": key}
+
+
+def config(url: str, provider: str) -> str:
+    return _CONFIG.format(provider=provider, base_url=_base_url(url))
+
+
+def variables(url: str, key: str) -> dict[str, str]:
+    return {"OPENAI_API_KEY": key}
+
+
+def scratch_variables(folder: str) -> dict[str, str]:
+    return {}
 
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
@@ -57,6 +67,10 @@ def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: 
         os.path.join(folder, "config.toml"),
         lambda settings: settings.setdefault("hooks", {}).setdefault("state", {}).update(state),
     )
+
+
+def _base_url(url: str) -> str:
+    return _quoted(f"{url.rstrip('/')}/v1")
 
 
 def _quoted(text: str) -> str:

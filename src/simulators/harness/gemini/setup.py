@@ -20,27 +20,33 @@ HOOK_EVENTS: tuple[str, ...] = (
     "SessionEnd",
 )
 
-_SETTINGS = {
+SETTINGS = {
     # With a base URL and no auth type, the CLI picks one that it then refuses.
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
-    "telemetry": {"enabled": False},
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
 
 
 def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
-    files.write_text(_settings_file(home), compact_json(_SETTINGS))
+    files.write_text(_settings_file(home), compact_json(SETTINGS | {"telemetry": {"enabled": False}}))
+    return variables(url, key) | {"GEMINI_CLI_HOME": home, "GEMINI_TELEMETRY_ENABLED": "false"}
+
+
+def variables(url: str, key: str) -> dict[str, str]:
     return {
-        "GEMINI_CLI_HOME": home,
         "GOOGLE_GEMINI_BASE_URL": url,
         "GEMINI_API_KEY": key,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
         "GEMINI_CLI_NO_RELAUNCH": "true",
-        "GEMINI_TELEMETRY_ENABLED": "false",
         "METADATA_SERVER_DETECTION": "none",
         "NO_GCE_CHECK": "true",
     }
+
+
+def scratch_variables(folder: str) -> dict[str, str]:
+    """It writes a report there for each API error."""
+    return {"TMPDIR": folder}
 
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from simulators.conversation import JsonObject
 from simulators.harness.system import files
-from simulators.verify.stage import Stage
+from simulators.verify.running.stage import Stage
 
 # On a busy machine a real CLI would otherwise go on without its MCP server.
 _MCP_STARTUP_SECONDS = 120
@@ -31,7 +31,7 @@ def _claude(stage: Stage, terms: Terms) -> Invocation:
     # It refuses to skip permissions as root, which is what a container without namespaces often has.
     tools = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash", *(f"mcp__{n}" for n in terms.mcp_servers)]
     servers = ["--mcp-config", json.dumps({"mcpServers": terms.mcp_servers})] if terms.mcp_servers else []
-    variables = {"CLAUDE_CODE_MAX_RETRIES": str(terms.retries), "CLAUDE_CODE_TMPDIR": str(stage.root / "tmp")}
+    variables = {"CLAUDE_CODE_MAX_RETRIES": str(terms.retries)}
     variables |= dict.fromkeys(("MCP_TIMEOUT", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"), str(_MCP_STARTUP_SECONDS * 1000))
     return Invocation(["-p", *events, *tools, *servers, "--", terms.prompt], variables, ".claude/projects/*/*.jsonl")
 
@@ -48,9 +48,8 @@ def _codex(stage: Stage, terms: Terms) -> Invocation:
 def _gemini(stage: Stage, terms: Terms) -> Invocation:
     more = {"general": {"maxAttempts": terms.retries + 1}, "mcpServers": terms.mcp_servers}
     files.update_object(str(stage.home / ".gemini" / "settings.json"), lambda old: old.update(files.merged(old, more)))
-    variables = {"TMPDIR": str(stage.root)}  # It writes a report there for each API error.
     arguments = ["-o", "stream-json", "--yolo", f"--prompt={terms.prompt}"]
-    return Invocation(arguments, variables, ".gemini/tmp/*/chats/*.jsonl")
+    return Invocation(arguments, {}, ".gemini/tmp/*/chats/*.jsonl")
 
 
 INVOCATIONS: dict[str, Callable[[Stage, Terms], Invocation]] = {"claude": _claude, "codex": _codex, "gemini": _gemini}

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from simulators.conversation import JsonObject
-from simulators.verify.masks import claude, codex, gemini
+from simulators.verify.comparing.masks import claude, codex, gemini
 
 
 class Mask(Protocol):
@@ -11,13 +11,13 @@ class Mask(Protocol):
 
     PLACEHOLDERS: list[tuple[str, str]]
     """Before storing: patterns in the result's JSON text, and what replaces each."""
-    LOOSE_KEYS: set[str]
+    TYPE_ONLY_KEYS: set[str]
     """Before comparing: keys that must be there, with the same type, but whose values are free."""
 
     def trimmed(self, result: JsonObject) -> JsonObject:
         """Before storing: the result without the vendor's prose and catalogues."""
 
-    def settled(self, stored: JsonObject, spec: JsonObject) -> JsonObject:
+    def in_fixed_order(self, stored: JsonObject, spec: JsonObject) -> JsonObject:
         """Before comparing: one order for what comes in no fixed order."""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.values import get
+from simulators.verify.comparing.values import get
 
 LONGEST_LINE = 200
 

@@ -5,9 +5,9 @@ import json
 from collections.abc import Mapping
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks import MASKS
-from simulators.verify.masks.common import numbered, replaced
-from simulators.verify.values import kind
+from simulators.verify.comparing.masks import MASKS
+from simulators.verify.comparing.masks.common import numbered, replaced
+from simulators.verify.comparing.values import kind
 
 _TIME = r"\d{4}-\d\d-\d\dT\d\d[:-]\d\d(?:[:-]\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -26,11 +26,11 @@ def stored_form(cli: str, result: JsonObject, places: Mapping[str, str]) -> Json
 def comparable_form(cli: str, stored: JsonObject, spec: JsonObject) -> JsonObject:
     """`spec` is a case, or `racing_calls` alone, which says that nothing fixes the order of parallel calls."""
     mask = MASKS[cli]
-    form = mask.settled(copy.deepcopy(stored), spec)
+    form = mask.in_fixed_order(copy.deepcopy(stored), spec)
     for run in form["runs"]:
         stderr = json.dumps(run.pop("stderr"), ensure_ascii=False)
         run["stderr_has"] = [wanted for wanted in spec.get("stderr_has", []) if wanted in stderr]
-    form = _loosened(form, mask.LOOSE_KEYS.union(spec.get("loose", [])))
+    form = _with_types_for_values(form, mask.TYPE_ONLY_KEYS.union(spec.get("loose", [])))
     # Ids were numbered in the order of the output, which has since been sorted and thinned.
     return _with_ids_numbered(json.dumps(form, sort_keys=True), r"<uuid:\d+>")
 
@@ -40,9 +40,9 @@ def _with_ids_numbered(text: str, pattern: str) -> JsonObject:
     return form
 
 
-def _loosened(value: Json, keys: set[str]) -> Json:
+def _with_types_for_values(value: Json, keys: set[str]) -> Json:
     if isinstance(value, dict):
-        return {key: kind(item) if key in keys else _loosened(item, keys) for key, item in value.items()}
+        return {key: kind(item) if key in keys else _with_types_for_values(item, keys) for key, item in value.items()}
     if isinstance(value, list):
-        return [_loosened(item, keys) for item in value]
+        return [_with_types_for_values(item, keys) for item in value]
     return value

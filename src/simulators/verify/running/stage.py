@@ -1,4 +1,4 @@
-"""The folder that a CLI plays in: a private home and a workspace."""
+"""The folder that a CLI plays in: a private home, a workspace and a log of hooks."""
 
 import contextlib
 import os
@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Self
 
 from simulators.conversation import Json
-from simulators.verify.values import parsed
+from simulators.testing.hook_log import HookLog
+from simulators.verify.comparing.values import parsed
 
 _SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"]
 
@@ -21,6 +22,7 @@ class Stage:
         self.root, self.home, self.work = root, root / "home", root / "work"
         self.home.mkdir()
         self.work.mkdir()
+        self.hook_log = HookLog(root / "hooks")
         # The ways in which a CLI spells the folder. The bare name is part of the others, so it comes last.
         self.placeholders = {
             str(root): "${ROOT}",

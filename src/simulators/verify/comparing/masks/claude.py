@@ -4,8 +4,8 @@ import json
 import re
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import hooks_by_input, hooks_by_label
-from simulators.verify.values import get, only, without
+from simulators.verify.comparing.masks.common import hooks_by_input, hooks_by_label
+from simulators.verify.comparing.values import get, only, without
 
 PLACEHOLDERS = [
     (r"/claude-\d+/", "/claude-<uid>/"),
@@ -14,7 +14,7 @@ PLACEHOLDERS = [
     (r"\bmessages\.\d+\.content\b", "messages.<n>.content"),  # A refusal counts the vendor's own messages too.
 ]
 
-LOOSE_KEYS = {
+TYPE_ONLY_KEYS = {
     # Times.
     "duration_ms", "duration_api_ms", "ttft_ms", "ttft_stream_ms", "time_to_request_ms", "first_content_frame_ms",
     "thinking_duration_ms", "request_sent_wall_ms", "retry_delay_ms", "totalDurationMs", "end_time",
@@ -94,8 +94,8 @@ def trimmed(result: JsonObject) -> JsonObject:
     return _cut_object(result)
 
 
-def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
-    stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: without(payload, LOOSE_KEYS))
+def in_fixed_order(stored: JsonObject, spec: JsonObject) -> JsonObject:
+    stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: without(payload, TYPE_ONLY_KEYS))
     if spec.get("racing_calls"):
         stored["hooks"] = hooks_by_input(stored["hooks"], lambda event: event)
     for run in stored["runs"]:

@@ -4,15 +4,15 @@ import json
 import re
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import hooks_by_input, numbered, plain_text, replaced, shortened
-from simulators.verify.values import get, without
+from simulators.verify.comparing.masks.common import hooks_by_input, numbered, plain_text, replaced, shortened
+from simulators.verify.comparing.values import get, without
 
 PLACEHOLDERS = [
     (r"PGID: \d+", "PGID: <pid>"),
     (r"\b[0-9a-f]{64}\b", "<sha256>"),
 ]
 
-LOOSE_KEYS = {"duration_ms", "durationMs", "totalDurationMs", "totalLatencyMs"}
+TYPE_ONLY_KEYS = {"duration_ms", "durationMs", "totalDurationMs", "totalLatencyMs"}
 
 # A string that holds one of these is kept up to there. The rest is free, and may be missing.
 _OPENINGS = [
@@ -86,7 +86,7 @@ def trimmed(result: JsonObject) -> JsonObject:
     return masked
 
 
-def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
+def in_fixed_order(stored: JsonObject, spec: JsonObject) -> JsonObject:
     """A model that the case does not name came from the vendor's catalogue, so only its position counts."""
     case_text = json.dumps(spec)
     if spec.get("racing_calls"):

@@ -5,6 +5,9 @@ from collections.abc import Container, Iterable
 
 from simulators.conversation import Json, JsonObject
 
+STILL_RUNNING = "still running"
+"""In place of an exit status."""
+
 _KINDS = {bool: "bool", int: "number", float: "number", str: "string", list: "list", dict: "object"}
 
 

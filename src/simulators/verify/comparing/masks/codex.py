@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.masks.common import hooks_by_input, hooks_by_label, plain_text, shortened
-from simulators.verify.values import get, kind, only
+from simulators.verify.comparing.masks.common import hooks_by_input, hooks_by_label, plain_text, shortened
+from simulators.verify.comparing.values import get, kind, only
 
 PLACEHOLDERS = [
     (r"(codex-cli(?:-exec)? |OpenAI Codex v)\d[\w.+-]*", r"\1<version>"),
@@ -21,7 +21,7 @@ PLACEHOLDERS = [
     (r'(Transport error: )[^"]*?(\)?")', r"\1<detail>\2"),
 ]
 
-LOOSE_KEYS = {
+TYPE_ONLY_KEYS = {
     # Times and process ids.
     "emittedAtMs", "startedAtMs", "completedAtMs", "startedAt", "completedAt", "durationMs", "createdAt", "updatedAt",
     "recencyAt", "processId",
@@ -83,7 +83,7 @@ def trimmed(result: JsonObject) -> JsonObject:
     return result
 
 
-def settled(stored: JsonObject, spec: JsonObject) -> JsonObject:
+def in_fixed_order(stored: JsonObject, spec: JsonObject) -> JsonObject:
     stored["hooks"] = hooks_by_label(stored["hooks"], lambda payload: payload)
     if spec.get("racing_calls"):
         stored["hooks"] = hooks_by_input(stored["hooks"], lambda event: "reply" if event in _RACING_HOOKS else event)

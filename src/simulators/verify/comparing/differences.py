@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from simulators.conversation import Json, JsonObject
-from simulators.verify.values import get
+from simulators.verify.comparing.values import get
 
 Sides = tuple[str, str]
 """What the two values are called. A difference has a `path`, and what is there under the name of each that has it."""
