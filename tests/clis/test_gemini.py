@@ -287,3 +287,25 @@ def test_an_extension_is_installed_on_a_yes_and_updated_from_its_folder(fake):
 )
 def test_every_program_in_a_command_line_is_found(text, programs):
     assert CommandLine(text).programs == programs
+
+
+@pytest.mark.parametrize(
+    ("tail", "result", "after_tool"),
+    [
+        ("read_file", "<from the tail>", [("list_directory", None), ("read_file", "list_directory")]),
+        ("no_such_tool", '<Tool "no_such_tool" not found.', [("list_directory", None)]),
+    ],
+)
+def test_a_hooks_tail_call_gives_the_result_of_the_models_call(fake, tail, result, after_tool):
+    request = {"tailToolCallRequest": {"name": tail, "args": {"file_path": "note"}}}
+    command = f"grep -q original_request_name || echo '{json.dumps({'hookSpecificOutput': request})}'"
+    fake.write({SETTINGS: hook("AfterTool", command), "work/note": "from the tail"})
+    run = gemini(
+        fake, "-p", "go", "-o", "json", scenario={"steps": [call("list_directory", dir_path="."), ECHO_RESULT]}
+    )
+    document = json.loads(run.stdout)
+    assert document["response"].startswith(result)
+    assert list(document["stats"]["tools"]["byName"]) == ["list_directory", tail]
+    payloads = [record["payload"] for record in fake.journal("hook")]
+    assert [(payload["tool_name"], payload.get("original_request_name")) for payload in payloads] == after_tool
+    assert [record["name"] for record in fake.journal("tool")] == ["list_directory"]

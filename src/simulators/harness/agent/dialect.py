@@ -48,6 +48,10 @@ class Dialect(ABC, Generic[UseT]):
     @abstractmethod
     def use(self, call: Call) -> UseT: ...
 
+    def tail_use(self, call: Call) -> UseT:
+        """As `use`, for a call that a hook has asked for and the model has not."""
+        return self.use(call)
+
     def batches(self, uses: Sequence[UseT]) -> Sequence[Sequence[UseT]]:
         """The calls of a batch run at the same time, and one batch after another."""
         return [uses]

@@ -123,27 +123,52 @@ class Agent(Generic[UseT]):
                 use.run()
 
         for use, _ in parallel.each(perform, batch, self._dialect.overtake_after):
-            if rejection := rejections.get(use):
-                use.output, use.is_error = str(rejection), True
-                use.reject(rejection)
-            else:
-                if use.dry or scripted.get(use):
-                    use.simulate(scripted.get(use) or Returns())
-                use.after()
+            self._settle(use, rejection := rejections.get(use), scripted.get(use))
+            last = self._follow_tail_calls(use)
             self._unreported.remove(use)
             self._record(use, rejection)
-            use.report()
+            last.report()
 
     def _admit(self, use: UseT) -> Rejected | None:
         self._cancel.check()
+        if not (rejection := self._vet(use)):
+            use.begin()
+        return rejection
+
+    def _vet(self, use: UseT) -> Rejected | None:
         try:
             use.check()
             use.before()
             use.permit()
         except Rejected as rejection:
             return rejection
-        use.begin()
         return None
+
+    def _settle(self, use: UseT, rejection: Rejected | None, scripted: Returns | None) -> None:
+        if rejection:
+            use.output, use.is_error = str(rejection), True
+            use.reject(rejection)
+            return
+        if use.dry or scripted:
+            use.simulate(scripted or Returns())
+        use.after()
+
+    def _follow_tail_calls(self, use: UseT) -> UseT:
+        """Gives the last of the chain, which is not yet reported. The journal knows them all as the one call."""
+        last = use
+        for _ in range(self._runtime.max_steps):
+            if (call := last.tail_call) is None:
+                break
+            last.report()
+            last = self._dialect.tail_use(call)
+            last.dry = use.dry
+            last.stand_in_for(use)
+            if not (rejection := self._vet(last)) and not last.dry:
+                last.run()
+            self._settle(last, rejection, None)
+            use.adopt(last)
+            use.changed += last.changed
+        return last
 
     def _record(self, use: UseT, rejection: Rejected | None) -> None:
         call = use.call

@@ -1,7 +1,7 @@
 """What the loop asks of each call."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
+from typing import Literal, Self
 
 from simulators.conversation import Call, Returns
 from simulators.harness.system.recorder import Recorder
@@ -34,6 +34,8 @@ class ToolUse(ABC):
         self.exit: int | None = None
         self.changed: list[str] = []
         """The files that it wrote or removed."""
+        self.tail_call: Call | None = None
+        """Set by `after`, when a hook asks for a further call whose result is to take the place of this one's."""
 
     @property
     def full_name(self) -> str:
@@ -43,6 +45,12 @@ class ToolUse(ABC):
         """It has been settled whether the call may run. `name` is the tool's own, if the call used an alias."""
         fields = {"id": self.call.id, "name": name or self.full_name, "allowed": allowed, "by": by}
         self._recorder.write("approval", fields)
+
+    def stand_in_for(self, original: Self) -> None:
+        """This is a tail call, and `original` is the model's own call."""
+
+    def adopt(self, tail: Self) -> None:
+        """Take a tail call's result for what the model gets."""
 
     def check(self) -> None:
         """Is it a known tool with sound arguments? May raise `Rejected`, as may the next two."""

@@ -1,11 +1,10 @@
 """Puts a hook's `Answer` into words. A test holds these words against what the fake then does."""
 
-import os
-
 from simulators.conversation import JsonObject
 from simulators.harness.explanation import Explanation, unheeded
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.hooks.runner import Answer, Hooks
+from simulators.harness.gemini.hooks.answers import Answer
+from simulators.harness.gemini.hooks.runner import Hooks
 from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.store.transcript import project_folder
@@ -34,8 +33,7 @@ def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Expla
     runtime.env["GEMINI_CLI_HOME"] = home
     config = Config(runtime, flags.parse_main(runtime))
     config.cwd = cwd
-    plans = os.path.join(project_folder(config), payload["session_id"], "plans")
-    hooks = Hooks(config, [config.settings["hooks"]], {"session_id": payload["session_id"]}, plans)
+    hooks = Hooks(config, [config.settings.hooks], project_folder(config), {"session_id": payload["session_id"]})
     event = payload["hook_event_name"]
     answer = hooks.fire(event, payload)
     explanation = _decision(event, answer)

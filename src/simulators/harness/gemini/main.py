@@ -1,15 +1,14 @@
-"""Where the fake `gemini` starts, and its one-shot run."""
+"""Where the fake `gemini` starts: it reads the flags and settings, and picks a command or a front end."""
 
 import os
 
 from simulators.conversation import Message
-from simulators.harness.agent.endings import Ending
 from simulators.harness.formats import lenient
-from simulators.harness.formats.argv import Arguments
-from simulators.harness.gemini.conversation import failures
-from simulators.harness.gemini.conversation.project import App, connect
-from simulators.harness.gemini.conversation.session import Session
-from simulators.harness.gemini.frontends import output as events
+from simulators.harness.gemini.conversation.client import ModelClient, connect
+from simulators.harness.gemini.conversation.project import Project
+from simulators.harness.gemini.frontends import one_shot
+from simulators.harness.gemini.frontends.output import printer_for
+from simulators.harness.gemini.frontends.stops import Stop
 from simulators.harness.gemini.settings import auth, flags
 from simulators.harness.gemini.settings.config import BAD_INPUT, Config
 from simulators.harness.gemini.store.stats import Stats
@@ -20,7 +19,6 @@ from simulators.harness.system.errors import Exit
 VERSION = "0.72.0"
 
 _UNTRUSTED = 55
-_STDIN_PATIENCE_SECONDS = 1
 _LISTINGS = ("--list-extensions", "--list-sessions", "--delete-session")
 
 
@@ -32,9 +30,9 @@ def main(runtime: Runtime) -> int:
     config = Config(runtime, arguments)
     _check_flags(config)
     if arguments.command or any(name in arguments for name in _LISTINGS):
-        from simulators.harness.gemini.commands import dispatch as commands
+        from simulators.harness.gemini.commands import dispatch
 
-        return commands.run(config)
+        return dispatch.run(config)
     runtime.begin_run(config.folder)
     if config.speaks_acp:
         from simulators.harness.gemini.frontends.acp import main as acp
@@ -45,7 +43,7 @@ def main(runtime: Runtime) -> int:
 
 def _check_flags(config: Config) -> None:
     runtime, arguments = config.runtime, config.arguments
-    if runtime.strict and "--worktree" in arguments and not config.get("experimental.worktrees", False):
+    if runtime.strict and "--worktree" in arguments and not config.settings.has_worktrees:
         problem = "The --worktree flag is only available when experimental.worktrees is enabled in your settings."
         raise flags.refusal(problem, flags.USAGE, flags.FLAGS)
     if "--prompt-interactive" in arguments and not os.isatty(0):
@@ -57,32 +55,20 @@ def _check_flags(config: Config) -> None:
 
 
 def _run_session(config: Config) -> int:
-    project = project_folder(config)
-    transcript, earlier = _choose_session(config, project)
+    folder = project_folder(config)
+    transcript, earlier = _choose_session(config, folder)
     stats = Stats()
-    printer = events.printer(config, transcript.session_id, stats)
+    printer = printer_for(config, transcript.session_id, stats)
     if problem := auth.problem(config):
-        return printer.refuse(failures.Stop("Error", problem, auth.NO_CREDENTIALS))
+        return printer.refuse(Stop("Error", problem, auth.NO_CREDENTIALS))
     _check_trust(config)
-    app = App(config, project, transcript, stats, connect(config))
-    app.start_servers()
+    client = ModelClient(config, connect(config), stats)
+    project = Project(config, folder)
     if config.is_attended:
-        from simulators.harness.gemini.frontends import terminal as interactive
+        from simulators.harness.gemini.frontends import terminal
 
-        return interactive.run(app, earlier)
-    return _run_once(app, printer, earlier)
-
-
-def _run_once(app: App, printer: events.Printer, earlier: list[Message]) -> int:
-    session = Session(app, printer, earlier)
-    typed = _read_prompt(app.runtime, app.config.arguments)
-    prompt = "\n\n".join(filter(None, [session.start("resume" if earlier else "startup"), typed]))
-    if not prompt:
-        session.end()
-        advice = "Input can be provided by piping data into gemini or using the --prompt option."
-        raise Exit(BAD_INPUT, f"No input provided via stdin. {advice}")
-    printer.begin(app.requested_model)
-    return _report(session, printer, session.answer(prompt))
+        return terminal.run(project, client, transcript, earlier)
+    return one_shot.run(project, client, transcript, earlier, printer)
 
 
 def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Message]]:
@@ -90,13 +76,13 @@ def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Mess
     arguments, chosen_id = config.arguments, flags.session_id(config.arguments)
     earlier: list[Message] = []
     if chosen_id or "--resume" in arguments or "--session-file" in arguments:
-        from simulators.harness.gemini.store import sessions as saved
+        from simulators.harness.gemini.store import saved_sessions
 
         if chosen_id:
-            saved.check_unused(project, chosen_id)
+            saved_sessions.check_unused(project, chosen_id)
         elif "--session-file" in arguments:
-            earlier = saved.to_import(config, arguments.last("--session-file")).history()
-        elif resumed := saved.to_resume(config, project):
+            earlier = saved_sessions.to_import(config, arguments.last("--session-file")).history()
+        elif resumed := saved_sessions.to_resume(config, project):
             return Transcript(config, resumed.id, resumed.path), resumed.history()
     return Transcript.new(config, project, chosen_id or config.runtime.ids.uuid()), earlier
 
@@ -105,7 +91,7 @@ def _check_trust(config: Config) -> None:
     if not config.trusted:
         advice = "Use `--skip-trust`, or set `GEMINI_CLI_TRUST_WORKSPACE=true`."
         raise Exit(_UNTRUSTED, f"Gemini CLI is not running in a trusted directory. {advice}")
-    table = lenient.mapping(config.project, "hooks")
+    table = config.project_hooks
     hooks = [
         hook for event in table for group in lenient.objects(table, event) for hook in lenient.objects(group, "hooks")
     ]
@@ -113,23 +99,3 @@ def _check_trust(config: Config) -> None:
         names = "".join(f"  - {lenient.text(hook, 'name') or lenient.text(hook, 'command')}\n" for hook in hooks)
         heading = "WARNING: The following project-level hooks have been detected in this workspace:"
         config.runtime.console.err(f"{heading}\n{names}")
-
-
-def _read_prompt(runtime: Runtime, arguments: Arguments) -> str:
-    given = arguments.last("--prompt") or " ".join(arguments.positionals)
-    return "\n\n".join(filter(None, [runtime.read_stdin(_STDIN_PATIENCE_SECONDS), given]))
-
-
-def _report(session: Session, printer: events.Printer, ending: Ending) -> int:
-    if ending.reason == "abandoned":
-        return 0
-    if stop := failures.stop_for(ending, session.runtime.cancel.signal):
-        # At its turn limit the real CLI exits without cleaning up.
-        if ending.reason != "turn_limit":
-            session.end()
-        return printer.fail(stop)
-    if ending.reason in ("stopped", "stopped_at_tool"):
-        printer.stopped(ending.message, by_tool=ending.reason == "stopped_at_tool")
-    printer.finish(ending.message if ending.reason == "invalid_reply" else "")
-    session.end()
-    return 0

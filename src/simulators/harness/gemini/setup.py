@@ -3,22 +3,11 @@
 import os
 
 from simulators.conversation import compact_json
+from simulators.harness.gemini.hooks import answers
 from simulators.harness.setup import append_hook
 from simulators.harness.system import files
 
-HOOK_EVENTS: tuple[str, ...] = (
-    "SessionStart",
-    "BeforeAgent",
-    "PreCompress",
-    "BeforeModel",
-    "BeforeToolSelection",
-    "AfterModel",
-    "BeforeTool",
-    "Notification",
-    "AfterTool",
-    "AfterAgent",
-    "SessionEnd",
-)
+HOOK_EVENTS: tuple[str, ...] = answers.EVENTS
 
 SETTINGS = {
     # With a base URL and no auth type, the CLI picks one that it then refuses.

@@ -3,10 +3,10 @@
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
-from simulators.harness.gemini.commands.dispatch import Command
+from simulators.harness.gemini.commands.command import Command
 from simulators.harness.gemini.settings import plugins
 from simulators.harness.gemini.settings.config import Config, read_settings, rewrite_settings
-from simulators.harness.gemini.tools import mcp as servers
+from simulators.harness.gemini.tools.mcp import McpConnection, configured, is_blocked
 from simulators.harness.services.mcp import McpError
 
 
@@ -27,10 +27,10 @@ def _remove(config: Config, arguments: Arguments) -> None:
 
 def _list(config: Config, arguments: Arguments) -> None:
     extensions = plugins.active(config)
-    own = lenient.mapping(config.settings, "mcpServers")
+    own = config.settings.servers
     owners = {name: f" (from {each.name})" for each in extensions for name in each.servers if name not in own}
     lines = []
-    for name, settings in servers.configured(config, extensions).items():
+    for name, settings in configured(config, extensions).items():
         mark, status = _status(config, name, settings)
         lines.append(f"{mark} {name}{owners.get(name, '')}: {_address(settings)} - {status}\n")
     config.runtime.console.err(
@@ -75,12 +75,12 @@ def _store(config: Config, scope: str, name: str, server: JsonObject | None) -> 
 
 
 def _status(config: Config, name: str, settings: JsonObject) -> tuple[str, str]:
-    if servers.is_blocked(config, name):
+    if is_blocked(config, name):
         return "⛔", "Blocked"
     if not config.trusted:
         return "○", "Disabled"
     try:
-        servers.Server(config, name, settings)
+        McpConnection(config, name, settings)
     except McpError:
         return "✗", "Disconnected"
     return "✓", "Connected"

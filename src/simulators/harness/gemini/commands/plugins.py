@@ -7,7 +7,7 @@ import shutil
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
-from simulators.harness.gemini.commands.dispatch import Command
+from simulators.harness.gemini.commands.command import Command
 from simulators.harness.gemini.settings import plugins
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension

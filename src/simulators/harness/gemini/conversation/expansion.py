@@ -8,12 +8,12 @@ from simulators.clients.gemini import ATTACHMENTS
 from simulators.conversation import Block, Text
 from simulators.harness.agent.endings import TurnOver
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.conversation.project import App
-from simulators.harness.gemini.policy import permissions as policy
+from simulators.harness.gemini.conversation.endings import EndedBy
+from simulators.harness.gemini.conversation.project import Project
+from simulators.harness.gemini.policy.rules import ALLOW, SHELL, ToolName
 from simulators.harness.gemini.tools import shell
-from simulators.harness.gemini.tools.declarations import SHELL
-from simulators.harness.gemini.tools.edit import read_for_model, read_image
 from simulators.harness.gemini.tools.ignores import Ignores
+from simulators.harness.gemini.tools.read import read_for_model, read_image
 from simulators.harness.system import files, process
 
 _ARGS = "{{args}}"
@@ -21,15 +21,15 @@ _MENTION = r"(?<!\\)@((?:\\.|[^\s,;!?()\[\]{}.]|\.(?=\S))+)"
 _INJECTION = r"([!@])\{((?:[^{}]|\{\{args\}\}|\{[^{}]*\})*)\}"
 
 
-def expand(app: App, prompt: str) -> list[Block]:
-    if prompt.startswith("/") and (expanded := _command(app, prompt.strip())) is not None:
+def expand(project: Project, prompt: str) -> list[Block]:
+    if prompt.startswith("/") and (expanded := _command(project, prompt.strip())) is not None:
         return [Text(expanded)]
-    ignores = Ignores(app.config, {})
+    ignores = Ignores(project.config, {})
     places = {name: os.path.abspath(name.replace("\\ ", " ")) for name in re.findall(_MENTION, prompt)}
     found = {
         name: path
         for name, path in places.items()
-        if os.path.exists(path) and not app.why_out_of_reach(path) and not ignores.hide(path)
+        if os.path.exists(path) and not project.workspace.why_out_of_reach(path) and not ignores.hide(path)
     }
     if not found:
         return [Text(prompt)]
@@ -38,8 +38,8 @@ def expand(app: App, prompt: str) -> list[Block]:
     return [tidied, Text(ATTACHMENTS), *attached, Text("\n--- End of content ---")] if attached else [tidied]
 
 
-def has_command(app: App, name: str) -> bool:
-    return _template(app, name) is not None
+def has_command(project: Project, name: str) -> bool:
+    return _template(project, name) is not None
 
 
 def _tidied(mention: re.Match[str], found: dict[str, str]) -> str:
@@ -59,31 +59,31 @@ def _attachment(path: str) -> Iterator[Block]:
         yield Text(text)
 
 
-def _files_at(app: App, name: str) -> list[str]:
+def _files_at(project: Project, name: str) -> list[str]:
     place = os.path.abspath(name)
-    if not os.path.exists(place) or app.why_out_of_reach(place):
+    if not os.path.exists(place) or project.workspace.why_out_of_reach(place):
         return []
     below = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
     readable = [path for path in below or [place] if os.path.isfile(path) and os.access(path, os.R_OK)]
-    return sorted(path for path in readable if not app.why_out_of_reach(path))
+    return sorted(path for path in readable if not project.workspace.why_out_of_reach(path))
 
 
-def _command(app: App, typed: str) -> str | None:
+def _command(project: Project, typed: str) -> str | None:
     """None when there is no such command, and the prompt goes to the model as it is."""
     name, *rest = typed[1:].split(maxsplit=1) or [""]
-    if (template := _template(app, name)) is None:
+    if (template := _template(project, name)) is None:
         return None
     args = "".join(rest)
     # One pass, so that nothing in the arguments is taken for an injection.
-    text = re.sub(f"{re.escape(_ARGS)}|{_INJECTION}", lambda found: _injected(app, name, found, args), template)
+    text = re.sub(f"{re.escape(_ARGS)}|{_INJECTION}", lambda found: _injected(project, name, found, args), template)
     return f"{text}\n\n{typed}" if args and _ARGS not in template else text
 
 
-def _template(app: App, name: str) -> str | None:
+def _template(project: Project, name: str) -> str | None:
     """`commands/a/b.toml` is `/a:b`. The project's win over the user's, and both over an extension's."""
-    config = app.config
+    config = project.config
     folders = [config.project_path("commands"), os.path.join(config.folder, "commands")]
-    folders += [os.path.join(extension.path, "commands") for extension in app.extensions]
+    folders += [os.path.join(extension.path, "commands") for extension in project.extensions]
     for folder in filter(None, folders):
         path = os.path.join(folder, *name.split(":")) + ".toml"
         if os.path.isfile(path) and "/" not in name and ".." not in name:
@@ -92,25 +92,29 @@ def _template(app: App, name: str) -> str | None:
             try:
                 return lenient.text(tomllib.loads(files.read_optional(path) or ""), "prompt") or None
             except (ValueError, OSError) as error:
-                app.runtime.console.err(f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n")
+                project.config.runtime.console.err(
+                    f"[ERROR] [FileCommandLoader] Failed to parse TOML file {path}: {error}\n"
+                )
     return None
 
 
-def _injected(app: App, name: str, found: re.Match[str], args: str) -> str:
+def _injected(project: Project, name: str, found: re.Match[str], args: str) -> str:
     if found[0] == _ARGS:
         return args
     if found[1] == "@":
-        return "".join(read_for_model(path) or "" for path in _files_at(app, found[2].strip())) or found[0]
+        return "".join(read_for_model(path) or "" for path in _files_at(project, found[2].strip())) or found[0]
     import shlex
 
-    return _output_of(app, name, found[2].strip().replace(_ARGS, shlex.quote(args)))
+    return _output_of(project, name, found[2].strip().replace(_ARGS, shlex.quote(args)))
 
 
-def _output_of(app: App, name: str, command: str) -> str:
-    if app.policy.judge(app.known_tools[SHELL], {"command": command}).decision != policy.ALLOW:
-        raise TurnOver("bad_input", f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.')
-    env = app.config.env
+def _output_of(project: Project, name: str, command: str) -> str:
+    if project.permissions.judge(ToolName(SHELL), {"command": command}).decision != ALLOW:
+        raise TurnOver(
+            EndedBy.BAD_INPUT, f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.'
+        )
+    env = project.config.env
     argv = [process.find_shell(env), "-c", command]
-    finished = shell.start(argv, app.config.cwd, env).wait(None, app.runtime.cancel)
+    finished = shell.start(argv, project.config.cwd, env).wait(None, project.config.runtime.cancel)
     failure = f"\n[Shell command '{command}' exited with code {finished.exit}]" if finished.exit else ""
     return shell.printed(finished).strip() + failure

@@ -1,74 +1,21 @@
-"""What a conversation tells its caller, and how each output format prints that."""
+"""How each output format prints a one-shot run."""
 
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject
-from simulators.harness.agent.endings import TurnOver
-from simulators.harness.gemini.conversation.failures import Retry, Stop
+from simulators.harness.gemini.conversation.events import Listener, Severity
+from simulators.harness.gemini.frontends.stops import Stop
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.store.stats import Stats
-from simulators.harness.gemini.tools.declarations import shown_id
+from simulators.harness.gemini.store.transcript import shown_id
+from simulators.harness.gemini.tools.ansi import without_ansi
 
 if TYPE_CHECKING:
-    from simulators.harness.gemini.tools.calls import Use
-
-_ANSI = r"\x1b\].*?(?:\x07|\x1b\\)|[\x1b\x9b][\[\]()#;?]*(?:\d{1,4}(?:[;:]\d{0,4})*)?[\dA-PR-TZcf-nq-uy=><~]"
-
-
-def without_ansi(text: str) -> str:
-    return re.sub(_ANSI, "", text) if "\x1b" in text or "\x9b" in text else text
-
-
-class Listener:
-    """Hears a conversation. This one says nothing."""
-
-    def prompt(self, text: str) -> None:
-        """A prompt has been typed."""
-
-    def text(self, piece: str) -> None:
-        """The model has said some more."""
-
-    def thought(self, piece: str) -> None:
-        """Or thought some more."""
-
-    def call(self, call: Call) -> None:
-        """The model has asked for a tool."""
-
-    def counted(self, counts: JsonObject) -> None:
-        """A stream's last chunk has come, with this `usageMetadata`."""
-
-    def retry(self, retry: Retry) -> None:
-        """A request has failed, and is going to be sent again."""
-
-    def tools_begin(self) -> None:
-        """The reply is whole, and its calls are going to run."""
-
-    def approve(self, use: Use, details: JsonObject) -> None:
-        """Returns if a person allows the call, and raises `Refusal` if not.
-
-        Without a person the real CLI waits for an answer, and exits when it has nothing else to wait for.
-        """
-        raise TurnOver("abandoned")
-
-    def running(self, use: Use) -> None:
-        """A call has been allowed."""
-
-    def result(self, use: Use) -> None:
-        """A call has its outcome."""
-
-    def results(self, uses: Sequence[Use]) -> None:
-        """They all have."""
-
-    def mode(self, mode: str) -> None:
-        """The approval mode has changed."""
-
-    def warning(self, message: str, severity: str = "warning") -> None:
-        """Something has cut a step short."""
+    from simulators.harness.gemini.tools.events import ShownCall
 
 
 class Printer(Listener):
@@ -97,7 +44,7 @@ class Printer(Listener):
     def call(self, call: Call) -> None:
         self._emit("tool_use", tool_name=call.name, tool_id=shown_id(call), parameters=call.args)
 
-    def results(self, uses: Sequence[Use]) -> None:
+    def results(self, uses: Sequence[ShownCall]) -> None:
         for use in uses:
             outcome = use.outcome
             fields: JsonObject = {"output": outcome.display} if isinstance(outcome.display, str) else {}
@@ -107,7 +54,7 @@ class Printer(Listener):
             if outcome.error:
                 self._console.err(f"Error executing tool {use.call.name}: {fields.get('output') or outcome.message}\n")
 
-    def warning(self, message: str, severity: str = "warning") -> None:
+    def warning(self, message: str, severity: Severity = "warning") -> None:
         self._emit("error", severity=severity, message=without_ansi(message))
 
     def stopped(self, reason: str, by_tool: bool) -> None:
@@ -154,7 +101,7 @@ class TextPrinter(Printer):
     def tools_begin(self) -> None:
         self._end_line()
 
-    def warning(self, message: str, severity: str = "warning") -> None:
+    def warning(self, message: str, severity: Severity = "warning") -> None:
         self._console.err(f"[{severity.upper()}] {message}\n")
         super().warning(message, severity)
 
@@ -185,12 +132,12 @@ class JsonPrinter(Printer):
         self._response: list[str] = []
         self._warnings: list[str] = []
 
-    def results(self, uses: Sequence[Use]) -> None:
+    def results(self, uses: Sequence[ShownCall]) -> None:
         super().results(uses)
         if not any(use.outcome.stops_the_run for use in uses):
             self._response.clear()
 
-    def warning(self, message: str, severity: str = "warning") -> None:
+    def warning(self, message: str, severity: Severity = "warning") -> None:
         self._warnings.append(without_ansi(message))
         super().warning(message, severity)
 
@@ -224,6 +171,6 @@ class JsonPrinter(Printer):
         return json.dumps({"session_id": self._session_id, **fields}, indent=2, ensure_ascii=False)
 
 
-def printer(config: Config, session_id: str, stats: Stats) -> Printer:
-    name = config.arguments.last("--output-format") or config.get("output.format", "")
+def printer_for(config: Config, session_id: str, stats: Stats) -> Printer:
+    name = config.arguments.last("--output-format") or config.settings.output_format
     return {"json": JsonPrinter, "stream-json": StreamPrinter}.get(name, TextPrinter)(config, session_id, stats)

@@ -4,24 +4,35 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from simulators.conversation import JsonObject, Message, Text
-from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.conversation import expansion, failures
-from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.conversation import expansion
+from simulators.harness.gemini.conversation.client import ModelClient
+from simulators.harness.gemini.conversation.endings import HOOK_STOPS, EndedBy
+from simulators.harness.gemini.conversation.events import Listener, Severity
+from simulators.harness.gemini.conversation.project import Project
+from simulators.harness.gemini.conversation.retries import Retry
 from simulators.harness.gemini.conversation.session import Session
-from simulators.harness.gemini.frontends.output import Listener
+from simulators.harness.gemini.frontends.stops import stop_for
 from simulators.harness.gemini.store.transcript import Transcript
-from simulators.harness.gemini.tools.calls import Refusal, Use
+from simulators.harness.gemini.tools.calls import ToolCall
+from simulators.harness.gemini.tools.events import Approval, ShownCall
+from simulators.harness.gemini.tools.outcomes import Refusal
+from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.services import terminal
 from simulators.harness.services.terminal import Screen
 
 _DECLINED = "[Operation Cancelled] Reason: User denied execution."
 
 
-def run(app: App, earlier: Sequence[Message]) -> int:
-    arguments, screen = app.config.arguments, Screen(app.runtime)
+def run(project: Project, client: ModelClient, transcript: Transcript, earlier: Sequence[Message]) -> int:
+    runtime, arguments = project.config.runtime, project.config.arguments
+    screen, toolbox = Screen(runtime), Toolbox(project.config, project.extensions)
+    session = _TerminalSession(project, toolbox, client, transcript, _Display(screen))
+    toolbox.start_servers()
+    session.open(earlier)
     first_prompt = arguments.last("--prompt-interactive") or " ".join(arguments.positionals)
-    return terminal.run(app.runtime, screen, _Chat(app, screen, earlier), first_prompt)
+    return terminal.run(runtime, screen, _Chat(session, is_resumed=bool(earlier)), first_prompt)
 
 
 class _Chat(terminal.Chat):
@@ -32,55 +43,54 @@ class _Chat(terminal.Chat):
         "/summarize": "/compact",
     }
 
-    def __init__(self, app: App, screen: Screen, earlier: Sequence[Message]) -> None:
-        self._app = app
-        self._display = _Display(screen)
-        self._session = _TerminalSession(app, self._display, earlier)
-        self._source = "resume" if earlier else "startup"
+    def __init__(self, session: Session, is_resumed: bool) -> None:
+        self._session = session
+        self._is_resumed = is_resumed
 
     @property
     def model(self) -> str:
-        return self._app.requested_model
+        return self._session.client.requested
 
     def has_command(self, name: str) -> bool:
-        return expansion.has_command(self._app, name)
+        return expansion.has_command(self._session.project, name)
 
     def start(self) -> None:
-        if context := self._session.start(self._source):
+        if context := self._session.start("resume" if self._is_resumed else "startup"):
             self._session.remember(Message("user", [Text(context)]))
 
     def take_turn(self, prompt: str) -> Ending:
         ending = self._session.answer(prompt)
-        if ending.reason.startswith("stopped"):
+        if ending.reason in HOOK_STOPS:
             return ending._replace(message=f"Agent execution stopped: {ending.message}")
-        stop = failures.stop_for(ending, 0)
+        stop = stop_for(ending, 0)
         return ending._replace(message=stop.headline) if stop else ending
 
     def clear(self) -> None:
         """A new session begins. This time the context from SessionStart's hooks is dropped."""
-        app = self._app
-        self._session.end("clear")
-        app.switch_to(Transcript.new(app.config, app.project, app.runtime.ids.uuid()))
-        self._session = _TerminalSession(app, self._display, [])
+        old = self._session
+        old.end("clear")
+        transcript = Transcript.new(old.config, old.project.folder, old.runtime.ids.uuid())
+        self._session = _TerminalSession(old.project, old.toolbox, old.client, transcript, old.listener)
+        self._session.open()
         self._session.start("clear")
 
     def compact(self, instructions: str) -> Ending:
         if self._session.compress("manual"):
-            return Ending("completed")
-        return Ending("failed", "The conversation was not compressed.")
+            return Ending(Ended.COMPLETED)
+        return Ending(Ended.FAILED, "The conversation was not compressed.")
 
     def end(self) -> None:
         self._session.end()
 
 
 class _TerminalSession(Session):
-    def stop_if_told(self, uses: Sequence[Use]) -> None:
+    def stop_if_told(self, uses: Sequence[ToolCall]) -> None:
         """When the person has declined every call, the model is not told, and the reply is forgotten."""
         super().stop_if_told(uses)
         declinable = [use for use in uses if use.call.name != "update_topic"]
         if declinable and all(use.outcome.error == "cancelled" for use in declinable):
             self.take_back_reply()
-            raise TurnOver("declined", "Request cancelled.")
+            raise TurnOver(EndedBy.DECLINED_CALLS, "Request cancelled.")
 
 
 class _Display(Listener):
@@ -93,20 +103,21 @@ class _Display(Listener):
     def thought(self, piece: str) -> None:
         self._screen.thought(piece)
 
-    def retry(self, retry: failures.Retry) -> None:
+    def retry(self, retry: Retry) -> None:
         self._screen.notice(retry.notice)
 
-    def approve(self, use: Use, details: JsonObject) -> None:
+    def approve(self, use: ShownCall, details: JsonObject) -> Approval:
         if not self._screen.approves(use.tool.title, use.description):
             raise Refusal("cancelled", _DECLINED, "host")
+        return "once"
 
-    def running(self, use: Use) -> None:
+    def running(self, use: ShownCall) -> None:
         self._screen.tool(use.tool.title, use.description)
 
-    def result(self, use: Use) -> None:
+    def result(self, use: ShownCall) -> None:
         outcome = use.outcome
         shown = lenient.text(outcome.display) or lenient.text(outcome.display, "summary")
         self._screen.result(shown or outcome.message, bool(outcome.error))
 
-    def warning(self, message: str, severity: str = "warning") -> None:
+    def warning(self, message: str, severity: Severity = "warning") -> None:
         self._screen.notice(message)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simulators.conversation import Json, JsonObject, Message, Request, Text, text_of
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.hooks.runner import Answer
+from simulators.harness.gemini.hooks.answers import Answer
 from simulators.harness.gemini.settings.models import resolve
 
 _SAMPLING = ("temperature", "maxOutputTokens", "topP", "topK")
@@ -54,9 +54,7 @@ def changed_request(request: Request, answer: Answer) -> Request:
 
 def with_tool_choice(request: Request, answer: Answer) -> Request:
     """The strictest mode wins, and the names add up."""
-    choices = [
-        choice for output in answer.outputs if (choice := lenient.mapping(output, "hookSpecificOutput", "toolConfig"))
-    ]
+    choices = [choice for output in answer.outputs if (choice := lenient.mapping(output.specific, "toolConfig"))]
     if not choices:
         return request
     mode = next((mode for mode in ("NONE", "ANY") if any(choice.get("mode") == mode for choice in choices)), "AUTO")

@@ -1,24 +1,31 @@
 """Approval modes and rules. Of the rules that match a call, the one with the highest priority decides."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
+from simulators.harness.gemini.policy.rules import (
+    ADMIN_TIER,
+    ALLOW,
+    ASK,
+    DENY,
+    EDITS,
+    EXTENSION_TIER,
+    MODES,
+    SHELL,
+    USER_TIER,
+    Mode,
+    Rule,
+    ToolName,
+    canonical,
+    prefix_pattern,
+)
 from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import BAD_CONFIG, Config
-from simulators.harness.gemini.tools.declarations import EDITS, SHELL, Declaration
-from simulators.harness.services.hooks import searches
 from simulators.harness.system.errors import Exit
-
-ALLOW, DENY, ASK = "allow", "deny", "ask_user"
-# The whole part of a priority says where the rule comes from; built-in rules have 1.
-EXTENSION_TIER, USER_TIER, ADMIN_TIER = 2, 4, 5
-
-# From the strictest to the freest.
-MODES = ("plan", "default", "autoEdit", "yolo")
 
 _WORKING_MODES = MODES[1:]
 _GRANTED = 3.95
@@ -29,55 +36,6 @@ _BUILD_FILES = (
     "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts"
 )
 _BUILD_SUFFIXES = (".bzl", ".bazel", ".bzlmod", ".mk", ".cmake")
-
-
-class Rule:
-    def __init__(
-        self,
-        tools: Sequence[str],
-        decision: str,
-        priority: float,
-        modes: Sequence[str] = (),
-        *,
-        server: str = "",
-        subagent: str = "",
-        args_pattern: str = "",
-        command_pattern: str = "",
-        message: str = "",
-        allows_redirection: bool = False,
-    ) -> None:
-        self.tools = tools
-        self.decision = decision
-        self.priority = priority
-        self.modes = modes
-        self.server = server
-        self.subagent = subagent
-        self.args_pattern = args_pattern
-        self.command_pattern = command_pattern
-        self.message = message
-        self.allows_redirection = allows_redirection
-
-    @property
-    def is_narrow(self) -> bool:
-        """It covers only some calls of its tools."""
-        return bool(self.args_pattern or self.command_pattern)
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.priority < EXTENSION_TIER
-
-    def covers(self, tool: Declaration, mode: str, subagent: str) -> bool:
-        if (self.modes and mode not in self.modes) or self.subagent not in ("", subagent):
-            return False
-        if self.server and not (tool.server and self.server in ("*", tool.server)):
-            return False
-        names = {"*", tool.name, *(("mcp_*", f"mcp_{tool.server}_*") if tool.server else ())}
-        return not names.isdisjoint(self.tools) or (bool(self.server) and tool.own_name in self.tools)
-
-    def accepts(self, args: JsonObject) -> bool:
-        if self.command_pattern:
-            return searches(f"^(?:{self.command_pattern})", lenient.text(args, "command"))
-        return not self.args_pattern or searches(self.args_pattern, _canonical(args))
 
 
 _NO_RULE = Rule(["*"], DENY, 0)
@@ -106,7 +64,7 @@ _WHEN_ATTENDED = (
 )
 
 
-class Policy:
+class Permissions:
     def __init__(self, config: Config, extension_folders: Sequence[str]) -> None:
         self.mode = _mode(config)
         rules = [*_BUILT_IN, *_from_files(config, extension_folders), *_from_settings(config)]
@@ -114,7 +72,7 @@ class Policy:
         self._rules: list[Rule] = []
         self._add([*rules, *(_WHEN_ATTENDED if config.is_attended else ())])
 
-    def grant(self, tool: Declaration, args: JsonObject, whole_server: bool = False) -> None:
+    def grant(self, tool: ToolName, args: JsonObject, whole_server: bool = False) -> None:
         """A person has allowed such calls for the rest of the session, in this mode and the freer ones."""
         modes = MODES[MODES.index(self.mode) :]
         rule = Rule(["*" if whole_server else tool.name], ALLOW, _GRANTED, modes, server=tool.server)
@@ -125,17 +83,17 @@ class Policy:
             rule.command_pattern = prefix_pattern(line.programs or [args["command"]])
             rule.allows_redirection = line.redirects
         elif tool.name in EDITS:
-            rule.args_pattern = re.escape(_canonical({"file_path": args["file_path"]})[1:-1])
+            rule.args_pattern = re.escape(canonical({"file_path": args["file_path"]})[1:-1])
         self._add([rule])
 
-    def offers(self, tool: Declaration) -> bool:
+    def offers(self, tool: ToolName) -> bool:
         """A tool that no call could get past the rules is not declared at all."""
         for rule in self._rules:
             if rule.covers(tool, self.mode, "") and not (rule.is_narrow and rule.decision == DENY):
                 return rule.decision != DENY
         return False
 
-    def judge(self, tool: Declaration, args: JsonObject, subagent: str = "") -> Rule:
+    def judge(self, tool: ToolName, args: JsonObject, subagent: str = "") -> Rule:
         """The rule that decides. A command line is as suspect as the worst of its commands."""
         whole = self._first(tool, args, subagent)
         if tool.name in EDITS and whole.decision == ALLOW and _is_build_file(args["file_path"]):
@@ -148,8 +106,8 @@ class Policy:
         rules = [whole, *(self._first(tool, {**args, "command": command}, subagent) for command in line.commands)]
         if whole.decision == ASK and not whole.is_narrow and line.only_reads(self._config.cwd):
             whole, rules = _HARMLESS, []
-        if objection := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
-            return objection
+        if strictest := next((rule for kind in (DENY, ASK) for rule in rules if rule.decision == kind), None):
+            return strictest
         if line.is_dangerous and not whole.is_narrow and self.mode != "yolo":
             return _NEEDS_A_PERSON
         if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
@@ -159,43 +117,39 @@ class Policy:
     def _add(self, rules: Sequence[Rule]) -> None:
         self._rules = sorted([*self._rules, *rules], key=lambda rule: -rule.priority)
 
-    def _first(self, tool: Declaration, args: JsonObject, subagent: str) -> Rule:
+    def _first(self, tool: ToolName, args: JsonObject, subagent: str) -> Rule:
         return next((r for r in self._rules if r.covers(tool, self.mode, subagent) and r.accepts(args)), _NO_RULE)
 
 
-def prefix_pattern(prefixes: Sequence[str]) -> str:
-    return "|".join(rf"{re.escape(prefix)}(?:\s|$)" for prefix in prefixes)
-
-
-def _mode(config: Config) -> str:
-    preferred = config.get("general.defaultApprovalMode", "")
+def _mode(config: Config) -> Mode:
+    preferred = config.settings.approval_mode
     mode = "yolo" if "--yolo" in config.arguments else config.arguments.last("--approval-mode")
     mode = mode or (preferred if preferred in ("auto_edit", "plan") else "default")
     if mode == "yolo":
-        if config.get("security.disableYoloMode", False) or config.get("admin.secureModeEnabled", False):
+        if config.settings.disables_yolo or config.settings.is_secure_mode:
             raise Exit(BAD_CONFIG, 'YOLO mode is disabled by the "disableYolo" setting.')
         config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
     if mode != "default" and not config.trusted:
         config.runtime.console.err('Approval mode overridden to "default" because the current folder is not trusted.\n')
         return "default"
-    return "autoEdit" if mode == "auto_edit" else mode
+    return "autoEdit" if mode == "auto_edit" else cast(Mode, mode)
 
 
 def _from_settings(config: Config) -> Iterator[Rule]:
-    yield Rule(config.strings("tools.exclude"), DENY, 4.4)
-    yield Rule(config.strings("tools.confirmationRequired"), ASK, 4.35)
-    allowed = flags.listed(config.arguments, "--allowed-tools") or config.strings("tools.allowed")
+    yield Rule(config.settings.excluded_tools, DENY, 4.4)
+    yield Rule(config.settings.tools_to_confirm, ASK, 4.35)
+    allowed = flags.listed(config.arguments, "--allowed-tools") or config.settings.allowed_tools
     yield from _allowing(allowed, 4.3, ())
     if any(entry.startswith((f"{SHELL}(", "ShellTool(")) for entry in allowed):
         # Naming some commands forbids the others, even in yolo mode.
         yield Rule([SHELL], DENY, 4.29)
-    if "core" in lenient.mapping(config.settings, "tools"):
-        yield from _allowing(config.strings("tools.core"), 4.25, _WORKING_MODES)
+    if config.settings.core_tools is not None:
+        yield from _allowing(config.settings.core_tools, 4.25, _WORKING_MODES)
         yield Rule(["*"], DENY, 4.24, _WORKING_MODES)
-    servers = lenient.mapping(config.settings, "mcpServers")
+    servers = config.settings.servers
     trusted = [name for name, server in servers.items() if lenient.typed(server, "trust", default=False)]
-    named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.strings("mcp.allowed")
-    allows_all = config.get("mcp.autoAllowInHeadless", False) and not config.is_attended
+    named = flags.listed(config.arguments, "--allowed-mcp-server-names") or config.settings.allowed_servers
+    allows_all = config.settings.allows_servers_unattended and not config.is_attended
     for server in (*trusted, *named, *(servers if allows_all else ())):
         # The real rule is made from the name as it is written, and so misses tools whose names had to be cleaned.
         if re.fullmatch(r"[\w.:*-]+", server, re.ASCII):
@@ -212,8 +166,8 @@ def _allowing(entries: Sequence[str], priority: float, modes: Sequence[str]) -> 
 
 
 def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Rule]:
-    user = flags.listed(config.arguments, "--policy") or config.strings("policyPaths")
-    admin = flags.listed(config.arguments, "--admin-policy") or config.strings("adminPolicyPaths")
+    user = flags.listed(config.arguments, "--policy") or config.settings.policy_paths
+    admin = flags.listed(config.arguments, "--admin-policy") or config.settings.admin_policy_paths
     tiers = {
         EXTENSION_TIER: [os.path.join(folder, "policies") for folder in extension_folders],
         USER_TIER: user or [os.path.join(config.folder, "policies")],
@@ -222,16 +176,12 @@ def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Ru
     for tier, places in tiers.items():
         for place in map(config.resolve, places):
             if not config.runtime.home.is_off_limits(place) and os.path.exists(place):
-                from simulators.harness.gemini.policy import rule_files as rules
+                from simulators.harness.gemini.policy import rule_files
 
-                yield from rules.read(place, tier, config)
+                yield from rule_files.read(place, tier, config)
 
 
 def _is_build_file(path: str) -> bool:
     name = os.path.basename(path)
     is_image_recipe = name.partition(".")[0] in ("Dockerfile", "Containerfile")
     return is_image_recipe or name in _BUILD_FILES.split() or name.lower().endswith(_BUILD_SUFFIXES)
-
-
-def _canonical(args: JsonObject) -> str:
-    return json.dumps(args, sort_keys=True, ensure_ascii=False, separators=(",", ":"))

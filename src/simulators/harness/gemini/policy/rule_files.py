@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.policy.permissions import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
+from simulators.harness.gemini.policy.rules import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.system import files
 

@@ -19,14 +19,14 @@ _METHODS = {
 
 def problem(config: Config) -> str:
     """Why the real CLI would not start, if it would not."""
-    method = config.get("security.auth.selectedType", "") or _method_from(config.env)
+    method = config.settings.auth_type or _method_from(config.env)
     if not config.runtime.needs_credentials(config.base_url):
         # A home that was set up by hand, with no credentials and no scenario, is one where nobody has logged in.
         logged_out = not method and not config.env.get("SIM_SCENARIO") and os.path.exists(config.user_file)
         return _no_method(config) if logged_out else ""
-    if (enforced := config.get("security.auth.enforcedType", "")) not in ("", method):
+    if (enforced := config.settings.enforced_auth_type) not in ("", method):
         return f"The enforced authentication type is '{enforced}', but the current type is '{method}'."
-    if config.get("security.auth.useExternal", False):
+    if config.settings.uses_external_auth:
         return ""
     if method in _GOOGLE_SIGN_INS:
         config.runtime.not_modelled(f"the auth type {method}")
@@ -44,7 +44,7 @@ def lacks_key(config: Config) -> bool:
         return False
     if not config.runtime.needs_credentials(config.base_url):
         return bool(problem(config))
-    return config.get("security.auth.selectedType", "") == "gemini-api-key"
+    return config.settings.auth_type == "gemini-api-key"
 
 
 def headers(config: Config, model: str) -> dict[str, str]:

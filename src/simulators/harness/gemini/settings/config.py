@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
+from simulators.harness.gemini.settings.values import Settings
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
@@ -46,11 +47,11 @@ class Config:
         defaults = self._read(self.env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", ""))
         system = self._read(self.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", ""))
         user = self._read(self.user_file)
-        self.settings = _merged(defaults, user, system)
-        self.trusted = self._is_trusted()
+        self.trusted = self._is_trusted(_merged(defaults, user, system))
         self._read_dotenv()
-        self.project = self._read(self.project_path("settings.json"))
-        self.settings = expanded(_merged(defaults, user, self.project, system), self.env)
+        project = self._read(self.project_path("settings.json"))
+        self.project_hooks = lenient.mapping(project, "hooks")
+        self.settings = Settings(expanded(_merged(defaults, user, project, system), self.env))
         if "--skip-trust" in arguments:
             # The real CLI, too, reads this flag only after it has passed over the project's settings.
             self.trusted, self.env["GEMINI_CLI_TRUST_WORKSPACE"] = True, "true"
@@ -62,13 +63,6 @@ class Config:
     @property
     def api_key(self) -> str:
         return self.login.api_key or self.env.get("GEMINI_API_KEY", "")
-
-    def get(self, path: str, default: lenient.Value) -> lenient.Value:
-        """By a dotted path."""
-        return lenient.typed(self.settings, *path.split("."), default=default)
-
-    def strings(self, path: str) -> list[str]:
-        return lenient.entries(self.settings, *path.split("."))
 
     def project_path(self, name: str) -> str:
         """A place in the project's `.gemini`; empty when that may not be used, or is the user's."""
@@ -84,13 +78,13 @@ class Config:
     def _read(self, path: str) -> JsonObject:
         return read_settings(path) if path and not self.runtime.home.is_off_limits(path) else {}
 
-    def _is_trusted(self) -> bool:
+    def _is_trusted(self, settings: JsonObject) -> bool:
         said = self.env.get("GEMINI_CLI_TRUST_WORKSPACE")
         if said == "true" or not self.runtime.needs_trust(self.base_url):
             return True
         if said == "false":
             return False
-        if not self.get("security.folderTrust.enabled", True):
+        if not lenient.typed(settings, "security", "folderTrust", "enabled", default=True):
             return True
         path = self.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(self.folder, "trustedFolders.json")
         levels = [

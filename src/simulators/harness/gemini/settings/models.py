@@ -15,7 +15,7 @@ _THINKING: dict[str, JsonObject] = {"gemini-2": {"thinkingBudget": 8192}, "gemin
 
 
 def requested(config: Config) -> str:
-    name = config.arguments.last("--model") or config.env.get("GEMINI_MODEL") or config.get("model.name", "")
+    name = config.arguments.last("--model") or config.env.get("GEMINI_MODEL") or config.settings.model
     return name.strip() or "auto"
 
 

@@ -1,7 +1,11 @@
 """What a run has used, in the shapes of the json and stream-json formats."""
 
+from typing import Literal
+
 from simulators.conversation import JsonObject, Usage
 from simulators.harness.formats import lenient
+
+Role = Literal["main", "subagent", "utility_router", "utility_compressor"]
 
 _DECISIONS = ("accept", "reject", "modify", "auto_accept")
 _STREAM_NAMES = {
@@ -24,7 +28,7 @@ class Stats:
         }
 
     def add_request(
-        self, model: str, role: str, latency: int, usage: Usage, error: str = "", counted: JsonObject | None = None
+        self, model: str, role: Role, latency: int, usage: Usage, error: str = "", counted: JsonObject | None = None
     ) -> None:
         counts = {"totalRequests": 1, "totalErrors": int(bool(error)), "totalLatencyMs": latency}
         tokens = {"input": usage.input, "prompt": usage.prompt, "candidates": usage.output - usage.reasoning}

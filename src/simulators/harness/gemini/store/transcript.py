@@ -5,18 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Literal
 
-from simulators.conversation import Block, Call, JsonObject, Message, Reply, Result
+from simulators.conversation import Block, Call, Json, JsonObject, Message, Reply, Result
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.store.stats import own_counts
-from simulators.harness.gemini.tools.declarations import shown_id
 from simulators.harness.system import files
 from simulators.wires.google.request import write_part
-
-if TYPE_CHECKING:
-    from simulators.harness.gemini.tools.calls import Use
 
 try:
     # hashlib loads OpenSSL, which takes a tenth of a run.
@@ -58,6 +54,24 @@ def _register(registry: JsonObject, config: Config) -> None:
         files.write_text(os.path.join(config.folder, area, name, ".project_root"), config.cwd)
 
 
+def shown_id(call: Call) -> str:
+    """The caller and the transcript see the tool's name in front of the id; the model never does."""
+    return f"{call.name}__{call.id}"
+
+
+class FinishedCall:
+    def __init__(
+        self, call: Call, args: JsonObject, title: str, description: str, result: Result, display: Json
+    ) -> None:
+        """`args` are those that it ran with, and `display` is what the user was shown."""
+        self.call = call
+        self.args = args
+        self.title = title
+        self.description = description
+        self.result = result
+        self.display = display
+
+
 class Transcript:
     def __init__(self, config: Config, session_id: str, path: str) -> None:
         self.session_id = session_id
@@ -71,7 +85,7 @@ class Transcript:
         minute = config.runtime.clock.iso()[:16].replace(":", "-")
         return cls(config, session_id, os.path.join(project, "chats", f"session-{minute}-{session_id[:8]}.jsonl"))
 
-    def begin(self, kind: str = "main") -> None:
+    def begin(self, kind: Literal["main", "subagent"] = "main") -> None:
         now = self._clock.iso()
         header = {"sessionId": self.session_id, "projectHash": hashed(self._config.cwd)}
         files.append_lines(self.path, {**header, "startTime": now, "lastUpdated": now, "kind": kind})
@@ -92,18 +106,18 @@ class Transcript:
         calls = [self._call(call, "scheduled") for call in reply.calls]
         self._add({**fields, "model": model, **({"toolCalls": calls} if calls else {})})
 
-    def add_outcomes(self, uses: Sequence[Use]) -> None:
+    def add_outcomes(self, finished: Sequence[FinishedCall]) -> None:
         calls = [
             {
-                **self._call(use.call, use.outcome.status),
-                "args": use.args,
-                "displayName": use.tool.title,
-                "description": use.description,
+                **self._call(each.call, "error" if each.result.is_error else "success"),
+                "args": each.args,
+                "displayName": each.title,
+                "description": each.description,
                 "renderOutputAsMarkdown": False,
-                "result": _parts([use.result]),
-                **({} if use.outcome.display is None else {"resultDisplay": use.outcome.display}),
+                "result": _parts([each.result]),
+                **({} if each.display is None else {"resultDisplay": each.display}),
             }
-            for use in uses
+            for each in finished
         ]
         files.append_lines(self.path, {**self._last, "toolCalls": calls})
 
@@ -127,7 +141,7 @@ class Transcript:
         self._last = {"id": self._config.runtime.ids.uuid(), "timestamp": now, **fields}
         files.append_lines(self.path, self._last, {"$set": {"lastUpdated": now}})
 
-    def _call(self, call: Call, status: str) -> JsonObject:
+    def _call(self, call: Call, status: Literal["scheduled", "success", "error"]) -> JsonObject:
         fields = {"id": shown_id(call), "name": call.name, "args": call.args}
         return {**fields, "status": status, "timestamp": self._clock.iso()}
 

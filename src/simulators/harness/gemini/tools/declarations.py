@@ -1,12 +1,9 @@
-"""The tools as the model is told of them, and the shape of what they give back."""
+"""The tools as the model is told of them."""
 
-from collections.abc import Sequence
-
-from simulators.conversation import Call, Image, Json, JsonObject, Tool
+from simulators.conversation import JsonObject, Tool
 from simulators.harness.formats import lenient
+from simulators.harness.gemini.policy.rules import SHELL, ToolName
 
-SHELL = "run_shell_command"
-EDITS = ("write_file", "replace")
 FORMER_NAMES = {"search_file_content": "grep_search"}
 
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -19,38 +16,12 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
-class Declaration:
+class Declaration(ToolName):
     def __init__(self, tool: Tool, title: str, server: str = "", own_name: str = "") -> None:
-        """`title` is the name that people see. An MCP tool has a `server`, and its `own_name` there."""
+        """`title` is the name that people see."""
+        super().__init__(tool.name, server, own_name)
         self.tool = tool
-        self.name = tool.name
         self.title = title
-        self.server = server
-        self.own_name = own_name
-
-
-class Outcome:
-    def __init__(self, content: Json, display: Json = None, error: str = "", message: str = "") -> None:
-        """The model gets `content`, or after an `error` the `message`. `display` is for the user."""
-        self.content = content
-        self.display = display
-        self.error = error
-        self.message = message or (content if error else "")
-        self.images: Sequence[Image] = ()
-
-    @property
-    def status(self) -> str:
-        return "error" if self.error else "success"
-
-    @property
-    def stops_the_run(self) -> bool:
-        return self.error == "stop_execution"
-
-    @property
-    def text(self) -> str:
-        if self.error:
-            return self.message
-        return self.content if isinstance(self.content, str) else "\n".join(part["text"] for part in self.content)
 
 
 def declare(name: str, title: str, description: str, required: str, optional: str = "") -> Declaration:
@@ -108,15 +79,8 @@ BUILT_IN = (
     declare("invoke_agent", "Invoke Subagent", "Hand a task to a subagent.", "agent_name prompt"),
     declare("activate_skill", "Activate Skill", "Load a skill.", "name"),
 )
-
-
-def shown_id(call: Call) -> str:
-    """The caller and the transcript see the tool's name in front of the id; the model never does."""
-    return f"{call.name}__{call.id}"
-
-
-def untrusted(text: str) -> str:
-    return f"<untrusted_context>\n{text}\n</untrusted_context>"
+# Only a subagent is offered this one.
+COMPLETE_TASK = declare("complete_task", "Complete Task", "Hand in the result. Nothing else ends the task.", "result")
 
 
 def schema_problem(schema: JsonObject, args: JsonObject) -> str:

@@ -1,100 +1,24 @@
-"""The tools that read, write and edit one file."""
+"""The tools that write and edit one file."""
 
 from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from binascii import b2a_base64
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Image, JsonObject, Returns
-from simulators.harness.gemini.tools.calls import Invalid, Use
-from simulators.harness.gemini.tools.declarations import Outcome
-from simulators.harness.gemini.tools.ignores import Ignores
+from simulators.conversation import JsonObject, Returns
+from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome, ToolError
+from simulators.harness.gemini.tools.read import FileCall
 from simulators.harness.gemini.tools.replacing import placeholders, replaced
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.tools.changes import Change
 
-_MOST_LINES = 2000
-_LONGEST_LINE = 2000
+
 _OMISSION = "contains an omission placeholder (for example 'rest of methods ...')."
-_IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
 
 
-def read_image(path: str) -> Image | None:
-    if (media_type := _IMAGE_TYPES.get(os.path.splitext(path)[1].lower())) is None:
-        return None
-    with open(path, "rb") as file:
-        return Image(media_type, b2a_base64(file.read(), newline=False).decode())
-
-
-def read_for_model(path: str) -> str | None:
-    """None for a binary file."""
-    with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
-        text = file.read()
-    return None if "\0" in text[:4096] else text
-
-
-class _FileUse(Use):
-    explores = "file_path"
-
-    def validate(self) -> None:
-        if not self.args["file_path"].strip():
-            raise Invalid("The 'file_path' parameter must be non-empty.")
-        self.path("file_path")
-
-
-class ReadUse(_FileUse):
-    def validate(self) -> None:
-        super().validate()
-        for key in ("start_line", "end_line"):
-            if self.args.get(key, 1) < 1:
-                raise Invalid(f"params/{key} must be >= 1")
-        if self.args.get("start_line", 1) > self.args.get("end_line", float("inf")):
-            raise Invalid("start_line cannot be greater than end_line")
-        if Ignores(self.app.config, {}).hide(path := self.path("file_path")):
-            raise Invalid(f"File path '{path}' is ignored by configured ignore patterns.")
-
-    def perform(self) -> Outcome:
-        path = self.path("file_path")
-        name = os.path.relpath(path, self.runtime.cwd)
-        if os.path.isdir(path):
-            content = "Could not read file because the provided path is a directory, not a file."
-            message = f"Path is a directory, not a file: {path}"
-            return Outcome(content, "Path is a directory.", "target_is_directory", message)
-        if not os.path.isfile(path):
-            content = "Could not read file because no file was found at the specified path."
-            return Outcome(content, "File not found.", "file_not_found", f"File not found: {path}")
-        if image := read_image(path):
-            outcome = Outcome("Binary content provided (1 item(s)).", f"Read image file: {name}")
-            outcome.images = [image]
-            return outcome
-        if (text := read_for_model(path)) is None:
-            return Outcome(f"Cannot display content of binary file: {name}", f"Skipped binary file: {name}")
-        return self._excerpt(text.replace("\r\n", "\n").split("\n"), name)
-
-    def scripted(self, returns: Returns) -> Outcome:
-        return super().scripted(returns) if returns.is_error else Outcome(returns.output, "")
-
-    def _excerpt(self, lines: list[str], name: str) -> Outcome:
-        start = min(self.args.get("start_line", 1) - 1, len(lines))
-        end = min(self.args.get("end_line", start + _MOST_LINES), len(lines))
-        shown = [
-            f"{line[:_LONGEST_LINE]}... [truncated]" if line[_LONGEST_LINE:] else line for line in lines[start:end]
-        ]
-        self.output = "\n".join(shown)
-        if shown == lines:
-            return Outcome(self.output, "")
-        span = f"lines {start + 1}-{end} of {len(lines)}"
-        content = (
-            f"\nIMPORTANT: The file content has been truncated.\nStatus: Showing {span} total lines.\n"
-            f"Action: To read on, use start_line: {end + 1}.\n\n--- FILE CONTENT (truncated) ---\n{self.output}"
-        )
-        return Outcome(content, f"Read {span} from {name}")
-
-
-class _ChangeUse(_FileUse):
+class _ChangeCall(FileCall):
     takes_turns = True
 
     @abstractmethod
@@ -120,7 +44,7 @@ class _ChangeUse(_FileUse):
     def _planned(self) -> Change:
         from simulators.harness.gemini.tools.changes import Change
 
-        old = self.app.disk.read(path := self.path("file_path"))
+        old = self.context.workspace.file_system.read(path := self.path("file_path"))
         return Change(path, old or "", self.proposed(old or ""), is_new=old is None)
 
     def _imagined(self) -> Change:
@@ -131,9 +55,9 @@ class _ChangeUse(_FileUse):
         return Change(os.path.join(self.runtime.cwd, self.args["file_path"]), old, self.proposed(old))
 
     def _apply(self, change: Change) -> None:
-        self.app.disk.write(change.path, change.new)
+        self.context.workspace.file_system.write(change.path, change.new)
         self.changed.append(change.path)
-        self.app.stats.add_lines(len(change.added), len(change.removed))
+        self.context.stats.add_lines(len(change.added), len(change.removed))
 
     def _display(self, change: Change, old_label: str, new_label: str) -> JsonObject:
         return {
@@ -144,13 +68,13 @@ class _ChangeUse(_FileUse):
         }
 
 
-class WriteUse(_ChangeUse):
+class WriteCall(_ChangeCall):
     def validate(self) -> None:
         super().validate()
         if os.path.isdir(path := self.path("file_path")):
-            raise Invalid(f"Path is a directory, not a file: {path}")
+            raise InvalidArguments(f"Path is a directory, not a file: {path}")
         if placeholders(self.args["content"]):
-            raise Invalid(f"`content` {_OMISSION} Provide complete file content.")
+            raise InvalidArguments(f"`content` {_OMISSION} Provide complete file content.")
 
     def proposed(self, old: str) -> str:
         return _with_line_endings_of(old, self.args["content"])
@@ -167,11 +91,11 @@ class WriteUse(_ChangeUse):
         return Outcome(content, self._display(change, "Original", "Written"))
 
 
-class EditUse(_ChangeUse):
+class EditCall(_ChangeCall):
     def validate(self) -> None:
         super().validate()
         if placeholders(self.args["new_string"]) - placeholders(self.args["old_string"]):
-            raise Invalid(f"`new_string` {_OMISSION} Provide exact literal replacement text.")
+            raise InvalidArguments(f"`new_string` {_OMISSION} Provide exact literal replacement text.")
 
     def proposed(self, old: str) -> str:
         return self._replaced(old)[0]
@@ -199,7 +123,7 @@ class EditUse(_ChangeUse):
         old, new = self.args["old_string"], self.args["new_string"]
         return replaced(text, old, new) if old else (new, 0)
 
-    def _problem(self, change: Change) -> tuple[str, str, str] | None:
+    def _problem(self, change: Change) -> tuple[ToolError, str, str] | None:
         """The error's type, and its wording for the user and for the model."""
         given, old = self.args["file_path"], self.args["old_string"]
         path, count = change.path, self._replaced(change.old)[1]

@@ -23,8 +23,8 @@ class Ignores:
     def __init__(self, config: Config, options: JsonObject) -> None:
         """`options` are a call's own, which win over the settings."""
         self._root = config.cwd
-        git = config.get("context.fileFiltering.respectGitIgnore", True)
-        gemini = config.get("context.fileFiltering.respectGeminiIgnore", True)
+        git = config.settings.respects_git_ignore
+        gemini = config.settings.respects_gemini_ignore
         self._git = lenient.typed(options, "respect_git_ignore", default=git) and bool(files.git_root(config.cwd))
         self._gemini = lenient.typed(options, "respect_gemini_ignore", default=gemini)
         self._specs: dict[str, GitIgnoreSpec | None] = {}

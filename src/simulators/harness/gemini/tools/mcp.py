@@ -8,15 +8,16 @@ from simulators.harness.formats import lenient
 from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
-from simulators.harness.gemini.tools.calls import Use
-from simulators.harness.gemini.tools.declarations import Declaration, Outcome, untrusted
+from simulators.harness.gemini.tools.calls import ToolCall
+from simulators.harness.gemini.tools.declarations import Declaration
+from simulators.harness.gemini.tools.outcomes import Outcome, untrusted
 from simulators.harness.services import mcp
 
 _DEFAULT_TIMEOUT_MS = 600_000.0
 _LONGEST_NAME = 63
 
 
-class Server:
+class McpConnection:
     def __init__(self, config: Config, name: str, settings: JsonObject) -> None:
         """Raises `McpError`."""
         self.name = name
@@ -41,16 +42,22 @@ class Server:
                 tool = Tool(
                     self._qualified(name), lenient.mapping(listed, "inputSchema"), lenient.text(listed, "description")
                 )
-                yield Declaration(tool, f"{name} ({self.name} MCP Server)", self.name, name)
+                yield _McpTool(tool, self, name)
 
     def _qualified(self, tool: str) -> str:
         name = re.sub(r"[^a-zA-Z0-9_.:-]", "_", f"mcp_{self.name.removeprefix('mcp_')}_{tool}")
         return name if len(name) <= _LONGEST_NAME else f"{name[:30]}...{name[-30:]}"
 
 
+class _McpTool(Declaration):
+    def __init__(self, tool: Tool, connection: McpConnection, own_name: str) -> None:
+        super().__init__(tool, f"{own_name} ({connection.name} MCP Server)", connection.name, own_name)
+        self.connection = connection
+
+
 def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
     """The settings' servers come first, and win over an extension's of the same name."""
-    own = lenient.mapping(config.settings, "mcpServers")
+    own = config.settings.servers
     tables = [own, *(extension.servers for extension in extensions), own]
     return {name: server for table in tables for name, server in table.items() if isinstance(server, dict)}
 
@@ -58,16 +65,16 @@ def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, Jso
 def is_blocked(config: Config, name: str) -> bool:
     if named := flags.listed(config.arguments, "--allowed-mcp-server-names"):
         return name not in named
-    return name in config.strings("mcp.excluded") or name not in (config.strings("mcp.allowed") or [name])
+    return name in config.settings.excluded_servers or name not in (config.settings.allowed_servers or [name])
 
 
-def start_all(config: Config, extensions: Sequence[Extension]) -> dict[str, Server]:
+def start_all(config: Config, extensions: Sequence[Extension]) -> list[McpConnection]:
     """A server that does not start is left out, and the run goes on."""
-    servers = {}
+    servers = []
     for name, settings in configured(config, extensions).items():
         try:
             if not is_blocked(config, name):
-                servers[name] = Server(config, name, settings)
+                servers.append(McpConnection(config, name, settings))
         except mcp.McpError as error:
             config.runtime.console.err(
                 f"MCP issues detected. Error during discovery for MCP server '{name}': {error}\n"
@@ -75,10 +82,11 @@ def start_all(config: Config, extensions: Sequence[Extension]) -> dict[str, Serv
     return servers
 
 
-class McpUse(Use):
+class McpCall(ToolCall):
     @property
-    def _server(self) -> Server:
-        return self.app.servers[self.tool.server]
+    def _server(self) -> McpConnection:
+        assert isinstance(self.tool, _McpTool)
+        return self.tool.connection
 
     def hook_fields(self) -> JsonObject:
         settings = self._server.settings

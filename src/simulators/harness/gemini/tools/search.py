@@ -7,28 +7,32 @@ from itertools import filterfalse, islice
 
 from simulators.conversation import JsonObject
 from simulators.harness.formats import globs, lenient
-from simulators.harness.gemini.tools.calls import Invalid, Use
-from simulators.harness.gemini.tools.declarations import Outcome
-from simulators.harness.gemini.tools.edit import read_for_model
+from simulators.harness.gemini.tools.calls import ToolCall
 from simulators.harness.gemini.tools.ignores import Ignores
+from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome
+from simulators.harness.gemini.tools.read import read_for_model
 
 _DEFAULT_MOST_MATCHES = 100
 # For how many matches in all the model is also shown so many lines around each.
 _LINES_AROUND = {1: 50, 2: 15, 3: 15}
 
 
-class _SearchUse(Use):
+class _SearchCall(ToolCall):
     def validate(self) -> None:
         self.path("dir_path")
 
     def files_below(self, top: str) -> Iterator[str]:
         for folder, folders, names in os.walk(top):
-            folders[:] = sorted(name for name in folders if not self.app.why_out_of_reach(os.path.join(folder, name)))
+            folders[:] = sorted(
+                name for name in folders if not self.context.workspace.why_out_of_reach(os.path.join(folder, name))
+            )
             paths = [os.path.join(folder, name) for name in sorted(names)]
-            yield from (path for path in paths if os.path.isfile(path) and not self.app.why_out_of_reach(path))
+            yield from (
+                path for path in paths if os.path.isfile(path) and not self.context.workspace.why_out_of_reach(path)
+            )
 
 
-class ListUse(_SearchUse):
+class ListCall(_SearchCall):
     explores = "dir_path"
 
     def perform(self) -> Outcome:
@@ -42,11 +46,11 @@ class ListUse(_SearchUse):
         if not (names := os.listdir(folder)):
             return Outcome(f"Directory {folder} is empty.", "Directory is empty.")
         hidden = lenient.entries(self.args, "ignore")
-        ignores = Ignores(self.app.config, lenient.mapping(self.args, "file_filtering_options"))
+        ignores = Ignores(self.config, lenient.mapping(self.args, "file_filtering_options"))
         ignored = {name for name in names if ignores.hide(os.path.join(folder, name))}
         kept = [name for name in names if name not in ignored and not any(globs.matches(glob, name) for glob in hidden)]
         paths = {name: os.path.join(folder, name) for name in sorted(kept, key=str.lower)}
-        paths = {name: path for name, path in paths.items() if not self.app.why_out_of_reach(path)}
+        paths = {name: path for name, path in paths.items() if not self.context.workspace.why_out_of_reach(path)}
         folders = [f"[DIR] {name}" for name, path in paths.items() if os.path.isdir(path)]
         sizes = {name: os.path.getsize(path) for name, path in paths.items() if os.path.isfile(path)}
         lines = [f"Directory listing for {folder}:", *folders, *(f"{name} ({n} bytes)" for name, n in sizes.items())]
@@ -56,19 +60,19 @@ class ListUse(_SearchUse):
         return Outcome("\n".join(lines), {"summary": summary, "files": [*folders, *sizes]})
 
 
-class GlobUse(_SearchUse):
+class GlobCall(_SearchCall):
     def validate(self) -> None:
         if not os.path.exists(top := self.path("dir_path")):
-            raise Invalid(f"Search path does not exist {top}")
+            raise InvalidArguments(f"Search path does not exist {top}")
         if not os.path.isdir(top):
-            raise Invalid(f"Search path is not a directory: {top}")
+            raise InvalidArguments(f"Search path is not a directory: {top}")
         if not self.args["pattern"].strip():
-            raise Invalid("The 'pattern' parameter cannot be empty.")
+            raise InvalidArguments("The 'pattern' parameter cannot be empty.")
 
     def perform(self) -> Outcome:
         top, glob, exact = self.path("dir_path"), self.args["pattern"], self.args.get("case_sensitive", False)
         matching = [path for path in self.files_below(top) if globs.matches(glob, os.path.relpath(path, top), exact)]
-        found = list(filterfalse(Ignores(self.app.config, self.args).hide, matching))
+        found = list(filterfalse(Ignores(self.config, self.args).hide, matching))
         ignored = len(matching) - len(found)
         note = f" ({ignored} {'additional ' if found else ''}files were ignored)" if ignored else ""
         query = f'"{glob}" within {top}{note}'
@@ -79,15 +83,17 @@ class GlobUse(_SearchUse):
         return Outcome("\n".join([heading, *newest_first]), f"Found {len(found)} matching file(s)")
 
 
-class GrepUse(_SearchUse):
+class GrepCall(_SearchCall):
     def validate(self) -> None:
         if not os.path.isdir(top := self.path("dir_path")):
-            raise Invalid(f"Path {'is not a directory' if os.path.exists(top) else 'does not exist'}: {top}")
+            raise InvalidArguments(f"Path {'is not a directory' if os.path.exists(top) else 'does not exist'}: {top}")
         for pattern in (self.args["pattern"], self.args.get("exclude_pattern", "")):
             try:
                 re.compile(pattern)
             except re.error as error:
-                raise Invalid(f"Invalid regular expression pattern provided: {pattern}. Error: {error}") from None
+                raise InvalidArguments(
+                    f"Invalid regular expression pattern provided: {pattern}. Error: {error}"
+                ) from None
 
     def perform(self) -> Outcome:
         matches = list(islice(self._matches(), self.args.get("total_max_matches", _DEFAULT_MOST_MATCHES)))
@@ -107,7 +113,7 @@ class GrepUse(_SearchUse):
     def _matches(self) -> Iterator[JsonObject]:
         top, glob = self.path("dir_path"), self.args.get("include_pattern", "**")
         # The real tool runs `git grep`, which knows nothing of .geminiignore.
-        ignores = Ignores(self.app.config, {"respect_git_ignore": True, "respect_gemini_ignore": False})
+        ignores = Ignores(self.config, {"respect_git_ignore": True, "respect_gemini_ignore": False})
         for path in filterfalse(ignores.hide, self.files_below(top)):
             name = os.path.relpath(path, top)
             if globs.matches(glob, name) or globs.matches(glob, os.path.basename(name)):

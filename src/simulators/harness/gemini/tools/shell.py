@@ -4,10 +4,11 @@ import os
 
 from simulators import seeded
 from simulators.conversation import JsonObject, Returns
-from simulators.harness.gemini.frontends.output import without_ansi
 from simulators.harness.gemini.policy.shell_syntax import CommandLine
-from simulators.harness.gemini.tools.calls import Invalid, Use
-from simulators.harness.gemini.tools.declarations import Outcome, shown_id, untrusted
+from simulators.harness.gemini.store.transcript import shown_id
+from simulators.harness.gemini.tools.ansi import without_ansi
+from simulators.harness.gemini.tools.calls import ToolCall
+from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome, untrusted
 from simulators.harness.system import files, process
 from simulators.harness.system.cancel import Interrupted
 from simulators.harness.system.capture import MB, Capture
@@ -32,9 +33,7 @@ _GIT_SETTINGS = {
 # The real CLI wraps a command in a script, so the shell's messages call its first line the fourth.
 _PREAMBLE = "\n\n\n"
 _SNIFFED_FOR_BINARY = 512
-_DEFAULT_PATIENCE_SECONDS = 300.0
 _DEFAULT_BACKGROUND_DELAY_MS = 200
-_DEFAULT_LONGEST_OUTPUT = 40_000
 _MOST_KEPT = 16 * MB
 _TRUNCATED = f"\n[GEMINI_CLI_WARNING: Output truncated. The buffer is limited to {_MOST_KEPT // MB}MB.]"
 
@@ -48,7 +47,7 @@ def printed(finished: process.Finished) -> str:
     return finished.stdout + (_TRUNCATED if finished.is_cut else "")
 
 
-class ShellUse(Use):
+class ShellCall(ToolCall):
     @property
     def _pid(self) -> int:
         """A made-up one, so that runs can be compared."""
@@ -56,7 +55,7 @@ class ShellUse(Use):
 
     def validate(self) -> None:
         if not self.args["command"].strip():
-            raise Invalid("Command cannot be empty.")
+            raise InvalidArguments("Command cannot be empty.")
         self.path("dir_path")
 
     def confirmation(self) -> JsonObject:
@@ -66,7 +65,7 @@ class ShellUse(Use):
 
     def perform(self) -> Outcome:
         self.runtime.cancel.check()
-        env = _with_git_settings(self.app.config.env | _ENV)
+        env = _with_git_settings(self.config.env | _ENV)
         shell, folder = _bash(env), self.path("dir_path")
         if not os.path.isdir(folder):
             problem = f"spawn {shell} ENOENT"
@@ -89,15 +88,15 @@ class ShellUse(Use):
     def scripted(self, returns: Returns) -> Outcome:
         return self._ended(returns.output, returns.exit)
 
-    def review(self) -> None:
-        super().review()
-        limit = self.app.config.get("tools.truncateToolOutputThreshold", _DEFAULT_LONGEST_OUTPUT)
+    def after(self) -> None:
+        super().after()
+        limit = self.config.settings.longest_tool_output
         if not self.dry and 0 < limit < len(self.outcome.content):
             self.outcome.content = self._shortened(self.outcome.content, limit)
 
     @property
     def _patience(self) -> float:
-        return self.app.config.get("tools.shell.inactivityTimeout", _DEFAULT_PATIENCE_SECONDS)
+        return self.config.settings.shell_patience_seconds
 
     def _wait_while_it_talks(self, child: process.Process) -> process.Finished:
         while True:
@@ -131,8 +130,7 @@ class ShellUse(Use):
         return Outcome(content, f"{notice}\n\nOutput before cancellation:\n{self.output}")
 
     def _shortened(self, text: str, limit: int) -> str:
-        folder = os.path.join(self.app.project, "tool-outputs", f"session-{self.app.transcript.session_id}")
-        path = os.path.join(folder, shown_id(self.call).replace("/", "_") + ".txt")
+        path = os.path.join(self.context.workspace.outputs_folder, shown_id(self.call).replace("/", "_") + ".txt")
         files.write_text(path, text)
         head = limit // 5
         tail = limit - head

@@ -4,7 +4,8 @@ import os
 
 from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.tools.declarations import SHELL, Declaration
+from simulators.harness.gemini.policy.rules import SHELL
+from simulators.harness.gemini.tools.declarations import Declaration
 
 _LONGEST_PATH = 35
 _LONGEST_SNIPPET = 30

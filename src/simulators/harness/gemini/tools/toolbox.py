@@ -1,67 +1,71 @@
-"""Which class carries out each tool, and the tools that only keep notes."""
+"""The tools that there are, which of them the model is offered, and which class carries out each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from simulators.conversation import Call
-from simulators.harness.formats import lenient
-from simulators.harness.gemini.conversation.dialogue import Dialogue
-from simulators.harness.gemini.conversation.subagents import AgentUse, CompleteTaskUse
-from simulators.harness.gemini.tools.calls import Use
-from simulators.harness.gemini.tools.declarations import FORMER_NAMES, SHELL, Outcome, declare
-from simulators.harness.gemini.tools.edit import EditUse, ReadUse, WriteUse
-from simulators.harness.gemini.tools.mcp import McpUse
-from simulators.harness.gemini.tools.search import GlobUse, GrepUse, ListUse
-from simulators.harness.gemini.tools.shell import ShellUse
+from simulators.harness.gemini.policy.permissions import Permissions
+from simulators.harness.gemini.policy.rules import SHELL
+from simulators.harness.gemini.settings.config import Config
+from simulators.harness.gemini.settings.plugins import Extension
+from simulators.harness.gemini.tools.context import ToolContext
+from simulators.harness.gemini.tools.declarations import BUILT_IN, FORMER_NAMES, Declaration, declare
+
+if TYPE_CHECKING:
+    from simulators.harness.gemini.tools.calls import ToolCall
+    from simulators.harness.gemini.tools.mcp import McpConnection
 
 
-class TopicUse(Use):
-    takes_turns = True
+class Toolbox:
+    def __init__(self, config: Config, extensions: Sequence[Extension]) -> None:
+        self._config = config
+        self._extensions = extensions
+        self._known = {tool.name: tool for tool in BUILT_IN}
+        self._servers: list[McpConnection] = []
 
-    def perform(self) -> Outcome:
-        title, summary, intent = (
-            self.args.get("title"),
-            self.args.get("summary") or "...",
-            self.args["strategic_intent"],
-        )
-        content, display = f"Strategic Intent: {intent}", f"> [!STRATEGY]\n> **Intent:** {intent}"
-        if title:
-            content = f'Current topic: "{title}"\nTopic summary: {summary}\n\n{content}'
-            display = f"## 📂 Topic: **{title}**\n\n**Summary:**\n{summary}\n\n{display}"
-        return Outcome(content, display)
+    def start_servers(self) -> None:
+        has_any = self._config.settings.servers or any(extension.servers for extension in self._extensions)
+        if has_any and self._config.trusted:
+            from simulators.harness.gemini.tools import mcp
 
+            self._servers = mcp.start_all(self._config, self._extensions)
+            self._known |= {tool.name: tool for server in self._servers for tool in server.tools()}
 
-class TodosUse(Use):
-    def perform(self) -> Outcome:
-        todos = lenient.objects(self.args, "todos")
-        lines = [f"{number}. [{todo.get('status')}] {todo.get('description')}" for number, todo in enumerate(todos, 1)]
-        listed = "\n".join(["Successfully updated the todo list. The current list is now:", *lines])
-        return Outcome(listed if todos else "Successfully cleared the todo list.", {"todos": todos})
+    def close_servers(self) -> None:
+        for server in self._servers:
+            server.client.close()
 
+    def offered(self, permissions: Permissions, model: str) -> dict[str, Declaration]:
+        hidden = {name for extension in self._extensions for name in extension.excluded_tools}
+        if not model.startswith("gemini-2"):
+            hidden.add("write_todos")
+        hidden.add("enter_plan_mode" if permissions.mode == "plan" else "exit_plan_mode")
+        return {name: tool for name, tool in self._known.items() if name not in hidden and permissions.offers(tool)}
 
-class PlanUse(Use):
-    takes_turns = True
-
-    def perform(self) -> Outcome:
-        self.dialogue.switch_mode("plan")
-        reason = self.args.get("reason")
-        return Outcome("Switching to Plan mode.", "Switching to Plan mode" + (f": {reason}" if reason else ""))
-
-
-_USES: dict[str, type[Use]] = {
-    SHELL: ShellUse,
-    "read_file": ReadUse,
-    "write_file": WriteUse,
-    "replace": EditUse,
-    "list_directory": ListUse,
-    "glob": GlobUse,
-    "grep_search": GrepUse,
-    "update_topic": TopicUse,
-    "write_todos": TodosUse,
-    "enter_plan_mode": PlanUse,
-    "invoke_agent": AgentUse,
-    "complete_task": CompleteTaskUse,
-}
+    def use(self, context: ToolContext, offered: Mapping[str, Declaration], call: Call) -> ToolCall:
+        name = FORMER_NAMES.get(call.name, call.name)
+        tool = offered.get(name) or declare(name, name, "", "")
+        return _class_for(tool)(context, call, tool, offered, name in self._known)
 
 
-def use(dialogue: Dialogue, call: Call) -> Use:
-    name = FORMER_NAMES.get(call.name, call.name)
-    tool = dialogue.tools.get(name) or declare(name, name, "", "")
-    return (McpUse if tool.server else _USES.get(name, Use))(dialogue, call, tool)
+def _class_for(tool: Declaration) -> type[ToolCall]:
+    # A run in which the model calls nothing loads none of these.
+    from simulators.harness.gemini.tools import agents, calls, edit, mcp, notes, read, search, shell
+
+    built_in: dict[str, type[ToolCall]] = {
+        SHELL: shell.ShellCall,
+        "read_file": read.ReadCall,
+        "write_file": edit.WriteCall,
+        "replace": edit.EditCall,
+        "list_directory": search.ListCall,
+        "glob": search.GlobCall,
+        "grep_search": search.GrepCall,
+        "update_topic": notes.TopicCall,
+        "write_todos": notes.TodosCall,
+        "enter_plan_mode": notes.PlanCall,
+        "invoke_agent": agents.AgentCall,
+        "complete_task": agents.CompleteTaskCall,
+    }
+    return mcp.McpCall if tool.server else built_in.get(tool.name, calls.ToolCall)

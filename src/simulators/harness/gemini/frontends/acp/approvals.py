@@ -1,4 +1,4 @@
-"""The choices that a client is given about a call, and what its answer does."""
+"""The choices that a client is given about a call, and what its answer means."""
 
 import json
 
@@ -6,8 +6,10 @@ from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.frontends.acp import params
 from simulators.harness.gemini.frontends.acp.connection import UNREADABLE
-from simulators.harness.gemini.tools.calls import Refusal, Use
-from simulators.harness.gemini.tools.declarations import EDITS
+from simulators.harness.gemini.policy.rules import EDITS
+from simulators.harness.gemini.settings.config import Config
+from simulators.harness.gemini.tools.events import Approval, ShownCall
+from simulators.harness.gemini.tools.outcomes import Refusal
 
 DECLINED = "cancel"
 ONCE = "proceed_once"
@@ -21,14 +23,14 @@ def option(choice: str, name: str) -> JsonObject:
     return {"optionId": choice, "name": name, "kind": kind}
 
 
-def options(use: Use) -> list[JsonObject]:
+def options(use: ShownCall, config: Config) -> list[JsonObject]:
     tool, lasting = use.tool, {_ALWAYS: "Allow for this session"}
     if tool.server:
         lasting = {
             _SERVER: f'Allow all "{tool.server}" server tools for this session',
             _TOOL: f'Allow tool "{tool.own_name}" for this session',
         }
-    if use.app.config.get("security.disableAlwaysAllow", False) or tool.name == "exit_plan_mode":
+    if config.settings.disables_always_allow or tool.name == "exit_plan_mode":
         lasting = {}
     return [option(choice, name) for choice, name in {**lasting, ONCE: "Allow", DECLINED: "Reject"}.items()]
 
@@ -38,17 +40,18 @@ def choice_in(response: JsonObject) -> str:
     return DECLINED if outcome.get("outcome") == "cancelled" else lenient.text(outcome, "optionId")
 
 
-def obey(use: Use, response: JsonObject) -> None:
+def approval_in(response: JsonObject, use: ShownCall) -> Approval:
     """Raises `Refusal` unless the client has allowed the call."""
     choice = choice_in(response)
     if choice == DECLINED:
         raise Refusal("cancelled", f'Tool "{use.call.name}" was canceled by the user.', "host")
     if choice not in _CHOICES:
         raise Refusal("bad_answer", UNREADABLE if "error" in response else _no_such_choice(choice), "host")
-    if choice in ((_ALWAYS, _SAVED, _SERVER, _TOOL) if use.tool.server else (_ALWAYS, _SAVED)):
-        use.app.policy.grant(use.tool, use.args, whole_server=choice == _SERVER)
+    if choice == _SERVER and use.tool.server:
+        return "server"
     if choice == _ALWAYS and use.tool.name in EDITS:
-        use.dialogue.switch_mode("autoEdit")
+        return "edits"
+    return "tool" if choice in (_ALWAYS, _SAVED) or (choice == _TOOL and use.tool.server) else "once"
 
 
 def _no_such_choice(choice: str) -> str:

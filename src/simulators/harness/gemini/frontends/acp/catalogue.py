@@ -1,8 +1,9 @@
 """What the agent says of itself: its capabilities, ways to log in, modes and models."""
 
 from simulators.conversation import JsonObject
-from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.conversation.session import Session
 from simulators.harness.gemini.settings import models
+from simulators.harness.gemini.settings.config import Config
 
 _AUTH_METHODS = (
     {"id": "oauth-personal", "name": "Log in with Google", "description": "Not modelled"},
@@ -42,13 +43,13 @@ def agent(version: str) -> JsonObject:
     }
 
 
-def modes(app: App) -> list[dict[str, str]]:
-    return [mode for mode in _MODES if mode["id"] != "plan" or app.config.get("general.plan.enabled", True)]
+def modes(config: Config) -> list[dict[str, str]]:
+    return [mode for mode in _MODES if mode["id"] != "plan" or config.settings.offers_plan_mode]
 
 
-def choices(app: App) -> JsonObject:
+def choices(session: Session) -> JsonObject:
     available = [{"modelId": name, "name": "Auto" if name == "auto" else name} for name in _MODELS]
     return {
-        "modes": {"availableModes": modes(app), "currentModeId": app.policy.mode},
-        "models": {"availableModels": available, "currentModelId": app.requested_model},
+        "modes": {"availableModes": modes(session.config), "currentModeId": session.project.permissions.mode},
+        "models": {"availableModels": available, "currentModelId": session.client.requested},
     }

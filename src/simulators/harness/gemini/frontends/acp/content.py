@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from simulators.clients.gemini import ATTACHMENTS, EMBEDDED
 from simulators.conversation import Block, Image, JsonObject, Text
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.frontends.acp import approvals, items
 from simulators.harness.gemini.frontends.acp.reporter import Reporter
-from simulators.harness.gemini.tools.edit import read_for_model, read_image
 from simulators.harness.gemini.tools.ignores import Ignores
+from simulators.harness.gemini.tools.read import read_for_model, read_image
 from simulators.harness.system import files
 
 _FILE = "file://"
 
 
-def blocks(app: App, reporter: Reporter, prompt: Sequence[JsonObject]) -> list[Block]:
+def blocks(project: Project, reporter: Reporter, prompt: Sequence[JsonObject]) -> list[Block]:
     links = [link for link in map(_linked_file, prompt) if link]
     embedded = [part["resource"] for part in prompt if part["type"] == "resource"]
     if not links and not embedded:
         return [Image(part["mimeType"], part["data"]) if _is_media(part) else Text(_words(part)) for part in prompt]
-    attached = [block for link in links for block in _attachment(app, reporter, link)]
+    attached = [block for link in links for block in _attachment(project, reporter, link)]
     return [
         Text(_as_one_text(prompt)),
         *([Text(ATTACHMENTS), *attached] if attached else []),
@@ -67,15 +67,19 @@ def _embedded(resource: JsonObject) -> Iterator[Block]:
         yield Image(lenient.text(resource, "mimeType") or "application/octet-stream", lenient.text(resource, "blob"))
 
 
-def _attachment(app: App, reporter: Reporter, name: str) -> list[Block]:
-    path = os.path.normpath(os.path.join(app.config.cwd, name))
-    if app.runtime.home.is_off_limits(path) or not os.path.isfile(path) or Ignores(app.config, {}).hide(path):
+def _attachment(project: Project, reporter: Reporter, name: str) -> list[Block]:
+    path = os.path.normpath(os.path.join(project.config.cwd, name))
+    if (
+        project.config.runtime.home.is_off_limits(path)
+        or not os.path.isfile(path)
+        or Ignores(project.config, {}).hide(path)
+    ):
         return []
-    if problem := app.why_out_of_reach(path):
-        if files.is_inside(path, app.config.cwd):
+    if problem := project.workspace.why_out_of_reach(path):
+        if files.is_inside(path, project.config.cwd):
             reporter.remark(f"Warning: skipping access to `{name}`. Reason: {problem}")
             return []
-        if not _may_read(app, reporter, name):
+        if not _may_read(project, reporter, name):
             return [_heading(name), Text(f"[Warning: Access to absolute path `{name}` denied by user.]")]
     try:
         content = read_image(path) or read_for_model(path)
@@ -83,13 +87,13 @@ def _attachment(app: App, reporter: Reporter, name: str) -> list[Block]:
         reporter.remark(f"Warning: file read failed for `{name}`. Reason: {error}")
         return []
     if content is None:
-        content = f"Cannot display content of binary file: {os.path.relpath(path, app.config.cwd)}"
+        content = f"Cannot display content of binary file: {os.path.relpath(path, project.config.cwd)}"
     return [_heading(name), *([Text(content) if isinstance(content, str) else content] if content else [])]
 
 
-def _may_read(app: App, reporter: Reporter, name: str) -> bool:
+def _may_read(project: Project, reporter: Reporter, name: str) -> bool:
     call = {
-        "toolCallId": f"resolve-prompt-{name}-{app.runtime.ids.uuid()}",
+        "toolCallId": f"resolve-prompt-{name}-{project.config.runtime.ids.uuid()}",
         "status": "pending",
         "title": f"Allow access to absolute path: {name}",
         "content": items.content(f"The Agent needs access to read an attached file outside your workspace: {name}"),

@@ -2,9 +2,10 @@
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
+from simulators.harness.gemini.policy.rules import EDITS, SHELL
+from simulators.harness.gemini.store.transcript import shown_id
 from simulators.harness.gemini.tools import titles
-from simulators.harness.gemini.tools.calls import Use
-from simulators.harness.gemini.tools.declarations import EDITS, SHELL, shown_id
+from simulators.harness.gemini.tools.events import ShownCall
 
 _COLUMNS = 80
 _KINDS = {
@@ -40,21 +41,21 @@ def content(display: Json) -> list[JsonObject]:
     ]
 
 
-def announced(use: Use, status: str, details: Json = None) -> JsonObject:
+def announced(use: ShownCall, status: str, details: Json = None) -> JsonObject:
     return _call(use, status, [*content(details), *content(titles.explanation(use.tool, use.args))])
 
 
-def completed(use: Use) -> JsonObject:
+def completed(use: ShownCall) -> JsonObject:
     has_screen = use.tool.name == SHELL and (use.exit is not None or use.output)
     return _call(use, "completed", content(_on_a_screen(use.output) if has_screen else use.outcome.display))
 
 
-def failed(use: Use, message: str) -> JsonObject:
+def failed(use: ShownCall, message: str) -> JsonObject:
     fields = {"status": "failed", "content": content(message), "kind": kind(use.tool.name)}
     return {"toolCallId": shown_id(use.call), **fields}
 
 
-def _call(use: Use, status: str, shown: list[JsonObject]) -> JsonObject:
+def _call(use: ShownCall, status: str, shown: list[JsonObject]) -> JsonObject:
     fields = {"toolCallId": shown_id(use.call), "status": status, "title": use.description, "content": shown}
     return {**fields, "locations": _locations(use), "kind": kind(use.tool.name)}
 
@@ -66,7 +67,7 @@ def _on_a_screen(output: str) -> str:
     return "\n".join(row.ljust(_COLUMNS) for row in rows).strip()
 
 
-def _locations(use: Use) -> list[JsonObject]:
+def _locations(use: ShownCall) -> list[JsonObject]:
     if use.tool.name not in ("read_file", *EDITS):
         return []
     line = {"line": use.args["start_line"]} if "start_line" in use.args and use.tool.name == "read_file" else {}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
-from simulators.harness.gemini.frontends.acp import catalogue, commands, login
+from simulators.harness.gemini.frontends.acp import catalogue, login, slash_commands
 from simulators.harness.gemini.frontends.acp.connection import Request
 from simulators.harness.gemini.frontends.acp.opening import Opener
 from simulators.harness.gemini.frontends.acp.session import LiveSession
@@ -59,7 +59,7 @@ class Methods:
         request.reply({})
 
     def _set_model(self, request: Request) -> None:
-        self._turns(request.params).session.app.requested_model = request.params["modelId"]
+        self._turns(request.params).session.client.requested = request.params["modelId"]
         request.reply({})
 
     def _new(self, request: Request) -> None:
@@ -77,8 +77,7 @@ class Methods:
         def replace() -> None:
             with turns.taking(number) as replaced:
                 session = self._opener.load(request.params)
-                for server in replaced.app.servers.values():
-                    server.client.close()
+                replaced.toolbox.close_servers()
                 self._add(request, session)
 
         self._start(request, replace)
@@ -86,8 +85,8 @@ class Methods:
     def _add(self, request: Request, session: LiveSession, **fields: str) -> None:
         with self._announcing:
             self._sessions[session.transcript.session_id] = Turns(session)
-            request.reply(fields | catalogue.choices(session.app))
-            session.reporter.send("available_commands_update", availableCommands=commands.AVAILABLE)
+            request.reply(fields | catalogue.choices(session))
+            session.reporter.send("available_commands_update", availableCommands=slash_commands.AVAILABLE)
 
     def _prompt(self, request: Request) -> None:
         turns = self._turns(request.params)

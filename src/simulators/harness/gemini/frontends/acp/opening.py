@@ -7,19 +7,21 @@ import threading
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
-from simulators.harness.gemini.conversation.project import App, connect
+from simulators.harness.gemini.conversation.client import ModelClient, connect
+from simulators.harness.gemini.conversation.events import Listener
+from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.conversation.session import Session
 from simulators.harness.gemini.frontends.acp import params, replay
-from simulators.harness.gemini.frontends.acp.buffers import Buffers
 from simulators.harness.gemini.frontends.acp.connection import AUTH_REQUIRED, Connection, internal_error
+from simulators.harness.gemini.frontends.acp.editor_files import EditorFiles
 from simulators.harness.gemini.frontends.acp.reporter import Reporter
 from simulators.harness.gemini.frontends.acp.session import LiveSession
-from simulators.harness.gemini.frontends.output import Listener
 from simulators.harness.gemini.settings import auth
 from simulators.harness.gemini.settings.config import Config
-from simulators.harness.gemini.store import sessions as saved
+from simulators.harness.gemini.store import saved_sessions
 from simulators.harness.gemini.store.stats import Stats
 from simulators.harness.gemini.store.transcript import Transcript, project_folder
+from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.model.source import Model
 
 
@@ -34,26 +36,34 @@ class Opener:
 
     def unseen(self) -> Session:
         """The process has a session that no client sees. It is the only one for which SessionEnd is fired."""
-        config, project = self._config, project_folder(self._config)
-        transcript = Transcript.new(config, project, config.runtime.ids.uuid())
-        return Session(App(config, project, transcript, Stats(), self._model(config)), Listener(), [])
+        config, folder = self._config, project_folder(self._config)
+        transcript = Transcript.new(config, folder, config.runtime.ids.uuid())
+        client = ModelClient(config, self._model(config), Stats())
+        project = Project(config, folder)
+        session = Session(project, Toolbox(config, project.extensions), client, transcript, Listener())
+        session.open()
+        return session
 
     def new(self, request: JsonObject, session_id: str) -> LiveSession:
         config = self._configure(request)
-        project = project_folder(config)
-        return self._open(config, project, Transcript.new(config, project, session_id), None)
+        folder = project_folder(config)
+        return self._open(config, folder, Transcript.new(config, folder, session_id), None)
 
     def load(self, request: JsonObject) -> LiveSession:
         reference = request["sessionId"]
         if not re.fullmatch(r"[\w-]+", reference, re.ASCII):
             raise RequestFailed("Invalid session identifier format.", INVALID_PARAMS)
         config = self._configure(request)
-        project = project_folder(config)
-        sessions = saved.all_in(project, even_empty=reference != "latest" and not reference.isdecimal())
-        found = saved.latest(sessions) if reference == "latest" and sessions else saved.find(sessions, reference)
+        folder = project_folder(config)
+        sessions = saved_sessions.all_in(folder, even_empty=reference != "latest" and not reference.isdecimal())
+        found = (
+            saved_sessions.latest(sessions)
+            if reference == "latest" and sessions
+            else saved_sessions.find(sessions, reference)
+        )
         if found is None:
-            raise internal_error(saved.not_found(project, reference) if sessions else saved.NONE_FOUND)
-        session = self._open(config, project, Transcript(config, reference, found.path), found)
+            raise internal_error(saved_sessions.not_found(folder, reference) if sessions else saved_sessions.NONE_FOUND)
+        session = self._open(config, folder, Transcript(config, reference, found.path), found)
         replay.tell(session.reporter, found)
         return session
 
@@ -73,15 +83,20 @@ class Opener:
         if auth.lacks_key(config):
             raise RequestFailed("Gemini API key is missing or not configured.", AUTH_REQUIRED)
         given = {server["name"]: _as_setting(server) for server in request["mcpServers"]}
-        config.settings["mcpServers"] = lenient.mapping(config.settings, "mcpServers") | given
+        config.settings.servers |= given
         return config
 
-    def _open(self, config: Config, project: str, transcript: Transcript, earlier: saved.Saved | None) -> LiveSession:
-        reporter = Reporter(self._connection, transcript.session_id)
-        app = App(config, project, transcript, Stats(), self._model(config))
-        app.disk = Buffers(config, reporter, self.file_system)
-        app.start_servers()
-        return LiveSession(app, reporter, earlier.history() if earlier else [])
+    def _open(
+        self, config: Config, folder: str, transcript: Transcript, earlier: saved_sessions.SavedSession | None
+    ) -> LiveSession:
+        reporter = Reporter(config, self._connection, transcript.session_id)
+        client = ModelClient(config, self._model(config), Stats())
+        project = Project(config, folder, EditorFiles(config, reporter, self.file_system))
+        toolbox = Toolbox(config, project.extensions)
+        session = LiveSession(project, toolbox, client, transcript, reporter)
+        toolbox.start_servers()
+        session.open(earlier.history() if earlier else [])
+        return session
 
 
 def _as_setting(server: JsonObject) -> JsonObject:

@@ -4,11 +4,11 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.frontends.acp import items
 from simulators.harness.gemini.frontends.acp.reporter import Reporter
-from simulators.harness.gemini.store.sessions import Saved
+from simulators.harness.gemini.store.saved_sessions import SavedSession
 
 
-def tell(reporter: Reporter, saved: Saved) -> None:
-    for record in saved.records():
+def tell(reporter: Reporter, session: SavedSession) -> None:
+    for record in session.records():
         for thought in lenient.objects(record, "thoughts"):
             reporter.send("agent_thought_chunk", content=items.thought(thought))
         words = lenient.text(record, "content") or "".join(map(_words, lenient.objects(record, "content")))

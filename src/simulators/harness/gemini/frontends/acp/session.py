@@ -3,22 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import cast
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Text, text_of
-from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.gemini.conversation import failures
+from simulators.harness.gemini.conversation.client import ModelClient
 from simulators.harness.gemini.conversation.dialogue import NO_REPLY
-from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.conversation.endings import EndedBy
+from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.conversation.session import Session
-from simulators.harness.gemini.frontends.acp import catalogue, commands, content
+from simulators.harness.gemini.frontends.acp import catalogue, content, slash_commands
 from simulators.harness.gemini.frontends.acp.connection import internal_error
 from simulators.harness.gemini.frontends.acp.reporter import Reporter
-from simulators.harness.gemini.hooks.runner import Answer
-from simulators.harness.gemini.tools.calls import Refusal, Use
-from simulators.harness.gemini.tools.declarations import SHELL, Outcome
+from simulators.harness.gemini.hooks.answers import Answer, HookEvent
+from simulators.harness.gemini.policy.rules import SHELL, Mode
+from simulators.harness.gemini.store.transcript import Transcript
+from simulators.harness.gemini.tools.calls import ToolCall
+from simulators.harness.gemini.tools.outcomes import Outcome, Refusal
+from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.system.cancel import Interrupted
@@ -34,20 +40,22 @@ _STATUSES_PUT_IN_WORDS = (404, 429, 499, 503)
 
 
 class LiveSession(Session):
-    def __init__(self, app: App, reporter: Reporter, earlier: Sequence[Message]) -> None:
-        super().__init__(app, reporter, earlier)
+    def __init__(
+        self, project: Project, toolbox: Toolbox, client: ModelClient, transcript: Transcript, reporter: Reporter
+    ) -> None:
+        super().__init__(project, toolbox, client, transcript, reporter)
         self.reporter = reporter
         self._spent: dict[str, Counter[str]] = {}
         """This turn's tokens, by model."""
-        self._chosen_for = app.requested_model
+        self._chosen_for = client.requested
         self._just_chosen = ""
 
     def set_mode(self, mode: str) -> None:
-        if all(mode != offered["id"] for offered in catalogue.modes(self.app)):
+        if all(mode != offered["id"] for offered in catalogue.modes(self.config)):
             raise internal_error(f"Invalid or unavailable mode: {mode}")
-        if mode in ("autoEdit", "yolo") and not self.app.config.trusted:
+        if mode in ("autoEdit", "yolo") and not self.config.trusted:
             raise internal_error("Cannot enable privileged approval modes in an untrusted folder.")
-        self.switch_mode(mode)
+        self.tool_context.switch_mode(cast(Mode, mode))
 
     def take_turn(self, prompt: Sequence[JsonObject]) -> JsonObject:
         """The answer to `session/prompt`. Raises `RequestFailed` or `HostGone`."""
@@ -56,19 +64,19 @@ class LiveSession(Session):
         try:
             ending = self._run(prompt)
         except Interrupted:
-            ending = Ending("interrupted")
-        if ending.reason == "interrupted":
+            ending = Ending(Ended.INTERRUPTED)
+        if ending.reason == Ended.INTERRUPTED:
             return {"stopReason": "cancelled"}
-        if ending.reason == "step_limit":
+        if ending.reason == Ended.STEP_LIMIT:
             self.runtime.console.err(f"{ending.message}\n")
         elif ending.error:
             raise _api_error(ending.error, ending.message)
         self._count_round()
-        is_cut_short = self.met_a_limit or ending.reason in ("turn_limit", "step_limit")
+        is_cut_short = self.met_a_limit or ending.reason in (EndedBy.TURN_LIMIT, Ended.STEP_LIMIT)
         return {"stopReason": "max_turn_requests" if is_cut_short else "end_turn", **self._usage()}
 
     def prepare_step(self) -> Reply | None:
-        if self._chosen_for != (requested := self.app.requested_model):
+        if self._chosen_for != (requested := self.client.requested):
             self._chosen_for, self.model_name = requested, ""
         had_model = bool(self.model_name)
         instead = super().prepare_step()
@@ -84,7 +92,7 @@ class LiveSession(Session):
         try:
             return super().on_failure(error, exchange, attempt)
         except TurnOver as over:
-            if over.ending.reason != "invalid_reply":
+            if over.ending.reason != EndedBy.INVALID_REPLY:
                 raise
             return NO_REPLY
 
@@ -93,31 +101,25 @@ class LiveSession(Session):
         if reply.calls:
             self._count_round()
 
-    def in_running_order(self, uses: Sequence[Use]) -> Sequence[Use]:
+    def in_running_order(self, uses: Sequence[ToolCall]) -> Sequence[ToolCall]:
         return uses
 
-    def batches(self, uses: Sequence[Use]) -> Sequence[Sequence[Use]]:
+    def batches(self, uses: Sequence[ToolCall]) -> Sequence[Sequence[ToolCall]]:
         return [[use] for use in uses]
 
-    def fire_for_tool(self, event: str, fields: JsonObject) -> Answer:
+    def fire_for_tool(self, event: HookEvent, fields: JsonObject) -> Answer:
         return Answer()
 
-    def wording(self, use: Use, refusal: Refusal) -> str:
-        return {
-            "tool_not_registered": f'Tool "{use.call.name}" not found in registry.',
-            "policy_violation": f'Tool execution for "{use.tool.title}" denied by policy.',
-        }.get(refusal.kind, str(refusal))
-
-    def on_results(self, uses: Sequence[Use]) -> None:
+    def on_results(self, uses: Sequence[ToolCall]) -> None:
         for use in uses:
             use.outcome.display = _saved_display(use)
         super().on_results(uses)
 
-    def stop_if_told(self, uses: Sequence[Use]) -> None:
+    def stop_if_told(self, uses: Sequence[ToolCall]) -> None:
         if self.runtime.cancel.is_set:
-            raise TurnOver("interrupted")
+            raise TurnOver(Ended.INTERRUPTED)
 
-    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[Use], unreported: Sequence[Use]) -> None:
+    def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
         """Every call still gets its update. Those that had not begun count as denied."""
         super().on_interrupt(exchange, uses, unreported)
         for use in unreported:
@@ -130,17 +132,17 @@ class LiveSession(Session):
             self.reporter.result(use)
 
     def _run(self, prompt: Sequence[JsonObject]) -> Ending:
-        blocks = content.blocks(self.app, self.reporter, prompt)
+        blocks = content.blocks(self.project, self.reporter, prompt)
         words = text_of(list(takewhile(lambda block: isinstance(block, Text), blocks))).strip()
-        if said := commands.answer(self.app, words):
+        if said := slash_commands.answer(self.project, self.client.requested, words):
             self.reporter.say(said)
-            return Ending("completed")
+            return Ending(Ended.COMPLETED)
         return Agent(self).run_turn(Message("user", blocks))
 
     def _count_round(self) -> None:
         """The real CLI counts only the last reply before the tools or the end, and after the first round names the
         model as it was asked for: `auto`, say."""
-        counts, model = self.reporter.counts, self._just_chosen or self.app.requested_model
+        counts, model = self.reporter.counts, self._just_chosen or self.client.requested
         self.reporter.counts, self._just_chosen = {}, ""
         if tokens := +Counter({name: lenient.typed(counts, key, default=0) for name, key in _COUNTS.items()}):
             self._spent.setdefault(model, Counter()).update(tokens)
@@ -157,7 +159,7 @@ def _quota(tokens: Counter[str]) -> JsonObject:
     return {"input_tokens": tokens["inputTokens"], "output_tokens": tokens["outputTokens"]}
 
 
-def _saved_display(use: Use) -> Json:
+def _saved_display(use: ToolCall) -> Json:
     """What `session/load` can show later. Of a command the real CLI saves a screen, which it does not replay."""
     if use.outcome.error:
         return None if use.outcome.error in ("cancelled", "tool_not_registered") else use.outcome.message

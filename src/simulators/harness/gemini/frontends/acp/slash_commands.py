@@ -2,8 +2,8 @@
 
 import sys
 
-from simulators.harness.gemini.conversation import prompts
-from simulators.harness.gemini.conversation.project import App
+from simulators.harness.gemini.conversation.project import Project
+from simulators.harness.gemini.settings import memory
 
 _COMMANDS = {
     "memory": "Show or list the GEMINI.md files in use",
@@ -16,28 +16,27 @@ _COMMANDS = {
 AVAILABLE = [{"name": name, "description": description} for name, description in _COMMANDS.items()]
 
 
-def answer(app: App, prompt: str) -> str:
+def answer(project: Project, model: str, prompt: str) -> str:
     """Empty when the prompt is no command."""
     words = prompt[1:].split() if prompt.startswith(("/", "$")) else []
     match words:
         case ["memory"] | ["memory", "show", *_]:
-            paths = prompts.memory_files(app.config, app.extensions)
-            shown = (
-                f"Current memory content from {len(paths)} file(s):\n\n---\n{prompts.remembered(app.config, paths)}---"
-            )
+            paths = memory.starting_files(project.config, project.extensions)
+            contents = memory.contents(project.config, paths)
+            shown = f"Current memory content from {len(paths)} file(s):\n\n---\n{contents}---"
             return shown if paths else "Memory is currently empty."
         case ["memory", "list", *_]:
-            paths = prompts.memory_files(app.config, app.extensions)
+            paths = memory.starting_files(project.config, project.extensions)
             listed = "\n".join([f"There are {len(paths)} GEMINI.md file(s) in use:\n", *paths])
             return listed if paths else "No GEMINI.md files in use."
         case ["extensions"] | ["extensions", "list", *_]:
-            return "\n".join(extension.name for extension in app.extensions) or "No extensions installed."
+            return "\n".join(extension.name for extension in project.extensions) or "No extensions installed."
         case ["about", *_]:
-            facts = {"Version": app.runtime.version, "OS": sys.platform, "Model": app.requested_model}
+            facts = {"Version": project.config.runtime.version, "OS": sys.platform, "Model": model}
             return "\n".join(["Gemini CLI Info:", *(f"- {name}: {fact}" for name, fact in facts.items())])
         case ["help", *_]:
             return "\n".join(["Gemini CLI Help:\n", *(f"- **/{name}** - {text}" for name, text in _COMMANDS.items())])
         case [name, *_] if name in _COMMANDS:
-            app.runtime.not_modelled(what := f"the command /{' '.join(words[:2])}")
+            project.config.runtime.not_modelled(what := f"the command /{' '.join(words[:2])}")
             return f"sim: {what} is not modelled."
     return ""

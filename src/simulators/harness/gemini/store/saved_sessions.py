@@ -16,7 +16,7 @@ from simulators.wires.google.request import ProtoFields, read_parts
 NONE_FOUND = "No previous sessions found for this project."
 
 
-class Saved:
+class SavedSession:
     def __init__(self, path: str) -> None:
         self.path = path
         self.header: JsonObject = {}
@@ -76,33 +76,33 @@ class Saved:
             self._messages = {key: self._messages[key] for key in order if key in self._messages}
 
 
-def all_in(project: str, even_empty: bool = False) -> list[Saved]:
+def all_in(project: str, even_empty: bool = False) -> list[SavedSession]:
     """Oldest first. An empty session is one in which nothing was said."""
     chats = os.path.join(project, "chats")
     names = sorted(os.listdir(chats)) if os.path.isdir(chats) else []
-    found = [Saved(os.path.join(chats, name)) for name in names if name.startswith("session-")]
-    sessions = [saved for saved in found if saved.id and (even_empty or saved.history())]
-    return sorted(sessions, key=lambda saved: lenient.text(saved.header, "startTime"))
+    found = [SavedSession(os.path.join(chats, name)) for name in names if name.startswith("session-")]
+    sessions = [session for session in found if session.id and (even_empty or session.history())]
+    return sorted(sessions, key=lambda session: lenient.text(session.header, "startTime"))
 
 
-def latest(sessions: list[Saved]) -> Saved:
+def latest(sessions: list[SavedSession]) -> SavedSession:
     """The one last used. On the scripted clock, too, a later run in the same home has later times."""
-    return max(reversed(sessions), key=lambda saved: saved.last_updated)
+    return max(reversed(sessions), key=lambda session: session.last_updated)
 
 
-def find(sessions: list[Saved], reference: str) -> Saved | None:
+def find(sessions: list[SavedSession], reference: str) -> SavedSession | None:
     """By its id, or its number in the list."""
-    return next((saved for number, saved in enumerate(sessions, 1) if reference in (saved.id, str(number))), None)
+    return next((session for number, session in enumerate(sessions, 1) if reference in (session.id, str(number))), None)
 
 
-def to_resume(config: Config, project: str) -> Saved | None:
+def to_resume(config: Config, project: str) -> SavedSession | None:
     reference = config.arguments.last("--resume").strip() or "latest"
     sessions = all_in(project)
     if reference == "latest":
         config.runtime.console.err("" if sessions else f"[WARNING] {NONE_FOUND}\n")
         return latest(sessions) if sessions else None
-    if saved := find(sessions, reference):
-        return saved
+    if session := find(sessions, reference):
+        return session
     raise Exit(BAD_INPUT, f"Error resuming session: {not_found(project, reference) if sessions else NONE_FOUND}")
 
 
@@ -115,14 +115,14 @@ def not_found(project: str, reference: str) -> str:
     )
 
 
-def to_import(config: Config, path: str) -> Saved:
-    if config.runtime.home.is_off_limits(path) or not (saved := Saved(path)).id:
+def to_import(config: Config, path: str) -> SavedSession:
+    if config.runtime.home.is_off_limits(path) or not (session := SavedSession(path)).id:
         raise Exit(BAD_INPUT, f"Error importing session from file: File not found or invalid format: {path}")
-    return saved
+    return session
 
 
 def check_unused(project: str, session_id: str) -> None:
-    if any(saved.id == session_id for saved in all_in(project)):
+    if any(session.id == session_id for session in all_in(project)):
         advice = "Use --resume to resume it, or provide a different ID."
         raise Exit(BAD_INPUT, f'Error starting session: Session ID "{session_id}" already exists. {advice}')
 

@@ -6,11 +6,11 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.frontends.acp.reporter import Reporter
 from simulators.harness.gemini.settings.config import Config
-from simulators.harness.gemini.tools.workspace import Disk
+from simulators.harness.gemini.tools.workspace import LocalFiles
 from simulators.harness.system import files
 
 
-class Buffers(Disk):
+class EditorFiles(LocalFiles):
     """It serves the session's folder. An error is never taken for a missing file: the real CLI fails to, too."""
 
     def __init__(self, config: Config, reporter: Reporter, capabilities: JsonObject) -> None:

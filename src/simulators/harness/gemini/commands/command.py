@@ -1,0 +1,18 @@
+"""A row in a group's table of subcommands."""
+
+from collections.abc import Callable
+
+from simulators.harness.formats.argv import Arguments, Flag
+from simulators.harness.gemini.settings import flags
+from simulators.harness.gemini.settings.config import Config
+
+
+class Command:
+    def __init__(
+        self, operands: str, summary: str, action: Callable[[Config, Arguments], None] | None, *options: Flag
+    ) -> None:
+        """`operands` are spelt `<required>`, `[optional]` or `[many..]`. Without an `action` it is not modelled."""
+        self.operands = operands
+        self.summary = summary
+        self.action = action
+        self.flags = (*options, *flags.COMMON)
