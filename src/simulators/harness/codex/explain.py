@@ -9,6 +9,7 @@ from simulators.harness.codex.hooks.answers import Answer
 from simulators.harness.codex.settings import flags
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.store.transcript import Thread
+from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.explanation import Explanation
 from simulators.harness.runtime import Runtime
 
@@ -25,7 +26,8 @@ _REFUSAL = "it has a key or a value that codex does not take for this event, or 
 def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Explanation:
     runtime.env["CODEX_HOME"] = os.path.join(home, ".codex")
     config = Config(runtime, flags.parse(["exec"], strict=True))
-    session = Session(runtime, config, Thread(runtime, payload["session_id"], None, "startup"), Listener())
+    thread = Thread(runtime, payload["session_id"], None, "startup")
+    session = Session(runtime, config, thread, Toolbox(), Listener())
     config.cwd = cwd
     event = payload["hook_event_name"]
     [answer] = session.hooks.fire(event, payload)

@@ -1,19 +1,9 @@
-"""Where the fake `codex` starts: dispatch, and `exec`."""
+"""Where the fake `codex` starts: it picks a front end or a subcommand, and imports only that."""
 
 import os
 
-from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
-from simulators.harness.codex.conversation import prompts, warnings
-from simulators.harness.codex.conversation.session import Session
-from simulators.harness.codex.frontends.printers import JsonPrinter, Printer, TextPrinter
 from simulators.harness.codex.settings import flags
-from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Config
-from simulators.harness.codex.settings.flags import Invocation
-from simulators.harness.codex.store import transcript
-from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.runtime import Runtime
-from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
 VERSION = "0.177.3"
@@ -32,11 +22,13 @@ def main(runtime: Runtime) -> int:
     for name in invocation.unsupported():
         runtime.not_modelled(name)
     if invocation.name in ("exec", "exec resume", "exec fork"):
-        return _exec(runtime, invocation)
-    if invocation.name == "app-server":
-        from simulators.harness.codex.frontends.app_server import main as server
+        from simulators.harness.codex.frontends import one_shot
 
-        return server.run(runtime, invocation)
+        return one_shot.run(runtime, invocation)
+    if invocation.name == "app-server":
+        from simulators.harness.codex.frontends.app_server import main as app_server
+
+        return app_server.run(runtime, invocation)
     if not invocation.path:
         from simulators.harness.codex.frontends import terminal
 
@@ -44,124 +36,3 @@ def main(runtime: Runtime) -> int:
     from simulators.harness.codex.commands import dispatch
 
     return dispatch.run(runtime, invocation)
-
-
-def _exec(runtime: Runtime, invocation: Invocation) -> int:
-    config = Config(runtime, invocation)
-    prompt = _prompt(runtime, invocation.name, _operands(invocation)[1])
-    schema = _read_schema(invocation.last("--output-schema"))
-    _check_surroundings(runtime, config, invocation)
-    _write_last_message(invocation, "")
-    runtime.begin_run(config.home)
-    thread = _open_thread(runtime, config, invocation, prompt or "")
-    if earlier := thread.settings:
-        if thread.origin == "resume" and os.path.isdir(earlier["cwd"]):
-            config = Config(runtime, invocation, earlier["cwd"])
-        config.carry_over(earlier, resumed=thread.origin == "resume")
-    printer = JsonPrinter(runtime) if "--json" in invocation else TextPrinter(runtime)
-    session = Session(runtime, config, thread, printer)
-    session.output_schema = schema
-    printer.thread_started(session, prompt)
-    status = 0 if prompt is None else _run_turn(session, printer, invocation, prompt)
-    session.close()
-    return status
-
-
-def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation) -> None:
-    is_excused = "--skip-git-repo-check" in invocation or flags.BYPASS in invocation
-    if not config.git_root and not is_excused and runtime.needs_trust(config.base_url):
-        raise Exit(1, "Not inside a trusted directory and --skip-git-repo-check was not specified.")
-    if config.skips_project:
-        runtime.console.err("warning: Untrusted project-local configuration is disabled. Run `codex exec --trust`.\n")
-    needs_login = config.provider_name == BUILT_IN_PROVIDER and not config.get("openai_base_url")
-    if needs_login and runtime.needs_credentials(config.base_url) and not config.built_in_key():
-        raise Exit(1, "Error: Not logged in. Run `codex login` or set CODEX_API_KEY.")
-
-
-def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
-    # What is amiss with the settings is said once as the CLI starts, and once for the thread.
-    found = warnings.about_settings(session.config) + warnings.about_thread(session)
-    for warning in found + warnings.about_resuming(session) + warnings.about_turn(session.config):
-        printer.warning(warning)
-    ending = session.take_turn(prompts.user_message(prompt, invocation.images))
-    if ending.reason == "completed":
-        _write_last_message(invocation, session.last_message or "")
-        printer.turn_completed(session)
-        return 0
-    if ending.reason == "interrupted":
-        printer.turn_interrupted(session)
-    else:
-        printer.turn_failed(session, ending.message)
-    return 1
-
-
-def _operands(invocation: Invocation) -> tuple[str | None, str | None]:
-    """The thread that is named, and the prompt."""
-    first, second, *_ = [*invocation.positionals, None, None]
-    if invocation.name == "exec" or ("--last" in invocation and second is None):
-        return None, first
-    return first, second
-
-
-def _prompt(runtime: Runtime, command: str, given: str | None) -> str | None:
-    """None: a fork that is to take no turn."""
-    if given is None and command == "exec fork":
-        return None
-    if given is None or given == "-":
-        if given is None and os.isatty(0):
-            raise Exit(1, "No prompt provided. Either specify one as an argument or pipe the prompt into stdin.")
-        if not (text := _stdin(runtime, "" if given else "Reading prompt from stdin...\n")):
-            raise Exit(1, "No prompt provided via stdin.")
-        return text
-    if command == "exec" and not os.isatty(0) and (text := _stdin(runtime, "Reading additional input from stdin...\n")):
-        return f"{given}\n\n<stdin>\n" + text.removesuffix("\n") + "\n</stdin>"
-    return given
-
-
-def _stdin(runtime: Runtime, notice: str) -> str:
-    """Empty when it is blank."""
-    runtime.console.err(notice)
-    text = (runtime.read_stdin() or "").encode().decode("utf-8-sig")
-    return text if text.strip() else ""
-
-
-def _read_schema(path: str) -> JsonObject | None:
-    if not path:
-        return None
-    try:
-        schema: JsonObject = validation.parse(files.read_text(path))
-    except OSError as error:
-        raise Exit(1, f"Failed to read output schema file {path}: {validation.os_error(error)}") from None
-    except validation.Invalid as error:
-        raise Exit(1, f"Output schema file {path} is not valid JSON: {error}") from None
-    return schema
-
-
-def _write_last_message(invocation: Invocation, text: str) -> None:
-    if path := invocation.last("--output-last-message"):
-        try:
-            with open(path, "w", encoding="utf-8", errors="replace", newline="") as file:
-                file.write(text)
-        except OSError as error:
-            raise Exit(1, f'Error: Failed to open last message file "{path}": {validation.os_error(error)}') from None
-
-
-def _open_thread(runtime: Runtime, config: Config, invocation: Invocation, prompt: str) -> Thread:
-    reference, _ = _operands(invocation)
-    keep, forking = "--ephemeral" not in invocation, invocation.name == "exec fork"
-    saved = None
-    if "--last" in invocation:
-        saved = transcript.newest(config.home, None if "--all" in invocation else config.cwd)
-    elif reference and transcript.is_id(reference):
-        if not (saved := transcript.find(config.home, reference)):
-            method = f"thread/{invocation.path[-1]}"
-            raise Exit(1, f"Error: {method}: {method} failed: no rollout found for thread id {reference} (code -32600)")
-    elif forking:
-        raise Exit(1, f"Error: Session not found: {reference}")
-    if saved and not forking:
-        return Thread.resume(runtime, saved, keep)
-    thread = Thread.start(runtime, config, keep, invocation.last("--thread-source", "user"), prompt)
-    if saved:
-        source = Thread.resume(runtime, saved, keep=False)
-        thread.inherit(source.id, source.entries)
-    return thread

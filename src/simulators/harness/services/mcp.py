@@ -42,6 +42,10 @@ class McpError(Exception):
         self.code = code
 
 
+class McpClosed(McpError):
+    """The server's output ended before its answer."""
+
+
 class McpClient:
     def __init__(self) -> None:
         self.tools: list[JsonObject] = []
@@ -126,7 +130,7 @@ class McpClient:
                 if isinstance(error := message.get("error"), dict):
                     raise McpError(str(error.get("message")), error.get("code"))
                 return {key: value for key, value in dict(message.get("result") or {}).items() if key != "resultType"}
-        raise McpError("Connection closed")
+        raise McpClosed("Connection closed")
 
 
 class StdioClient(McpClient):

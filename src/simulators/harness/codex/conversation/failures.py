@@ -1,10 +1,24 @@
 """What a failed request is called, and whether it is tried again."""
 
-from simulators.conversation import Json, JsonObject
-from simulators.harness.model.errors import ModelError
-from simulators.harness.runtime import Runtime
+import json
+from typing import Literal
 
-CONTEXT_FULL = (
+from simulators.conversation import Json
+from simulators.harness.codex.conversation.endings import Incomplete
+from simulators.harness.model.errors import ModelError
+
+ProblemKind = Literal[
+    "contextWindowExceeded",
+    "usageLimitExceeded",
+    "serverOverloaded",
+    "rateLimitExceeded",
+    "responseTooManyFailedAttempts",
+    "internalServerError",
+    "httpConnectionFailed",
+    "other",
+]
+
+_CONTEXT_FULL = (
     "Codex ran out of room in the model's context window. Start a new thread or clear earlier history before retrying."
 )
 _NO_QUOTA = "Quota exceeded. Check your plan and billing details."
@@ -14,19 +28,16 @@ _RATE_LIMITED = "rate limit exceeded: "
 _AT_CAPACITY = "Selected model is at capacity. Please try a different model."
 _HIGH_DEMAND = "We\u2019re currently experiencing high demand, which may cause temporary errors."
 _DISCONNECTED = "stream disconnected before completion: "
-_OVER_LIMIT = "usageLimitExceeded"
+_OVER_LIMIT: ProblemKind = "usageLimitExceeded"
 # By an error's code or type: the status that it must come with, unless it is in a stream, its message, and its kind.
 # None of these is retried.
-_FINAL = {
-    "context_length_exceeded": (400, CONTEXT_FULL, "contextWindowExceeded"),
+_FINAL: dict[str, tuple[int, str, ProblemKind]] = {
+    "context_length_exceeded": (400, _CONTEXT_FULL, "contextWindowExceeded"),
     "insufficient_quota": (429, _NO_QUOTA, _OVER_LIMIT),
     "usage_not_included": (429, _NOT_IN_PLAN, _OVER_LIMIT),
     "server_is_overloaded": (503, _AT_CAPACITY, "serverOverloaded"),
 }
 _REFUSED_PROMPT = ("invalid_prompt", "cyber_policy")
-_FIRST_WAIT = 0.2
-_FIRST_NETWORK_WAIT = 5
-_LONGEST_WAIT = 60
 
 
 class Problem:
@@ -35,13 +46,14 @@ class Problem:
         message: str,
         retryable: bool = True,
         wait: float | None = None,
-        kind: str = "other",
+        kind: ProblemKind = "other",
         status: int | None = None,
     ) -> None:
         """`kind` is the app server's name for it, and `status` is given for the kinds that carry one."""
         self.message = message
         self.retryable = retryable
         self.wait = wait
+        self.kind = kind
         self.status = status
         self.info: Json = {kind: {"httpStatusCode": status}} if status else kind
         self.is_offline = False
@@ -49,15 +61,17 @@ class Problem:
 
 def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
     failure = error.failure
-    if error.kind in ("truncated", "garbage") or (error.kind == "stream" and "response.failed" not in error.text):
+    if error.kind in ("truncated", "garbage") or (
+        error.kind == "stream" and json.loads(error.text).get("type") != "response.failed"
+    ):
         # A frame that does not parse is skipped, and so is an `error` event. All that shows is the missing end.
         return Problem(f"{_DISCONNECTED}stream closed before response.completed")
-    status, final, kind = _FINAL.get(failure.code) or _FINAL.get(failure.type) or (0, "", "")
+    status, final, kind = _FINAL.get(failure.code) or _FINAL.get(failure.type) or (0, "", "other")
     if final and (error.kind != "status" or failure.status == status):
         return Problem(final, retryable=False, kind=kind)
     if error.kind == "status":
         return _refusal(error, url)
-    if error.kind == "incomplete" or failure.code in _REFUSED_PROMPT:
+    if isinstance(error, Incomplete) or failure.code in _REFUSED_PROMPT:
         return Problem(failure.message, retryable=False)
     if error.kind == "stream":
         if failure.code in ("rate_limit_exceeded", "slow_down"):
@@ -65,7 +79,7 @@ def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
         return Problem(_DISCONNECTED + failure.message)
     if was_answered:
         return Problem(f"{_DISCONNECTED}Transport error: network error: error decoding response body")
-    if isinstance(error.__cause__, ConnectionRefusedError):
+    if error.socket == "refused":
         problem = Problem("Connection failed: error sending request")
         problem.is_offline = True
         return problem
@@ -103,40 +117,3 @@ def _phrase(status: int) -> str:
         422: "Unprocessable Entity",
     }
     return phrases.get(status, "<unknown status code>")
-
-
-class Retries:
-    """For one request. An inner loop repeats it silently, inside an outer one that says so."""
-
-    def __init__(self, runtime: Runtime, provider: JsonObject) -> None:
-        self.id = runtime.ids.uuid()
-        self.attempt = 1
-        """Of the outer loop."""
-        self.repeats = 0
-        """Of the inner loop, within this attempt."""
-        self._ids = runtime.ids
-        self._most_repeats: int = provider.get("request_max_retries", 4)
-        self._most_retries: int = provider.get("stream_max_retries", 5)
-        self._retries = 0
-
-    def repeat(self, error: ModelError, was_answered: bool) -> float | None:
-        """The wait before a silent repeat, if one is due."""
-        is_transient = error.failure.status >= 500 if error.kind == "status" else not was_answered
-        if not is_transient or self.repeats >= self._most_repeats:
-            return None
-        self.repeats += 1
-        return error.failure.retry_after or self._backoff(self.repeats)
-
-    def retry(self, problem: Problem, awaits_network: bool) -> tuple[str, float] | None:
-        """The notice and the wait before another attempt, if one is due."""
-        self.attempt, self.repeats = self.attempt + 1, 0
-        if problem.is_offline and awaits_network:
-            return "Reconnecting... waiting for network", min(_FIRST_NETWORK_WAIT * (self.attempt - 1), _LONGEST_WAIT)
-        if not problem.retryable or self._retries >= self._most_retries:
-            return None
-        self._retries += 1
-        wait = self._backoff(self._retries) if problem.wait is None else problem.wait
-        return f"Reconnecting... {self._retries}/{self._most_retries}", wait
-
-    def _backoff(self, number: int) -> float:
-        return min(_FIRST_WAIT * 2.0 ** min(number - 1, 10), _LONGEST_WAIT) * (0.9 + 0.2 * self._ids.fraction())

@@ -1,50 +1,39 @@
 """What is sent to the model: the user's messages, and the wrappers around a conversation."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from simulators.conversation import Block, Image, JsonObject, Message, Text
 from simulators.harness.codex import validation
 from simulators.harness.codex.settings.config import Config
+from simulators.harness.codex.store.transcript import text_message
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 
-if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
-
 _DOC_LIMIT = 32 * 1024
-_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
 
-def message(role: str, *texts: str) -> JsonObject:
-    return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text} for text in texts]}
-
-
-def opening(dialogue: Dialogue) -> list[JsonObject]:
-    """What a history begins with."""
-    config = dialogue.config
-    namespaces = "".join(f"- {name}\n" for name in dialogue.servers)
+def opening(runtime: Runtime, config: Config, servers: Iterable[str]) -> list[JsonObject]:
+    """What a history begins with. `servers` are the namespaces of the MCP servers."""
+    namespaces = "".join(f"- {name}\n" for name in servers)
     deferred = f"<tools>\nDeferred tool namespaces:\n{namespaces}</tools>" if namespaces else ""
-    developer = filter(None, [config.get("developer_instructions"), _permissions(config), deferred])
-    user = filter(None, [_project_docs(dialogue.runtime, config), _environment(dialogue.runtime, config)])
-    return [message("developer", *developer), message("user", *user)]
+    developer = filter(None, [config.settings.get("developer_instructions"), _permissions(config), deferred])
+    user = filter(None, [_project_docs(runtime, config), _environment(runtime, config)])
+    return [text_message("developer", *developer), text_message("user", *user)]
 
 
 def changed_settings(runtime: Runtime, config: Config) -> list[JsonObject]:
-    return [message("developer", _permissions(config)), message("user", _environment(runtime, config))]
+    return [text_message("developer", _permissions(config)), text_message("user", _environment(runtime, config))]
 
 
 def stop_feedback(reasons: Iterable[tuple[str, str]]) -> JsonObject:
     """From each blocking hook's id and reason."""
     texts = (f'<hook_prompt hook_run_id="{_escaped(run)}">{_escaped(reason)}</hook_prompt>' for run, reason in reasons)
-    return message("user", *texts)
+    return text_message("user", *texts)
 
 
 def interruption() -> JsonObject:
-    return message(
+    return text_message(
         "user", "<turn_aborted>\nThe user interrupted that turn. Its calls may be half done.\n</turn_aborted>"
     )
 
@@ -58,6 +47,13 @@ class Prompt(Message):
     @property
     def typed(self) -> str:
         return "".join(part["text"] for part in self.parts if part["type"] == "text")
+
+
+class Letter(Prompt):
+    """A task from another agent. No hook hears it, and no caller sees it."""
+
+    item: JsonObject
+    """As the history has it."""
 
 
 def user_message(text: str, images: Sequence[str] = ()) -> Prompt:
@@ -83,22 +79,14 @@ def prompt(parts: Sequence[JsonObject], client_id: str | None = None) -> Prompt:
 
 
 def _local_image(path: str, number: int) -> list[Block]:
+    from simulators.harness.codex.tools.images import read_image
+
     try:
         picture = read_image(path.replace("\0", ""))
     except OSError as error:
         return [Text(f"Codex could not read the local image at `{path}`: {validation.os_error(error)}")]
     content = picture or Text("image content omitted because it could not be processed")
     return [Text(f'<image name=[Image #{number}] path="{path}">'), content, Text("</image>")]
-
-
-def read_image(path: str) -> Image | None:
-    """None when it is no picture. Raises `OSError`."""
-    from binascii import b2a_base64
-
-    with open(path, "rb") as file:
-        data = file.read()
-    kind = next((kind for magic, kind in _IMAGE_TYPES.items() if data.startswith(magic)), None)
-    return Image(f"image/{kind}", b2a_base64(data, newline=False).decode()) if kind else None
 
 
 def instruction_files(runtime: Runtime, config: Config) -> list[str]:
@@ -117,7 +105,7 @@ def _environment(runtime: Runtime, config: Config) -> str:
 
 
 def _project_docs(runtime: Runtime, config: Config) -> str:
-    limit = _DOC_LIMIT if config.get("project_doc_max_bytes") is None else config.get("project_doc_max_bytes")
+    limit = config.settings.get("project_doc_max_bytes", _DOC_LIMIT)
     project = "\n\n".join(_docs_of_project(runtime, config).values())[:limit]
     own = map(str.strip, _docs([config.home], ()).values())
     text = "\n\n--- project-doc ---\n\n".join(filter(None, [*own, project]))
@@ -126,7 +114,7 @@ def _project_docs(runtime: Runtime, config: Config) -> str:
 
 def _docs_of_project(runtime: Runtime, config: Config) -> dict[str, str]:
     folders = [folder for folder in config.project_folders if not runtime.home.is_off_limits(folder)]
-    return _docs(folders, config.get("project_doc_fallback_filenames") or ())
+    return _docs(folders, config.settings.get("project_doc_fallback_filenames") or ())
 
 
 def _docs(folders: Iterable[str], fallbacks: Sequence[str]) -> dict[str, str]:

@@ -1,72 +1,56 @@
 """The fields and headers of each request to the model."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal
 
 from simulators.clients.codex import REVIEWER
 from simulators.conversation import JsonObject, Request, compact_json
 from simulators.harness.agent.endings import TurnOver
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.prompts import message
+from simulators.harness.codex.conversation.endings import CodexEnded
 from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Client, Config
 from simulators.harness.codex.settings.models import ModelInfo
+from simulators.harness.codex.store.transcript import Thread, text_message
 from simulators.harness.codex.tools import declarations
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
-if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
+RequestKind = Literal["turn", "compaction"]
 
 _SCHEMA_NAME = "codex_output_schema"
 _TIERS = {"fast": "priority", "priority": "priority", "flex": "flex"}
 _INSTRUCTIONS = "You are Codex, a coding agent. Work in the user's workspace with the tools that you are given."
 
 
-class _Sender(NamedTuple):
-    thread: str
-    turn: str
-    window: int
-    """How often the thread has been compacted."""
-    parent: _Sender | None
-    role: str = "collab_spawn"
-    """What it is to its parent."""
-
-    @property
-    def root(self) -> _Sender:
-        return self.parent.root if self.parent else self
-
-
-def _sender(dialogue: Dialogue) -> _Sender:
-    parent = _sender(dialogue.parent) if dialogue.parent else None
-    return _Sender(dialogue.thread.id, dialogue.turn_id, dialogue.thread.compactions, parent)
-
-
 class Requests:
-    """Builds one session's requests."""
+    """Builds one thread's requests."""
 
-    def __init__(self, dialogue: Dialogue) -> None:
-        self._dialogue = dialogue
-        self._runtime = dialogue.runtime
-        self._config = dialogue.config
-        self._instructions = message("developer", _base_instructions(dialogue.config))
+    def __init__(self, runtime: Runtime, config: Config, thread: Thread, has_servers: bool) -> None:
+        self.output_schema: JsonObject | None = None
+        """What the model's answers are to fit."""
+        self._runtime = runtime
+        self._config = config
+        self._thread = thread
+        self._has_servers = has_servers
+        self._instructions = text_message("developer", _base_instructions(config))
         self._reviews = 0
 
-    def build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo) -> Request:
-        """`kind` is `turn` or `compaction`. Raises `TurnOver` when the provider's key is missing."""
-        return self._build(kind, items, model, _sender(self._dialogue))
+    def build(self, kind: RequestKind, items: Sequence[JsonObject], model: ModelInfo) -> Request:
+        """Raises `TurnOver` when the provider's key is missing."""
+        return self._build(kind, items, model, self._thread, "collab_spawn")
 
     def review(self, question: JsonObject, shape: validation.Shape) -> Request:
         """To the model that judges a request for approval, in a thread of its own. It answers in this shape."""
         from uuid import UUID, uuid5
 
         self._reviews += 1
-        parent = _sender(self._dialogue)
-        thread, turn = (str(uuid5(UUID(int=number), parent.thread)) for number in (0, self._reviews))
-        request = self._build("turn", [question], self._config.model, _Sender(thread, turn, 0, parent, REVIEWER))
+        parent = self._thread
+        identifier, turn = (str(uuid5(UUID(int=number), parent.id)) for number in (0, self._reviews))
+        reviewer = Thread(self._runtime, identifier, None, "startup")
+        reviewer.parent, reviewer.turn_id = parent, turn
+        request = self._build("turn", [question], self._config.model, reviewer, REVIEWER)
         answer = {
             "type": "json_schema",
             "strict": False,
@@ -74,19 +58,22 @@ class Requests:
             "name": _SCHEMA_NAME,
         }
         own = {
-            "prompt_cache_key": f"{REVIEWER}:{parent.thread}",
+            "prompt_cache_key": f"{REVIEWER}:{parent.id}",
             "reasoning": request.body["reasoning"] | {"effort": "low"},
             "text": request.body.get("text", {}) | {"format": answer},
         }
         return request._replace(body={**request.body, **own})
 
-    def _build(self, kind: str, items: Sequence[JsonObject], model: ModelInfo, sender: _Sender) -> Request:
+    def _build(
+        self, kind: RequestKind, items: Sequence[JsonObject], model: ModelInfo, sender: Thread, role: str
+    ) -> Request:
+        """`role` is what the sender is to its parent, if it has one."""
         config, root = self._config, sender.root
-        ids = {"session_id": root.thread, "thread_id": sender.thread, "turn_id": sender.turn, "root_turn_id": root.turn}
-        marks = {"x-codex-window-id": f"{sender.thread}:{sender.window}"}
+        ids = {"session_id": root.id, "thread_id": sender.id, "turn_id": sender.turn_id, "root_turn_id": root.turn_id}
+        marks = {"x-codex-window-id": f"{sender.id}:{sender.compactions}"}
         if sender.parent:
-            ids["parent_turn_id"] = sender.parent.turn
-            marks |= {"x-openai-subagent": sender.role, "x-codex-parent-thread-id": sender.parent.thread}
+            ids["parent_turn_id"] = sender.parent.turn_id
+            marks |= {"x-openai-subagent": role, "x-codex-parent-thread-id": sender.parent.id}
         marks["x-codex-turn-metadata"] = compact_json({**ids, "request_kind": kind, "sandbox_mode": config.sandbox})
         is_summary = kind == "compaction" and items[-1].get("type") != "compaction_trigger"
         body = {
@@ -95,33 +82,34 @@ class Requests:
             "parallel_tool_calls": not model.scripts_tools and not is_summary,
             "reasoning": self._reasoning(model),
             "store": False,
-            **({"service_tier": tier} if (tier := _TIERS.get(config.get("service_tier"))) else {}),
+            **({"service_tier": tier} if (tier := _TIERS.get(config.settings.get("service_tier", ""))) else {}),
             "include": ["reasoning.encrypted_content"],
-            "prompt_cache_key": root.thread,
-            **self._text(self._dialogue.output_schema if kind == "turn" else None, model),
+            "prompt_cache_key": root.id,
+            **self._text(self.output_schema if kind == "turn" else None, model),
             "client_metadata": ids | marks,
         }
-        return Request(model.name, (), body=body, headers=marks | self._headers(self._dialogue.thread.id))
+        return Request(model.name, (), body=body, headers=marks | self._headers(self._thread.id))
 
     def _input(self, items: Sequence[JsonObject], model: ModelInfo) -> JsonObject:
-        dialogue = self._dialogue
-        declared = declarations.declarations(self._config, model, bool(dialogue.servers), dialogue.thread.dynamic_tools)
+        declared = declarations.offered(self._config, model, self._has_servers, self._thread.dynamic_tools)
         if model.scripts_tools:
             offer = {"type": "additional_tools", "role": "developer", "tools": declared}
             return {"input": [offer, self._instructions, *items]}
         return {"input": [self._instructions, *items], "tools": declared}
 
     def _reasoning(self, model: ModelInfo) -> JsonObject:
-        summary = self._config.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
+        summary = self._config.settings.get("model_reasoning_summary") or ("none" if model.is_known else "auto")
         fields = {
-            "effort": self._config.get("model_reasoning_effort") or model.effort,
+            "effort": self._config.settings.get("model_reasoning_effort") or model.effort,
             "summary": summary != "none" and summary,
             "context": model.scripts_tools and "all_turns",
         }
         return {key: value for key, value in fields.items() if value}
 
     def _text(self, schema: JsonObject | None, model: ModelInfo) -> JsonObject:
-        text: JsonObject = {"verbosity": self._config.get("model_verbosity") or "low"} if model.is_known else {}
+        text: JsonObject = (
+            {"verbosity": self._config.settings.get("model_verbosity") or "low"} if model.is_known else {}
+        )
         if schema is not None:
             text["format"] = {"type": "json_schema", "strict": True, "schema": schema, "name": _SCHEMA_NAME}
         return {"text": text} if text else {}
@@ -142,7 +130,7 @@ class Requests:
         env, config = self._runtime.env, self._config
         if variable := config.provider.get("env_key"):
             if not env.get(variable, "").strip() and self._runtime.needs_credentials(config.base_url):
-                raise TurnOver("failed", f"Missing environment variable: `{variable}`.")
+                raise TurnOver(CodexEnded.KEY_MISSING, f"Missing environment variable: `{variable}`.")
             return env.get(variable, "")
         if config.provider_name == BUILT_IN_PROVIDER or config.provider.get("requires_openai_auth"):
             return config.built_in_key()
@@ -156,8 +144,8 @@ def user_agent(runtime: Runtime, originator: str, client: Client) -> str:
 
 
 def _base_instructions(config: Config) -> str:
-    if not (name := config.get("model_instructions_file")):
-        return config.get("instructions") or _INSTRUCTIONS
+    if not (name := config.settings.get("model_instructions_file")):
+        return config.settings.get("instructions") or _INSTRUCTIONS
     try:
         return files.read_text(os.path.join(config.cwd, name)).strip()
     except OSError as error:

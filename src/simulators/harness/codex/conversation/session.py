@@ -5,54 +5,65 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Message, Reply
-from simulators.harness.agent.endings import Ending, TurnOver
+from simulators.conversation import JsonObject, Message, Reply
+from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.codex.conversation import prompts
 from simulators.harness.codex.conversation.dialogue import Dialogue
-from simulators.harness.codex.conversation.listener import Item, Listener
+from simulators.harness.codex.conversation.endings import CodexEnded, error_info, has_completed
+from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.models import ModelInfo
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import Thread
+from simulators.harness.codex.tools.context import Subagent
+from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.model.exchange import Exchange
 from simulators.harness.runtime import Runtime
 from simulators.harness.system.cancel import Cancel, Interrupted
 from simulators.wires.responses.request import write_items
 
 if TYPE_CHECKING:
+    from simulators.harness.codex.conversation.compaction import Trigger
     from simulators.harness.codex.tools.calls import ToolCall
 
 
 class Session(Dialogue):
     def __init__(
-        self, runtime: Runtime, config: Config, thread: Thread, listener: Listener, parent: Dialogue | None = None
+        self,
+        runtime: Runtime,
+        config: Config,
+        thread: Thread,
+        toolbox: Toolbox,
+        listener: Listener,
+        parent: Dialogue | None = None,
     ) -> None:
-        super().__init__(runtime, config, thread, listener, parent)
+        super().__init__(runtime, config, thread, toolbox, listener, parent)
         self._began = 0
-        self._starts = [thread.origin]
+        self._starts: list[str] = [thread.origin]
         """The sources for which SessionStart is still to fire."""
         self._inputs: list[str] = []
         self._stop_was_blocked = False
 
     def begin_turn(self, turn_id: str = "") -> None:
         self._began = self.runtime.clock.now()
-        self.turn_id = turn_id or self.runtime.ids.uuid(self._began)
-        self.last_message, self.error_info, self._inputs, self._stop_was_blocked = None, "other", [], False
-        self._sampling = self._broken_off = None
-        began = {"turn_id": self.turn_id, "started_at": self._began // 1000}
-        self.thread.note("task_started", **began, model_context_window=self.window)
+        self.thread.turn_id = turn_id or self.runtime.ids.uuid(self._began)
+        self.last_message, self._inputs, self._stop_was_blocked = None, [], False
+        self._attempts = self._broken_off = None
+        began = {"turn_id": self.thread.turn_id, "started_at": self._began // 1000}
+        self.thread.note("task_started", **began, model_context_window=self.config.window)
         self.listener.turn_started()
 
     def finish_turn(self, ending: Ending) -> None:
         now = self.runtime.clock.now()
-        ended = {"turn_id": self.turn_id, "completed_at": now // 1000, "duration_ms": now - self._began}
-        if ending.reason == "interrupted":
+        ended = {"turn_id": self.thread.turn_id, "completed_at": now // 1000, "duration_ms": now - self._began}
+        if ending.reason is Ended.INTERRUPTED:
             self.thread.note("turn_aborted", **ended, reason="interrupted")
-        elif ending.reason == "completed":
+        elif has_completed(ending):
             last = self.last_message if (self.last_message or "").strip() else None
             self.thread.note("task_complete", **ended, last_agent_message=last)
         else:
-            error = {"message": ending.message, "codex_error_info": self.error_info}
+            error = {"message": ending.message, "codex_error_info": error_info(ending)}
             self.thread.note("task_complete", **ended, last_agent_message=None, error=error)
 
     def take_turn(self, prompt: prompts.Prompt) -> Ending:
@@ -69,8 +80,8 @@ class Session(Dialogue):
             return over.ending
         except Interrupted:
             self.on_interrupt(None, (), ())
-            return Ending("interrupted")
-        return Ending("completed")
+            return Ending(Ended.INTERRUPTED)
+        return Ending(Ended.COMPLETED)
 
     def close(self) -> None:
         """A thread in which nothing has happened leaves no rollout."""
@@ -84,23 +95,41 @@ class Session(Dialogue):
             self._compact(before)
         self._record_settings()
         self._fire_session_starts()
-        self.hear(prompt)
+        self._hear(prompt)
 
     def accept_steering(self, message: Message) -> None:
-        self.hear(message)
+        self._hear(message)
 
-    def hear(self, message: Message) -> None:
+    def _hear(self, message: Message) -> None:
         assert isinstance(message, prompts.Prompt)
+        if isinstance(message, prompts.Letter):
+            self.thread.add(message.item)
+            return
         if not message.parts:
             return
         answers = self.hooks.fire("UserPromptSubmit", {"prompt": message.typed})
         if answers.stops or answers.blocks:
-            self.add_context(answers)
-            raise TurnOver("completed")
+            self.hooks.add_context(answers)
+            raise TurnOver(CodexEnded.STOPPED_BY_HOOK)
         self._inputs.append(message.typed)
         self.thread.add(*write_items([message]))
-        self.show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
-        self.add_context(answers)
+        self.items.show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
+        self.hooks.add_context(answers)
+
+    def spawn(self, name: str, task: str, by_path: bool) -> Subagent:
+        from simulators.harness.codex.conversation import subagents
+
+        thread = self.thread.start_child(self.config, name, task)
+        child = Session(self.runtime, self.config, thread, self.toolbox.for_subagent(), Listener(), self)
+
+        def work() -> JsonObject:
+            ending = child.take_turn(subagents.assignment(self.thread, thread, task, by_path))
+            if ending.reason is Ended.STEP_LIMIT:
+                raise TurnOver(ending.reason, ending.message)
+            self._mail.append(subagents.report(self.thread, thread, ending, child.last_message, by_path))
+            return subagents.status(ending, child.last_message)
+
+        return Subagent(thread, work)
 
     def make_room(self) -> None:
         self._compact(self.config.model)
@@ -118,10 +147,10 @@ class Session(Dialogue):
             self._stop_was_blocked = True
             self.thread.add(prompts.stop_feedback((answer.run_id, answer.reason) for answer in answers.blocks))
             fragments = [{"text": answer.reason, "hookRunId": answer.run_id} for answer in answers.blocks]
-            self.show(Item("hook_prompt", {}, {"fragments": fragments}), f"msg_{self.runtime.ids.uuid()}")
+            self.items.show(Item("hook_prompt", {}, {"fragments": fragments}), f"msg_{self.runtime.ids.uuid()}")
             return True
-        if not answers.stops and not self.parent:
-            self.hooks.notify(self._inputs)
+        if not answers.stops and not self.thread.parent:
+            self.hooks.notify(self._inputs, self.last_message)
         return False
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
@@ -131,10 +160,10 @@ class Session(Dialogue):
             self.listener.counted()
         self._count()
         self.thread.add(prompts.interruption())
-        if not self.parent:
+        if not self.thread.parent:
             self.hooks.fire("Interrupt", {}, cancel=Cancel())
 
-    def _compact(self, model: ModelInfo, trigger: str = "auto") -> None:
+    def _compact(self, model: ModelInfo, trigger: Trigger = "auto") -> None:
         from simulators.harness.codex.conversation import compaction
 
         compaction.compact(self, model, trigger)
@@ -144,20 +173,26 @@ class Session(Dialogue):
         while self._starts:
             source = self._starts.pop(0)
             answers = self.hooks.fire("SessionStart", {"source": source}, [source])
-            self.add_context(answers)
+            self.hooks.add_context(answers)
             if answers.stops:
-                raise TurnOver("completed")
+                raise TurnOver(CodexEnded.STOPPED_BY_HOOK)
 
     def _record_settings(self) -> None:
         config, thread = self.config, self.thread
-        settings = {"cwd": config.cwd, "approval_policy": config.approval, "sandbox_policy": self.policy.as_recorded()}
+        settings: JsonObject = {
+            "cwd": config.cwd,
+            "approval_policy": config.approval,
+            "sandbox_policy": self.permissions.sandbox.as_recorded(),
+        }
         if not thread.history:
-            thread.add(*prompts.opening(self))
+            thread.add(*prompts.opening(self.runtime, config, self.toolbox.servers))
         elif any(thread.settings.get(key) != value for key, value in settings.items()):
             thread.add(*prompts.changed_settings(self.runtime, config))
         self._answer_open_calls({})
-        settings |= {"model": config.model.name, "effort": config.get("model_reasoning_effort")}
-        thread.record("turn_context", {"turn_id": self.turn_id, **settings, "approvals_reviewer": config.reviewer})
+        settings |= {"model": config.model.name, "effort": config.settings.get("model_reasoning_effort")}
+        thread.record(
+            "turn_context", {"turn_id": self.thread.turn_id, **settings, "approvals_reviewer": config.reviewer}
+        )
 
     def _answer_open_calls(self, texts: dict[str, str]) -> None:
         """A provider refuses a history in which a call has no result, as an interrupt or a crash leaves it."""

@@ -2,14 +2,16 @@
 
 from simulators.harness.agent.endings import Ending
 from simulators.harness.codex.conversation import prompts, warnings
-from simulators.harness.codex.conversation.listener import Item, Listener, Ruling
+from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.conversation.session import Session
 from simulators.harness.codex.hooks.answers import Answer
 from simulators.harness.codex.hooks.sources import Handler
+from simulators.harness.codex.policy.approvals import Question, Ruling
 from simulators.harness.codex.settings.config import Client, Config
 from simulators.harness.codex.settings.flags import Invocation
-from simulators.harness.codex.store.transcript import Thread
-from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.store.items import Item
+from simulators.harness.codex.store.transcript import Origin, Thread
+from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import terminal
 from simulators.harness.services.terminal import Screen
@@ -63,10 +65,10 @@ class _Chat(terminal.Chat):
         for session in reversed(self._sessions):
             session.close()
 
-    def _open(self, origin: str) -> None:
+    def _open(self, origin: Origin) -> None:
         thread = Thread.start(self._runtime, self._config, keep=True, label="user")
         thread.origin = origin
-        self._sessions.append(Session(self._runtime, self._config, thread, self._listener))
+        self._sessions.append(Session(self._runtime, self._config, thread, Toolbox(), self._listener))
 
 
 class _Display(Listener):
@@ -110,9 +112,9 @@ class _Display(Listener):
     def retrying(self, notice: str, reason: str, status: int | None) -> None:
         self._screen.notice(f"{notice} ({reason})")
 
-    def approves(self, use: ToolCall) -> Ruling:
+    def approves(self, question: Question) -> Ruling:
         """The real CLI's only way to say no also ends the turn."""
-        call = use.item and _call(use.item)
+        call = _call(question.item)
         assert call
         return Ruling("accept" if self._screen.approves(*call) else "cancel")
 

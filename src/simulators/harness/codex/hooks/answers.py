@@ -1,16 +1,12 @@
 """What a hook's exit status and output mean."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
 from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
-
-if TYPE_CHECKING:
-    from simulators.harness.codex.hooks.sources import Handler
-    from simulators.harness.services.hooks import HookRun
+from simulators.harness.codex.hooks.sources import Handler
+from simulators.harness.services.hooks import HookRun
 
 _BLOCKING_EXIT = 2
 _CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")
@@ -46,42 +42,28 @@ _SPECIFIC: dict[str, JsonObject] = {
 }
 
 
-class Answer:
+class Answer(NamedTuple):
     """What one hook said. One that failed has said nothing, and its `reason` is how it failed."""
 
-    def __init__(self, status: str = "Completed", reason: str = "") -> None:
-        self.status = status
-        """`Completed`, `Blocked`, `Stopped` or `Failed`."""
-        self.reason = reason
-        self.context = ""
-        self.notice = ""
-        """For the user, and not for the model."""
-        self.new_input: JsonObject | None = None
-        self.allows = False
-        self.run_id = ""
-
-
-class Answers(list[Answer]):
-    @property
-    def blocks(self) -> list[Answer]:
-        return [answer for answer in self if answer.status == "Blocked"]
-
-    @property
-    def stops(self) -> list[Answer]:
-        return [answer for answer in self if answer.status == "Stopped"]
+    status: Literal["Completed", "Blocked", "Stopped", "Failed"] = "Completed"
+    reason: str = ""
+    context: str = ""
+    notice: str = ""
+    """For the user, and not for the model."""
+    new_input: JsonObject | None = None
+    allows: bool = False
+    run_id: str = ""
 
 
 def answer_of(handler: Handler, run: HookRun) -> Answer:
     answer = _read(handler.event, run)
     if handler.is_async:
         # It may add context, and decide nothing.
-        context, answer = answer.context, Answer()
-        answer.context = context
-    answer.run_id = handler.run_id
-    return answer
+        answer = Answer(context=answer.context)
+    return answer._replace(run_id=handler.run_id)
 
 
-def _read(event: str, run: HookRun) -> Answer:
+def _read(event: trust.Event, run: HookRun) -> Answer:
     text = run.stdout.strip()
     if run.exit == _BLOCKING_EXIT and event in _CAN_BLOCK:
         wanted = _REASONS.get(event, "a blocking reason")
@@ -93,21 +75,19 @@ def _read(event: str, run: HookRun) -> Answer:
     if not text or event in _ONLY_WATCH:
         return Answer()
     if text[0] not in "{[":
-        answer = _invalid(event) if event.endswith("Stop") else Answer()
-        answer.context = text if event in _PRINT_CONTEXT else ""
-        return answer
+        return _invalid(event) if event.endswith("Stop") else Answer(context=text if event in _PRINT_CONTEXT else "")
     try:
         return _read_json(event, validation.parse(text, _shape(event)))
     except validation.Invalid:
         return _invalid(event)
 
 
-def _invalid(event: str) -> Answer:
+def _invalid(event: trust.Event) -> Answer:
     words = trust.snake_case(event).replace("_", " " if event in _PRINT_CONTEXT else "-")
     return Answer("Failed", f"hook returned invalid {words}{' hook' * event.endswith('Stop')} JSON output")
 
 
-def _shape(event: str) -> JsonObject:
+def _shape(event: trust.Event) -> JsonObject:
     """No word is allowed under `*`, so an unknown key fails the hook."""
     shape = {**_UNIVERSAL, **(_DECISION if event in _CAN_BLOCK and event != "PermissionRequest" else {}), "*": ()}
     if event in _SPECIFIC:
@@ -115,7 +95,7 @@ def _shape(event: str) -> JsonObject:
     return shape
 
 
-def _read_json(event: str, said: JsonObject) -> Answer:
+def _read_json(event: trust.Event, said: JsonObject) -> Answer:
     specific = said.get("hookSpecificOutput") or {}
     stops, notice = said.get("continue") is False, said.get("systemMessage") or ""
     unsupported = Answer("Failed", f"{event} hook returned unsupported output")
@@ -130,22 +110,19 @@ def _read_json(event: str, said: JsonObject) -> Answer:
         answer = unsupported
     elif decision := specific.get("decision"):
         denial = decision.get("message") or "PermissionRequest hook denied approval"
-        answer = Answer("Blocked", denial) if decision["behavior"] == "deny" else Answer()
-        answer.allows = decision["behavior"] == "allow"
+        answer = Answer("Blocked", denial) if decision["behavior"] == "deny" else Answer(allows=True)
     elif specific.get("permissionDecision") == "deny":
         answer = _block(specific.get("permissionDecisionReason"), no_reason)
     elif (specific.get("permissionDecision") == "allow") != (specific.get("updatedInput") is not None):
         answer = unsupported
     else:
         answer = _block(said.get("reason"), no_reason) if said.get("decision") else Answer()
-        answer.new_input = specific.get("updatedInput")
-    answer.notice = notice
-    if answer.status != "Failed":
-        answer.context = specific.get("additionalContext") or ""
-    return answer
+        answer = answer._replace(new_input=specific.get("updatedInput"))
+    context = "" if answer.status == "Failed" else specific.get("additionalContext") or ""
+    return answer._replace(notice=notice, context=context)
 
 
-def _is_unsupported(event: str, said: JsonObject, specific: JsonObject) -> bool:
+def _is_unsupported(event: trust.Event, said: JsonObject, specific: JsonObject) -> bool:
     """Well-formed, and refused all the same: a key that has no effect here, or a reason with no decision."""
     if event not in _ABOUT_TOOLS:
         return bool((specific.get("decision") or {}).get("interrupt"))

@@ -34,7 +34,7 @@ class Source:
 class Handler:
     def __init__(
         self,
-        event: str,
+        event: trust.Event,
         matcher: str | None,
         fields: JsonObject,
         source: Source,
@@ -122,7 +122,7 @@ class _Finder:
                 if source:
                     yield Source(source.path, source.events, plugin, name)
 
-    def take(self, source: Source, event: str, position: int, group: JsonObject) -> None:
+    def take(self, source: Source, event: trust.Event, position: int, group: JsonObject) -> None:
         matcher = None if event in trust.WITHOUT_MATCHER else group.get("matcher")
         try:
             if matcher and matcher != "*":
@@ -136,7 +136,7 @@ class _Finder:
                 state = self._state.get(key, {})
                 self.handlers.append(Handler(event, matcher, fields, source, len(self.handlers), key, state))
 
-    def _is_usable(self, source: Source, event: str, fields: JsonObject) -> bool:
+    def _is_usable(self, source: Source, event: trust.Event, fields: JsonObject) -> bool:
         if (kind := fields["type"]) != "command":
             self.warnings.append(f"skipping {kind} hook in {source.path}: {kind} hooks are not supported yet")
             return False

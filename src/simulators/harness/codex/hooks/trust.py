@@ -1,10 +1,11 @@
 """The hook events, and the hash by which a user's configuration vouches for one hook."""
 
 import json
+from typing import Literal, get_args
 
 from simulators.conversation import JsonObject
 
-EVENTS = (
+Event = Literal[
     "PreToolUse",
     "PermissionRequest",
     "PostToolUse",
@@ -19,7 +20,8 @@ EVENTS = (
     "Interrupt",
     "PreModelRequest",
     "PostModelRequest",
-)
+]
+EVENTS: tuple[Event, ...] = get_args(Event)
 WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt", "PreModelRequest", "PostModelRequest")
 _HURRIED = ("SessionEnd", "Interrupt")
 _LONGEST_HURRIED = 3

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Literal
 
 from simulators.conversation import JsonObject
+from simulators.harness.codex.policy.sandbox import Sandbox
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.runtime import Runtime
-from simulators.harness.system import files
 
 if TYPE_CHECKING:
     from simulators.harness.codex.policy.rules import Rule
+    from simulators.harness.codex.settings.records import McpServerSettings
 
-_READ_ONLY_IN_ROOTS = (".git", ".codex", ".agents")
 _NO_ESCALATION = (
     "approval policy is Never; reject command — "
     "you cannot ask for escalated permissions if the approval policy is Never"
@@ -30,12 +30,13 @@ class Decision:
         self.why = why
 
 
-class Policy:
+class Permissions:
+    """The modes, the rules, and what the user has granted. A session shares it with its subagents."""
+
     def __init__(self, runtime: Runtime, config: Config) -> None:
-        self._env = runtime.env
+        self.sandbox = Sandbox(config, runtime.env)
         self._config = config
-        self.approved: set[object] = set()
-        """What the user has approved for the rest of the session: each `ToolCall.approval_keys`."""
+        self._granted: set[Hashable] = set()
         self._rules: list[Rule] = []
         folders = [os.path.join(folder, "rules") for folder in config.folders if config.uses_rules]
         if folders := list(filter(os.path.isdir, folders)):
@@ -45,7 +46,7 @@ class Policy:
 
     def for_command(self, script: str, shown: str, escalated: bool) -> Decision:
         """`shown` is the whole command line, for messages."""
-        from simulators.harness.codex.policy import rules
+        from simulators.harness.codex.policy import rules, shell_syntax
 
         if escalated and self._never_asks:
             return Decision("refuse", "mode", _NO_ESCALATION)
@@ -59,13 +60,21 @@ class Policy:
             return Decision("ask", "rule", f"`{shown}` requires approval{because}")
         if rule:
             return Decision("allow", "rule")
-        if rules.forces_removal(script):
+        if shell_syntax.forces_removal(script):
             return self._ask(
                 "rule", f"`{shown}` rejected: rm -f style commands are not permitted. Use a safer approach"
             )
         return Decision("ask" if self._always_asks or (escalated and self._is_sandboxed) else "allow")
 
+    def is_granted(self, keys: set[Hashable]) -> bool:
+        return keys <= self._granted
+
+    def grant(self, keys: set[Hashable]) -> None:
+        """For the rest of the session. Each tool says what its keys are."""
+        self._granted |= keys
+
     def allow_from_now_on(self, prefix: list[str]) -> None:
+        """As a rule in the user's file."""
         from simulators.harness.codex.policy import rules
 
         self._rules.append(rules.save(self._config.home, prefix))
@@ -77,13 +86,13 @@ class Policy:
             return Decision("allow")
         if self._config.sandbox == "read-only":
             problem = "writing is blocked by read-only sandbox"
-        elif all(map(self._is_writable, paths)):
+        elif all(map(self.sandbox.is_writable, paths)):
             return Decision("allow", "sandbox")
         else:
             problem = "writing outside of the project"
         return self._ask("sandbox", f"patch rejected: {problem}; rejected by user approval settings")
 
-    def for_mcp(self, server: JsonObject, tool: JsonObject) -> Decision:
+    def for_mcp(self, server: McpServerSettings, tool: JsonObject) -> Decision:
         """From the server's settings, and the tool as the server lists it."""
         own = server.get("tools", {}).get(tool["name"], {})
         mode = own.get("approval_mode") or server.get("default_tools_approval_mode", "auto")
@@ -92,23 +101,6 @@ class Policy:
         if (self._never_asks and not self._is_sandboxed) or _is_harmless(tool.get("annotations"), mode):
             return Decision("allow")
         return self._ask("mode", "MCP tool call requires approval, but approval policy is never")
-
-    def as_recorded(self) -> JsonObject:
-        """The sandbox, as a rollout has it."""
-        if self._config.sandbox != "workspace-write":
-            return {"type": self._config.sandbox}
-        settings = self._config.table("sandbox_workspace_write")
-        roots = self._further_roots()
-        switches = {
-            key: bool(settings.get(key)) for key in ("network_access", "exclude_tmpdir_env_var", "exclude_slash_tmp")
-        }
-        return {"type": "workspace-write", **({"writable_roots": roots} if roots else {}), **switches}
-
-    def sandbox_summary(self) -> str:
-        if self._config.sandbox != "workspace-write":
-            return self._config.sandbox
-        network = " (network access enabled)" if self._config.get("sandbox_workspace_write", "network_access") else ""
-        return f"workspace-write [{', '.join(self._roots())}]{network}"
 
     @property
     def _never_asks(self) -> bool:
@@ -124,24 +116,6 @@ class Policy:
 
     def _ask(self, by: Literal["rule", "mode", "sandbox"], otherwise: str) -> Decision:
         return Decision("refuse", by, otherwise) if self._never_asks else Decision("ask", by)
-
-    def _roots(self) -> dict[str, str]:
-        """The writable folders, by the names that the banner gives them."""
-        settings = self._config.table("sandbox_workspace_write")
-        roots = {"workdir": self._config.cwd}
-        if not settings.get("exclude_slash_tmp"):
-            roots["/tmp"] = "/tmp"
-        if not settings.get("exclude_tmpdir_env_var"):
-            roots["$TMPDIR"] = self._env.get("TMPDIR", "")
-        return roots | {path: path for path in self._further_roots()}
-
-    def _further_roots(self) -> list[str]:
-        return [*(self._config.get("sandbox_workspace_write", "writable_roots") or ()), *self._config.added_dirs]
-
-    def _is_writable(self, path: str) -> bool:
-        roots = [root for root in self._roots().values() if root and files.is_inside(path, root)]
-        inner = (os.path.relpath(os.path.realpath(path), os.path.realpath(root)) for root in roots)
-        return bool(roots) and not any(relative.partition("/")[0] in _READ_ONLY_IN_ROOTS for relative in inner)
 
 
 def _is_harmless(hints: object, mode: str) -> bool:

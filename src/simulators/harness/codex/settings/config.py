@@ -1,9 +1,11 @@
 """Settings. Weakest first: config.toml, a profile, a trusted project's `.codex/`, `-c`, a dedicated flag."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, cast
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex import validation
@@ -14,20 +16,42 @@ from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
+if TYPE_CHECKING:
+    from simulators.harness.codex.settings.records import (
+        ApprovalPolicy,
+        ProviderSettings,
+        Reviewer,
+        SandboxMode,
+        Settings,
+    )
+
 BUILT_IN_PROVIDER = "openai"
 APPROVALS = ("untrusted", "on-request", "never")
-PROFILES = {"read-only": ":read-only", "workspace-write": ":workspace", "danger-full-access": ":danger-full-access"}
+PROFILES: dict[SandboxMode, str] = {
+    "read-only": ":read-only",
+    "workspace-write": ":workspace",
+    "danger-full-access": ":danger-full-access",
+}
 FLAGS_PATH = "/<session-flags>/config.toml"
 _NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
 
 
-class Client(NamedTuple):
+class BadConfig(Exit):
+    def __init__(self, problem: str, heading: str = "Error: ", setting: str = "") -> None:
+        """`setting` is the dotted path of the one at fault, if the real CLI names it."""
+        self.problem = f"{problem}\nin `{setting}`" if setting else problem
+        self.setting = setting
+        super().__init__(1, heading + self.problem)
+
+
+class Client:
     """Who drives the conversation."""
 
-    name: str
-    source: str
-    """What a rollout calls this kind of client."""
-    version: str = ""
+    def __init__(self, name: str, source: str, version: str = "") -> None:
+        """`source` is what a rollout calls this kind of client."""
+        self.name = name
+        self.source = source
+        self.version = version
 
 
 EXEC = Client("codex_exec", "exec")
@@ -43,7 +67,7 @@ class Config:
         client: Client = EXEC,
         trust: bool = False,
     ) -> None:
-        """`overrides` are by dotted path, and beat the flags. Raises `Exit` for settings that the real CLI refuses."""
+        """`overrides` are by dotted path, and beat the flags. Raises `BadConfig` for what the real CLI refuses."""
         self._runtime = runtime
         self.client = client
         self.originator = runtime.env.get("CODEX_INTERNAL_ORIGINATOR_OVERRIDE") or client.name
@@ -70,17 +94,24 @@ class Config:
         if project and self.is_trusted:
             self.layers[-1:-1] = map(self._project_layer, project)
             self._merge()
-        self.model = models.ModelInfo(self.get("model") or models.DEFAULT)
-        self.approval = "never" if self.get("approval_policy") == "never" else "on-request"
-        self.sandbox: str = self.get("sandbox_mode") or ("workspace-write" if self.is_trusted else "read-only")
-        self.reviewer: str = self.get("approvals_reviewer") or "user"
-        self.permissions = "" if self.get("sandbox_mode") else PROFILES[self.sandbox]
+        self.model = models.ModelInfo(self.settings.get("model") or models.DEFAULT)
+        self.approval: ApprovalPolicy = "never" if self.settings.get("approval_policy") == "never" else "on-request"
+        self.sandbox: SandboxMode = self.settings.get("sandbox_mode") or (
+            "workspace-write" if self.is_trusted else "read-only"
+        )
+        self.reviewer: Reviewer = self.settings.get("approvals_reviewer") or "user"
+        self.permissions = "" if self.settings.get("sandbox_mode") else PROFILES[self.sandbox]
         """The name of the sandbox's profile, unless the sandbox was chosen by its mode."""
         self.sandbox_policy: JsonObject = {}
         """As a client of the app server has given it, if one has."""
 
+    @property
+    def settings(self) -> Settings:
+        """All layers together."""
+        return cast("Settings", self._values)
+
     def get(self, *path: str) -> Json:
-        """None when it is not set."""
+        """For a setting under a name that the user chooses. None when it is not set."""
         value: Json = self._values
         for key in path:
             value = value.get(key) if isinstance(value, dict) else None
@@ -113,17 +144,31 @@ class Config:
 
     @property
     def provider_name(self) -> str:
-        return self.get("model_provider") or BUILT_IN_PROVIDER
+        return self.settings.get("model_provider") or BUILT_IN_PROVIDER
 
     @property
-    def provider(self) -> JsonObject:
-        return self.table("model_providers", self.provider_name)
+    def provider(self) -> ProviderSettings:
+        return self.settings.get("model_providers", {}).get(self.provider_name) or {}
+
+    @property
+    def window(self) -> int:
+        """How many tokens of the model's context may be used."""
+        return self._whole_window * 95 // 100
+
+    @property
+    def compaction_threshold(self) -> int:
+        most = self._whole_window * 9 // 10
+        return min(self.settings.get("model_auto_compact_token_limit") or most, most)
+
+    @property
+    def _whole_window(self) -> int:
+        return self.settings.get("model_context_window") or self.model.window
 
     @property
     def base_url(self) -> str:
         """Empty when none is configured."""
         if self.provider_name == BUILT_IN_PROVIDER:
-            return self.get("openai_base_url") or self._runtime.env.get("OPENAI_BASE_URL", "")
+            return self.settings.get("openai_base_url") or self._runtime.env.get("OPENAI_BASE_URL", "")
         return str(self.provider.get("base_url", ""))
 
     @property
@@ -171,7 +216,7 @@ class Config:
         try:
             toml.update(self.path, change)
         except (OSError, ValueError) as error:
-            raise Exit(1, f"Error: failed to write {self.path}: {error}") from None
+            raise BadConfig(f"failed to write {self.path}: {error}") from None
 
     def _user_layers(self, arguments: Arguments) -> Iterator[tuple[str, JsonObject]]:
         yield self.path, {} if "--ignore-user-config" in arguments else _read(self.path)
@@ -204,27 +249,27 @@ class Config:
         self._values = {}
         for _, layer in self.layers:
             self._values = files.merged(self._values, layer)
-        if isinstance(self.get("approval_policy"), dict):
+        if isinstance(self.settings.get("approval_policy"), dict):
             self._runtime.not_modelled("a granular approval_policy")
             del self._values["approval_policy"]
         try:
             schema.check(self._values)
         except validation.Invalid as error:
-            raise Exit(1, f"Error loading config.toml: {error}\nin `{error.path}`") from None
-        if self.get("approval_policy") == "untrusted":
-            raise Exit(1, 'Error: approval_policy = "untrusted" is no longer supported; remove this setting')
-        if name := self.get("profile"):
+            raise BadConfig(str(error), "Error loading config.toml: ", error.path) from None
+        if self.settings.get("approval_policy") == "untrusted":
+            raise BadConfig('approval_policy = "untrusted" is no longer supported; remove this setting')
+        if name := self.settings.get("profile"):
             advice = f"use `--profile {name}` with `{name}.config.toml` instead"
-            raise Exit(1, f'Error: legacy `profile = "{name}"` config is no longer supported; {advice}')
+            raise BadConfig(f'legacy `profile = "{name}"` config is no longer supported; {advice}')
         if self.provider_name not in (BUILT_IN_PROVIDER, *self.table("model_providers")):
-            raise Exit(1, f"Error: Model provider `{self.provider_name}` not found")
+            raise BadConfig(f"Model provider `{self.provider_name}` not found")
 
 
 def _find_home(runtime: Runtime) -> str:
     named = runtime.env.get("CODEX_HOME", "")
     if named and not runtime.home.is_off_limits(named) and not os.path.isdir(named):
         problem = "is not a directory" if os.path.exists(named) else "does not exist"
-        raise Exit(1, f'Error finding codex home: CODEX_HOME points to "{named}", but that path {problem}')
+        raise BadConfig(f'CODEX_HOME points to "{named}", but that path {problem}', "Error finding codex home: ")
     folder = runtime.home.config_dir(".codex", named)
     return os.path.realpath(folder) if named else folder
 
@@ -233,7 +278,7 @@ def _working_directory(path: str) -> str:
     try:
         os.stat(os.path.join(path, "."))
     except OSError as error:
-        raise Exit(1, f"Error: {validation.os_error(error)}") from None
+        raise BadConfig(validation.os_error(error)) from None
     return os.path.abspath(path)
 
 
@@ -243,9 +288,9 @@ def _read(path: str) -> JsonObject:
         return toml.loads(content.decode("utf-8-sig")) if content else {}
     except UnicodeDecodeError as error:
         problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
-        raise Exit(1, f"Error loading config.toml: Failed to read config file {path}: {problem}") from None
+        raise BadConfig(f"Failed to read config file {path}: {problem}", "Error loading config.toml: ") from None
     except (OSError, ValueError) as error:
-        raise Exit(1, f"Error loading config.toml:\n{path}: {error}") from None
+        raise BadConfig(f"{path}: {error}", "Error loading config.toml:\n") from None
 
 
 def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
@@ -255,7 +300,7 @@ def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
 
         if unknown := known_names.unknown(nested(pairs)):
             advice = "Use a dedicated flag or set the key in config.toml."
-            raise Exit(1, f"Error: unknown configuration field `{unknown}` for -c/--config. {advice}")
+            raise BadConfig(f"unknown configuration field `{unknown}` for -c/--config. {advice}")
     for flag, state in (("--enable", True), ("--disable", False)):
         for name in arguments.all(flag):
             if strict:
@@ -283,7 +328,7 @@ def _override(text: str) -> tuple[str, Json]:
     path, equals, value = (part.strip() for part in text.partition("="))
     if not equals or not path:
         problem = "Empty key in override" if equals else "Invalid override (missing '=')"
-        raise Exit(1, f"Error parsing -c overrides: {problem}: {text}")
+        raise BadConfig(f"{problem}: {text}", "Error parsing -c overrides: ")
     try:
         return path, toml.loads(f"value = {value}")["value"]
     except ValueError:

@@ -1,6 +1,9 @@
 """Plugins, and the marketplaces in local folders that they come from."""
 
+from __future__ import annotations
+
 import os
+from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
@@ -8,6 +11,9 @@ from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.schema import MCP_SERVER
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.codex.settings.records import McpServerSettings
 
 _MARKETPLACE_FILES = (".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json")
 _MANIFEST_FILES = (".codex-plugin/plugin.json", ".claude-plugin/plugin.json")
@@ -60,7 +66,7 @@ class Plugin:
     def manifest_path(self) -> str:
         return _first_file(self.root, _MANIFEST_FILES)
 
-    def servers(self) -> JsonObject:
+    def servers(self) -> dict[str, McpServerSettings]:
         """Its MCP servers; none when they are described wrongly."""
         named = manifest(self.root).get("mcpServers")
         try:

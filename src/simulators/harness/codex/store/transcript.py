@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from typing import Literal
 
 from simulators import seeded
 from simulators.clients.codex import is_injected
 from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.listener import Item
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Fatal
 
-_ITEM_VERSION = 1
 _USAGE_KEYS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 _COUNTS = {"*": int}
 _ITEM = {"type!": str, "role": str, "call_id": str, "content": [{"text": str}]}
@@ -35,6 +34,11 @@ _PAYLOADS = {
 
 
 Entry = tuple[str, JsonObject]
+Origin = Literal["startup", "clear", "resume", "fork"]
+
+
+def text_message(role: str, *texts: str) -> JsonObject:
+    return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text} for text in texts]}
 
 
 def usage_fields(usage: Usage, with_total: bool = False) -> JsonObject:
@@ -43,12 +47,18 @@ def usage_fields(usage: Usage, with_total: bool = False) -> JsonObject:
 
 
 class Thread:
-    def __init__(self, runtime: Runtime, identifier: str, path: str | None, origin: str) -> None:
-        """Without a `path` nothing is written. `origin` is `startup`, `clear`, `resume` or `fork`."""
+    def __init__(self, runtime: Runtime, identifier: str, path: str | None, origin: Origin) -> None:
+        """Without a `path` nothing is written."""
         self._runtime = runtime
         self.id = identifier
         self.path = path
         self.origin = origin
+        self.parent: Thread | None = None
+        """Set for a subagent's."""
+        self.agent_path = "/root"
+        """Its place among the agents."""
+        self.turn_id = ""
+        """Of the turn that is running, or that ran last in this process."""
         self.meta: JsonObject = {}
         self.entries: list[Entry] = []
         """All but `meta`."""
@@ -98,6 +108,16 @@ class Thread:
             thread._replay(kind, payload)
         return thread
 
+    def start_child(self, config: Config, name: str, task: str) -> "Thread":
+        """For a subagent."""
+        child = Thread.start(self._runtime, config, self.path is not None, "subagent", task)
+        child.parent, child.agent_path = self, f"{self.agent_path}/{name}"
+        return child
+
+    @property
+    def root(self) -> "Thread":
+        return self.parent.root if self.parent else self
+
     @property
     def dynamic_tools(self) -> list[JsonObject]:
         """The tools that a client of the app server carries out."""
@@ -119,10 +139,6 @@ class Thread:
 
     def note(self, event: str, **fields: Json) -> None:
         self.record("event_msg", {"type": event, **fields})
-
-    def keep(self, turn_id: str, item: Item) -> None:
-        """In a form of our own, from which the app server tells of earlier turns."""
-        self.note("sim_item", turn_id=turn_id, sim_item={"version": _ITEM_VERSION, **vars(item)})
 
     def count(self, usage: Usage, window: int, context_tokens: int | None = None, with_reasoning: bool = False) -> None:
         """Add a reply's usage. `context_tokens` is for when the reply does not show how full the context is."""
@@ -207,15 +223,6 @@ def is_prompt(item: JsonObject) -> bool:
     """Whether the user wrote this item of the history."""
     texts = [part.get("text") or "" for part in item.get("content") or ()] if item.get("role") == "user" else []
     return any(not is_injected(text) and not text.startswith("<hook_prompt") for text in texts)
-
-
-def kept_item(event: JsonObject) -> Item | None:
-    kept = event.get("sim_item")
-    if not kept or kept["version"] != _ITEM_VERSION:
-        return None
-    item = Item(kept["kind"], kept["fields"], kept["details"], kept["id"])
-    item.started_ms, item.completed_ms = kept["started_ms"], kept.get("completed_ms")
-    return item
 
 
 def is_id(text: str) -> bool:

@@ -1,22 +1,18 @@
 """`apply_patch`, called as a tool or written as a shell command."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
 
 from simulators.conversation import Call, Json, JsonObject, Returns
 from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.listener import Item
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations, patch_format
 from simulators.harness.codex.tools.calls import CommandTextCall
+from simulators.harness.codex.tools.context import ToolContext
 from simulators.harness.system import files
-
-if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
 
 _NAMES = ["apply_patch", "Edit", "Write"]
 _HEREDOC = r"(?s)\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s*<<\s*(['\"]?)(\w+)\2\n(.*)\n\3\s*"
@@ -26,11 +22,11 @@ _LETTERS = {"add": "A", "update": "M", "delete": "D"}
 class PatchCall(CommandTextCall):
     declined = "patch rejected by user"
 
-    def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(dialogue, call)
+    def __init__(self, context: ToolContext, call: Call) -> None:
+        super().__init__(context, call)
         self.command = call.arguments
         self.names = _NAMES
-        self._cwd = dialogue.config.cwd
+        self._cwd = context.config.cwd
         self._changes: list[patch_format.Change] = []
 
     def check(self) -> None:
@@ -53,7 +49,7 @@ class PatchCall(CommandTextCall):
                 change.imagine()
             else:
                 self._verify(change)
-        decision = self.dialogue.policy.for_patch(self._paths)
+        decision = self.context.permissions.for_patch(self._paths)
         if decision.action == "ask":
             self.begin()
         return decision
@@ -61,7 +57,7 @@ class PatchCall(CommandTextCall):
     def approval_input(self) -> JsonObject:
         return {"command": self.command.strip()}
 
-    def approval_keys(self) -> set[object]:
+    def approval_keys(self) -> set[Hashable]:
         return set(self._paths)
 
     def describe(self) -> Item:
@@ -91,7 +87,7 @@ class PatchCall(CommandTextCall):
     def complete_item(self) -> None:
         super().complete_item()
         if self.item and not self.is_error:
-            self.dialogue.listener.patched(self._changes, self._cwd)
+            self.context.listener.patched(self._changes, self._cwd)
 
     def hook_response(self) -> Json:
         return None if self.is_error else self._framed()
@@ -165,12 +161,12 @@ class HeredocCall(PatchCall):
         if not (found := heredoc(changed.get("command", script))):
             raise _unverified("a hook changed the command, which is no longer a patch")
         self._cwd = os.path.join(self._cwd, self.args.get("workdir") or "", found[1] or "")
-        self._own_id = self.dialogue.runtime.ids.uuid(self.dialogue.runtime.clock.now())
+        self._own_id = self.context.runtime.ids.uuid(self.context.runtime.clock.now())
         self.take_hook_input({"command": found[4]})
         super().before()
 
     def hook_fields(self) -> JsonObject:
-        nesting = {"parent_tool_use_id": self.call.id, "workspace_cwd": self.dialogue.config.cwd}
+        nesting = {"parent_tool_use_id": self.call.id, "workspace_cwd": self.context.config.cwd}
         return super().hook_fields() | {"tool_use_id": self._own_id, **nesting}
 
     def content(self) -> str:

@@ -1,20 +1,18 @@
 """A call's way through hooks and approvals. Each tool's subclass adds its effect."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
 
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.agent.tool_use import Rejected, ToolUse
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.listener import Item, Ruling
+from simulators.harness.codex.hooks.runner import Answers
+from simulators.harness.codex.hooks.trust import Event
+from simulators.harness.codex.policy.approvals import Question, Ruling
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations
+from simulators.harness.codex.tools.context import ToolContext
 from simulators.harness.system.cancel import Interrupted
-
-if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
-    from simulators.harness.codex.hooks.answers import Answers
 
 
 class ToolCall(ToolUse):
@@ -25,14 +23,13 @@ class ToolCall(ToolUse):
     nobody_to_ask = "approval request failed"
     declined = "rejected by user"
 
-    def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(call, dialogue.runtime.recorder)
-        self.dialogue = dialogue
+    def __init__(self, context: ToolContext, call: Call) -> None:
+        super().__init__(call, context.runtime.recorder)
+        self.context = context
         self.item: Item | None = None
         """Set once the caller has been shown the call."""
         self.names = [call.name]
         """What hooks call the tool, and then the aliases that a matcher may use."""
-        self.decision: Decision | None = None
         self.ruling: Ruling | None = None
         self.is_asking = False
         """Its item is shown for the sake of an approval, and so before it runs."""
@@ -65,7 +62,7 @@ class ToolCall(ToolUse):
     def approval_input(self) -> JsonObject:
         return self.hook_input()
 
-    def approval_keys(self) -> set[object]:
+    def approval_keys(self) -> set[Hashable]:
         """What an approval for the whole session covers."""
         return {self.names[0]}
 
@@ -93,8 +90,8 @@ class ToolCall(ToolUse):
         call = self.call
         if self.dry:
             return
-        if declarations.is_real(call.name, call.namespace, self.dialogue.config):
-            self.dialogue.runtime.not_modelled(f"the tool {call.name}")
+        if declarations.is_real(call.name, call.namespace, self.context.config):
+            self.context.runtime.not_modelled(f"the tool {call.name}")
         kind = "custom tool call" if call.freeform else "call"
         raise Rejected(f"unsupported {kind}: {call.namespace}{call.name}")
 
@@ -103,22 +100,22 @@ class ToolCall(ToolUse):
             self.take_hook_input(new)
 
     def permit(self) -> None:
-        self.decision = decision = self.decide()
+        decision = self.decide()
         if decision is None:
             return
         if decision.action != "ask":
             self.record_approval(decision.action == "allow", decision.by)
-        elif self.approval_keys() <= self.dialogue.policy.approved:
+        elif self.context.permissions.is_granted(self.approval_keys()):
             self.record_approval(True, "host")
         else:
-            self._seek_approval()
+            self._seek_approval(decision)
         if decision.action == "refuse":
             raise Rejected(decision.why, decision.by)
 
     def begin(self) -> None:
         if not self.item and (item := self.describe()):
             self.item = item
-            self.dialogue.start_item(item, self.call.id)
+            self.context.items.start(item, self.call.id)
 
     def run(self) -> None: ...
 
@@ -131,8 +128,8 @@ class ToolCall(ToolUse):
             return
         answers = self._fire("PostToolUse", self.hook_fields() | {"tool_response": response}, self.names)
         self._late_context = answers
-        if objections := answers.stops + answers.blocks:
-            reasons = (answer.reason or "PostToolUse hook stopped execution" for answer in objections)
+        if refusals := answers.stops + answers.blocks:
+            reasons = (answer.reason or "PostToolUse hook stopped execution" for answer in refusals)
             self._replace_result("\n\n".join(reasons))
 
     def reject(self, rejection: Rejected) -> None:
@@ -141,7 +138,7 @@ class ToolCall(ToolUse):
 
     def report(self) -> None:
         if self._late_context:
-            self.dialogue.add_context(self._late_context)
+            self.context.hooks.add_context(self._late_context)
 
     def result(self) -> JsonObject:
         kind = "custom_tool_call_output" if self.call.freeform else "function_call_output"
@@ -151,7 +148,7 @@ class ToolCall(ToolUse):
     def ask_hooks(self, fields: JsonObject, names: list[str]) -> JsonObject | None:
         """Fire PreToolUse. Raises `Rejected`, or gives the input that a hook wants used instead."""
         answers = self._fire("PreToolUse", fields, names)
-        self.dialogue.add_context(answers)
+        self.context.hooks.add_context(answers)
         if answers.blocks:
             raise Rejected(self.blocked(answers.blocks[0].reason), "hook")
         return next((answer.new_input for answer in reversed(answers) if answer.new_input is not None), None)
@@ -165,10 +162,10 @@ class ToolCall(ToolUse):
         if self.item:
             self.item.fields |= self.outcome()
             self.item.details["declined"] = bool(self.ruling and self.ruling.decision in ("decline", "cancel"))
-            self.dialogue.complete_item(self.item)
+            self.context.items.complete(self.item)
 
-    def _fire(self, event: str, fields: JsonObject, names: list[str]) -> Answers:
-        return self.dialogue.hooks.fire(event, fields, names, subject=self.call.id)
+    def _fire(self, event: Event, fields: JsonObject, names: list[str]) -> Answers:
+        return self.context.hooks.fire(event, fields, names, subject=self.call.id)
 
     def _check_arguments(self, text: str) -> None:
         try:
@@ -178,9 +175,9 @@ class ToolCall(ToolUse):
 
     def _replace_result(self, text: str) -> None:
         self._replacement = text
-        self.dialogue.listener.log_error("codex_core::tools::router", f"error={text}")
+        self.context.listener.log_error("codex_core::tools::router", f"error={text}")
 
-    def _seek_approval(self) -> None:
+    def _seek_approval(self, decision: Decision) -> None:
         fields = {"tool_name": self.names[0], "tool_input": self.approval_input()}
         answers = self._fire("PermissionRequest", fields, self.names)
         if answers.blocks or any(answer.allows for answer in answers):
@@ -189,13 +186,18 @@ class ToolCall(ToolUse):
                 self.ruling = Ruling("decline")
                 raise Rejected(self.refused(answers.blocks[0].reason), "hook")
             return
-        self._ask_host()
+        self._ask_host(decision)
 
-    def _ask_host(self) -> None:
+    def _ask_host(self, decision: Decision) -> None:
         # If the turn is interrupted meanwhile, that counts as the answer.
         self.is_asking, self.ruling = True, Ruling("cancel")
         self.begin()
-        self.ruling = ruling = self.dialogue.listener.approves(self)
+        assert self.item
+        self.ruling = ruling = self.context.listener.approves(Question(self.item, self.args, decision.why))
+        if ruling and ruling.for_session:
+            self.context.permissions.grant(self.approval_keys())
+        if ruling and ruling.allowed_prefix:
+            self.context.permissions.allow_from_now_on(list(ruling.allowed_prefix))
         self.record_approval(bool(ruling and ruling.decision == "accept"), "host" if ruling else "nobody")
         if ruling is None:
             raise Rejected(self.refused(self.nobody_to_ask), "mode")

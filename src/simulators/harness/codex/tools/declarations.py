@@ -1,6 +1,6 @@
-"""The tools that are declared to the model, and the frame around what a command printed."""
+"""The tools that are declared to the model."""
 
-from simulators.conversation import CHARACTERS_PER_TOKEN, JsonObject, count_tokens
+from simulators.conversation import JsonObject
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.models import ModelInfo
 
@@ -51,13 +51,12 @@ _SCRIPTED: dict[str, _Table] = {
 _DEFERRED_NAMESPACES = ("goals", "message_user", "multi_agent_v1")
 _FEATURES = {"exec_command": "shell_tool", "write_stdin": "shell_tool", "view_image": "view_image"}
 _JSON_TYPES: dict[object, str] = {str: "string", bool: "boolean", int: "integer"}
-_DEFAULT_OUTPUT_TOKENS = 10_000
 
 
-def declarations(config: Config, model: ModelInfo, has_servers: bool, dynamic: list[JsonObject]) -> list[JsonObject]:
+def offered(config: Config, model: ModelInfo, has_servers: bool, dynamic: list[JsonObject]) -> list[JsonObject]:
     if not model.scripts_tools:
-        offered = {n: t for n, t in _DIRECT.items() if is_enabled(n, config) and (has_servers or "_mcp_" not in n)}
-        return [*_declared(offered), *map(_dynamic, dynamic)]
+        direct = {n: t for n, t in _DIRECT.items() if is_enabled(n, config) and (has_servers or "_mcp_" not in n)}
+        return [*_declared(direct), *map(_dynamic, dynamic)]
     scripting = {"exec": (f"{_SCRIPTED['functions']['exec'][0]}{_sections(dynamic)}", None)}
     return [
         {"type": "namespace", "name": name, "description": "", "tools": _declared(table)}
@@ -80,28 +79,6 @@ def is_real(name: str, namespace: str, config: Config) -> bool:
     if config.model.scripts_tools and name in _SCRIPTED.get(namespace or "functions", ()):
         return True
     return not namespace and name in _DIRECT and is_enabled(name, config)
-
-
-def command_output(
-    chunk: str, milliseconds: int, state: str, output: str, limit: int | None, size: int = 0, omission: str = ""
-) -> str:
-    """`state` says whether the process has exited or is running. With an `omission`, it printed `size` bytes."""
-    tokens = count_tokens(size if omission else len(output))
-    header = f"Chunk ID: {chunk}\nWall time: {milliseconds / 1000:.4f} seconds\nProcess {state}\n"
-    return f"{header}Original token count: {tokens}\nOutput:\n{truncated(output, limit, tokens, omission)}"
-
-
-def truncated(output: str, limit: int | None, original: int = 0, omission: str = "") -> str:
-    """With its middle cut out, when it has more tokens than `limit`."""
-    allowed = min(_DEFAULT_OUTPUT_TOKENS if limit is None else limit, _DEFAULT_OUTPUT_TOKENS)
-    tokens = count_tokens(len(output))
-    if tokens <= allowed:
-        return output
-    half = allowed * CHARACTERS_PER_TOKEN // 2
-    warning = f"Warning: truncated output (original token count: {original or tokens})\n"
-    kept = f"{output[:half]}…{tokens - allowed} tokens truncated…{output[len(output) - half :]}"
-    extent = omission or f"Total output lines: {len(output.splitlines())}"
-    return f"{warning}{extent}\n\n{kept}"
 
 
 def _declared(table: _Table) -> list[JsonObject]:

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 from simulators.clients.codex import callable_name
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.agent.tool_use import Rejected
-from simulators.harness.codex.conversation.listener import Item, Listener
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.calls import ToolCall
-from simulators.harness.codex.tools.shell import CORE_VARIABLES
+from simulators.harness.codex.tools.context import ToolContext, ToolListener
+from simulators.harness.codex.tools.environment import CORE_VARIABLES
 from simulators.harness.codex.validation import os_error
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import mcp
 from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
+    from simulators.harness.codex.settings.records import McpServerSettings
 
 _STARTUP_SECONDS = 30
 _CALL_SECONDS = 300
@@ -27,7 +28,7 @@ _ANY_OBJECT = {"*": object}
 
 
 class McpServer:
-    def __init__(self, runtime: Runtime, name: str, settings: JsonObject, cwd: str) -> None:
+    def __init__(self, runtime: Runtime, name: str, settings: McpServerSettings, cwd: str) -> None:
         """Raises `McpError`."""
         self.name = name
         self.settings = settings
@@ -35,7 +36,7 @@ class McpServer:
         passed = {key: env[key] for key in (*CORE_VARIABLES, *map(str, settings.get("env_vars", ()))) if key in env}
         self.client = mcp.connect(
             runtime,
-            settings | {"headers": _headers(settings, env)},
+            {**settings, "headers": _headers(settings, env)},
             os.path.join(cwd, settings.get("cwd", "")),
             passed,
             settings.get("startup_timeout_sec", _STARTUP_SECONDS),
@@ -59,7 +60,9 @@ class RequiredServerFailed(Exit):
         super().__init__(1, f"Error: thread/start: thread/start failed: {self.reason} (code -32603)")
 
 
-def start(runtime: Runtime, configured: JsonObject, cwd: str, listener: Listener) -> dict[str, McpServer]:
+def start(
+    runtime: Runtime, configured: dict[str, McpServerSettings], cwd: str, listener: ToolListener
+) -> dict[str, McpServer]:
     """By namespace. A server that does not start is left out, unless it is `required`."""
     servers, failures = {}, []
     for name, settings in sorted(configured.items()):
@@ -84,10 +87,10 @@ class McpCall(ToolCall):
     nobody_to_ask = "MCP tool call cancelled: interactive approval is unavailable in exec mode"
     declined = "user rejected MCP tool call"
 
-    def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(dialogue, call)
+    def __init__(self, context: ToolContext, call: Call, server: McpServer | None) -> None:
+        super().__init__(context, call)
         self.names = [f"{call.namespace}__{call.name}"]
-        self._server = dialogue.servers.get(call.namespace)
+        self._server = server
         self._listed = self._server.tools.get(call.name) if self._server else None
         self._tool = self._listed or {"name": call.name}
         self._result: JsonObject | None = None
@@ -100,7 +103,7 @@ class McpCall(ToolCall):
 
     def decide(self) -> Decision:
         self.begin()
-        return self.dialogue.policy.for_mcp(self._server.settings if self._server else {}, self._tool)
+        return self.context.permissions.for_mcp(self._server.settings if self._server else {}, self._tool)
 
     def describe(self) -> Item:
         server = self._server.name if self._server else self.call.namespace.removeprefix("mcp__")
@@ -116,11 +119,9 @@ class McpCall(ToolCall):
         assert self._server
         timeout = self._server.settings.get("tool_timeout_sec", _CALL_SECONDS)
         try:
-            self._result = self._server.client.call(
-                self._tool["name"], self.args, self.dialogue.runtime.cancel, timeout
-            )
+            self._result = self._server.client.call(self._tool["name"], self.args, self.context.runtime.cancel, timeout)
         except mcp.McpError as error:
-            said = str(error).replace("Connection closed", "Transport closed")
+            said = "Transport closed" if isinstance(error, mcp.McpClosed) else str(error)
             cause = said if error.code is None else f"Mcp error: {error.code}: {said}"
             where = f"{self._server.name}/{self._tool['name']}"
             self.output = f"tool call error: tool call failed for `{where}`\n\nCaused by:\n    {cause}"
@@ -172,7 +173,7 @@ def _for_model(part: Json) -> JsonObject:
     return {"type": "input_text", "text": compact_json(part)}
 
 
-def _headers(settings: JsonObject, env: dict[str, str]) -> dict[str, str]:
+def _headers(settings: McpServerSettings, env: dict[str, str]) -> dict[str, str]:
     headers = {name: env[key] for name, key in settings.get("env_http_headers", {}).items() if env.get(key)}
     if token := env.get(settings.get("bearer_token_env_var", "")):
         headers["authorization"] = f"Bearer {token}"

@@ -1,9 +1,16 @@
 """The patch format of `apply_patch`: reading it, and working out a file's new text. No I/O."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
+
+ChangeKind = Literal["add", "delete", "update"]
 
 _BEGIN, _END = "*** Begin Patch", "*** End Patch"
-_HEADERS = {"*** Add File: ": "add", "*** Delete File: ": "delete", "*** Update File: ": "update"}
+_HEADERS: dict[str, ChangeKind] = {
+    "*** Add File: ": "add",
+    "*** Delete File: ": "delete",
+    "*** Update File: ": "update",
+}
 _MOVE = "*** Move to: "
 _END_OF_FILE = "*** End of File"
 # Lines are looked for as they are, and then with ever less regard for the space around them.
@@ -24,7 +31,7 @@ class Chunk:
 
 
 class Change:
-    def __init__(self, kind: str, path: str, line: int) -> None:
+    def __init__(self, kind: ChangeKind, path: str, line: int) -> None:
         self.kind = kind
         self.path = path
         self.line = line

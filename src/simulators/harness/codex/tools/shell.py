@@ -1,58 +1,39 @@
 """`exec_command` and `write_stdin`. No sandbox confines what they run."""
 
-from __future__ import annotations
-
 import json
 import os
-import re
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
 
-from simulators.conversation import KILLED_BY, Call, Json, JsonObject, Returns
+from simulators.conversation import KILLED_BY, Call, Json, JsonObject, Returns, count_tokens
 from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.listener import Item
 from simulators.harness.codex.policy.permissions import Decision
-from simulators.harness.codex.tools import declarations
-from simulators.harness.codex.tools.apply_patch import HeredocCall, heredoc
+from simulators.harness.codex.policy.shell_syntax import join
+from simulators.harness.codex.store.items import Item
+from simulators.harness.codex.tools import declarations, environment
 from simulators.harness.codex.tools.calls import CommandTextCall, ToolCall
 from simulators.harness.codex.tools.command_process import Command, Printed, printed
+from simulators.harness.codex.tools.context import ToolContext
+from simulators.harness.codex.truncation import truncated
 from simulators.harness.system import process
 
-if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
-
-CORE_VARIABLES = ("HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
-_PLAIN_TERMINAL = {
-    **dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER"), "cat"),
-    **dict.fromkeys(("LANG", "LC_CTYPE", "LC_ALL"), "C.UTF-8"),
-    "NO_COLOR": "1",
-    "TERM": "dumb",
-    "COLORTERM": "",
-    "CODEX_CI": "1",
-}
 _IDLE_JUSTIFICATION = (
     "`justification` requires an explicit `sandbox_permissions`; "
     'use `sandbox_permissions: "require_escalated"` for unsandboxed execution, or omit `justification`.'
 )
 
 
-def use(dialogue: Dialogue, call: Call) -> ToolCall:
-    if call.name == "write_stdin":
-        return StdinCall(dialogue, call)
-    return (HeredocCall if heredoc(call.args.get("cmd")) else ShellCall)(dialogue, call)
-
-
 class ShellCall(CommandTextCall):
     shape = declarations.EXEC_COMMAND
     runs_alongside = True
 
-    def __init__(self, dialogue: Dialogue, call: Call) -> None:
-        super().__init__(dialogue, call)
+    def __init__(self, context: ToolContext, call: Call, running: dict[int, "ShellCall"]) -> None:
+        """It joins the `running` commands if it outlasts its call."""
+        super().__init__(context, call)
+        self._running = running
         self.names = ["Bash"]
         self.process: Command | None = None
-        self.number = 1000 + int(dialogue.runtime.ids.hex(8), 16) % 99_000
+        self.number = 1000 + int(context.runtime.ids.hex(8), 16) % 99_000
         """By which the model refers to it while it runs."""
         self._printed = ""
         self._fresh = Printed("")
@@ -72,7 +53,7 @@ class ShellCall(CommandTextCall):
 
     def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
-        decision = self.dialogue.policy.for_command(self.command, join(self._argv()), escalated)
+        decision = self.context.permissions.for_command(self.command, join(self._argv()), escalated)
         if decision.action == "refuse" and decision.by == "rule":
             decision.why = self.refused(decision.why)
         return decision
@@ -81,7 +62,7 @@ class ShellCall(CommandTextCall):
         reason = self.args.get("justification")
         return self.hook_input() | ({"description": reason} if reason else {})
 
-    def approval_keys(self) -> set[object]:
+    def approval_keys(self) -> set[Hashable]:
         return {(self.command, self._cwd(), self.args.get("sandbox_permissions"))}
 
     def refused(self, reason: str) -> str:
@@ -94,7 +75,7 @@ class ShellCall(CommandTextCall):
             "cwd": self._cwd(),
             "argv": self._argv(),
             "process": None if self.is_asking else self.number,
-            "reviewed": self.dialogue.config.is_reviewed,
+            "reviewed": self.context.config.is_reviewed,
         }
         return Item("command_execution", fields, details)
 
@@ -116,7 +97,7 @@ class ShellCall(CommandTextCall):
 
     def poll(self, seconds: float = 0) -> None:
         assert self.process
-        status = self.process.wait(seconds, self.dialogue.runtime.cancel).exit
+        status = self.process.wait(seconds, self.context.runtime.cancel).exit
         self._printed = printed(self.process.stdout).text
         self.exit = KILLED_BY - status if status and status < 0 else status
         self.is_error = bool(self.exit)
@@ -127,7 +108,7 @@ class ShellCall(CommandTextCall):
 
     def complete_item(self) -> None:
         if self.process and self.exit is None:
-            self.dialogue.commands[self.number] = self
+            self._running[self.number] = self
         elif self.item and self.item.fields["status"] == "in_progress":
             self.item.details["process"] = None if self.exit is None else self.number
             super().complete_item()
@@ -142,7 +123,7 @@ class ShellCall(CommandTextCall):
 
     def hook_response(self) -> Json:
         has_run = self.exit is not None and self.exit >= 0
-        return declarations.truncated(self.output, self.args.get("max_output_tokens")) if has_run else None
+        return truncated(self.output, self.args.get("max_output_tokens")) if has_run else None
 
     def content(self) -> str:
         return self.output if self.exit == -1 and not self.dry else self.framed(self.output, self.args)
@@ -150,16 +131,16 @@ class ShellCall(CommandTextCall):
     def framed(self, output: str, args: JsonObject) -> str:
         assert self.item
         state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
-        chunk = self.dialogue.runtime.ids.hex(6)
+        chunk = self.context.runtime.ids.hex(6)
         limit, (_, size, omission) = args.get("max_output_tokens"), self._fresh
-        return declarations.command_output(chunk, self.item.duration_ms, state, output, limit, size, omission)
+        return _framed(chunk, self.item.duration_ms, state, output, limit, size, omission)
 
     def _incoming(self, text: str) -> None:
         assert self.item
-        self.dialogue.listener.item_grew(self.item, text)
+        self.context.listener.item_grew(self.item, text)
 
     def _argv(self) -> list[str]:
-        shell = process.find_shell(self.dialogue.runtime.env)
+        shell = process.find_shell(self.context.runtime.env)
         if name := os.path.basename(self.args.get("shell") or ""):
             from shutil import which
 
@@ -167,28 +148,33 @@ class ShellCall(CommandTextCall):
         return [shell, "-c" if self.args.get("login") is False else "-lc", self.command]
 
     def _cwd(self) -> str:
-        return os.path.normpath(os.path.join(self.dialogue.config.cwd, self.args.get("workdir") or ""))
+        return os.path.normpath(os.path.join(self.context.config.cwd, self.args.get("workdir") or ""))
 
     def _env(self) -> dict[str, str]:
-        dialogue = self.dialogue
+        context = self.context
         return {
-            **_inherited(dialogue.runtime.env, dialogue.config.table("shell_environment_policy")),
-            **_PLAIN_TERMINAL,
-            **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), dialogue.thread.id),
-            "CODEX_VERSION": dialogue.runtime.version,
+            **environment.for_command(
+                context.runtime.env, context.config.settings.get("shell_environment_policy") or {}
+            ),
+            **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), context.thread.id),
+            "CODEX_VERSION": context.runtime.version,
             "CODEX_TOOL_CALL_ID": self.call.id,
         }
 
 
 class StdinCall(ToolCall):
     shape = declarations.WRITE_STDIN
-    _target: ShellCall | None = None
+
+    def __init__(self, context: ToolContext, call: Call, running: dict[int, ShellCall]) -> None:
+        super().__init__(context, call)
+        self._running = running
+        self._target: ShellCall | None = None
 
     def check(self) -> None:
         self.parse_arguments()
         if self.dry:
             return
-        self._target = self.dialogue.commands.get(self.args["session_id"])
+        self._target = self._running.get(self.args["session_id"])
         if self._target is None:
             raise Rejected(f"write_stdin failed: Unknown process id {self.args['session_id']}")
         assert self._target.process
@@ -208,7 +194,7 @@ class StdinCall(ToolCall):
 
     def after(self) -> None:
         if self._target and self._target.exit is not None:
-            del self.dialogue.commands[self._target.number]
+            del self._running[self._target.number]
             # PostToolUse gets the command's own input, with only the last of its output.
             self._target.output = self.output
             self._target.after()
@@ -220,47 +206,18 @@ class StdinCall(ToolCall):
     def content(self) -> str:
         if self._target:
             return self._target.framed(self.output, self.args)
-        return declarations.command_output(
-            self.dialogue.runtime.ids.hex(6), 0, f"exited with code {self.exit}", self.output, None
-        )
+        return _framed(self.context.runtime.ids.hex(6), 0, f"exited with code {self.exit}", self.output, None)
 
 
-def join(words: Sequence[str]) -> str:
-    """Quoted as by Rust's `shlex`, which cuts a word into runs and picks the lightest quoting for each."""
-    return " ".join("".join(map(_quoted, _runs(word))) or "''" for word in words)
-
-
-def _runs(word: str) -> list[str]:
-    runs = []
-    while word:
-        in_single = re.match(r"\^?[^'^\\]*", word)
-        in_double = re.match(r"[^`$!^]*", word)
-        assert in_single and in_double
-        runs.append(max(in_single[0], in_double[0], key=len))
-        word = word[len(runs[-1]) :]
-    return runs
-
-
-def _quoted(run: str) -> str:
-    if re.fullmatch(r"[\w+\-./:@\]]+", run, re.ASCII):
-        return run
-    if "'" not in run and "\\" not in run:
-        return f"'{run}'"
-    return '"' + run.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def _framed(
+    chunk: str, milliseconds: int, state: str, output: str, limit: int | None, size: int = 0, omission: str = ""
+) -> str:
+    """`state` says whether the process has exited or is running. With an `omission`, it printed `size` bytes."""
+    tokens = count_tokens(size if omission else len(output))
+    header = f"Chunk ID: {chunk}\nWall time: {milliseconds / 1000:.4f} seconds\nProcess {state}\n"
+    return f"{header}Original token count: {tokens}\nOutput:\n{truncated(output, limit, tokens, omission)}"
 
 
 def _seconds(args: JsonObject, usual: int, longest: int) -> float:
     given: int | None = args.get("yield_time_ms")
     return min(max(usual if given is None else given, 250), longest) / 1000
-
-
-def _inherited(env: dict[str, str], policy: JsonObject) -> dict[str, str]:
-    def matches(name: str, globs: Sequence[str]) -> bool:
-        return any(fnmatchcase(name.upper(), glob.upper()) for glob in globs)
-
-    wanted = {"all": list(env), "core": CORE_VARIABLES, "none": ()}[policy.get("inherit", "all")]
-    secrets = ("*KEY*", "*SECRET*", "*TOKEN*") if policy.get("ignore_default_excludes") is False else ()
-    unwanted = (*secrets, *policy.get("exclude", ()))
-    kept = {name: env[name] for name in wanted if name in env and not matches(name, unwanted)} | policy.get("set", {})
-    only = policy.get("include_only")
-    return {name: value for name, value in kept.items() if not only or matches(name, only)}

@@ -1,82 +1,95 @@
-"""Which class carries out each tool, and the tools that are too small for a file of their own."""
+"""Which class carries out each call, and what the tools keep between calls."""
 
 from __future__ import annotations
 
-import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, Image, Json
-from simulators.harness.codex import validation
-from simulators.harness.codex.conversation import prompts
-from simulators.harness.codex.conversation.listener import Item
+from simulators.conversation import Call, JsonObject
+from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.tools import declarations
-from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.tools.context import ToolContext, ToolListener
+from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.dialogue import Dialogue
+    from simulators.harness.codex.settings.plugins import Plugin
+    from simulators.harness.codex.tools.calls import ToolCall
+    from simulators.harness.codex.tools.mcp import McpServer
+    from simulators.harness.codex.tools.shell import ShellCall
 
 
-class PlanCall(ToolCall):
-    shape = declarations.UPDATE_PLAN
+class Toolbox:
+    """The tools of one conversation. For a fast start, each tool's module is imported when it is first called."""
 
-    def check(self) -> None:
-        self.parse_arguments()
+    def __init__(self) -> None:
+        self.servers: dict[str, McpServer] = {}
+        """By namespace."""
+        self._commands: dict[int, ShellCall] = {}
+        """Those that outlasted their call."""
+        self._subagent_statuses: dict[str, JsonObject] = {}
 
-    def begin(self) -> None:
-        self.dialogue.listener.plan_updated(self.args["plan"], self.args.get("explanation") or "")
+    def start_servers(
+        self, runtime: Runtime, config: Config, plugins: Sequence[Plugin], listener: ToolListener
+    ) -> None:
+        configured = {name: server for plugin in plugins for name, server in plugin.servers().items()}
+        if configured := configured | config.settings.get("mcp_servers", {}):
+            from simulators.harness.codex.tools import mcp
 
-    def run(self) -> None:
-        self.output = "Plan updated"
+            self.servers = mcp.start(runtime, configured, config.cwd, listener)
 
+    def for_subagent(self) -> Toolbox:
+        """It shares only the servers."""
+        toolbox = Toolbox()
+        toolbox.servers = self.servers
+        return toolbox
 
-class ImageCall(ToolCall):
-    shape = declarations.VIEW_IMAGE
-    _picture: Image | None = None
+    def use(self, context: ToolContext, call: Call) -> ToolCall:
+        if call.namespace.startswith("mcp__"):
+            from simulators.harness.codex.tools.mcp import McpCall
 
-    def check(self) -> None:
-        self.parse_arguments()
+            return McpCall(context, call, self.servers.get(call.namespace))
+        agents = "collaboration" if context.config.model.scripts_tools else "multi_agent_v1"
+        if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
+            from simulators.harness.codex.tools.agents import SpawnCall, WaitCall
 
-    def run(self) -> None:
-        path = os.path.join(self.dialogue.config.cwd, self.args["path"].replace("\0", ""))
-        try:
-            self._picture = prompts.read_image(path)
-            self.output = "" if self._picture else f"unable to process image at `{path}`"
-        except OSError as error:
-            self.output = f"unable to locate image at `{path}`: {validation.os_error(error)}"
-        self.is_error = self._picture is None
-        if self._picture:
-            self.dialogue.show(Item("image_view", {}, {"path": path}), self.call.id)
+            return (SpawnCall if call.name == "spawn_agent" else WaitCall)(context, call, self._subagent_statuses)
+        is_offered = call.namespace in ("", "functions") and declarations.is_enabled(call.name, context.config)
+        match call.name if is_offered else "":
+            case "exec_command":
+                from simulators.harness.codex.tools.apply_patch import HeredocCall, heredoc
+                from simulators.harness.codex.tools.shell import ShellCall
 
-    def content(self) -> Json:
-        if self._picture is None or self.output:
-            return self.output
-        return [{"type": "input_image", "image_url": f"data:{self._picture.media_type};base64,{self._picture.source}"}]
+                is_patch = heredoc(call.args.get("cmd"))
+                return HeredocCall(context, call) if is_patch else ShellCall(context, call, self._commands)
+            case "write_stdin":
+                from simulators.harness.codex.tools.shell import StdinCall
 
+                return StdinCall(context, call, self._commands)
+            case "apply_patch":
+                from simulators.harness.codex.tools.apply_patch import PatchCall
 
-def use(dialogue: Dialogue, call: Call) -> ToolCall:
-    """Each tool's module is imported when it is first called."""
-    if call.namespace.startswith("mcp__"):
-        from simulators.harness.codex.tools.mcp import McpCall
+                return PatchCall(context, call)
+            case "update_plan":
+                from simulators.harness.codex.tools.plan import PlanCall
 
-        return McpCall(dialogue, call)
-    agents = "collaboration" if dialogue.config.model.scripts_tools else "multi_agent_v1"
-    if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
-        from simulators.harness.codex.conversation.subagents import SpawnCall, WaitCall
+                return PlanCall(context, call)
+            case "view_image":
+                from simulators.harness.codex.tools.images import ImageCall
 
-        return (SpawnCall if call.name == "spawn_agent" else WaitCall)(dialogue, call)
-    match (
-        call.name if call.namespace in ("", "functions") and declarations.is_enabled(call.name, dialogue.config) else ""
-    ):
-        case "exec_command" | "write_stdin":
-            from simulators.harness.codex.tools import shell
+                return ImageCall(context, call)
+        from simulators.harness.codex.tools.calls import ToolCall
 
-            return shell.use(dialogue, call)
-        case "apply_patch":
-            from simulators.harness.codex.tools.apply_patch import PatchCall
+        return ToolCall(context, call)
 
-            return PatchCall(dialogue, call)
-        case "update_plan":
-            return PlanCall(dialogue, call)
-        case "view_image":
-            return ImageCall(dialogue, call)
-    return ToolCall(dialogue, call)
+    def report_exited_commands(self) -> None:
+        for command in list(self._commands.values()):
+            command.poll()
+            command.complete_item()
+
+    def close(self) -> None:
+        """For a process that outlives the conversation."""
+        for server in self.servers.values():
+            server.client.close()
+        for command in self._commands.values():
+            if command.process:
+                command.process.kill()

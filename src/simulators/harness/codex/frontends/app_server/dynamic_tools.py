@@ -4,10 +4,11 @@ import re
 
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.dialogue import Dialogue
-from simulators.harness.codex.conversation.listener import Item
 from simulators.harness.codex.frontends.app_server.audience import Audience
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.tools.context import ToolContext
+from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.formats.jsonrpc import RequestFailed
 
 _FUNCTION = {"name!": str, "description!": str, "inputSchema!": object}
@@ -30,15 +31,28 @@ def check_names(specs: list[JsonObject]) -> None:
         check_names(spec.get("tools", []))
 
 
-def is_declared(call: Call, specs: list[JsonObject]) -> bool:
+class ClientToolbox(Toolbox):
+    """The built-in tools, and before them those that the client has declared."""
+
+    def __init__(self, audience: Audience) -> None:
+        super().__init__()
+        self._audience = audience
+
+    def use(self, context: ToolContext, call: Call) -> ToolCall:
+        if _is_declared(call, context.thread.dynamic_tools):
+            return DynamicCall(context, call, self._audience)
+        return super().use(context, call)
+
+
+def _is_declared(call: Call, specs: list[JsonObject]) -> bool:
     if call.namespace not in ("", "functions"):
         specs = [tool for spec in specs if spec["name"] == call.namespace for tool in spec.get("tools", ())]
     return any(spec["name"] == call.name and "tools" not in spec for spec in specs)
 
 
 class DynamicCall(ToolCall):
-    def __init__(self, dialogue: Dialogue, call: Call, audience: Audience) -> None:
-        super().__init__(dialogue, call)
+    def __init__(self, context: ToolContext, call: Call, audience: Audience) -> None:
+        super().__init__(context, call)
         self._audience = audience
         self._which = {"namespace": call.namespace or None, "tool": call.name}
         self._content: list[JsonObject] = []
@@ -51,9 +65,9 @@ class DynamicCall(ToolCall):
         return Item("dynamic_tool_call", {**self._which, "arguments": self.args, **pending})
 
     def run(self) -> None:
-        params = {"turnId": self.dialogue.turn_id, "callId": self.call.id, **self._which, "arguments": self.args}
+        params = {"turnId": self.context.thread.turn_id, "callId": self.call.id, **self._which, "arguments": self.args}
         params["supportedResultFormat"] = "structuredContent"
-        response = self._audience.ask("item/tool/call", params, self.dialogue.runtime.cancel)
+        response = self._audience.ask("item/tool/call", params, self.context.runtime.cancel)
         result = response.get("result")
         try:
             validation.check(result, _RESULT)

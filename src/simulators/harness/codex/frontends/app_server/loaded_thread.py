@@ -6,6 +6,7 @@ from collections.abc import Callable
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import Ending
 from simulators.harness.codex.conversation import warnings
+from simulators.harness.codex.conversation.endings import CodexEnded
 from simulators.harness.codex.conversation.prompts import Prompt
 from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.frontends.app_server.connection import Request
@@ -34,7 +35,7 @@ class LoadedThread:
     def start_turn(self, turn_id: str, prompt: Prompt, schema: JsonObject | None) -> None:
         for warning in warnings.about_turn(self.config):
             self.session.listener.warning(warning)
-        self.session.output_schema = schema
+        self.session.requests.output_schema = schema
         self._begin(turn_id, lambda: self.session.run_turn(prompt))
 
     def compact(self, turn_id: str) -> None:
@@ -62,11 +63,7 @@ class LoadedThread:
     def close(self) -> None:
         self.stop()
         self.session.close()
-        for server in self.session.servers.values():
-            server.client.close()
-        for command in self.session.commands.values():
-            if command.process:
-                command.process.kill()
+        self.session.toolbox.close()
 
     def _await_end(self) -> None:
         ending = self.turn_id
@@ -82,11 +79,11 @@ class LoadedThread:
             self.session.has_begun.clear()
 
     def _run(self, work: Callable[[], Ending]) -> None:
-        ending = Ending("failed", "sim: the turn ended with an internal error; see stderr")
+        ending = Ending(CodexEnded.INTERNAL_ERROR, "sim: the turn ended with an internal error; see stderr")
         try:
             ending = work()
         except (Fatal, OSError) as error:
-            ending = Ending("failed", f"sim: {error}")
+            ending = Ending(CodexEnded.INTERNAL_ERROR, f"sim: {error}")
         finally:
             with self._hub.lock:
                 self.turn_id, self.is_compacting = "", False

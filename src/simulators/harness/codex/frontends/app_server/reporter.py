@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.conversation.listener import Item, Listener, Ruling
+from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.conversation.session import Session
 from simulators.harness.codex.frontends.app_server import approvals, review
 from simulators.harness.codex.frontends.app_server.audience import Audience
@@ -12,7 +12,8 @@ from simulators.harness.codex.frontends.app_server.views import hooks as hook_vi
 from simulators.harness.codex.frontends.app_server.views.turn_diff import TurnDiff
 from simulators.harness.codex.hooks.answers import Answer
 from simulators.harness.codex.hooks.sources import Handler
-from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.policy.approvals import Question, Ruling
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.patch_format import Change
 
 _NO_LIMITS = {
@@ -105,8 +106,11 @@ class Reporter(Listener):
         error = history.error(notice, {"responseStreamDisconnected": {"httpStatusCode": status}}, reason)
         self._tell("error", error=error, willRetry=True)
 
-    def approves(self, use: ToolCall) -> Ruling:
-        return (review.decide if self._session.config.is_reviewed else approvals.ask)(use, self._audience)
+    def approves(self, question: Question) -> Ruling:
+        session = self._session
+        if session.config.is_reviewed:
+            return review.decide(question.item, session, self._audience)
+        return approvals.ask(question, self._audience, session.thread.turn_id, session.runtime.cancel)
 
     def _tell(self, method: str, **params: Json) -> None:
-        self._audience.tell(method, turnId=self._session.turn_id, **params)
+        self._audience.tell(method, turnId=self._session.thread.turn_id, **params)

@@ -2,11 +2,11 @@
 
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation import prompts
 from simulators.harness.codex.conversation.dialogue import Dialogue
-from simulators.harness.codex.conversation.listener import Item, Ruling
 from simulators.harness.codex.frontends.app_server.audience import Audience
-from simulators.harness.codex.tools.calls import ToolCall
+from simulators.harness.codex.policy.approvals import Ruling
+from simulators.harness.codex.store.items import Item
+from simulators.harness.codex.store.transcript import text_message
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
 
@@ -24,14 +24,13 @@ _OUTCOMES = {
 }
 
 
-def decide(use: ToolCall, audience: Audience) -> Ruling:
-    assert use.item
-    dialogue, clock = use.dialogue, use.dialogue.runtime.clock
-    action = _action(use.item, dialogue.config.cwd)
+def decide(item: Item, dialogue: Dialogue, audience: Audience) -> Ruling:
+    clock = dialogue.runtime.clock
+    action = _action(item, dialogue.config.cwd)
     which: JsonObject = {
-        "turnId": dialogue.turn_id,
+        "turnId": dialogue.thread.turn_id,
         "reviewId": dialogue.runtime.ids.uuid(),
-        "targetItemId": use.item.id,
+        "targetItemId": item.id,
     }
     which |= {"startedAtMs": clock.now(), "action": action}
     audience.tell("item/autoApprovalReview/started", **which, review=_review("inProgress"))
@@ -61,7 +60,7 @@ def _judge(dialogue: Dialogue, action: JsonObject) -> tuple[JsonObject, str, Rul
 
 def _assess(dialogue: Dialogue, action: JsonObject) -> JsonObject | None:
     question = f"Judge the action that this conversation has led to.\n{compact_json(dialogue.thread.history)}\n"
-    message = prompts.message("user", question, f"Planned action JSON:\n{compact_json(action)}")
+    message = text_message("user", question, f"Planned action JSON:\n{compact_json(action)}")
     request = dialogue.requests.review(message, _ASSESSMENT)
     for _ in range(_ATTEMPTS):
         try:

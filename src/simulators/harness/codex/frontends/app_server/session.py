@@ -1,10 +1,10 @@
 """A session that takes more input while a turn runs. As in the real CLI, that cuts short a reply that is streaming."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from simulators.conversation import Call, Failure, Message, Reply
-from simulators.harness.agent.endings import Ending
+from simulators.conversation import Message, Reply
+from simulators.harness.agent.endings import Ending, Overruled
 from simulators.harness.agent.loop import Agent
 from simulators.harness.codex.conversation.prompts import Prompt
 from simulators.harness.codex.conversation.session import Session
@@ -13,19 +13,17 @@ from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.frontends.app_server.reporter import Reporter
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.store.transcript import Thread
-from simulators.harness.codex.tools.calls import ToolCall
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.harness.system.cancel import Cancel
-
-_STEERED = "steered"
 
 
 class _SteerableCancel(Cancel):
     """While a reply streams, steering ends a wait too."""
 
-    def __init__(self) -> None:
+    def __init__(self, leave_stream: Callable[[Exchange], Reply]) -> None:
         super().__init__()
+        self._leave_stream = leave_stream
         self.steered = Cancel()
         self.is_streaming = False
 
@@ -35,17 +33,16 @@ class _SteerableCancel(Cancel):
         with self.steered.listening() as steered:
             ready = super().wait(seconds, [*read, steered], write)
         if steered in ready:
-            raise ModelError(_STEERED, Failure(0, ""))
+            raise Overruled(self._leave_stream)
         return ready
 
 
 class LiveSession(Session):
     def __init__(self, config: Config, thread: Thread, audience: Audience) -> None:
         runtime = audience.hub.runtime.branch()
-        runtime.cancel = self._switch = _SteerableCancel()
+        runtime.cancel = self._cancel = _SteerableCancel(self._leave_stream)
         self.reporter = Reporter(self, audience)
-        super().__init__(runtime, config, thread, self.reporter)
-        self._audience = audience
+        super().__init__(runtime, config, thread, dynamic_tools.ClientToolbox(audience), self.reporter)
         self._agent = Agent(self)
         self._lock = threading.Lock()
         self._waiting = 0
@@ -60,15 +57,15 @@ class LiveSession(Session):
     def steer(self, prompt: Prompt) -> bool:
         """False when the turn is too near its end to hear it."""
         with self._lock:
-            if is_heard := self._is_listening and not self._switch.is_set and self._agent.steer(prompt):
+            if is_heard := self._is_listening and not self._cancel.is_set and self._agent.steer(prompt):
                 self._waiting += 1
-                self._switch.steered.set()
+                self._cancel.steered.set()
             return is_heard
 
     def accept(self, prompt: Message) -> None:
         with self._lock:
-            self._waiting, self._is_listening, self._switch.is_streaming = 0, True, False
-            self._switch.steered.clear()
+            self._waiting, self._is_listening, self._cancel.is_streaming = 0, True, False
+            self._cancel.steered.clear()
         self.has_begun.set()
         super().accept(prompt)
 
@@ -76,25 +73,18 @@ class LiveSession(Session):
         with self._lock:
             self._waiting -= 1
             if not self._waiting:
-                self._switch.steered.clear()
+                self._cancel.steered.clear()
         super().accept_steering(message)
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
-        self._switch.is_streaming = event.data.get("type") != "response.completed"
+        self._cancel.is_streaming = event.data.get("type") != "response.completed"
         if self._waiting and event.data.get("type") == "response.created":
-            raise ModelError(_STEERED, Failure(0, ""))
+            raise Overruled(self._leave_stream)
         super().on_event(event, exchange)
 
     def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float | Reply:
-        self._switch.is_streaming = False
-        if error.kind != _STEERED:
-            return super().on_failure(error, exchange, attempt)
-        return self.give_up(exchange)
-
-    def use(self, call: Call) -> ToolCall:
-        if dynamic_tools.is_declared(call, self.thread.dynamic_tools):
-            return dynamic_tools.DynamicCall(self, call, self._audience)
-        return super().use(call)
+        self._cancel.is_streaming = False
+        return super().on_failure(error, exchange, attempt)
 
     def on_stop(self, reply: Reply) -> bool:
         if self._waiting:
@@ -104,3 +94,7 @@ class LiveSession(Session):
         with self._lock:
             self._is_listening = goes_on or self._waiting > 0
             return self._is_listening
+
+    def _leave_stream(self, exchange: Exchange) -> Reply:
+        self._cancel.is_streaming = False
+        return self.give_up(exchange)

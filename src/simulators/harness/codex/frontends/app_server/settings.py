@@ -7,6 +7,7 @@ from simulators.harness.codex import validation
 from simulators.harness.codex.settings.config import PROFILES, Config
 from simulators.harness.codex.settings.flags import SANDBOX_MODES
 from simulators.harness.codex.settings.models import ModelInfo
+from simulators.harness.codex.settings.records import SandboxMode
 from simulators.harness.codex.settings.schema import REVIEWERS
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
@@ -32,7 +33,7 @@ _OF_WORKSPACE = {
     "excludeTmpdirEnvVar": "exclude_tmpdir_env_var",
     "excludeSlashTmp": "exclude_slash_tmp",
 }
-_MODES = {
+_MODES: dict[str, SandboxMode] = {
     "dangerFullAccess": "danger-full-access",
     "readOnly": "read-only",
     "externalSandbox": "danger-full-access",
@@ -108,7 +109,7 @@ def of_thread(config: Config) -> JsonObject:
         **_common(config),
         "runtimeWorkspaceRoots": [config.cwd],
         "sandbox": sandbox(config),
-        "reasoningEffort": config.get("model_reasoning_effort"),
+        "reasoningEffort": config.settings.get("model_reasoning_effort"),
     }
 
 
@@ -118,10 +119,10 @@ def of_turn(config: Config) -> JsonObject:
         **_common(config),
         "environments": environments(config),
         "sandboxPolicy": sandbox(config),
-        "effort": config.get("model_reasoning_effort"),
-        "summary": config.get("model_reasoning_summary"),
+        "effort": config.settings.get("model_reasoning_effort"),
+        "summary": config.settings.get("model_reasoning_summary"),
         "collaborationMode": collaboration_mode(config),
-        "personality": config.get("personality"),
+        "personality": config.settings.get("personality"),
     }
 
 
@@ -130,7 +131,7 @@ def environments(config: Config) -> list[JsonObject]:
 
 
 def collaboration_mode(config: Config) -> JsonObject:
-    chosen = {"model": config.model.name, "reasoning_effort": config.get("model_reasoning_effort")}
+    chosen = {"model": config.model.name, "reasoning_effort": config.settings.get("model_reasoning_effort")}
     return {"mode": "default", "settings": chosen | {"developer_instructions": None}}
 
 
@@ -145,7 +146,7 @@ def _common(config: Config) -> JsonObject:
     return {
         "model": config.model.name,
         "modelProvider": config.provider_name,
-        "serviceTier": config.get("service_tier"),
+        "serviceTier": config.settings.get("service_tier"),
         "disabledPluginIds": [],
         "cwd": config.cwd,
         "approvalPolicy": config.approval,

@@ -9,14 +9,13 @@ from simulators.harness.codex.frontends.app_server.connection import Connection
 from simulators.harness.codex.frontends.app_server.hub import Hub
 from simulators.harness.codex.frontends.app_server.loaded_thread import LoadedThread
 from simulators.harness.codex.frontends.app_server.views import history
-from simulators.harness.codex.settings.config import Client, Config
+from simulators.harness.codex.settings.config import BadConfig, Client, Config
 from simulators.harness.codex.settings.flags import Invocation
 from simulators.harness.codex.store import transcript
 from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
-from simulators.harness.system.errors import Exit
 
 ARCHIVE = "archived_sessions"
 _NEVER_SET = (
@@ -42,9 +41,8 @@ class AppServer(Hub):
         assert self.client
         try:
             return Config(self.runtime, self._invocation, cwd, overrides, self.client, trust)
-        except Exit as stop:
-            problem = re.sub(r"^Error[^:]*:\s", "", str(stop))
-            raise RequestFailed(f"failed to load configuration: {problem}" + "\n" * ("\nin `" in problem)) from None
+        except BadConfig as error:
+            raise RequestFailed(f"failed to load configuration: {error.problem}" + "\n" * bool(error.setting)) from None
 
     def live(self, identifier: str) -> LoadedThread:
         if (live := self.threads.get(checked_id(identifier))) is None:
@@ -91,7 +89,9 @@ class AppServer(Hub):
             "status": live.audience.status if live else {"type": "notLoaded"},
             "modelProvider": config.provider_name if config else meta.get("model_provider", ""),
             "model": config.model.name if config else thread.settings.get("model"),
-            "reasoningEffort": config.get("model_reasoning_effort") if config else thread.settings.get("effort"),
+            "reasoningEffort": config.settings.get("model_reasoning_effort")
+            if config
+            else thread.settings.get("effort"),
             "cwd": config.cwd if config else thread.settings.get("cwd") or meta.get("cwd", ""),
             "environments": config and settings.environments(config),
             "canAcceptDirectInput": config and True,

@@ -7,14 +7,13 @@ from hashlib import sha256
 
 from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
-from simulators.harness.codex.conversation.dialogue import load_plugins
 from simulators.harness.codex.frontends.app_server import settings
 from simulators.harness.codex.frontends.app_server.connection import Request
 from simulators.harness.codex.frontends.app_server.methods.table import method
 from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.frontends.app_server.views import hooks as hook_views
 from simulators.harness.codex.hooks import sources as hook_sources
-from simulators.harness.codex.settings import schema, toml
+from simulators.harness.codex.settings import plugins, schema, toml
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.system import files
 
@@ -48,7 +47,7 @@ def list_hooks(server: AppServer, request: Request) -> None:
     data = []
     for cwd in request.params.get("cwds") or [""]:
         config = server.config(settings.directory(cwd, server.runtime))
-        handlers, warnings = hook_sources.find(config, load_plugins(config))
+        handlers, warnings = hook_sources.find(config, plugins.enabled(config))
         hooks = [hook_views.listed(handler, config) for handler in handlers]
         data.append({"cwd": config.cwd, "hooks": hooks, "warnings": warnings, "errors": []})
     request.reply({"data": data})

@@ -4,8 +4,7 @@ import os
 from itertools import pairwise
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.policy import rules
-from simulators.harness.codex.tools.shell import join
+from simulators.harness.codex.policy.shell_syntax import join, plain_commands
 
 _READERS = ("cat", "head", "tail", "nl", "less", "more", "bat", "sed")
 _LISTERS = ("ls", "tree", "du")
@@ -21,7 +20,7 @@ _WITH_VALUE = {
 def of(script: str, cwd: str) -> list[JsonObject]:
     """One command that is none of these makes the whole script unknown."""
     actions = []
-    for words in rules.plain_commands(script):
+    for words in plain_commands(script):
         operands = _operands(words)
         if words[0] == "cd" and operands:
             cwd = os.path.join(cwd, operands[0])

@@ -6,6 +6,7 @@ from simulators.clients.codex import is_injected
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.frontends.app_server.views import items
 from simulators.harness.codex.store import transcript
+from simulators.harness.codex.store.items import kept_item
 from simulators.harness.codex.store.transcript import Entry, Thread
 
 _COUNTS = ("total", "input", "cached_input", "cache_write_input", "output", "reasoning_output")
@@ -78,7 +79,7 @@ def error(message: str, info: Json, details: str | None = None) -> JsonObject:
 
 
 def _take(turn: JsonObject, event: JsonObject) -> None:
-    if item := transcript.kept_item(event):
+    if item := kept_item(event):
         turn["items"].append(items.view(item))
     elif event["type"] in ("task_complete", "turn_aborted"):
         turn["status"] = "completed" if event["type"] == "task_complete" else "interrupted"

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.conversation.listener import Item
 from simulators.harness.codex.frontends.app_server.views import actions
+from simulators.harness.codex.store.items import Item
 
 _PART_DEFAULTS: dict[str, JsonObject] = {
     "text": {"text_elements": []},

@@ -6,14 +6,15 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.conversation.listener import Item, Listener, log_line
+from simulators.harness.codex.conversation.listener import Listener, log_line
+from simulators.harness.codex.conversation.session import Session
+from simulators.harness.codex.hooks.sources import Handler
+from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import usage_fields
+from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
-    from simulators.harness.codex.conversation.session import Session
     from simulators.harness.codex.hooks.answers import Answer
-    from simulators.harness.codex.hooks.sources import Handler
-    from simulators.harness.runtime import Runtime
 
 _RULE = "--------"
 _CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call")
@@ -97,15 +98,15 @@ class TextPrinter(Printer):
 
     def thread_started(self, session: Session, prompt: str | None) -> None:
         config = session.config
-        self._shows_reasoning = not config.get("hide_agent_reasoning")
+        self._shows_reasoning = not config.settings.get("hide_agent_reasoning")
         facts = {
             "workdir": config.cwd,
             "model": config.model.name,
             "provider": config.provider_name,
             "approval": config.approval,
-            "sandbox": session.policy.sandbox_summary(),
-            "reasoning effort": config.get("model_reasoning_effort") or "none",
-            "reasoning summaries": config.get("model_reasoning_summary") or "none",
+            "sandbox": session.permissions.sandbox.summary(),
+            "reasoning effort": config.settings.get("model_reasoning_effort") or "none",
+            "reasoning summaries": config.settings.get("model_reasoning_summary") or "none",
             "session id": session.thread.id,
         }
         self._say(f"OpenAI Codex v{self._runtime.version}", _RULE, *(f"{k}: {v}" for k, v in facts.items()), _RULE)

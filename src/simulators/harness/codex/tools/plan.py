@@ -1,0 +1,17 @@
+"""`update_plan`."""
+
+from simulators.harness.codex.tools import declarations
+from simulators.harness.codex.tools.calls import ToolCall
+
+
+class PlanCall(ToolCall):
+    shape = declarations.UPDATE_PLAN
+
+    def check(self) -> None:
+        self.parse_arguments()
+
+    def begin(self) -> None:
+        self.context.listener.plan_updated(self.args["plan"], self.args.get("explanation") or "")
+
+    def run(self) -> None:
+        self.output = "Plan updated"
