@@ -43,7 +43,7 @@ def test_the_python_in_the_manual_passes(pytester):
 
 @pytest.mark.parametrize("cli", NAMES)
 def test_a_clis_page_names_every_flag(cli):
-    flags = import_module(f"simulators.harness.{cli}.{'settings.' * (cli != 'claude')}flags").FLAGS
+    flags = import_module(f"simulators.harness.{cli}.settings.flags").FLAGS
     assert [flag.name for flag in flags if f"`{flag.name}`" not in PAGES[f"{cli}.md"]] == []
 
 

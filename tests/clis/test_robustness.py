@@ -99,7 +99,7 @@ VALUES = [
 
 
 def command_lines(cli):
-    flags = import_module(f"simulators.harness.{cli}.{'settings.' * (cli != 'claude')}flags").FLAGS
+    flags = import_module(f"simulators.harness.{cli}.settings.flags").FLAGS
     value = st.sampled_from(VALUES)
     flag = st.sampled_from(flags).flatmap(
         lambda flag: st.tuples(

@@ -204,7 +204,7 @@ def test_setting_up_and_an_ordinary_start_import_no_parser(fake):
         for cli in NAMES:
             setup.of(cli).configure(sys.argv[1], "http://127.0.0.1:9", "dummy", sys.argv[1])
             __import__(f"simulators.harness.{cli}.main")
-            __import__(f"simulators.harness.{cli}.{'tools.' * (cli != 'claude')}toolbox")
+            __import__(f"simulators.harness.{cli}.tools.toolbox")
         print(*{"yaml", "tomlkit", "pathspec"} & set(sys.modules))
     """
     assert real.succeed([sys.executable, "-c", program, fake.home]) == "\n"

@@ -187,6 +187,13 @@ def test_a_hosts_credentials_reach_no_journal(host_of, fake, cli):
 def test_a_single_prompt_loads_nothing_of_the_other_modes(fake, cli):
     command = [sys.executable, "-X", "importtime", fake.shims / cli, *ALLOWING[cli]]
     run = subprocess.run(command, env=fake.environment(), cwd=fake.work, input="", capture_output=True, text=True)
-    assert (run.returncode, f"harness.{cli}.{'conversation.' * (cli != 'claude')}session" in run.stderr) == (0, True)
-    unwanted = ("claude.control", "codex.frontends.app_server", "gemini.frontends.acp", "terminal", "host", "jsonrpc")
+    assert (run.returncode, f"harness.{cli}.conversation.session" in run.stderr) == (0, True)
+    unwanted = (
+        "claude.frontends.control",
+        "codex.frontends.app_server",
+        "gemini.frontends.acp",
+        "terminal",
+        "host",
+        "jsonrpc",
+    )
     assert [name for name in unwanted if f"harness.{name}\n" in run.stderr] == []
