@@ -30,8 +30,12 @@ if TYPE_CHECKING:
     from simulators.harness.codex.settings.plugins import Plugin
     from simulators.harness.codex.tools.calls import ToolCall
 
+    _Dialect = Dialect[ToolCall]
+else:  # A run without calls never loads `ToolCall`.
+    _Dialect = Dialect
 
-class Dialogue(Dialect["ToolCall"]):
+
+class Dialogue(_Dialect):
     overtake_after = 0.25
 
     def __init__(

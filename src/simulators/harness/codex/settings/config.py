@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex import validation
-from simulators.harness.codex.settings import models, schema, toml
-from simulators.harness.codex.settings.flags import BYPASS
+from simulators.harness.codex.settings import layers, models, schema, toml
+from simulators.harness.codex.settings.layers import BadConfig
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
-from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
     from simulators.harness.codex.settings.records import (
@@ -34,14 +33,6 @@ PROFILES: dict[SandboxMode, str] = {
 }
 FLAGS_PATH = "/<session-flags>/config.toml"
 _NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
-
-
-class BadConfig(Exit):
-    def __init__(self, problem: str, heading: str = "Error: ", setting: str = "") -> None:
-        """`setting` is the dotted path of the one at fault, if the real CLI names it."""
-        self.problem = f"{problem}\nin `{setting}`" if setting else problem
-        self.setting = setting
-        super().__init__(1, heading + self.problem)
 
 
 class Client:
@@ -86,7 +77,8 @@ class Config:
         self._values: JsonObject = {}
         self.layers = list(self._user_layers(arguments))
         """Each file's path and its settings, weakest first. A folder may have hooks or rules and no file."""
-        self.layers.append((FLAGS_PATH, files.merged(_overrides(arguments, runtime.strict), nested(overrides.items()))))
+        given = files.merged(layers.of_flags(arguments, runtime.strict), layers.nested(overrides.items()))
+        self.layers.append((FLAGS_PATH, given))
         self._merge()
         self.is_trusted = self._decide_trust("--trust" in arguments or trust)
         project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
@@ -219,17 +211,17 @@ class Config:
             raise BadConfig(f"failed to write {self.path}: {error}") from None
 
     def _user_layers(self, arguments: Arguments) -> Iterator[tuple[str, JsonObject]]:
-        yield self.path, {} if "--ignore-user-config" in arguments else _read(self.path)
+        yield self.path, {} if "--ignore-user-config" in arguments else layers.of_file(self.path)
         if profile := arguments.last("--profile"):
             path = os.path.join(self.home, f"{profile}.config.toml")
-            yield path, _read(path)
+            yield path, layers.of_file(path)
 
     def _is_project_folder(self, folder: str) -> bool:
         return not self._runtime.home.is_off_limits(folder) and folder != self.home and os.path.isdir(folder)
 
     def _project_layer(self, folder: str) -> tuple[str, JsonObject]:
         path = os.path.join(folder, "config.toml")
-        settings = _read(path)
+        settings = layers.of_file(path)
         if ignored := [key for key in _NOT_FOR_PROJECTS if settings.pop(key, None) is not None]:
             self.warnings.append(
                 f"Ignored unsupported project-local config keys in {path}: {', '.join(ignored)}. "
@@ -280,56 +272,3 @@ def _working_directory(path: str) -> str:
     except OSError as error:
         raise BadConfig(validation.os_error(error)) from None
     return os.path.abspath(path)
-
-
-def _read(path: str) -> JsonObject:
-    try:
-        content = files.read_bytes(path)
-        return toml.loads(content.decode("utf-8-sig")) if content else {}
-    except UnicodeDecodeError as error:
-        problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
-        raise BadConfig(f"Failed to read config file {path}: {problem}", "Error loading config.toml: ") from None
-    except (OSError, ValueError) as error:
-        raise BadConfig(f"{path}: {error}", "Error loading config.toml:\n") from None
-
-
-def _overrides(arguments: Arguments, strict: bool) -> JsonObject:
-    pairs = [_override(text) for text in arguments.all("--config")]
-    if strict and pairs:
-        from simulators.harness.codex.settings import known_names
-
-        if unknown := known_names.unknown(nested(pairs)):
-            advice = "Use a dedicated flag or set the key in config.toml."
-            raise BadConfig(f"unknown configuration field `{unknown}` for -c/--config. {advice}")
-    for flag, state in (("--enable", True), ("--disable", False)):
-        for name in arguments.all(flag):
-            if strict:
-                from simulators.harness.codex.settings import features
-
-                features.demand_known(name)
-            pairs.append((f"features.{name}", state))
-    for flag, key in (("--model", "model"), ("--sandbox", "sandbox_mode")):
-        pairs += [(key, value) for value in arguments.all(flag)]
-    if BYPASS in arguments:
-        pairs += [("approval_policy", "never"), ("sandbox_mode", "danger-full-access")]
-    return nested(pairs)
-
-
-def nested(pairs: Iterable[tuple[str, Json]]) -> JsonObject:
-    layer: JsonObject = {}
-    for path, value in pairs:
-        for key in reversed(path.split(".")):
-            value = {key: value}
-        layer = files.merged(layer, value)
-    return layer
-
-
-def _override(text: str) -> tuple[str, Json]:
-    path, equals, value = (part.strip() for part in text.partition("="))
-    if not equals or not path:
-        problem = "Empty key in override" if equals else "Invalid override (missing '=')"
-        raise BadConfig(f"{problem}: {text}", "Error parsing -c overrides: ")
-    try:
-        return path, toml.loads(f"value = {value}")["value"]
-    except ValueError:
-        return path, value.strip("\"'")

@@ -9,8 +9,9 @@ from simulators.harness.codex.frontends.app_server.connection import Connection
 from simulators.harness.codex.frontends.app_server.hub import Hub
 from simulators.harness.codex.frontends.app_server.loaded_thread import LoadedThread
 from simulators.harness.codex.frontends.app_server.views import history
-from simulators.harness.codex.settings.config import BadConfig, Client, Config
+from simulators.harness.codex.settings.config import Client, Config
 from simulators.harness.codex.settings.flags import Invocation
+from simulators.harness.codex.settings.layers import BadConfig
 from simulators.harness.codex.store import transcript
 from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.formats.jsonrpc import RequestFailed
