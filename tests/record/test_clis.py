@@ -1,6 +1,7 @@
 """A CLI's session, from its transcript or its traffic, replays on the fake with the same replies and results."""
 
 import json
+import re
 import shlex
 import subprocess
 
@@ -21,8 +22,10 @@ RESUMING = {
 }
 TRANSCRIPTS = {"claude": "projects/*/*", "codex": "sessions/*/*/*/*", "gemini": "tmp/*/chats/*"}
 TEMPLATE = {"literal": "{{ x }}\n"}
+USAGE = {"input": 4321, "output": 765, "cache_read": 2048}
 SESSION = {
     "execute": True,
+    "usage": USAGE,
     "rules": [
         {
             "when": {"turn": 1},
@@ -84,7 +87,11 @@ def test_a_real_clis_session_replays_on_the_fake(tmp_path, cli):
 
     from_transcript, from_journal = (recorded(tmp_path / "real" / name) for name in ("transcript", "journal.jsonl"))
     assert CliRunner().invoke(main, ["redact", "--check", str(tmp_path / "real" / "transcript")]).output == ""
-    assert from_transcript.read_text() == from_journal.read_text()
+    assert re.sub(r" *usage: .*\n", "", from_transcript.read_text()) == re.sub(
+        r" *usage: .*\n", "", from_journal.read_text()
+    )
+    last = yaml.safe_load(from_transcript.read_text())["rules"][1]
+    assert last["usage"] == USAGE
     assert yaml.safe_load(from_transcript.read_text())["rules"][0]["steps"][0]["call"] == [
         {"shell": "echo one", "returns": "one"},
         {"shell": "echo two; exit 3", "returns": {"output": "two", "exit": 3}},
@@ -175,3 +182,13 @@ def test_a_fakes_own_journal_with_a_retry_and_a_stop_hook(fake, cli):
         {"when": {"user": {"equals": "go"}}, "steps": steps},
         {"when": {"user": {"equals": "Check it."}}, "say": "Checked."},
     ]
+
+
+def test_a_session_that_ends_on_a_refused_call_is_recorded_with_a_warning():
+    call = {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": "touch x"}}
+    refusal = {"type": "tool_result", "tool_use_id": "toolu_1", "is_error": True, "content": "No."}
+    messages = [("user", "go"), ("assistant", [call]), ("user", [refusal])]
+    lines = [{"type": role, "parentUuid": None, "message": {"role": role, "content": said}} for role, said in messages]
+    result = CliRunner().invoke(main, ["record", "-"], input="\n".join(map(json.dumps, lines)))
+    assert result.stderr.startswith("sim: 1 of the turns ended on a call")
+    assert yaml.safe_load(result.stdout)["rules"][0]["steps"][0]["returns"] == {"output": "No.", "error": True}

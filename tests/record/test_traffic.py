@@ -169,7 +169,74 @@ def test_twin_conversations_that_interleave_stay_apart(round_trip):
     twins = [{"times": 1, "steps": [{"call": weather("Oslo")}, {"say": text}]} for text in "AB"]
     scenario, heard = round_trip({"rules": twins, "offered": False}, converse)
     assert heard == ["A", "B"]
-    assert [rule["steps"][0]["call"]["returns"] for rule in scenario["rules"]] == ["r0", "r1"]
+    assert [rule["steps"][0]["call"]["returns"] for rule in scenario["rules"] if "times" in rule] == ["r0", "r1"]
+
+
+def test_twins_go_by_their_results_in_any_order(round_trip, sim_provider):
+    def finish(url, result):
+        asking = chat(url, "Hi")
+        return said(
+            url, "Hi", asking, {"role": "tool", "tool_call_id": asking["tool_calls"][0]["id"], "content": result}
+        )
+
+    original = {"offered": False, "steps": [{"call": weather("Oslo")}, {"say": "It is {{ result }}."}]}
+    round_trip(original, lambda url: [finish(url, result) for result in ("sunny", "wet")])
+    sim_provider.reset()
+    assert [finish(sim_provider.url, result) for result in ("wet", "sunny")] == ["It is wet.", "It is sunny."]
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+REPLY = {"role": "assistant", "content": "OK"}
+PREAMBLE = "You work for the shop and are always polite. " * 9
+
+
+@pytest.mark.parametrize(
+    "contexts",
+    [
+        [[system("Write.")], [system("Judge.")], []],
+        [[system("Be brief.")], [system("Be brief. In French.")], [system("Be brief. In French. Rhyme.")]],
+        [[system(f"{PREAMBLE}You serve {name} today. {PREAMBLE}")] for name in ("Ann", "Anna", "Bob")],
+        [["I am Bob", REPLY], ["I am Bobby", REPLY], ["I am Bob", {**REPLY, "content": "No"}]],
+        [[system(role), name, REPLY] for role in ("Write", "Write well") for name in ("Ann", "Anna")],
+    ],
+    ids=["system", "nested", "long", "history", "both"],
+)
+def test_one_prompt_is_told_apart_by_what_precedes_it_in_any_order(round_trip, sim_provider, contexts):
+    replies = {"sequence": [{"say": f"Answer {number}"} for number in range(len(contexts))]}
+    _, heard = round_trip(replies, lambda url: [said(url, *context, "Go") for context in contexts])
+    assert [said(sim_provider.url, *context, "Go") for context in reversed(contexts)] == heard[::-1]
+
+
+def test_the_time_in_a_system_prompt_tells_nothing_apart(round_trip, sim_provider):
+    def converse(url, day="2030-01-01"):
+        return [said(url, system(f"It is {day}T10:0{minute}:00."), "Go") for minute in (1, 2)]
+
+    round_trip({"sequence": [{"say": "A"}, {"say": "B"}]}, converse)
+    sim_provider.reset()
+    assert converse(sim_provider.url, "2031-02-02") == ["A", "B"]
+
+
+def test_another_agents_request_is_no_retry(round_trip, sim_provider):
+    replies = {"sequence": [{"fail": 503}, {"say": "B"}, {"say": "A"}]}
+    round_trip(replies, lambda url: [said(url, system(name), "Go") for name in "aba"])
+    sim_provider.reset()
+    assert [said(sim_provider.url, system(name), "Go") for name in "baa"] == ["B", 503, "A"]
+
+
+@pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
+@pytest.mark.parametrize("endpoint", ["anthropic", "chat", "responses", "google", "converse"])
+def test_usage_is_kept(sim_provider, endpoint, stream):
+    usage = {"input": 4321, "output": 765, "cache_read": 2048}
+    sim_provider.load({"say": "OK", "usage": usage})
+    path, body = web.smallest(endpoint, stream=stream)
+    web.post(
+        sim_provider.url + path,
+        body | ({"stream_options": {"include_usage": True}} if endpoint == "chat" and stream else {}),
+    )
+    assert yaml.safe_load(record("-", input=json.dumps(sim_provider.journal)).stdout)["rules"][0]["usage"] == usage
 
 
 def test_a_conversation_that_the_server_keeps(round_trip):

@@ -25,8 +25,8 @@ Example: sim record --upstream https://api.anthropic.com --key-env MY_KEY -o ses
 def record(words: tuple[str, ...], output: str | None, upstream: str | None, key_env: str, port: int | None) -> None:
     """Turn a session into a redacted scenario that replays it.
 
-    A FILE is a journal, or a transcript of claude, codex or gemini; - is stdin. With --upstream, it runs CMD with
-    every SDK and CLI pointed at a relay, or without CMD relays until Ctrl-C.
+    A FILE is a journal, a VCR cassette, or a transcript of claude, codex or gemini; - is stdin. With --upstream, it
+    runs CMD with every SDK and CLI pointed at a relay, or without CMD relays until Ctrl-C.
     """
     if output and os.path.lexists(output):
         raise click.BadParameter(f"{output} exists, and a recording replaces nothing.", param_hint="--output")
@@ -94,6 +94,12 @@ def _convert(paths: Sequence[str], output: str | None) -> bool:
                 raise click.ClickException(f"{path}: {error}") from None
     for what, count in session.left_out.items():
         click.echo(f"sim: left out {what}" + f" ({count} times)" * (count > 1), err=True)
+    if count := session.unfinished:
+        click.echo(
+            f"sim: {count} of the turns ended on a call, as after a refusal. A replay that goes on from there gets a"
+            " miss, unless you add a last step.",
+            err=True,
+        )
     if not session.turns:
         raise click.ClickException("there is no answer of a model to record")
     content = recording.as_yaml(session, redaction.secrets_in(os.environ)).encode()

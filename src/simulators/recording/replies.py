@@ -4,7 +4,7 @@ import math
 from itertools import permutations
 
 from simulators.clients.profile import Profile
-from simulators.conversation import Call, Json, JsonObject, Output, Request, Text
+from simulators.conversation import Call, Json, JsonObject, Output, Reply, Request, Text, Thought
 from simulators.recording.session import Attempt
 
 _PORTABLE = {"shell": ("command",), "read": ("path",), "write": ("path", "content"), "edit": ("path", "old", "new")}
@@ -31,7 +31,15 @@ def reply_of(attempt: Attempt, client: Profile) -> JsonObject:
         return {**reply, "fail": attempt.fail}
     if attempt.reply.stop not in ("end", "tools", "sequence"):
         reply["stop"] = attempt.reply.stop
-    return (reply or {"say": ""}) | ({} if attempt.tokens is None else {"usage": {"output": attempt.tokens}})
+    return (reply or {"say": ""}) | ({"usage": usage} if (usage := _usage(attempt.reply)) else {})
+
+
+def _usage(reply: Reply) -> dict[str, int]:
+    """A figure that is left out is estimated, so a zero is written where the estimate would be more."""
+    usage = reply.usage._replace(reasoning=min(reply.usage.reasoning, reply.usage.output))
+    has_thought = any(isinstance(block, Thought) and block.text for block in reply.blocks)
+    estimated = {"input": usage.prompt, "output": usage.total, "reasoning": usage.total and has_thought}
+    return {name: count for name, count in usage._asdict().items() if count > 0 or (count == 0 and estimated.get(name))}
 
 
 def as_literal(value: Json) -> Json:

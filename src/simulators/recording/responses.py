@@ -14,6 +14,7 @@ from simulators.conversation import (
     ReplyBlock,
     Text,
     Thought,
+    Usage,
     compact_json,
 )
 from simulators.recording.session import NOTHING, has_content
@@ -105,6 +106,7 @@ def described_error(failure: Failure) -> JsonObject:
 def _described(record: JsonObject) -> tuple[Reply, JsonObject | None]:
     """A scenario that a fake played in its own process leaves only the journal's summary."""
     reply = Reply("", "", [_block(block) for block in record["reply"]], record["stop"] or "end")
+    reply = reply._replace(usage=Usage(**record.get("usage") or {}))
     if not (fault := record["fault"]):
         return reply, None
     fail = {"status": record["status"]} if record["status"] >= 400 else {"kind": fault["kind"]}

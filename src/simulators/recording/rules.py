@@ -3,18 +3,20 @@
 import glob
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
 from simulators.conversation import Json, JsonObject
+from simulators.recording import passages
+from simulators.recording.passages import Context
 from simulators.recording.replies import as_literal, reply_of
 from simulators.recording.session import Turn
 from simulators.redaction import MASK, redact
 from simulators.scenario.schema import VERSION
 
 _LONGEST_WHOLE_PROMPT = 200
-_EXCERPT = r"(?<!\S)\S.{18,78}\S(?!\S)"
 
 
 class _Written(NamedTuple):
@@ -26,6 +28,7 @@ class _Written(NamedTuple):
     """One for each request."""
     steps: list[JsonObject] | None
     """The same as `steps`, if they can say it."""
+    context: Callable[[passages.Side], Context]
 
     @property
     def fails(self) -> bool:
@@ -53,7 +56,7 @@ def scenario_of(turns: Sequence[Turn], secrets: Sequence[str]) -> JsonObject:
 def _written(turn: Turn, secrets: Sequence[str]) -> _Written:
     replies = [as_literal(redact(reply_of(attempt, turn.client), secrets)) for attempt in turn.attempts]
     marks = {"model": turn.model and glob.escape(turn.model), "turn": turn.number}
-    return _Written(marks, replies, _steps(turn, replies))
+    return _Written(marks, replies, _steps(turn, replies), cache(partial(passages.context, turn, secrets)))
 
 
 def _steps(turn: Turn, replies: list[JsonObject]) -> list[JsonObject] | None:
@@ -85,7 +88,15 @@ def _rules(when: JsonObject, turns: list[_Written]) -> Iterator[JsonObject]:
     elif mark := next((mark for mark in first.marks if _tells_apart(mark, turns)), None):
         for value in dict.fromkeys(turn.marks[mark] for turn in turns):
             yield from _rules({**when, mark: value}, [turn for turn in turns if turn.marks[mark] == value])
+    elif groups := _split("system", turns) or _split("history", turns):
+        for condition, group in groups:
+            yield from _rules(_both(when, condition), group)
     elif all(turn.steps and not turn.fails for turn in turns) and any(len(turn.replies) > 1 for turn in turns):
+        # Twins begin in the order of arrival. Their results, once they differ, say better which is which.
+        if all(_first_calls(turn) == _first_calls(first) for turn in others):
+            for condition, group in _split("results", turns):
+                if len(group) == 1 and "not" not in condition:
+                    yield {"when": _both(when, condition), "steps": group[0].steps}
         yield from ({"when": dict(when), "times": 1, "steps": turn.steps} for turn in turns)
     else:
         yield {"when": when, "sequence": [reply for turn in turns for reply in turn.replies]}
@@ -96,9 +107,31 @@ def _tells_apart(mark: str, turns: list[_Written]) -> bool:
     return len(values) > 1 and all(values)
 
 
+def _first_calls(turn: _Written) -> list[tuple[str, Json]]:
+    calls = turn.replies[0].get("call", [])
+    return [(call.get("name"), call.get("args")) for call in (calls if isinstance(calls, list) else [calls])]
+
+
+def _split(side: passages.Side, turns: list[_Written]) -> list[tuple[JsonObject, list[_Written]]]:
+    """Groups of the turns, in the order for their rules, each with its condition. Empty if this side cannot tell."""
+    by_lines = defaultdict[tuple[str, ...], list[_Written]](list)
+    for turn in turns:
+        by_lines[turn.context(side).lines].append(turn)
+    contexts = [Context(lines, "\n".join(t.context(side).seen for t in group)) for lines, group in by_lines.items()]
+    found = passages.conditions("system" if side == "system" else "text", contexts) if len(contexts) > 1 else []
+    return [(condition, by_lines[context.lines]) for context, condition in found]
+
+
+def _both(when: JsonObject, condition: JsonObject) -> JsonObject:
+    """A `when` has each key once, so a second use goes one level down."""
+    if when.keys().isdisjoint(condition):
+        return when | condition
+    return when | {"any": [_both(when["any"][0], condition) if "any" in when else condition]}
+
+
 def _pattern(prompt: str, prompts: Sequence[str]) -> Json:
     if len(prompt) > _LONGEST_WHOLE_PROMPT:
-        excerpts = (found[0] for part in prompt.split(MASK) for found in re.finditer(_EXCERPT, part))
+        excerpts = (found[0] for part in prompt.split(MASK) for found in re.finditer(passages.EXCERPT, part))
         for excerpt in excerpts:
             if not any(excerpt in other for other in prompts if other != prompt):
                 return excerpt

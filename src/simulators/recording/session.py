@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from simulators.clients.profile import Profile
-from simulators.conversation import Call, JsonObject, Output, Reply, Result
+from simulators.conversation import Call, JsonObject, Output, Reply, Result, Situation
 
 NOTHING = Reply("", "", ())
 
@@ -22,8 +22,8 @@ class Attempt:
     reply: Reply
     fail: JsonObject | None = None
     """As a scenario writes it."""
-    tokens: int | None = None
-    """The reply's true size, where the estimate would break the request's limit."""
+    situation: Situation | None = None
+    """A transcript does not keep the request."""
     outputs: dict[int, Output] = field(default_factory=dict)
     """By the position of the call."""
 
@@ -56,3 +56,13 @@ class Session:
     turns: list[Turn] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """What could not be recorded, and how often."""
+    secrets: list[str] = field(default_factory=list)
+    """The keys that a source had in clear."""
+
+    @property
+    def unfinished(self) -> int:
+        """How many turns of a CLI end on a call, as when the user refused it. A fake would ask the model again."""
+        ends = [(turn.client, turn.attempts[-1]) for turn in self.turns if turn.client.cli]
+        return sum(
+            not last.fail and any(call.name != client.output_tool for call in last.reply.calls) for client, last in ends
+        )

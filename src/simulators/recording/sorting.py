@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from simulators.clients.profile import Profile
 from simulators.conversation import Message, Request, Result, Situation
+from simulators.engine.facts import Facts
 from simulators.recording.session import Attempt, Turn
 
 
@@ -38,13 +39,15 @@ class Sorter:
             for turn in self._open
             if (turn.client, turn.user, turn.next_step) == (client, situation.user, situation.step)
             and turn.number in (None, situation.turn)
+            and (client.cli or situation.step > 1 or _has_same_context(turn, situation))
         ]
 
-        def likeness(turn: Turn) -> tuple[int, int]:
+        def likeness(turn: Turn) -> tuple[int, int, bool]:
             own = [call for attempt in turn.attempts if not attempt.fail for call in attempt.reply.calls]
             pairs = list(zip(own, situation.calls, strict=False))
             same_ids = sum(ours.id == theirs.id for ours, theirs in pairs)
-            return same_ids, sum((ours.name, ours.args) == (theirs.name, theirs.args) for ours, theirs in pairs)
+            same_calls = sum((ours.name, ours.args) == (theirs.name, theirs.args) for ours, theirs in pairs)
+            return same_ids, same_calls, _has_same_context(turn, situation)
 
         return max(reversed(candidates), key=likeness) if len(candidates) > 1 else next(iter(candidates), None)
 
@@ -76,6 +79,12 @@ class Sorter:
         turn.model = turn.model if turn.model == model else None
         goes_on = attempt.fail or attempt.reply.calls or attempt.reply.stop != "end" or not attempt.reply.text.strip()
         self._open = [*(other for other in self._open if other is not turn), *([turn] if goes_on else [])]
+
+
+def _has_same_context(turn: Turn, situation: Situation) -> bool:
+    """Whether the request begins with the system text and history of the turn's latest."""
+    earlier = turn.attempts[-1].situation
+    return earlier is not None and Facts(situation)["text"].startswith(Facts(earlier)["text"])
 
 
 def _last_results(messages: Sequence[Message]) -> list[Result]:

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 from simulators import clients, journal
 from simulators.clients.profile import Profile
-from simulators.conversation import Call, JsonObject, Message, Reply, Request, Situation, Text, count_tokens
+from simulators.conversation import JsonObject, Message, Reply, Request, Situation, Text, Usage
+from simulators.engine.limits import usage_of
 from simulators.provider import routes
 from simulators.recording import responses
 from simulators.recording.session import Attempt, Session
@@ -55,7 +56,7 @@ class _Reader:
 
     def exchange_in(self, record: JsonObject) -> tuple[Profile, Situation, Attempt] | None:
         """None for a route that is no model's."""
-        if (route := _route_of(record)) is None:
+        if (route := route_of(record)) is None:
             return None
         if record.get("miss") or record.get("error"):
             raise _LeftOut("a request that sim itself refused")
@@ -82,7 +83,7 @@ class _Reader:
         )
 
 
-def _route_of(record: JsonObject) -> tuple[Wire, str, str] | None:
+def route_of(record: JsonObject) -> tuple[Wire, str, str] | None:
     """The wire, and the model and method that the path names. A gateway may put any prefix before the path."""
     segments = urlsplit(record["path"]).path.split("/")
     for start in range(1, len(segments)):
@@ -93,10 +94,14 @@ def _route_of(record: JsonObject) -> tuple[Wire, str, str] | None:
 
 
 def _attempt(situation: Situation, reply: Reply, fail: JsonObject | None) -> Attempt:
-    limit = situation.request.max_tokens
-    size = sum(len(block.arguments if isinstance(block, Call) else block.text) for block in reply.blocks)
-    tokens = min(reply.usage.output or limit, limit) if limit and count_tokens(size) > limit else None
+    request, usage = situation.request, reply.usage
+    estimate = usage_of(reply.blocks, request, {})
+    if (limit := request.max_tokens) and estimate.output > limit:
+        # A replay cuts a reply that seems too long, unless its usage says that it fits.
+        usage = usage._replace(output=min(usage.output or limit, limit))
+    elif (usage.prompt, usage.output) == (estimate.input, estimate.output):
+        usage = Usage()
     if reply.stop == "sequence":
         # A replay stops in the same way when it meets one.
-        reply = reply._replace(blocks=[*reply.blocks, Text("".join(situation.request.stop_sequences[:1]))])
-    return Attempt(situation.step, reply, fail, tokens)
+        reply = reply._replace(blocks=[*reply.blocks, Text("".join(request.stop_sequences[:1]))])
+    return Attempt(situation.step, reply._replace(usage=usage), fail, situation)

@@ -12,7 +12,18 @@ from itertools import pairwise
 
 from simulators.clients import PROFILES
 from simulators.clients.profile import Profile
-from simulators.conversation import Call, Failure, JsonObject, Message, Reply, Result, Text, Thought, compact_json
+from simulators.conversation import (
+    Call,
+    Failure,
+    JsonObject,
+    Message,
+    Reply,
+    Result,
+    Text,
+    Thought,
+    Usage,
+    compact_json,
+)
 from simulators.harness.claude.store.messages import message_of
 from simulators.harness.formats import lenient
 from simulators.recording.responses import MALFORMED, described_error
@@ -24,8 +35,12 @@ from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields, read_parts
 from simulators.wires.responses.request import read_item
 
-Happening = Message | Reply | Failure
-"""Pieces of one reply share its id, or have none and follow each other. A failure's status is 0 when unknown."""
+_CODEX_COUNTS = ("input", "cached_input", "cache_write_input", "output", "reasoning_output")
+_GEMINI_COUNTS = ("input", "cached", "output", "thoughts")
+
+Happening = Message | Reply | Usage | Failure
+"""Pieces of one reply share its id, or have none and follow each other. A usage is that of the latest reply. A
+failure's status is 0 when unknown."""
 
 
 def read(entries: list[JsonObject], session: Session) -> bool:
@@ -61,6 +76,9 @@ def _take(happenings: Iterable[Happening], client: Profile, session: Session) ->
             else:
                 turn.attempts.append(latest := Attempt(turn.next_step, happening))
             is_speaking = True
+        elif isinstance(happening, Usage):
+            if latest and not latest.reply.usage.total:
+                latest.reply = latest.reply._replace(usage=happening)
         elif isinstance(happening, Failure):
             if 400 <= happening.status <= 599:
                 turn.attempts.append(Attempt(turn.next_step, NOTHING, described_error(happening)))
@@ -88,7 +106,7 @@ def _claude(entries: list[JsonObject]) -> Iterator[Happening]:
             yield from filter(None, [message_of(entry)])
         elif message.get("model") != "<synthetic>":
             reader = anthropic.WIRE.reader()
-            list(reader.feed({**message, "type": "message", "usage": None}))
+            list(reader.feed({**message, "type": "message"}))
             yield reader.reply()
 
 
@@ -98,6 +116,10 @@ def _codex(entries: list[JsonObject]) -> Iterator[Happening]:
         if entry.get("type") == "response_item" and (message := read_item(Fields(payload))):
             blocks = [block for block in message.blocks if isinstance(block, Text | Thought | Call)]
             yield Reply("", "", blocks) if message.role == "assistant" else message
+        elif payload.get("type") == "token_count":
+            counts = lenient.mapping(lenient.mapping(payload, "info"), "last_token_usage")
+            prompt, read, written, output, reasoning = (counts.get(f"{name}_tokens") or 0 for name in _CODEX_COUNTS)
+            yield Usage(prompt - read - written, output, read, written, reasoning)
         elif payload.get("type") == "task_complete" and (error := lenient.mapping(payload, "error")):
             yield _codex_failure(error)
 
@@ -143,5 +165,7 @@ def _gemini_reply(message: JsonObject, said: list[Text]) -> Iterator[Happening]:
     made = lenient.objects(message, "toolCalls")
     calls = [Call(call["id"], call["name"], compact_json(call["args"])) for call in made]
     yield Reply(message["id"], "", [Thought("\n".join(thoughts)), *said, *calls])
+    prompt, cached, output, reasoning = (lenient.mapping(message, "tokens").get(name) or 0 for name in _GEMINI_COUNTS)
+    yield Usage(prompt - cached, output + reasoning, cached, 0, reasoning)
     parts = [part for call in made for part in lenient.objects(call, "result")]
     yield Message("user", [block for block in read_parts(ProtoFields({"parts": parts})) if isinstance(block, Result)])
