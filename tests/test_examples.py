@@ -30,6 +30,16 @@ def test_the_agent_loop(shell):
     assert "3 passed" in shell("pytest examples/agent_loop")
 
 
+def test_the_sweeps(shell):
+    assert "2 passed" in shell("pytest examples/sweep")
+
+
+@pytest.mark.slow
+def test_the_sweep_in_the_readme(shell):
+    command, table = (CHECKOUT / "README.md").read_text().split("```console\n$ ")[1].split("```")[0].split("\n", 1)
+    assert table in shell(f"! {command}")
+
+
 def test_the_node_suite(shell):
     if not shutil.which("node"):
         pytest.skip("Node is not installed")

@@ -22,6 +22,7 @@ def test_demo(sim):
         "then an error event",
         "the call is denied",
         "still exists: True",
+        "1:truncate:middle wrong: it gave 'Hello from'",
     ):
         assert words in done.stdout
 

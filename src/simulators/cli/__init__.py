@@ -17,6 +17,7 @@ _MODULES = {
     "demo": "demo",
     "provider": "provider",
     "run": "run",
+    "sweep": "sweep",
     "shims": "shims",
     "env": "env",
     "new": "new",

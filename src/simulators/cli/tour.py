@@ -1,5 +1,10 @@
 """The tour that `sim demo` gives. All that it prints is read back from real requests and a real process."""
 
+import json
+import textwrap
+from contextlib import closing
+from http.client import HTTPConnection
+
 import click
 
 from simulators.cli.style import styled
@@ -23,6 +28,7 @@ _GUARD = "if grep -q 'rm -rf'; then echo 'rm -rf is not allowed here' >&2; exit 
 _NEXT = """\
    sim run --scenario demo -- claude    talk to a fake CLI; codex and gemini work too
    sim provider --scenario demo         a provider for your own client, with an inspector at /_sim/
+   sim sweep -- python agent.py         your own program under every fault
    sim new mine                         a scenario of your own, to start from
    sim list                             the bundled scenarios"""
 
@@ -32,6 +38,7 @@ def take() -> None:
         _tool_loop(provider)
         _failure_after_commit(provider)
         _guard_hook(provider)
+        _sweep(provider)
     _heading("Try next")
     click.echo(_NEXT)
 
@@ -85,3 +92,22 @@ def _guard_hook(provider: Provider) -> None:
             )
         click.echo(f"   claude prints: {run.stdout.strip()}")
         click.echo(f"   build/ still exists: {(harness.workspace / 'build').exists()}")
+
+
+def _sweep(provider: Provider) -> None:
+    _heading("4. A sweep: one client under each fault, at each place (here only 429 and truncate)")
+    provider.load("hello")
+    report = provider.sweep(lambda: _trusting_client(provider.url), faults=[429, "truncate"], progress=False)
+    click.echo(textwrap.indent(report, "   "))
+
+
+def _trusting_client(url: str) -> str:
+    """It joins what arrives, and never asks whether that was all."""
+    body = {"model": "any-model", "stream": True, "messages": [{"role": "user", "content": "Hi"}]}
+    with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/v1/chat/completions", json.dumps(body), {"content-type": "application/json"})
+        response = connection.getresponse()
+        if response.status != 200:
+            raise ConnectionError(f"status {response.status}")
+        events = [json.loads(line.removeprefix(b"data: ")) for line in response if line.startswith(b"data: {")]
+    return "".join(choice["delta"].get("content") or "" for event in events for choice in event["choices"])

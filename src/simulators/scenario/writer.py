@@ -8,7 +8,7 @@ from simulators.conversation import Json
 
 _TEXT = "tag:yaml.org,2002:str"
 _LONGEST_INLINE = 100
-_ON_LINES_OF_THEIR_OWN = {"rules", "when", "say", "think", "call", "returns", "fail"}
+_ON_LINES_OF_THEIR_OWN = {"rules", "strikes", "when", "say", "think", "call", "returns", "fail"}
 
 
 class _Dumper(yaml.SafeDumper):

@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import Self
 
 from simulators import scenario as scenarios
+from simulators import sweep as sweeps
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
@@ -125,6 +126,20 @@ class Provider:
     def release(self, gate: str) -> None:
         """Let replies through the gate, from now until a reset."""
         self._server.call(lambda: self._scope.gate(gate).released.set())
+
+    def sweep(self, function: Callable[[], object], **options: object) -> sweeps.Report:
+        """Call the function once for each request, fault and place, and report how it coped.
+
+        The options are `faults`, `only`, `accept`, `timeout`, `max_cases` and `progress`.
+        """
+        return sweeps.sweep_function(function, self._stage(), sweeps.Options.checked(**options))
+
+    async def sweep_async(self, function: Callable[[], Awaitable[object]], **options: object) -> sweeps.Report:
+        """As `sweep`, for a function that gives a coroutine. It runs on this event loop."""
+        return await sweeps.sweep_coroutine(function, self._stage(), sweeps.Options.checked(**options))
+
+    def _stage(self) -> sweeps.Stage:
+        return sweeps.Stage(self._server, self._scope)
 
     def _compile(self, scenario: scenarios.Source) -> Script:
         script = scenarios.load(scenario)

@@ -37,6 +37,8 @@ def line(entry: JsonObject) -> str:
                 f"denied by {entry['denied_by']}" if entry["denied"] else "ran" if entry["executed"] else "did not run"
             )
             text = f"tool {entry['name']} {quote(entry['args'])} -> {fate}: {quote(entry['output'])}"
+        case "sweep":
+            text = f"-- that was the sweep's run {entry['name']} {entry.get('verdict', '')}"
         case _:
             text = ""
     return printable(text.rstrip())
