@@ -99,6 +99,8 @@ class Result(NamedTuple):
     name: str = ""
     images: Sequence[Image] = ()
     attachments: Sequence[Attachment] = ()
+    exit: int | None = None
+    """A command's status, where the wire has a field for it."""
 
 
 Block = Text | Thought | Image | Attachment | Call | Result
@@ -154,6 +156,10 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}
     """With names in lower case."""
     tool_choice: ToolChoice = ToolChoice()
+    bare_output: bool = False
+    """A string that fits `output_schema` is wanted as it is, without JSON's quotes."""
+    unknown: Sequence[str] = ()
+    """What it holds that could not be read, such as "the block `hologram`"."""
 
 
 class Usage(NamedTuple):

@@ -215,6 +215,13 @@ def chat_cases(own):
         {"tools": [function("a-b")]},
         "Invalid 'tools[0].function.name': string does not match pattern",
     )
+    as_object = {"id": "a", "type": "function", "function": {"name": "t", "arguments": {}}}
+    yield (
+        "call-arguments",
+        talk({"role": "assistant", "tool_calls": [as_object]}, answer("a")),
+        answered,
+        "expected a string, but got an object",
+    )
     yield "too-many-tools", {"tools": [function()] * 129}, {"tools": [function()] * 128}, "maximum length 128"
     yield (
         "strict-schema",
@@ -369,9 +376,9 @@ def google_cases(own):
     )
     yield (
         "tool-schema",
-        declared(parameters=STRICT),
-        declared(parametersJsonSchema=STRICT),
-        'Unknown name "additionalProperties"',
+        declared(parameters={"properties": {"a": {"const": 1}}}),
+        declared(parametersJsonSchema={"properties": {"a": {"const": 1}}}),
+        'Unknown name "const"',
     )
 
 

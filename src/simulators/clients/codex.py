@@ -4,7 +4,19 @@ import re
 from collections.abc import Sequence
 
 from simulators.clients.profile import Profile, call
-from simulators.conversation import Call, Image, JsonObject, Message, Output, Request, Result, Situation, Text, Tool
+from simulators.conversation import (
+    Attachment,
+    Call,
+    Image,
+    JsonObject,
+    Message,
+    Output,
+    Request,
+    Result,
+    Situation,
+    Text,
+    Tool,
+)
 
 COMPACTION_PROMPT = "You are performing a CONTEXT CHECKPOINT COMPACTION."
 SUMMARY_PREFIX = "Another language model started to solve this problem"
@@ -43,8 +55,8 @@ class Codex(Profile):
     def prompts(self, message: Message) -> list[str]:
         texts = [block.text for block in message.blocks if isinstance(block, Text)]
         said = [_unwrapped(text) for text in texts if not is_injected(text)]
-        only_pictures = all(isinstance(block, Image) for block in message.blocks)
-        return ["\n".join(said).strip()] if said or only_pictures else []
+        only_files = all(isinstance(block, Image | Attachment) for block in message.blocks)
+        return ["\n".join(said).strip()] if said or only_files else []
 
     def output(self, result: Result, call: Call) -> Output:
         is_heredoc = str(call.args.get("cmd")).startswith(_PATCH_COMMAND)

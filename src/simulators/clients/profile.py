@@ -38,7 +38,7 @@ class Profile:
         return [message.text] if Text in kinds or Result not in kinds else []
 
     def output(self, result: Result, call: Call) -> Output:
-        return Output(result.text, result.text, result.is_error)
+        return Output(result.text, result.text, result.is_error, result.exit)
 
     def side(self, request: Request) -> str:
         """The kind of side request that this is, if it is one."""

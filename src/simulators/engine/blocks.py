@@ -78,7 +78,7 @@ class BlockWriter:
         else:
             value = self._renderer.render(block["value"])
             tool = output_tools.fitting(candidates, value) if candidates else tool
-        text = compact_json(value)
+        text = value if request.bare_output and isinstance(value, str) and not tool else compact_json(value)
         if tool:
             self._add_call(self._client.addressed(Call("", tool.name, text), tool))
         else:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from simulators.conversation import (
     CHARACTERS_PER_TOKEN,
+    Attachment,
     Block,
     Call,
     Image,
     ReplyBlock,
     Request,
+    Result,
     Stop,
     Text,
     Thought,
@@ -20,6 +22,8 @@ _TOKENS_PER_REQUEST = 3
 _TOKENS_PER_BLOCK = 3
 _TOKENS_PER_TOOL = 40
 _TOKENS_PER_IMAGE = 256
+_BASE64_PER_TOKEN = 20
+_BASE64_PER_TOKEN_OF_RECORDING = 1000
 
 
 def within_limits(
@@ -62,6 +66,12 @@ def _cut(blocks: Sequence[ReplyBlock], index: int, length: int) -> list[ReplyBlo
 def _length(block: Block) -> int:
     if isinstance(block, Image):
         return _TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN
+    if isinstance(block, Attachment) and not block.text:
+        is_recording = block.media_type.startswith(("audio/", "video/"))
+        tokens = len(block.source) // (_BASE64_PER_TOKEN_OF_RECORDING if is_recording else _BASE64_PER_TOKEN)
+        return max(tokens, _TOKENS_PER_IMAGE) * CHARACTERS_PER_TOKEN
+    if isinstance(block, Result) and block.attachments:
+        return len(block.text) + sum([_length(file) for file in block.attachments if not file.text])
     return len(block.arguments if isinstance(block, Call) else block.text)
 
 

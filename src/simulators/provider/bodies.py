@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import orjson
 from aiohttp import web
@@ -13,6 +14,9 @@ LARGEST_BODY = 64 * 2**20
 _MOST_VALUES = 1_000_000
 _DEEPEST = 1024
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+# orjson rounds an integer past 64 bits. Looking for one this way is several times quicker than with a regex.
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_NUMBER = b"0" * 19
 
 
 def dump(value: Json) -> bytes:
@@ -26,7 +30,7 @@ def parse(raw: bytes) -> Json:
     if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
         raise Refused(f"The request body holds more than {_MOST_VALUES} JSON values.", status=413)
     try:
-        return orjson.loads(raw)
+        value = orjson.loads(raw)
     except orjson.JSONDecodeError as error:
         if "depth" in error.msg:
             raise Refused(f"The request body is nested too deeply: more than {_DEEPEST} levels.") from None
@@ -35,6 +39,10 @@ def parse(raw: bytes) -> Json:
             return json.loads(raw, parse_constant=int)
         except (ValueError, RecursionError):
             raise Refused(f"The request body is not valid JSON: {error}") from None
+    if _LONG_NUMBER in raw.translate(_DIGITS_AS_ZEROS):
+        with suppress(RecursionError):
+            return json.loads(raw)
+    return value
 
 
 def _has_too_many_values(raw: bytes) -> bool:

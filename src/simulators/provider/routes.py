@@ -99,7 +99,7 @@ ROUTES = [
     *_gemini(f"{_VERTEX}/google", vertex.GEMINI),
     Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, answering(tokens.anthropic)),
     _generation(f"{_VERTEX}/anthropic/models/(?P<model>.+):(?:rawPredict|streamRawPredict)", vertex.CLAUDE),
-    Route("POST", "/model/amazon.titan-embed[^/]*/invoke", converse.WIRE, answering(embeddings.titan)),
+    Route("POST", "/model/(?P<model>amazon.titan-embed[^/]*)/invoke", converse.WIRE, answering(embeddings.titan)),
     _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
     Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),

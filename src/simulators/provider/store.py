@@ -5,6 +5,7 @@ from functools import cached_property
 from simulators.conversation import JsonObject, Refused, Reply, Request
 from simulators.provider.shelf import Shelf
 from simulators.wires.fields import Fields
+from simulators.wires.responses.items import type_of
 from simulators.wires.responses.reply import response_id, write_whole
 from simulators.wires.responses.request import input_items
 
@@ -67,7 +68,7 @@ class ResponseStore:
         items = Fields({"input": input_items(body)}).children("input")
         stores = body.get("store") is not False
         return [
-            self._item(item.text("id")) if stores and item.raw("type") == "item_reference" else item.data
+            self._item(item.text("id")) if stores and type_of(item.data) == "item_reference" else item.data
             for item in items
         ]
 

@@ -33,7 +33,7 @@ from simulators.wires import anthropic
 from simulators.wires.errors import read_error
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields, read_parts
-from simulators.wires.responses.request import read_item
+from simulators.wires.responses.items import read_item
 
 _CODEX_COUNTS = ("input", "cached_input", "cache_write_input", "output", "reasoning_output")
 _GEMINI_COUNTS = ("input", "cached", "output", "thoughts")

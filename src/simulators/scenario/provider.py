@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -104,6 +104,7 @@ class ProviderSettings(Section):
     models: Annotated[list[_Model], BeforeValidator(_models, json_schema_input_type=list[_Model] | JsonObject)] = Field(
         [], description="The models that are listed, and their limits."
     )
+    unknown_models: Literal["answer", "refuse"] = Field("answer", description="For a model that is not listed.")
     validate_: Annotated[Validate, BeforeValidator(_validate, json_schema_input_type=bool | Validate)] | None = Field(
         None, alias="validate", description="Refuse what the real provider refuses."
     )
@@ -116,6 +117,10 @@ class ProviderSettings(Section):
     embeddings: Embeddings | None = None
     rerank: Rerank | None = None
     count_tokens: bool = Field(True, description="false: counting tokens gives 501.")
+
+    def check(self) -> None:
+        if self.unknown_models == "refuse" and not self.models:
+            raise Mistake("this would refuse every model: list some in `models`", "unknown_models")
 
     def compiled(self) -> JsonObject:
         settings = self.model_dump(by_alias=True)

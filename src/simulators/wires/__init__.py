@@ -2,6 +2,7 @@
 
 A wire is a folder with the same files as every other: `request.py` reads and writes requests,
 `reply.py` writes and reads replies and errors, and `__init__.py` binds them into a `Wire`.
+Where a format has many kinds of tools or items, `tools.py` and `items.py` read those.
 The cloud hosts (`azure`, `vertex`, `bedrock`) only rebind those parts.
 Matching, pacing and faults live elsewhere.
 """

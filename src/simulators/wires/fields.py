@@ -18,20 +18,26 @@ def _path(place: Place) -> str:
 class Fields:
     """A JSON object that knows where it is. A null counts as absent."""
 
-    __slots__ = ("_place", "data", "raw")
+    __slots__ = ("_place", "data", "raw", "unknown")
 
-    def __init__(self, data: Json, place: Place = ()) -> None:
+    def __init__(self, data: Json, place: Place = (), unknown: list[str] | None = None) -> None:
         if not isinstance(data, dict):
             raise Refused(f"{_path(place) or 'body'}: Input should be a valid dictionary", param=_path(place))
         self.data: JsonObject = data
         self.raw: Callable[[str], Json] = data.get
         self._place = place
+        self.unknown = [] if unknown is None else unknown
+        """Shared by all the objects of one document."""
 
     def at(self, key: str) -> str:
         return _path((*self._place, key))
 
     def refuse(self, key: str, problem: str) -> Refused:
         return Refused(f"{self.at(key)}: {problem}", param=self.at(key))
+
+    def note_unknown(self, what: str, kind: str) -> None:
+        """For what may be newer than this code, and so can be neither refused nor passed over in silence."""
+        self.unknown.append(f"the {what} `{kind}`")
 
     def optional(self, key: str, kind: type[T]) -> T | None:
         value = self.raw(key)
@@ -48,6 +54,10 @@ class Fields:
 
     def text(self, key: str) -> str:
         return "" if self.raw(key) is None else self.need(key, str)
+
+    def first(self, *keys: str) -> str:
+        """The text of the first of these keys that has any."""
+        return next(filter(None, map(self.text, keys)), "")
 
     def limit(self, key: str) -> int | None:
         value = self.optional(key, int)
@@ -71,13 +81,13 @@ class Fields:
 
     def child(self, key: str) -> "Fields":
         value = self.raw(key)
-        return type(self)({} if value is None else value, (*self._place, key))
+        return type(self)({} if value is None else value, (*self._place, key), self.unknown)
 
     def children(self, key: str, *, required: bool = False) -> list["Fields"]:
         if not required and self.raw(key) is None:
             return []
-        place, kind = self._place, type(self)
-        return [kind(item, (*place, key, index)) for index, item in enumerate(self.need(key, list))]
+        place, kind, unknown = self._place, type(self), self.unknown
+        return [kind(item, (*place, key, index), unknown) for index, item in enumerate(self.need(key, list))]
 
     def parts(self, key: str, text_type: str = "text") -> list["Fields"]:
         """Content that may be a list of parts, or a string that is short for one text part."""

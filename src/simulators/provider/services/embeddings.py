@@ -4,6 +4,7 @@ import struct
 from base64 import b64encode
 
 from simulators.conversation import Json, JsonObject, Refused, count_tokens, text_of
+from simulators.provider.admission import find_model
 from simulators.provider.services.scripted import settings_of
 from simulators.provider.services.similarity import embed
 from simulators.provider.visit import Visit
@@ -15,7 +16,8 @@ _MOST_NUMBERS = 2**23
 
 
 class _Embedder:
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Visit, model: str = "") -> None:
+        find_model(visit, model or visit.params.get("model", ""))
         self._usual: int = settings_of(visit, "embeddings").get("dimensions") or _USUAL_DIMENSIONS[visit.wire.codec]
         self._numbers = 0
 
@@ -48,8 +50,9 @@ def _inputs(value: Json) -> list[str]:
 
 
 def openai(visit: Visit) -> JsonObject:
-    body, embedder = Fields(visit.body()), _Embedder(visit)
+    body = Fields(visit.body())
     model, texts = visit.params.get("model") or body.need("model", str), _inputs(body.raw("input"))
+    embedder = _Embedder(visit, model)
     as_base64 = body.raw("encoding_format") and body.choice("encoding_format", {"float": False, "base64": True})
     vectors = [embedder(text, body, "dimensions") for text in texts]
     data = [

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject, Refused
+from simulators.engine.conditions import glob_matches
 from simulators.provider.visit import Visit
 from simulators.seeded import EPOCH, iso_time
 
@@ -64,6 +65,6 @@ def models(visit: Visit) -> JsonObject:
         return wrap([describe(model) for model in listed or [_DEFAULT]])
     # Without a list, any model can be asked, and so any model exists.
     for model in listed or [{**_DEFAULT, "name": name}]:
-        if model["name"] == name:
-            return describe(model)
+        if model["name"] == name or glob_matches(name, model["name"]):
+            return describe({**model, "name": name})
     raise Refused(f"The model '{name}' does not exist.", status=404)

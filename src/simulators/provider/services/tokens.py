@@ -4,6 +4,7 @@ from base64 import b64decode
 
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.limits import input_tokens
+from simulators.provider.admission import find_model
 from simulators.provider.bodies import parse
 from simulators.provider.generation import read_request
 from simulators.provider.visit import Visit
@@ -15,7 +16,9 @@ from simulators.wires.google.request import ProtoFields
 def count(visit: Visit, body: JsonObject) -> int:
     if not visit.scope.settings.get("count_tokens", True):
         raise Refused("Counting tokens is not supported here: the scenario says `count_tokens: false`.", status=501)
-    return input_tokens(read_request(visit, body))
+    request = read_request(visit, body)
+    find_model(visit, request.model)
+    return input_tokens(request)
 
 
 def anthropic(visit: Visit) -> JsonObject:

@@ -12,14 +12,35 @@ from simulators.conversation import (
     Role,
     Text,
     Thought,
-    Tool,
     compact_json,
     text_of,
 )
-from simulators.wires import tool_choice
+from simulators.wires import media, tool_choice
+from simulators.wires.anthropic.tools import CHANGES, apply_change, read_tools
 from simulators.wires.fields import Fields
+from simulators.wires.offer import Offer
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
+# Nothing in these is the user's to say or the client's to answer. Most tell of tools that the provider ran.
+_PASSED_OVER = {
+    *CHANGES,
+    "redacted_thinking",
+    "compaction",
+    "fallback",
+    "tool_reference",
+    "browser_state",
+    "server_tool_use",
+    "mcp_tool_use",
+    "mcp_tool_listing",
+    "mcp_tool_result",
+    "advisor_tool_result",
+    "web_search_tool_result",
+    "web_fetch_tool_result",
+    "tool_search_tool_result",
+    "code_execution_tool_result",
+    "bash_code_execution_tool_result",
+    "text_editor_code_execution_tool_result",
+}
 
 
 def read(body: JsonObject) -> Request:
@@ -27,6 +48,7 @@ def read(body: JsonObject) -> Request:
     model = fields.need("model", str)
     offered = fields.children("tools")
     marks = [(0, 0) for tool in offered if tool.raw("cache_control")]
+    offer = Offer(tool for entry in offered for tool in read_tools(entry))
     messages: list[Message] = []
 
     def add(role: Role, holder: Fields, key: str) -> None:
@@ -34,6 +56,9 @@ def read(body: JsonObject) -> Request:
         for part in holder.parts(key):
             if block := read_block(part):
                 blocks.append(block)
+            else:
+                for change in [part] if part.raw("type") in CHANGES else part.children("tool_changes"):
+                    apply_change(offer, change)
             if part.raw("cache_control"):
                 marks.append((len(messages), len(blocks)))
         messages.append(Message(role, blocks))
@@ -41,12 +66,12 @@ def read(body: JsonObject) -> Request:
     if fields.raw("system") not in (None, "", []):
         add("system", fields, "system")
     for message in fields.children("messages", required=True):
-        if message.raw("content") is None:
+        if message.raw("content") is None and not (message.raw("role") == "system" and message.raw("output_config")):
             raise message.refuse("content", "Field required")
         add(message.choice("role", _ROLES), message, "content")
     if fields.raw("cache_control"):
         marks.append((len(messages), 0))
-    tools = [_read_tool(tool) for tool in offered]
+    tools = offer.tools
     choice = fields.child("tool_choice")
     only_tool = tools[0].name if choice.raw("type") == "any" and len(tools) == 1 else ""
     output = fields.child("output_config").child("format")
@@ -63,11 +88,8 @@ def read(body: JsonObject) -> Request:
         stop_sequences=fields.strings("stop_sequences"),
         cache_marks=marks,
         body=body,
+        unknown=fields.unknown,
     )
-
-
-def _read_tool(tool: Fields) -> Tool:
-    return Tool(tool.text("name") or tool.need("type", str), tool.child("input_schema").data, tool.text("description"))
 
 
 def read_blocks(holder: Fields, key: str) -> list[Block]:
@@ -75,27 +97,46 @@ def read_blocks(holder: Fields, key: str) -> list[Block]:
 
 
 def read_block(part: Fields) -> Block | None:
-    match part.need("type", str):
+    match kind := part.need("type", str):
         case "text":
             return Text(part.need("text", str))
         case "tool_use":
-            return Call(part.need("id", str), part.need("name", str), compact_json(part.need("input", dict)))
+            call_id, name = part.need("id", str), part.need("name", str)
+            return Call(call_id, name, compact_json(part.need("input", dict)), part.text("toolset_name"))
         case "tool_result":
             return _read_result(part)
         case "thinking":
             return Thought(part.need("thinking", str), signature=part.text("signature"))
         case "image":
             source = part.child("source")
-            return Image(source.text("media_type"), source.text("data") or source.text("url"))
+            return Image(source.text("media_type"), source.first("data", "url", "file_id"))
+        case "document":
+            return _read_document(part.child("source"), part.text("title"))
+        case "search_result":
+            return media.from_text(text_of(read_blocks(part, "content"), "\n"), part.text("title"))
+        case "container_upload":
+            return media.from_place("", part.text("file_id"))
+    if kind not in _PASSED_OVER:
+        part.note_unknown("block", kind)
     return None
 
 
+def _read_document(source: Fields, title: str) -> Block:
+    match source.raw("type"):
+        case "text":
+            return media.from_text(source.text("data"), title)
+        case "content":
+            return media.from_text(text_of(read_blocks(source, "content"), "\n"), title)
+        case "base64":
+            return media.from_data(source.text("media_type"), source.text("data"), title)
+    return media.from_place("", source.first("url", "file_id"), title)
+
+
 def _read_result(part: Fields) -> Result:
-    call_id, failed = part.need("tool_use_id", str), bool(part.optional("is_error", bool))
+    call_id, failed = part.need("tool_use_id", str), part.optional("is_error", bool) or part.raw("status") == "failed"
     if isinstance(text := part.raw("content"), str):
         return Result(call_id, text, failed)
-    content = read_blocks(part, "content")
-    return Result(call_id, text_of(content, "\n"), failed, images=[b for b in content if isinstance(b, Image)])
+    return media.result_of(call_id, read_blocks(part, "content"), failed)
 
 
 def write(request: Request) -> tuple[str, JsonObject]:
@@ -134,6 +175,15 @@ def write_block(block: Block) -> JsonObject:
             return {"type": "tool_result", "tool_use_id": block.call_id, "content": content, "is_error": block.is_error}
         case Thought():
             return {"type": "thinking", "thinking": block.text, "signature": block.signature}
-        case Image() | Attachment():
-            source = {"type": "base64", "media_type": block.media_type, "data": block.source}
-            return {"type": "image" if isinstance(block, Image) else "document", "source": source}
+        case Image():
+            return {"type": "image", "source": _write_source(block)}
+        case Attachment():
+            return {"type": "document", "source": _write_source(block)} | ({"title": block.name} if block.name else {})
+
+
+def _write_source(file: Image | Attachment) -> JsonObject:
+    if isinstance(file, Attachment) and not file.source:
+        return {"type": "text", "media_type": file.media_type, "data": file.text}
+    if file.media_type:
+        return {"type": "base64", "media_type": file.media_type, "data": file.source}
+    return {"type": "url", "url": file.source} if "://" in file.source else {"type": "file", "file_id": file.source}

@@ -16,7 +16,7 @@ _FINISH_REASONS: dict[Stop, str] = {
     "length": "length",
     "filter": "content_filter",
 }
-_STOPS = {reason: stop for stop, reason in _FINISH_REASONS.items()}
+_STOPS: dict[str, Stop] = {reason: stop for stop, reason in _FINISH_REASONS.items()} | {"function_call": "tools"}
 # OpenAI's own models keep their reasoning back on this wire; this is where compatible servers put it.
 _REASONING = "reasoning_content"
 
@@ -27,9 +27,11 @@ def write_whole(request: Request, reply: Reply) -> JsonObject:
         message[_text_key(reply)] = reply.text
     if reasoning := "".join(block.text for block in reply.blocks if isinstance(block, Thought)):
         message[_REASONING] = reasoning
-    if reply.calls:
+    if _is_legacy_call(request, reply):
+        message["function_call"] = {"name": reply.calls[0].name, "arguments": reply.calls[0].arguments}
+    elif reply.calls:
         message["tool_calls"] = [_call(call, call.arguments) for call in reply.calls]
-    choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _FINISH_REASONS[reply.stop]}
+    choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(request, reply)}
     return {**_head(reply, "chat.completion"), "choices": [choice], "usage": _usage(reply.usage)}
 
 
@@ -49,7 +51,10 @@ def write_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
     )
     index = 0
     for block in reply.blocks:
-        if isinstance(block, Call):
+        if isinstance(block, Call) and _is_legacy_call(request, reply):
+            yield chunk({"function_call": {"name": block.name, "arguments": ""}})
+            yield from (chunk({"function_call": {"arguments": piece}}, content=True) for piece in pieces(block))
+        elif isinstance(block, Call):
             yield chunk({"tool_calls": [{"index": index, **_call(block, "")}]})
             kind, key = _call_keys(block)
             for piece in pieces(block):
@@ -57,10 +62,19 @@ def write_stream(request: Request, reply: Reply) -> Iterator[Frame | Series]:
             index += 1
         else:
             yield texts(_REASONING if isinstance(block, Thought) else _text_key(reply), block)
-    yield chunk({}, _FINISH_REASONS[reply.stop])
+    yield chunk({}, _finish_reason(request, reply))
     if wants_usage:
         yield Frame({**head, "choices": [], "usage": _usage(reply.usage)})
     yield Frame("[DONE]")
+
+
+def _is_legacy_call(request: Request, reply: Reply) -> bool:
+    """`functions` came before `tools`. Its replies have room for one call, without an id."""
+    return bool(request.body.get("functions")) and not request.body.get("tools") and len(reply.calls) == 1
+
+
+def _finish_reason(request: Request, reply: Reply) -> str:
+    return "function_call" if reply.stop == "tools" and _is_legacy_call(request, reply) else _FINISH_REASONS[reply.stop]
 
 
 def _head(reply: Reply, kind: str) -> JsonObject:
@@ -114,6 +128,9 @@ class CompletionReader(Reader):
             self.stop = "refusal"
         yield from self._continue(Thought, delta.text(_REASONING))
         yield from self._continue(Text, delta.text("content") or delta.text("refusal"))
+        if (function := delta.child("function_call")).text("name"):
+            yield from self._begin(Call("", function.text("name"), ""))
+        yield from self._extend(function.text("arguments"))
         for call in delta.children("tool_calls"):
             if call.text("id"):
                 yield from self._begin(read_call(call))

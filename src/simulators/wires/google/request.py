@@ -1,8 +1,8 @@
 """generateContent requests, read and written. The model, and whether to stream, are in the path."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from simulators.conversation import (
     Attachment,
@@ -20,25 +20,46 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
-from simulators.wires import tool_choice
+from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields, Place
 
 _ROLES: dict[str, Role] = {"user": "user", "model": "assistant", "function": "user", "tool": "user"}
+# What the provider's own tools did, and what only describes a part.
+_PASSED_OVER = {
+    "executable_code",
+    "code_execution_result",
+    "tool_call",
+    "tool_response",
+    "audio_transcription",
+    "thought",
+    "thought_signature",
+    "media_resolution",
+    "media_processing",
+}
+_COMPUTER_ACTIONS = (
+    "open_web_browser wait_5_seconds go_back go_forward search navigate click_at hover_at type_text_at "
+    "key_combination scroll_document scroll_at drag_and_drop"
+)
+_ENUM = "text/x.enum"
 
 
-@cache
+@lru_cache(maxsize=256)
 def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name)
 
 
 class ProtoFields(Fields):
-    """Protobuf's JSON: a key may be in either case, and a single value may stand for a list of one."""
+    """Protobuf's JSON: a key may be in either case, a number in quotes, and one value may stand for a list."""
 
     __slots__ = ()
 
-    def __init__(self, data: Json, place: Place = ()) -> None:
-        super().__init__(data, place)
+    def __init__(self, data: Json, place: Place = (), unknown: list[str] | None = None) -> None:
+        super().__init__(data, place, unknown)
         self.raw = lambda key: data.get(_snake_case(key)) if data.get(key) is None else data[key]
+
+    def limit(self, key: str) -> int | None:
+        whole = re.fullmatch(r"([0-9]{1,18})(\.0)?", str(self.raw(key)))
+        return int(whole[1]) if whole else super().limit(key)
 
     def children(self, key: str, *, required: bool = False) -> list[Fields]:
         if isinstance(self.raw(key), dict):
@@ -51,27 +72,42 @@ def read(body: JsonObject) -> Request:
     system = read_parts(fields.child("systemInstruction"))
     messages = [Message("system", system)] if system else []
     for content in fields.children("contents", required=True):
-        messages.append(Message(content.choice("role", _ROLES) if content.raw("role") else "user", read_parts(content)))
-    tools = [
-        Tool(function.need("name", str), _schema(function, "parameters"), function.text("description"))
-        for tool in fields.children("tools")
-        for function in tool.children("functionDeclarations")
-    ]
+        role = _ROLES.get(content.text("role").lower() or "user") or content.choice("role", _ROLES)
+        messages.append(Message(role, read_parts(content)))
+    tools = [tool for entry in fields.children("tools") for tool in _read_tools(entry)]
     config = fields.child("generationConfig")
     calling = fields.child("toolConfig").child("functionCallingConfig")
     allowed = calling.strings("allowedFunctionNames") or [tool.name for tool in tools]
-    schema = config.child("responseJsonSchema").data or config.child("responseSchema").data
+    media_type, schema = _output(config)
     return Request(
         "",
         messages,
         tools,
-        output_schema=schema if config.raw("responseMimeType") == "application/json" else None,
+        output_schema=schema if media_type in ("application/json", "APPLICATION_JSON", _ENUM) else None,
         forced_tool=allowed[0] if calling.raw("mode") == "ANY" and len(allowed) == 1 else "",
         tool_choice=tool_choice.google(calling),
         max_tokens=config.limit("maxOutputTokens"),
         stop_sequences=config.strings("stopSequences"),
         body=body,
+        bare_output=media_type == _ENUM,
+        unknown=fields.unknown,
     )
+
+
+def _output(config: Fields) -> tuple[str, JsonObject]:
+    for form in config.children("responseFormat"):
+        if (text := form.child("text")).data:
+            return text.text("mimeType"), text.child("schema").data
+    schema = config.child("responseJsonSchema").data or config.child("responseSchema").data
+    return config.text("responseMimeType"), schema
+
+
+def _read_tools(entry: Fields) -> Iterator[Tool]:
+    for function in entry.children("functionDeclarations"):
+        yield Tool(function.need("name", str), _schema(function, "parameters"), function.text("description"))
+    if entry.raw("computerUse") is not None:
+        excluded = entry.child("computerUse").strings("excludedPredefinedFunctions")
+        yield from (Tool(name, {}) for name in _COMPUTER_ACTIONS.split() if name not in excluded)
 
 
 def _schema(function: Fields, key: str) -> JsonObject:
@@ -90,13 +126,15 @@ def _read_part(part: Fields) -> Block | None:
         return Thought(text, signature=part.text("thoughtSignature")) if part.raw("thought") else Text(text)
     if (answer := part.child("functionResponse")).data:
         response = answer.child("response").data
-        pictures = [block for block in read_parts(answer) if isinstance(block, Image)] if answer.raw("parts") else ()
-        return Result(
-            answer.text("id"), _result_text(response), "error" in response, answer.need("name", str), pictures
-        )
-    for key, source in (("inlineData", "data"), ("fileData", "fileUri")):
-        if (media := part.child(key)).text("mimeType").startswith("image/"):
-            return Image(media.text("mimeType"), media.text(source))
+        content = [Text(_result_text(response)), *read_parts(answer)]
+        return media.result_of(answer.text("id"), content, "error" in response, answer.need("name", str))
+    if (file := part.child("inlineData")).data:
+        return media.from_data(file.text("mimeType"), file.text("data"), file.text("displayName"))
+    if (file := part.child("fileData")).data:
+        return media.from_place(file.text("mimeType"), file.text("fileUri"), file.text("displayName"))
+    for key, value in part.data.items():
+        if value and _snake_case(key) not in _PASSED_OVER and not key.lower().endswith("metadata"):
+            part.note_unknown("part", key)
     return None
 
 

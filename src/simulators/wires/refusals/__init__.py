@@ -9,6 +9,7 @@ from typing import Any
 from simulators.conversation import Request
 from simulators.wires.base import Wire
 from simulators.wires.refusals import anthropic, chat, converse, google, responses
+from simulators.wires.refusals.openai import is_foreign
 from simulators.wires.refusals.table import Table
 
 TABLES: dict[str, Table[Any]] = {
@@ -25,6 +26,7 @@ def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collec
     """Raises `Refused`."""
     table = TABLES[wire.codec]
     seen = table.view(request)
+    waived = table.openai_only if table.openai_only and is_foreign(request.model) else ()
     for name, (run, by_default) in table.checks.items():
-        if (by_default or name in also) and name not in skip:
+        if ((by_default and name not in waived) or name in also) and name not in skip:
             run(seen)

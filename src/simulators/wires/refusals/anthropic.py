@@ -45,7 +45,7 @@ class _Indexed:
             role = message["role"]
             if role != "system" and not (self.turns and self.turns[-1][0] == role):
                 self.turns.append((role, []))
-            for m, block in enumerate(_blocks(message["content"])):
+            for m, block in enumerate(_blocks(message.get("content"))):
                 self.placed[block["type"]].append(placed := (n, m, block))
                 if role != "system":
                     self.turns[-1][1].append(placed)
@@ -56,6 +56,11 @@ TABLE = Table(_Indexed, lambda tokens, window: Refused(f"prompt is too long: {to
 
 def _ids(blocks: list[Placed], kind: str, key: str) -> dict[str, int]:
     return {block[key]: n for n, _, block in blocks if block["type"] == kind}
+
+
+def _runs_on(result: JsonObject) -> bool:
+    """Later messages may bring more results for its call."""
+    return result.get("status") == "running"
 
 
 def _custom_tools(request: _Indexed) -> Iterator[tuple[int, JsonObject]]:
@@ -88,7 +93,7 @@ def empty_message(request: _Indexed) -> None:
         raise Refused("messages: at least one message is required")
     for n, message in enumerate(messages):
         may_be_empty = message["role"] == "system" or (message["role"] == "assistant" and n == len(messages) - 1)
-        if not message["content"] and not may_be_empty:
+        if not message.get("content") and not may_be_empty:
             rule = "all messages must have non-empty content except for the optional final assistant message"
             raise Refused(f"messages.{n}: {rule}")
 
@@ -120,10 +125,13 @@ def repeated_call_id(request: _Indexed) -> None:
 
 @TABLE.always
 def orphan_result(request: _Indexed) -> None:
+    running = {block["tool_use_id"] for _, _, block in request.placed["tool_result"] if _runs_on(block)}
+    begun: set[str] = set()
     for (_, before), (_, blocks) in pairwise([("", []), *request.turns]):
         calls = _ids(before, "tool_use", "id")
+        begun |= running & calls.keys()
         for n, m, block in blocks:
-            if block["type"] == "tool_result" and block["tool_use_id"] not in calls:
+            if block["type"] == "tool_result" and (name := block["tool_use_id"]) not in calls and name not in begun:
                 raise Refused(
                     f"messages.{n}.content.{m}: unexpected `tool_use_id` found in `tool_result` blocks: "
                     f"{block['tool_use_id']}. Each `tool_result` block must have a corresponding `tool_use` block "
@@ -140,7 +148,8 @@ def repeated_result(request: _Indexed) -> None:
                 f"messages.{n}.content.{m}: each tool_use must have a single result. "
                 f"Found multiple `tool_result` blocks with id: {block['tool_use_id']}"
             )
-        seen.add(block["tool_use_id"])
+        if not _runs_on(block):
+            seen.add(block["tool_use_id"])
 
 
 def _demand_results(blocks: list[Placed], following: list[Placed]) -> None:
@@ -201,7 +210,9 @@ def thinking_budget(request: _Indexed) -> None:
     budget = _thinking(request).need("budget_tokens", int)
     if budget < _SMALLEST_BUDGET:
         raise Refused(f"thinking.enabled.budget_tokens: Input should be greater than or equal to {_SMALLEST_BUDGET}")
-    if request.max_tokens is not None and budget >= request.max_tokens:
+    # Interleaved thinking spreads one budget over all the replies of a turn.
+    betas = f"{request.headers.get('anthropic-beta')} {request.body.get('anthropic_beta')}"
+    if request.max_tokens is not None and budget >= request.max_tokens and "interleaved-thinking" not in betas:
         raise Refused("`max_tokens` must be greater than `thinking.budget_tokens`.")
 
 
@@ -250,7 +261,7 @@ def cache_marks(request: _Indexed) -> None:
     if len(request.cache_marks or ()) < 2:
         return
     body = request.body
-    contents = [block for message in body["messages"] for block in _blocks(message["content"])]
+    contents = [block for message in body["messages"] for block in _blocks(message.get("content"))]
     holders = [*(body.get("tools") or ()), *_blocks(body.get("system")), *contents, body]
     lifetimes = [
         Fields(holder).child("cache_control").raw("ttl") or "5m" for holder in holders if holder.get("cache_control")

@@ -1,7 +1,7 @@
 """What OpenAI's Chat Completions API refuses, also behind Azure."""
 
 from simulators.conversation import JsonObject, Refused, Request
-from simulators.wires.refusals.openai import demand_length, invalid, output_format, strict_schema, tool_name
+from simulators.wires.refusals.openai import demand_length, invalid, is_foreign, output_format, strict_schema, tool_name
 from simulators.wires.refusals.table import Table, as_read
 
 TABLE = Table(
@@ -12,13 +12,13 @@ TABLE = Table(
         code="context_length_exceeded",
     ),
 )
-TABLE.always(tool_name)
-TABLE.always(strict_schema)
+TABLE.for_openai(tool_name)
+TABLE.for_openai(strict_schema)
 
 _MOST_TOOLS = 128
 
 
-@TABLE.always
+@TABLE.for_openai
 def json_not_mentioned(request: Request) -> None:
     wants_any_json = request.output_schema is not None and output_format(request).raw("type") == "json_object"
     if wants_any_json and not any("json" in message.text.lower() for message in request.messages):
@@ -32,7 +32,7 @@ def empty_message(request: Request) -> None:
     if not request.body["messages"]:
         raise invalid("messages", empty, "empty_array")
     for n, message in enumerate(request.body["messages"]):
-        if message.get("tool_calls") == []:
+        if message.get("tool_calls") == [] and not is_foreign(request.model):
             raise invalid(f"messages[{n}].tool_calls", empty, "empty_array")
 
 
@@ -40,11 +40,21 @@ def _calls(message: JsonObject) -> list[str]:
     return [call["id"] for call in message.get("tool_calls") or ()] if message["role"] == "assistant" else []
 
 
-@TABLE.always
+@TABLE.for_openai
 def call_id(request: Request) -> None:
     for n, message in enumerate(request.body["messages"]):
         for m, name in enumerate(_calls(message)):
             demand_length(f"messages[{n}].tool_calls[{m}].id", name, 40)
+
+
+@TABLE.for_openai
+def call_arguments(request: Request) -> None:
+    for n, message in enumerate(request.body["messages"]):
+        for m, call in enumerate(message["tool_calls"] if _calls(message) else ()):
+            if isinstance(function := call.get("function"), dict) and isinstance(function.get("arguments"), dict):
+                path = f"messages[{n}].tool_calls[{m}].function.arguments"
+                problem = f"Invalid type for '{path}': expected a string, but got an object instead."
+                raise Refused(problem, param=path, code="invalid_type")
 
 
 @TABLE.always
@@ -74,20 +84,20 @@ def unanswered_call(request: Request) -> None:
             waiting = dict.fromkeys(_calls(message))
 
 
-@TABLE.always
+@TABLE.for_openai
 def too_many_tools(request: Request) -> None:
     if (count := len(request.tools)) > _MOST_TOOLS:
         expected = f"Expected an array with maximum length {_MOST_TOOLS}, but got an array with length {count} instead."
         raise invalid("tools", f"array too long. {expected}", "array_above_max_length")
 
 
-@TABLE.always
+@TABLE.for_openai
 def lone_option(request: Request) -> None:
     if request.body.get("stream_options") is not None and not request.stream:
         raise Refused(
             "The 'stream_options' parameter is only allowed when 'stream' is enabled.", param="stream_options"
         )
-    if request.body.get("tool_choice") is not None and not request.tools:
+    if request.body.get("tool_choice") is not None and not request.body.get("tools"):
         rule = "'tool_choice' is only allowed when 'tools' are specified."
         raise Refused(f"Invalid value for 'tool_choice': {rule}", param="tool_choice")
 

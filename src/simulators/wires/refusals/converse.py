@@ -11,8 +11,17 @@ from simulators.wires.refusals.table import Table, as_read, repeated
 TABLE = Table(as_read, overflow=lambda tokens, window: Refused("Input is too long for requested model."))
 
 
+def _messages(request: Request) -> list[JsonObject]:
+    return request.body.get("messages") or []
+
+
+def _has_managed_prompt(request: Request) -> bool:
+    """Such a prompt holds messages and tools of its own."""
+    return ":prompt/" in request.model
+
+
 def _contents(request: Request) -> list[list[JsonObject]]:
-    return [message["content"] for message in request.body["messages"]]
+    return [message["content"] for message in _messages(request)]
 
 
 def _placed(request: Request) -> Iterator[tuple[str, JsonObject]]:
@@ -21,12 +30,16 @@ def _placed(request: Request) -> Iterator[tuple[str, JsonObject]]:
 
 
 def _ids(content: list[JsonObject], kind: str) -> list[str]:
-    return [str(block[kind].get("toolUseId")) for block in content if isinstance(block.get(kind), dict)]
+    """Of the calls or the results, without those of tools that the provider ran."""
+    uses = [use for block in content if isinstance(use := block.get("toolUse"), dict)]
+    hosted = {str(use.get("toolUseId")) for use in uses if use.get("type") == "server_tool_use"}
+    ids = [str(block[kind].get("toolUseId")) for block in content if isinstance(block.get(kind), dict)]
+    return [name for name in ids if name not in hosted]
 
 
 @TABLE.always
 def empty_message(request: Request) -> None:
-    if not _contents(request):
+    if not _contents(request) and not _has_managed_prompt(request):
         raise Refused("A conversation must start with a user message. Try again with a conversation that does.")
     for n, content in enumerate(_contents(request)):
         if not content:
@@ -35,16 +48,20 @@ def empty_message(request: Request) -> None:
 
 @TABLE.always
 def blank_text(request: Request) -> None:
-    for place, block in _placed(request):
-        if block.get("text") is not None and not block["text"].strip():
-            advice = "Add text to the text field, and try again."
-            raise Refused(f"The text field in the ContentBlock object at {place} is blank. {advice}")
+    """White space may stand between other texts of a message."""
+    for n, content in enumerate(_contents(request)):
+        texts = {m: block["text"] for m, block in enumerate(content) if block.get("text") is not None}
+        says_something = any(text.strip() for text in texts.values())
+        for m, text in texts.items():
+            if not (text and says_something):
+                problem = f"The text field in the ContentBlock object at messages.{n}.content.{m} is blank."
+                raise Refused(f"{problem} Add text to the text field, and try again.")
 
 
 @TABLE.always
 def missing_tool_config(request: Request) -> None:
     uses_tools = any(block.get("toolUse") or block.get("toolResult") for _, block in _placed(request))
-    if uses_tools and not request.body.get("toolConfig"):
+    if uses_tools and not request.body.get("toolConfig") and not _has_managed_prompt(request):
         raise Refused("The toolConfig field must be defined when using toolUse and toolResult content blocks.")
 
 
@@ -86,6 +103,8 @@ def empty_error_result(request: Request) -> None:
 
 @TABLE.always
 def signature(request: Request) -> None:
+    if "." in request.model and "anthropic." not in request.model:
+        return  # The id names another maker, and only Claude checks signatures.
     for n, message in enumerate(request.messages[-len(_contents(request)) :]):
         for m, block in enumerate(message.blocks):
             if isinstance(block, Thought) and block.signature != signatures.sign(block.text):
@@ -95,7 +114,7 @@ def signature(request: Request) -> None:
 
 @TABLE.on_request
 def assistant_first(request: Request) -> None:
-    if any(message["role"] != "user" for message in request.body["messages"][:1]):
+    if any(message["role"] != "user" for message in _messages(request)[:1]):
         raise Refused("A conversation must start with a user message. Try again with a conversation that does.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from simulators.conversation import Block, Call, Json, Message, Refused, Request, Result, Text
-from simulators.wires import signatures
+from simulators.wires import signatures, vertex
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields
 from simulators.wires.refusals.table import Table, as_read
@@ -17,16 +17,9 @@ TABLE = Table(
     ),
 )
 
-_PASSWORD = "skip_thought_signature_validator"
-_JSON_SCHEMA_ONLY = (
-    "additionalProperties",
-    "$schema",
-    "$ref",
-    "$defs",
-    "const",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-)
+_PLACEHOLDERS = {"skip_thought_signature_validator", "context_engineering_is_the_way_to_go"}
+_UNKNOWN_TO_VERTEX = ("$schema", "$ref", "$defs", "const", "exclusiveMinimum", "exclusiveMaximum")
+_UNKNOWN_TO_GEMINI = ("additionalProperties", *_UNKNOWN_TO_VERTEX)
 
 
 def _turns(request: Request) -> list[Message]:
@@ -42,6 +35,11 @@ def _turns(request: Request) -> list[Message]:
 
 def _count(message: Message, kind: type) -> int:
     return sum(isinstance(block, kind) for block in message.blocks)
+
+
+def _follows_a_cache(request: Request) -> bool:
+    """Then its first content is not the conversation's first."""
+    return bool(ProtoFields(request.body).raw("cachedContent"))
 
 
 def _declarations(request: Request) -> Iterator[tuple[str, Fields]]:
@@ -62,14 +60,15 @@ def empty_message(request: Request) -> None:
 
 @TABLE.always
 def orphan_result(request: Request) -> None:
-    for before, turn in pairwise([Message("user", ()), *_turns(request)]):
+    start = [] if _follows_a_cache(request) else [Message("user", ())]
+    for before, turn in pairwise([*start, *_turns(request)]):
         if _count(turn, Result) and not _count(before, Call):
             raise Refused("Please ensure that function response turn comes immediately after a function call turn.")
 
 
 @TABLE.always
 def call_first(request: Request) -> None:
-    if any(_count(turn, Call) for turn in _turns(request)[:1]):
+    if any(_count(turn, Call) for turn in _turns(request)[:1]) and not _follows_a_cache(request):
         raise Refused(
             "Please ensure that function call turn comes immediately after a user turn "
             "or after a function response turn."
@@ -90,7 +89,7 @@ def unanswered_call(request: Request) -> None:
 def signature(request: Request) -> None:
     for content in ProtoFields(request.body).children("contents"):
         for given in filter(None, (part.text("thoughtSignature") for part in content.children("parts"))):
-            waived = _PASSWORD in (given, signatures.decode(given).decode(errors="replace"))
+            waived = _PLACEHOLDERS & {given, signatures.decode(given).decode(errors="replace")}
             if not waived and not signatures.is_ours(given):
                 raise Refused("Corrupted thought signature.")
 
@@ -121,16 +120,17 @@ def tool_name(request: Request) -> None:
 
 @TABLE.always
 def tool_schema(request: Request) -> None:
+    unknown = _UNKNOWN_TO_VERTEX if request.wire == vertex.GEMINI.name else _UNKNOWN_TO_GEMINI
     for path, function in _declarations(request):
-        _demand_known_keywords(function.raw("parameters"), f"{path}.parameters")
+        _demand_known_keywords(function.raw("parameters"), f"{path}.parameters", unknown)
 
 
-def _demand_known_keywords(schema: Json, path: str) -> None:
+def _demand_known_keywords(schema: Json, path: str, unknown: tuple[str, ...]) -> None:
     if not isinstance(schema, dict):
         return
-    for key in _JSON_SCHEMA_ONLY:
+    for key in unknown:
         if key in schema:
             raise Refused(f"Invalid JSON payload received. Unknown name \"{key}\" at '{path}': Cannot find field.")
     for n, member in enumerate(Fields(schema, (path,)).child("properties").data.values()):
-        _demand_known_keywords(member, f"{path}.properties[{n}].value")
-    _demand_known_keywords(schema.get("items"), f"{path}.items")
+        _demand_known_keywords(member, f"{path}.properties[{n}].value", unknown)
+    _demand_known_keywords(schema.get("items"), f"{path}.items", unknown)

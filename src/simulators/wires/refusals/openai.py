@@ -6,6 +6,19 @@ from collections.abc import Iterator
 from simulators.conversation import Json, Refused, Request
 from simulators.wires.fields import Fields
 
+# A vendor's prefix, a tag as Ollama has them, or another maker's family.
+_FOREIGN = re.compile(
+    "/|^(?!ft:).*:|gpt-oss|llama|qwen|qwq|[a-z]stral|mixtral|pixtral|voxtral|deepseek|glm|gemini|gemma|claude|grok|kimi"
+    "|moonshot|minimax|nemotron|granite|hermes|jamba|olmo|smollm|ernie|hunyuan|doubao|cohere"
+    "|^(?:command|compound|sonar|phi|nova|mimo|yi|zai)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def is_foreign(model: str) -> bool:
+    """Whether the name shows that a compatible server is meant. One that shows nothing counts as OpenAI's."""
+    return bool(_FOREIGN.search(model))
+
 
 def invalid(path: str, problem: str, code: str) -> Refused:
     return Refused(f"Invalid '{path}': {problem}", param=path, code=code)

@@ -1,9 +1,12 @@
 """What OpenAI's Responses API refuses, also behind Azure. `previous_response_id` has been expanded by now."""
 
-from simulators.conversation import JsonObject, Refused, Request
+from collections.abc import Iterator
+
+from simulators.conversation import Json, JsonObject, Refused, Request
 from simulators.wires import signatures
 from simulators.wires.refusals.openai import demand_length, strict_schema, tool_name
 from simulators.wires.refusals.table import Table, as_read
+from simulators.wires.responses.items import type_of
 from simulators.wires.responses.reply import reasoning_before
 from simulators.wires.responses.request import input_items
 
@@ -15,18 +18,18 @@ TABLE = Table(
         code="context_length_exceeded",
     ),
 )
-TABLE.always(tool_name)
-TABLE.always(strict_schema)
+TABLE.for_openai(tool_name)
+TABLE.for_openai(strict_schema)
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 
 
 def _items(request: Request, *kinds: str) -> list[JsonObject]:
-    return [item for item in input_items(request.body) if (item.get("type") or "message") in kinds]
+    return [item for item in input_items(request.body) if type_of(item) in kinds]
 
 
-@TABLE.always
+@TABLE.for_openai
 def call_id(request: Request) -> None:
     for n, item in enumerate(input_items(request.body)):
         for key in ("id", "call_id"):
@@ -35,21 +38,34 @@ def call_id(request: Request) -> None:
 
 @TABLE.always
 def orphan_result(request: Request) -> None:
-    calls = {item["call_id"] for item in _items(request, *_CALLS)}
+    # A function's output may also answer a built-in tool's call.
+    calls = {str(item.get("call_id")) for item in input_items(request.body) if type_of(item).endswith("_call")}
     for item in _items(request, *_OUTPUTS):
-        if item["call_id"] not in calls:
+        if item.get("call_id") is not None and item["call_id"] not in calls:
             raise Refused(f"No tool call found for function call output with call_id {item['call_id']}.", param="input")
+
+
+def _async_tools(holder: Json) -> Iterator[str]:
+    """The names of the tools whose calls may stay open, wherever a definition or a call says so."""
+    if isinstance(holder, dict):
+        if holder.get("async") is True:
+            yield str(holder.get("name"))
+        holder = [holder.get(key) for key in ("tools", "input", "add", "replace", "definition")]
+    for member in holder if isinstance(holder, list) else ():
+        yield from _async_tools(member)
 
 
 @TABLE.always
 def unanswered_call(request: Request) -> None:
-    answered = {item["call_id"] for item in _items(request, *_OUTPUTS)}
-    for item in _items(request, *_CALLS):
-        if item["call_id"] not in answered:
+    answered = {item.get("call_id") for item in _items(request, *_OUTPUTS)}
+    unanswered = [item for item in _items(request, *_CALLS) if item["call_id"] not in answered]
+    may_run_on = set(_async_tools(request.body)) if unanswered else ()
+    for item in unanswered:
+        if item["name"] not in may_run_on:
             raise Refused(f"No tool output found for function call {item['call_id']}.", param="input")
 
 
-@TABLE.always
+@TABLE.for_openai
 def unstored_item(request: Request) -> None:
     for item in _items(request, "reasoning", "item_reference") if request.body.get("store") is False else ():
         if item.get("id") and not item.get("encrypted_content"):
@@ -57,7 +73,7 @@ def unstored_item(request: Request) -> None:
             raise Refused(f"Item with id '{item['id']}' not found. {rule}", status=404, param="input")
 
 
-@TABLE.always
+@TABLE.for_openai
 def signature(request: Request) -> None:
     for item in _items(request, "reasoning"):
         if item.get("encrypted_content") and not signatures.is_ours(item["encrypted_content"]):
@@ -65,18 +81,20 @@ def signature(request: Request) -> None:
             raise Refused(message, code="invalid_encrypted_content")
 
 
-@TABLE.always
+@TABLE.for_openai
 def dangling_reasoning(request: Request) -> None:
     """The API pairs items through its store, so a request that stores nothing is not held to this or the next."""
+    if request.body.get("previous_response_id") or request.body.get("conversation"):
+        return  # A stored response may have run out of tokens while it reasoned.
     items: list[JsonObject] = input_items(request.body) if request.body.get("store") is not False else []
     for item, following in zip(items, [*items[1:], {}], strict=False):
-        from_model = following.get("role") == "assistant" or str(following.get("type")).endswith(("_call", "reasoning"))
-        if item.get("type") == "reasoning" and item.get("id") and not from_model:
+        from_client = following.get("role") != "assistant" and type_of(following) in ("message", *_OUTPUTS)
+        if item.get("type") == "reasoning" and item.get("id") and from_client:
             rule = "of type 'reasoning' was provided without its required following item."
             raise Refused(f"Item '{item['id']}' {rule}", param="input")
 
 
-@TABLE.always
+@TABLE.for_openai
 def dropped_reasoning_item(request: Request) -> None:
     present = {str(item.get("id")) for item in _items(request, "reasoning")}
     for item in _items(request, "message", *_CALLS) if request.body.get("store") is not False else ():
@@ -85,7 +103,7 @@ def dropped_reasoning_item(request: Request) -> None:
             raise Refused(f"Item '{item['id']}' of type '{item.get('type') or 'message'}' {rule}", param="input")
 
 
-@TABLE.always
+@TABLE.for_openai
 def assistant_input_text(request: Request) -> None:
     for n, item in enumerate(input_items(request.body)):
         parts = item.get("content") if item.get("role") == "assistant" else None

@@ -10,10 +10,15 @@ Seen = TypeVar("Seen")
 Check = Callable[[Seen], None]
 
 
+def _name(check: Check[Seen]) -> str:
+    return check.__name__.replace("_", "-")
+
+
 class Table(Generic[Seen]):
     def __init__(self, view: Callable[[Request], Seen], overflow: Callable[[int, int], Refused]) -> None:
         """`view` makes, once for all the checks, what they see of a request."""
         self.checks: dict[str, tuple[Check[Seen], bool]] = {}
+        self.openai_only: set[str] = set()
         self.view = view
         self.overflow = overflow
         """The refusal of so many tokens by a model with such a context window."""
@@ -21,12 +26,17 @@ class Table(Generic[Seen]):
     def always(self, check: Check[Seen]) -> Check[Seen]:
         return self._add(check, by_default=True)
 
+    def for_openai(self, check: Check[Seen]) -> Check[Seen]:
+        """For a rule that servers which copy OpenAI's format do not all share."""
+        self.openai_only.add(_name(check))
+        return self.always(check)
+
     def on_request(self, check: Check[Seen]) -> Check[Seen]:
         """For a rule that only some models have, or that nobody has confirmed."""
         return self._add(check, by_default=False)
 
     def _add(self, check: Check[Seen], by_default: bool) -> Check[Seen]:
-        self.checks[check.__name__.replace("_", "-")] = (check, by_default)
+        self.checks[_name(check)] = (check, by_default)
         return check
 
 

@@ -20,7 +20,8 @@ from simulators.conversation import (
 from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
 from simulators.wires.errors import read_error, write_openai_error
 from simulators.wires.fields import Fields
-from simulators.wires.responses.request import asks_for_compaction, read_item, write_call, write_reasoning
+from simulators.wires.responses.items import read_item
+from simulators.wires.responses.request import asks_for_compaction, write_call, write_reasoning
 from simulators.wires.signatures import sign
 
 _INCOMPLETE_REASONS: dict[Stop, str] = {"length": "max_output_tokens", "filter": "content_filter"}

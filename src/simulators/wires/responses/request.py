@@ -1,42 +1,46 @@
 """Responses requests, read and written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from simulators.conversation import (
     Attachment,
-    Block,
     Call,
     Image,
     Json,
     JsonObject,
     Message,
     Request,
-    Result,
-    Role,
     Text,
     Thought,
     Tool,
-    text_of,
 )
-from simulators.wires import images, signatures, tool_choice
+from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields
+from simulators.wires.offer import Offer
+from simulators.wires.responses.items import read_history
+from simulators.wires.responses.tools import apply_update, read_tools
 
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system", "developer": "system"}
+# Each names something on the server that can stand in for `input`.
+_HELD_INPUT = ("previous_response_id", "conversation", "prompt")
 
 
 def read(body: JsonObject) -> Request:
     fields = Fields(body)
-    model = fields.need("model", str)
-    if fields.raw("input") is None and not fields.raw("previous_response_id"):
+    model = fields.text("model") if fields.raw("prompt") else fields.need("model", str)
+    if fields.raw("input") is None and not any(map(fields.raw, _HELD_INPUT)):
         raise fields.refuse("input", "Field required")
     messages = [Message("system", [Text(text)])] if (text := fields.text("instructions")) else []
-    tools = list(_read_tools(fields))
-    for item in Fields({"input": input_items(body)}).children("input"):
-        if item.raw("type") in ("additional_tools", "tool_search_output"):
-            tools += _read_tools(item)
-        elif message := read_item(item):
-            messages.append(message)
+    offer = Offer(read_tools(fields.children("tools")))
     output = fields.child("text").child("format")
+    items = Fields({"input": input_items(body)}, unknown=fields.unknown).children("input")
+    messages += read_history(items)
+    for item in items:
+        if item.raw("type") in ("additional_tools", "tool_search_output"):
+            offer.define(read_tools(item.children("tools")))
+        elif item.raw("type") == "configuration_update":
+            apply_update(offer, item.child("tools"))
+            output = item.child("text").child("format") if item.raw("text") else output
+    tools = offer.tools
     return Request(
         model,
         messages,
@@ -47,6 +51,7 @@ def read(body: JsonObject) -> Request:
         tool_choice=tool_choice.openai(fields),
         max_tokens=fields.limit("max_output_tokens"),
         body=body,
+        unknown=fields.unknown,
     )
 
 
@@ -65,57 +70,6 @@ def _forced_tool(fields: Fields, tools: list[Tool]) -> str:
     if isinstance(choice, str):
         return tools[0].name if choice == "required" and len(tools) == 1 else ""
     return fields.child("tool_choice").text("name")
-
-
-def _read_tools(holder: Fields, namespace: str = "") -> Iterator[Tool]:
-    """The tools that the client runs. Hosted ones, such as web search, have no name."""
-    for tool in holder.children("tools"):
-        kind = tool.need("type", str)
-        if kind == "namespace":
-            yield from _read_tools(tool, tool.need("name", str))
-        elif kind in ("function", "custom"):
-            schema = tool.child("parameters").data
-            yield Tool(tool.need("name", str), schema, tool.text("description"), namespace, kind == "custom")
-
-
-def read_item(item: Fields) -> Message | None:
-    match kind := item.text("type") or "message":
-        case "message":
-            return Message(item.choice("role", _ROLES), _read_parts(item, "content"))
-        case "function_call" | "custom_tool_call":
-            freeform = kind == "custom_tool_call"
-            arguments = item.text("input" if freeform else "arguments")
-            call = Call(item.need("call_id", str), item.need("name", str), arguments, item.text("namespace"), freeform)
-            return Message("assistant", [call])
-        case "function_call_output" | "custom_tool_call_output":
-            output = _read_parts(item, "output")
-            pictures = [block for block in output if isinstance(block, Image)]
-            return Message("user", [Result(item.need("call_id", str), text_of(output, "\n"), images=pictures)])
-        case "reasoning":
-            summary = "\n".join(part.text("text") for part in item.children("summary"))
-            return Message("assistant", [Thought(summary, signature=item.text("encrypted_content"))])
-        case "agent_message":
-            parts = item.children("content")
-            return Message(
-                "user", [Text("".join(part.text("text") or part.text("encrypted_content") for part in parts))]
-            )
-        case "compaction":
-            summary = signatures.decode(item.text("encrypted_content")).decode(errors="replace")
-            return Message("system", [Text(summary)])
-    return None
-
-
-def _read_parts(holder: Fields, key: str) -> list[Block]:
-    blocks: list[Block] = []
-    for part in holder.parts(key, "input_text"):
-        match part.need("type", str):
-            case "input_text" | "output_text":
-                blocks.append(Text(part.need("text", str)))
-            case "refusal":
-                blocks.append(Text(part.text("refusal")))
-            case "input_image":
-                blocks.append(images.from_url(part.text("image_url") or part.text("file_id")))
-    return blocks
 
 
 def write(request: Request) -> tuple[str, JsonObject]:
@@ -166,9 +120,9 @@ def write_items(messages: Sequence[Message]) -> list[JsonObject]:
 
 def _write_part(block: Text | Image | Attachment, role: str) -> JsonObject:
     if isinstance(block, Attachment):
-        return {"type": "input_file", "filename": block.name, "file_data": images.to_url(block)}
+        return {"type": "input_file", "filename": block.name, "file_data": media.to_url(block)}
     if isinstance(block, Image):
-        return {"type": "input_image", "image_url": images.to_url(block)}
+        return {"type": "input_image", "image_url": media.to_url(block)}
     if role == "assistant":
         return {"type": "output_text", "text": block.text, "annotations": []}
     return {"type": "input_text", "text": block.text}
