@@ -22,13 +22,23 @@ def scratch(name: str) -> str:
         return folder
     # /var/tmp comes first because the real codex will not set itself up under /tmp.
     for parent in ("/var/tmp", os.environ.get("TMPDIR") or "/tmp"):
-        root = os.path.join(os.path.realpath(parent), f"agent-simulators-{os.getuid()}")
         try:
-            os.makedirs(root, mode=0o700, exist_ok=True)
-            status = os.lstat(root)
-            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
-                os.makedirs(os.path.join(root, name), exist_ok=True)
-                return os.path.join(root, name)
+            os.makedirs(folder := os.path.join(_own_folder(os.path.realpath(parent)), name), exist_ok=True)
+            return folder
         except OSError:
             continue
     raise OSError("cannot make a private folder in /var/tmp or TMPDIR")
+
+
+def _own_folder(parent: str) -> str:
+    """In user namespaces two accounts can have one number, and each seems to own the other's folder."""
+    usual = path = os.path.join(parent, f"agent-simulators-{os.getuid()}")
+    taken = 0
+    while True:
+        os.makedirs(path, mode=0o700, exist_ok=True)
+        status = os.lstat(path)
+        is_private = stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077
+        if is_private and os.access(path, os.R_OK | os.X_OK):
+            return path
+        taken += 1
+        path = f"{usual}-{taken}"

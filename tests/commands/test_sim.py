@@ -273,3 +273,20 @@ def test_env(sim):
 def test_run_ends_with_the_warnings(sim, options, status):
     done = sim("run", *options, "--", "sh", "-c", "for _ in 1 2; do claude -p hi --chrome; done 2>/dev/null")
     assert (done.returncode, done.stderr) == (status, "sim: warning: The fake claude does not model --chrome\n")
+
+
+SIGNAL_IN_THE_START = """
+import os, signal, subprocess
+start = subprocess.Popen.__init__
+def signalled(self, *args, **options):
+    start(self, *args, **options)
+    signal.raise_signal(signal.SIGTERM)
+subprocess.Popen.__init__ = signalled
+"""
+
+
+def test_run_passes_on_a_signal_that_comes_while_it_starts_the_command(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SIGNAL_IN_THE_START)
+    env = bare_environment(tmp_path) | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run([SIM, "run", "--", "sleep", "30"], env=env, cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, b"")

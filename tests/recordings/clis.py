@@ -18,15 +18,15 @@ class Cli:
     files: dict
 
 
-def _cli(name, wire, files):
+def _cli(name, wire, files, **more):
     own = setup.of(name)
-    return Cli(name, wire, own.variables("${URL}", "dummy-key") | own.scratch_variables("${ROOT}"), files)
+    return Cli(name, wire, own.variables("${URL}", "dummy-key") | own.scratch_variables("${ROOT}") | more, files)
 
 
 _CODEX_CONFIG = 'model = "gpt-5.5"\n' + codex.config("${URL}", provider="local")
 
 CLAUDE = _cli("claude", wires.claude, {})
 CODEX = _cli("codex", wires.codex, {"home/.codex/config.toml": _CODEX_CONFIG})
-GEMINI = _cli("gemini", wires.gemini, {"home/.gemini/settings.json": gemini.SETTINGS})
+GEMINI = _cli("gemini", wires.gemini, {"home/.gemini/settings.json": gemini.SETTINGS}, **gemini.ONE_PROCESS)
 
 CLIS = {cli.name: cli for cli in (CLAUDE, CODEX, GEMINI)}

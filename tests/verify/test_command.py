@@ -185,10 +185,10 @@ def test_only_what_a_prompt_reaches_counts_and_a_miss_is_no_match(machine):
     assert missed["reason"].startswith("No rule of scenario 'own' applies.")
 
 
-def test_a_scenario_without_examples_needs_a_prompt(machine):
-    done = machine.verify({"say": "x"})
-    assert done.returncode == 2
-    assert "has no `examples` to take prompts from. Give --prompt." in done.stderr
+def test_a_scenario_without_examples_gets_a_default_prompt(machine):
+    machine.install("codex")
+    status, report = machine.report({"say": "x"}, *CODEX)
+    assert (status, only_outcome(report)["prompt"], only_outcome(report)["verdict"]) == (0, "hi", "same")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda stop: stop.name)

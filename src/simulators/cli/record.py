@@ -58,7 +58,7 @@ def record(words: tuple[str, ...], output: str | None, upstream: str | None, key
 
 
 def _relay(upstream: str, key_env: str, port: int | None, journal: str, command: Sequence[str]) -> int:
-    from simulators import Harness, ScenarioError
+    from simulators import ScenarioError
     from simulators.cli.supervision import supervise
     from simulators.recording.live import Relay
 
@@ -68,8 +68,7 @@ def _relay(upstream: str, key_env: str, port: int | None, journal: str, command:
         raise click.BadParameter(str(error).partition("url: ")[2] or str(error), param_hint="--upstream") from None
     with relay:
         if command:
-            with Harness(relay, real=True, workspace=".") as harness:
-                return supervise(harness, list(command))
+            return supervise(relay, list(command), real=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):

@@ -12,7 +12,7 @@ from simulators.cli import options
 )
 @options.scenario
 @options.seed
-@click.option("--real", is_flag=True, help="Leave the real CLIs on PATH, and point them at the provider.")
+@click.option("--real", is_flag=True, help="Run the real CLIs on PATH, pointed at the provider.")
 @click.option("--allow-misses", is_flag=True, help="Do not fail when the scenario has no answer to a request.")
 @click.option("--strict", is_flag=True, help="Fail when there is a warning.")
 @click.option("--journal", type=click.Path(dir_okay=False), help="Append every record to this file, as JSON lines.")
@@ -31,18 +31,14 @@ def run(
     \b
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
-    from simulators import Harness
     from simulators.cli.journal_file import JournalFile
     from simulators.cli.supervision import supervise
     from simulators.testing.provider import WatchedProvider
     from simulators.testing.story import printable
 
     saved = JournalFile(journal)
-    with (
-        WatchedProvider(scenario, saved.append, seed=seed) as provider,
-        Harness(provider, real=real, workspace=".") as harness,
-    ):
-        status = supervise(harness, list(command))
+    with WatchedProvider(scenario, saved.append, seed=seed) as provider:
+        status = supervise(provider, list(command), real=real)
     for miss in provider.misses:
         click.echo(f"sim: {printable(miss)}", err=True)
     for warning in provider.warnings:

@@ -11,6 +11,7 @@ from simulators.harness import NAMES
 
 _STATUSES = {"same": 0, "different": 1, "incomplete": 3}
 _FORMAT_VERSION = 1
+_PROMPT = "hi"
 _DAY = 24 * 60 * 60
 
 
@@ -31,6 +32,7 @@ def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeo
     """Compare the installed real CLIs with the fakes.
 
     Each prompt goes through both, with a dummy key and a private home. Calls with `execute: true` really run.
+    A scenario without examples gets the prompt "hi".
 
     Exits with 1 when events, hook payloads, files or exit status differ, and with 3 when nothing was compared or a
     real CLI failed to run.
@@ -39,9 +41,7 @@ def verify(scenario: str, clis: tuple[str, ...], prompts: tuple[str, ...], timeo
     from simulators.verify.running import sealing
 
     script = scenarios.load(scenario)
-    prompts = tuple(dict.fromkeys(prompts or (example["prompt"] for example in script["examples"])))
-    if not prompts:
-        raise click.UsageError(f"scenario '{script['name']}' has no `examples` to take prompts from. Give --prompt.")
+    prompts = tuple(dict.fromkeys(prompts or (example["prompt"] for example in script["examples"]))) or (_PROMPT,)
     chosen = tuple(dict.fromkeys(clis or NAMES))
     is_sealed = sealing.can_seal()
     with report.progress_bars(chosen, len(prompts)) as progress:

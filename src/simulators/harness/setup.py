@@ -8,6 +8,8 @@ from simulators.harness.system import files
 
 class Setup(Protocol):
     HOOK_EVENTS: tuple[str, ...]
+    KEY_AND_TRUST_VARIABLES: tuple[str, ...]
+    """A test may unset these, to see the CLI logged out or asking for trust. The others keep it private."""
 
     def configure(self, home: str, url: str, key: str, workspace: str) -> dict[str, str]:
         """Write the CLI's configuration in a new `home`, and give the variables that make it use that.

@@ -1,7 +1,8 @@
-"""Writes the small programs that put the fakes on PATH."""
+"""Writes the small programs that put the fakes on PATH, or stand there in front of the real CLIs."""
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable, Mapping
 
@@ -33,6 +34,30 @@ def write(folder: str, names: Iterable[str], variables: Mapping[str, str]) -> li
                 f"launch({name!a}, {dict(variables)!a})\n"
             )
     return paths
+
+
+def write_wrapper(path: str, program: str, always: Mapping[str, str], when_emptied: Mapping[str, str]) -> None:
+    """It puts back variables that a launcher has unset, and becomes `program`. An emptied environment has no scope."""
+    lines = [*_put_back(always), 'if [ -z "$SIM_SCOPE" ]; then', *_put_back(when_emptied), "fi"]
+    write_script(path, [*lines, f'exec {shlex.quote(program)} "$@"'])
+
+
+def _put_back(variables: Mapping[str, str]) -> list[str]:
+    return [f'[ -n "${name}" ] || export {name}={shlex.quote(value)}' for name, value in variables.items()]
+
+
+def write_script(path: str, lines: Iterable[str]) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    if os.path.lexists(path):
+        os.unlink(path)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755), "wb") as file:
+        file.write(os.fsencode("\n".join(["#!/bin/sh", _SIGNATURE, *lines, ""])))
+
+
+def on_path(name: str) -> list[str]:
+    """Every program of this name, ours too, in the order of PATH."""
+    found = (shutil.which(name, path=folder) for folder in os.get_exec_path() if folder)
+    return list(dict.fromkeys(os.path.abspath(path) for path in found if path))
 
 
 def is_shim(path: str) -> bool:

@@ -51,7 +51,10 @@ class Harness:
             self.workspace = Path(workspace).resolve() if workspace else _new_repository(root / "workspace")
             self.home = root / "home"
             """Holds `.claude`, `.codex` and `.gemini`."""
-            self._bin = None if real else root / "bin"
+            self._bin = root / "bin"
+            self._programs = {cli: self._find(cli) for cli in NAMES} if real else None
+            """The real CLIs; None for one that is not installed."""
+            self._may_have_strays = real
             self._started: list[subprocess.Popen[Any]] = []
             self._mark = children.new_mark()
             self._first_revision = self.provider._scope.journal.revision
@@ -61,24 +64,38 @@ class Harness:
             undo.callback(self._stop_all)
             self._undo = undo.pop_all()
 
+    def _find(self, cli: str) -> str | None:
+        return next(iter(shims.on_path(cli)), None)
+
     def _configure(self) -> None:
         self._key = self.provider.api_key
-        self._variables = {"SIM_SCOPE": self.provider.control_url}
-        for cli in NAMES:
-            self._variables |= setup.of(cli).configure(
-                str(self.home), self.provider.url, self._key, str(self.workspace)
-            )
+        self._variables_of = {
+            cli: setup.of(cli).configure(str(self.home), self.provider.url, self._key, str(self.workspace))
+            for cli in NAMES
+        }
         self._write_shims()
+
+    @property
+    def _variables(self) -> dict[str, str]:
+        every = {name: value for variables in self._variables_of.values() for name, value in variables.items()}
+        return {"SIM_SCOPE": self.provider.control_url, **every}
 
     def _take_new_key(self) -> None:
         old, self._key = self._key, self.provider.api_key
-        self._variables = {name: self._key if value == old else value for name, value in self._variables.items()}
+        for variables in self._variables_of.values():
+            variables |= {name: self._key for name, value in variables.items() if value == old}
         self._write_shims()
 
     def _write_shims(self) -> None:
-        if self._bin:
-            baked = environment.applied({}, environment.changes(self.provider.url, self._key, {}))
-            shims.write(str(self._bin), NAMES, baked | self._variables)
+        baked = environment.applied({}, environment.changes(self.provider.url, self._key, {})) | self._variables
+        if self._programs is None:
+            shims.write(str(self._bin), NAMES, baked)
+            return
+        for cli, program in self._programs.items():
+            if program:
+                optional = setup.of(cli).KEY_AND_TRUST_VARIABLES
+                private = {name: value for name, value in self._variables_of[cli].items() if name not in optional}
+                shims.write_wrapper(str(self._bin / cli), program, private | {self._mark: "1"}, baked)
 
     def close(self) -> None:
         self._undo.close()
@@ -96,8 +113,7 @@ class Harness:
 
     def _env_changes(self) -> dict[str, str | None]:
         """Beyond the provider's."""
-        path = os.environ.get("PATH", os.defpath).split(os.pathsep)
-        path = list(dict.fromkeys([str(self._bin), *path])) if self._bin else path
+        path = dict.fromkeys([str(self._bin), *os.environ.get("PATH", os.defpath).split(os.pathsep)])
         # These would make a CLI think that it runs inside the agent that runs the tests, or play something else.
         inherited = dict.fromkeys(
             ("SIM_SCENARIO", "SIM_RUN", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CODEX_THREAD_ID")
@@ -107,9 +123,10 @@ class Harness:
     def path(self, cli: str) -> str:
         """The CLI's program. A fake's works even with an emptied environment."""
         hook_payloads.demand_cli(cli)
-        if self._bin:
+        if self._programs is None or self._programs[cli]:
             return str(self._bin / cli)
-        if (found := shutil.which(cli)) is None:
+        # PATH may have grown since this harness began.
+        if (found := self._find(cli)) is None:
             raise FileNotFoundError(f"there is no real {cli} on PATH")
         return found
 
@@ -179,6 +196,8 @@ class Harness:
     def _spawn(self, argv: list[str], env: Variables, **options: Any) -> "subprocess.Popen[Any]":
         variables = environment.applied(self.env, {"SIM_RUN": "", self._mark: "1", **env})
         self.provider._scope.keep_secret(secrets_in(variables))
+        # Before the start, which Ctrl-C may cut short with the child already running.
+        self._may_have_strays = True
         child = subprocess.Popen(argv, env=variables, cwd=self.workspace, **options)
         self._started.append(child)
         return child
@@ -188,9 +207,9 @@ class Harness:
             with child:
                 children.stop(child)
         # Looking costs time, and a fake that has run has left a record.
-        if self._bin and self.provider._scope.journal.revision != self._first_revision:
+        if self._programs is None and self.provider._scope.journal.revision != self._first_revision:
             children.stop_fakes(str(self._bin))
-        if self._started:
+        if self._may_have_strays:
             children.stop_strays(self._mark, "1")
 
 

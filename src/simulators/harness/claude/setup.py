@@ -29,6 +29,8 @@ HOOK_EVENTS: tuple[str, ...] = (
     "SessionEnd",
 )
 
+KEY_AND_TRUST_VARIABLES: tuple[str, ...] = ("ANTHROPIC_API_KEY",)
+
 # The real CLI remembers an approved key by this many of its last characters.
 _KEY_TAIL = 20
 
@@ -41,7 +43,8 @@ def configure(home: str, url: str, key: str, workspace: str) -> dict[str, str]:
         "projects": {workspace: {"hasTrustDialogAccepted": True}},
     }
     files.write_text(os.path.join(folder, ".claude.json"), compact_json(state))
-    return variables(url, key) | {"CLAUDE_CONFIG_DIR": folder, "DISABLE_TELEMETRY": "1"}
+    # Its usual temporary folder is named by the user's number, which accounts share when they run in namespaces.
+    return variables(url, key) | scratch_variables(folder) | {"CLAUDE_CONFIG_DIR": folder, "DISABLE_TELEMETRY": "1"}
 
 
 def variables(url: str, key: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ from simulators.harness.codex.settings import toml
 from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
+KEY_AND_TRUST_VARIABLES: tuple[str, ...] = ("CODEX_API_KEY", "OPENAI_API_KEY")
 # A provider of its own spares the built-in one's attempt at a WebSocket. With plugins on, the real CLI fetches the
 # vendor's marketplace.
 _CONFIG = """\

@@ -9,6 +9,9 @@ from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = answers.EVENTS
 
+# It starts faster as one process than as two, but then cannot restart itself, as it does after its trust dialog.
+ONE_PROCESS = {"GEMINI_CLI_NO_RELAUNCH": "true"}
+KEY_AND_TRUST_VARIABLES: tuple[str, ...] = ("GEMINI_API_KEY", "GEMINI_CLI_TRUST_WORKSPACE")
 SETTINGS = {
     # With a base URL and no auth type, the CLI picks one that it then refuses.
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -27,7 +30,6 @@ def variables(url: str, key: str) -> dict[str, str]:
         "GOOGLE_GEMINI_BASE_URL": url,
         "GEMINI_API_KEY": key,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        "GEMINI_CLI_NO_RELAUNCH": "true",
         "METADATA_SERVER_DETECTION": "none",
         "NO_GCE_CHECK": "true",
     }

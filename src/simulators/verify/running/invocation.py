@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from simulators.conversation import JsonObject
+from simulators.harness.gemini.setup import ONE_PROCESS
 from simulators.harness.system import files
 from simulators.verify.running.stage import Stage
 
@@ -49,7 +50,7 @@ def _gemini(stage: Stage, terms: Terms) -> Invocation:
     more = {"general": {"maxAttempts": terms.retries + 1}, "mcpServers": terms.mcp_servers}
     files.update_object(str(stage.home / ".gemini" / "settings.json"), lambda old: old.update(files.merged(old, more)))
     arguments = ["-o", "stream-json", "--yolo", f"--prompt={terms.prompt}"]
-    return Invocation(arguments, {}, ".gemini/tmp/*/chats/*.jsonl")
+    return Invocation(arguments, ONE_PROCESS, ".gemini/tmp/*/chats/*.jsonl")
 
 
 INVOCATIONS: dict[str, Callable[[Stage, Terms], Invocation]] = {"claude": _claude, "codex": _codex, "gemini": _gemini}

@@ -1,8 +1,6 @@
 """Finds a real CLI on PATH, passing over our fakes."""
 
-import os
 import re
-import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,8 +26,7 @@ class Broken(Exception):
 
 
 def find_real(cli: str, timeout: float, signals: Sequence[int]) -> Program:
-    found = (shutil.which(cli, path=folder) for folder in os.get_exec_path() if folder)
-    paths = list(dict.fromkeys(os.path.abspath(path) for path in found if path))
+    paths = shims.on_path(cli)
     for path in paths:
         if not shims.is_shim(path) and (program := _unless_fake(path, timeout, signals)):
             return program
