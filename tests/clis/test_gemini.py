@@ -309,3 +309,10 @@ def test_a_hooks_tail_call_gives_the_result_of_the_models_call(fake, tail, resul
     payloads = [record["payload"] for record in fake.journal("hook")]
     assert [(payload["tool_name"], payload.get("original_request_name")) for payload in payloads] == after_tool
     assert [record["name"] for record in fake.journal("tool")] == ["list_directory"]
+
+
+def test_a_hook_may_deny_the_chunk_that_brings_an_error(fake):
+    command = """grep -q '"candidates":\\[\\]' && echo '{"decision": "deny", "reason": "no"}' || true"""
+    fake.write({SETTINGS: hook("AfterModel", command)})
+    run = gemini(fake, "-p", "go", "-m", "flash", scenario={"steps": [{"say": "half", "fail": 500}]})
+    assert (run.returncode, run.stdout, run.stderr) == (0, "half\n", "[WARNING] Agent execution blocked: no\n")

@@ -36,7 +36,7 @@ class TurnOver(Exception):
 
 
 class Overruled(Exception):
-    """Raised while a reply arrives, to leave its stream and go on with another reply."""
+    """Raised while a reply arrives or fails, to leave its stream and go on with another reply."""
 
     def __init__(self, instead: Callable[[Exchange], Reply]) -> None:
         super().__init__()

@@ -89,10 +89,14 @@ class Agent(Generic[UseT]):
 
     def _receive(self, exchange: Exchange, attempt: int) -> Reply | float:
         try:
-            for event in exchange.events(self._cancel):
-                self._dialect.on_event(event, exchange)
+            return self._read_stream(exchange, attempt)
         except Overruled as overruled:
             return overruled.instead(exchange)
+
+    def _read_stream(self, exchange: Exchange, attempt: int) -> Reply | float:
+        try:
+            for event in exchange.events(self._cancel):
+                self._dialect.on_event(event, exchange)
         except ModelError as error:
             if (outcome := self._dialect.on_failure(error, exchange, attempt)) is None:
                 raise TurnOver(Ended.FAILED, str(error), error) from None
