@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from simulators.clients.gemini import TOOLS_DONE
@@ -17,21 +18,21 @@ from simulators.harness.gemini.conversation.endings import EndedBy
 from simulators.harness.gemini.conversation.events import Listener
 from simulators.harness.gemini.conversation.failures import InvalidReply
 from simulators.harness.gemini.conversation.project import Project
-from simulators.harness.gemini.conversation.retries import Retries
 from simulators.harness.gemini.hooks.answers import Answer, HookEvent
 from simulators.harness.gemini.hooks.runner import Hooks
 from simulators.harness.gemini.settings import auth, models
 from simulators.harness.gemini.store.stats import Role
 from simulators.harness.gemini.store.transcript import Transcript
-from simulators.harness.gemini.tools.context import SubagentReport, ToolContext
 from simulators.harness.gemini.tools.declarations import Declaration
 from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
 
 if TYPE_CHECKING:
+    from simulators.harness.gemini.conversation.retries import Retries, Retry
     from simulators.harness.gemini.settings.definitions import AgentDefinition
     from simulators.harness.gemini.tools.calls import ToolCall
+    from simulators.harness.gemini.tools.context import SubagentReport, ToolContext
 
 
 NO_REPLY = Reply("", "", ())
@@ -62,17 +63,6 @@ class Dialogue(Dialect["ToolCall"]):
         self.hooks = hooks
         self.listener = listener
         self.transcript = transcript
-        self.tool_context = ToolContext(
-            project.config,
-            extensions=project.extensions,
-            workspace=project.workspace,
-            permissions=project.permissions,
-            stats=client.stats,
-            events=listener,
-            fire_hooks=self.fire_for_tool,
-            spawn=self.spawn,
-            subagent=self.agent,
-        )
         self.history: list[Message] = []
         self.model_name = ""
         self.tools: dict[str, Declaration] = {}
@@ -81,7 +71,7 @@ class Dialogue(Dialect["ToolCall"]):
         self.said: list[str] = []
         """The text of each chunk of the reply, as the caller got it."""
         self._system = system
-        self._retries = Retries(self.config)
+        self._retries: Retries | None = None
         self._nudge = ""
         self._thought: list[str] = []
         self._calls: list[Call] = []
@@ -90,6 +80,22 @@ class Dialogue(Dialect["ToolCall"]):
         self._sent_to = ""
         self._counts: JsonObject = {}
         """The provider's own token counts for the reply."""
+
+    @cached_property
+    def tool_context(self) -> ToolContext:
+        from simulators.harness.gemini.tools.context import ToolContext
+
+        return ToolContext(
+            self.config,
+            extensions=self.project.extensions,
+            workspace=self.project.workspace,
+            permissions=self.project.permissions,
+            stats=self.client.stats,
+            events=self.listener,
+            fire_hooks=self.fire_for_tool,
+            spawn=self.spawn,
+            subagent=self.agent,
+        )
 
     def remember(self, message: Message, typed: str = "") -> None:
         prompts.extend(self.history, message)
@@ -109,7 +115,7 @@ class Dialogue(Dialect["ToolCall"]):
     def request(self, attempt: int) -> Request | Reply:
         self.said, self._thought, self._calls, self._counts = [], [], [], {}
         if attempt == 1:
-            self._retries, self._nudge = Retries(self.config), ""
+            self._retries, self._nudge = None, ""
             if instead := self.prepare_step():
                 return instead
         request = self._past_hooks(self._draft())
@@ -159,10 +165,7 @@ class Dialogue(Dialect["ToolCall"]):
             error = flaw
         if isinstance(error, InvalidReply):
             self._nudge = error.nudge
-        retry = None
-        if not failures.is_hopeless(error, connected):
-            retry = self._retries.after_broken_stream(error) if connected else self._retries.after_refusal(error)
-        if retry is None:
+        if (retry := self._retry_after(error, connected)) is None:
             raise self.give_up(error, connected)
         self.listener.retry(retry)
         return retry.seconds
@@ -220,6 +223,14 @@ class Dialogue(Dialect["ToolCall"]):
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
         """What was left unanswered is closed when the next prompt comes."""
+
+    def _retry_after(self, error: ModelError, connected: bool) -> Retry | None:
+        from simulators.harness.gemini.conversation.retries import Retries
+
+        if failures.is_hopeless(error, connected):
+            return None
+        self._retries = self._retries or Retries(self.config)
+        return self._retries.after_broken_stream(error) if connected else self._retries.after_refusal(error)
 
     def _draft(self) -> Request:
         messages = [self._system, *self.history]

@@ -19,7 +19,6 @@ from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.hooks.runner import Hooks
 from simulators.harness.gemini.settings import models
 from simulators.harness.gemini.store.transcript import Transcript
-from simulators.harness.gemini.tools.context import SubagentReport
 from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
@@ -28,6 +27,7 @@ from simulators.harness.system.cancel import Cancel, Interrupted
 if TYPE_CHECKING:
     from simulators.harness.gemini.settings.definitions import AgentDefinition
     from simulators.harness.gemini.tools.calls import ToolCall
+    from simulators.harness.gemini.tools.context import SubagentReport
 
 
 _TURN_LIMIT = "Reached max session turns for this session. Raise maxSessionTurns in settings.json to allow more."

@@ -1,22 +1,17 @@
 """All that a tool may use of the conversation that calls it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness.gemini.hooks.answers import Answer, HookEvent
 from simulators.harness.gemini.policy.permissions import Permissions
 from simulators.harness.gemini.policy.rules import Mode
 from simulators.harness.gemini.settings.config import Config
+from simulators.harness.gemini.settings.definitions import AgentDefinition
 from simulators.harness.gemini.settings.plugins import Extension
 from simulators.harness.gemini.store.stats import Stats
+from simulators.harness.gemini.tools.events import ToolEvents
 from simulators.harness.gemini.tools.workspace import Workspace
-
-if TYPE_CHECKING:
-    from simulators.harness.gemini.settings.definitions import AgentDefinition
-    from simulators.harness.gemini.tools.events import ToolEvents
 
 
 class SubagentReport:

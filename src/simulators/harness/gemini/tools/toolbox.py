@@ -10,11 +10,11 @@ from simulators.harness.gemini.policy.permissions import Permissions
 from simulators.harness.gemini.policy.rules import SHELL
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
-from simulators.harness.gemini.tools.context import ToolContext
 from simulators.harness.gemini.tools.declarations import BUILT_IN, FORMER_NAMES, Declaration, declare
 
 if TYPE_CHECKING:
     from simulators.harness.gemini.tools.calls import ToolCall
+    from simulators.harness.gemini.tools.context import ToolContext
     from simulators.harness.gemini.tools.mcp import McpConnection
 
 
