@@ -84,5 +84,9 @@ def _context(verdict: Verdict) -> list[str]:
 
 
 def _changes(verdict: Verdict) -> JsonObject:
-    said = lenient.mapping(verdict.specific, "decision") if verdict.event == "PermissionRequest" else verdict.specific
+    said = (
+        lenient.mapping(verdict.specific, "decision")
+        if verdict.event == "PermissionRequest"
+        else dict(verdict.specific)
+    )
     return {key: said[key] for key in _CHANGING.get(verdict.event, ()) if key in said}

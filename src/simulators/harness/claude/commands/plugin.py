@@ -210,7 +210,7 @@ def _installed(call: Context, verb: str) -> tuple[str, JsonObject]:
 
 
 def _is_enabled(config: Config, plugin_id: str) -> bool:
-    return bool(config.settings.get("enabledPlugins", {}).get(plugin_id))
+    return plugin_id in config.settings.enabled_plugins
 
 
 def _section(config: Config, scope: str, section: str) -> JsonObject:

@@ -1,6 +1,7 @@
 """Replaces a conversation's history with the model's summary of it."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from simulators.clients.claude import COMPACTION_PROMPT
 from simulators.conversation import JsonObject, Message, Request, Text, count_tokens
@@ -10,6 +11,8 @@ from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.store import messages
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
+
+Trigger = Literal["auto", "manual"]
 
 
 class NotCompacted(Exception):
@@ -48,7 +51,7 @@ def on_overflow(dialogue: Dialogue) -> bool:
 
 
 def _summarise(
-    dialogue: Dialogue, trigger: str, history: Sequence[Message], instructions: str
+    dialogue: Dialogue, trigger: Trigger, history: Sequence[Message], instructions: str
 ) -> tuple[str, list[Verdict]]:
     shared = dialogue.shared
     before = shared.hooks.fire("PreCompact", {"trigger": trigger, "custom_instructions": instructions or None}, trigger)
@@ -90,7 +93,7 @@ def _complete(dialogue: Dialogue, request: Request) -> str:
     return reply.text
 
 
-def _replace_history(dialogue: Dialogue, trigger: str, summary: str, kept: list[str]) -> JsonObject:
+def _replace_history(dialogue: Dialogue, trigger: Trigger, summary: str, kept: list[str]) -> JsonObject:
     """Returns the entry that holds the summary."""
     transcript = dialogue.transcript
     text = f"This session is being continued from a previous conversation.\n\nSummary:\n{summary}"

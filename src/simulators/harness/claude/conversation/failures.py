@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from http import HTTPStatus
+from typing import Literal
 
 from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness.claude.settings import models
@@ -13,10 +14,13 @@ from simulators.harness.model.errors import ModelError
 _NULL_USAGE = ("output_tokens_details", "service_tier", "inference_geo", "iterations", "speed")
 
 
+_TerminalReason = Literal["api_error", "image_error", "prompt_too_long"]
+
+
 class ApiFailure:
     """The end of a turn, which is reported as a message that no model wrote."""
 
-    def __init__(self, text: str, category: str, reason: str = "api_error", **fields: Json) -> None:
+    def __init__(self, text: str, category: str, reason: _TerminalReason = "api_error", **fields: Json) -> None:
         self.text = text
         self.category = category
         self.reason = reason

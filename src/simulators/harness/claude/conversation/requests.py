@@ -23,7 +23,7 @@ def effort(config: Config, model: str) -> str:
     given = (
         config.env.get("CLAUDE_CODE_EFFORT_LEVEL"),
         config.arguments.last("--effort"),
-        config.settings.get("effortLevel"),
+        config.settings.effort,
     )
     traits = models.traits(model)
     level = next((str(level) for level in given if level in flags.EFFORTS), traits.effort)
@@ -60,7 +60,7 @@ def _thinking(config: Config, traits: models.Traits, limit: int, shown: str) -> 
     given = config.env.get("MAX_THINKING_TOKENS") or config.arguments.last("--max-thinking-tokens")
     budget = int(lenient.number(given, limit))
     mode = config.arguments.last("--thinking")
-    is_unwanted = not budget or (not given and config.settings.get("alwaysThinkingEnabled") is False)
+    is_unwanted = not budget or (not given and not config.settings.thinks)
     is_off = mode == "disabled" if mode else is_unwanted
     if traits.thinking == "never":
         return {}

@@ -1,5 +1,7 @@
 """When a request that has failed is tried again, and with which model."""
 
+from typing import Literal
+
 from simulators.harness.claude.conversation import failures
 from simulators.harness.claude.conversation.failures import ApiFailure
 from simulators.harness.claude.conversation.shared import Shared
@@ -14,6 +16,9 @@ _OVERLOADS_BEFORE_FALLBACK = 3
 # How often, and after how many of them comes the 400 that it reports: when it streams, and when it does not.
 _SILENT_RESENDS, _SILENT_RESENDS_WHOLE = (3, 1), (1, 0)
 _FIRST_DELAY, _LONGEST_DELAY, _JITTER = 0.5, 32, 0.25
+
+
+_Trigger = Literal["overloaded", "model_not_found", "server_error", "last_resort"]
 
 
 class Retries:
@@ -76,10 +81,10 @@ class Retries:
         self.streams, self._limit, self._retries = False, self._limit - self._retries - 1, 0
         return 0
 
-    def _fallback_trigger(self, status: int | None) -> str:
+    def _fallback_trigger(self, status: int | None) -> _Trigger | None:
         if status == _OVERLOADED:
-            return "overloaded" if self._overloads >= _OVERLOADS_BEFORE_FALLBACK else ""
-        return "model_not_found" if status == 404 else "server_error" if (status or 0) >= 500 else ""
+            return "overloaded" if self._overloads >= _OVERLOADS_BEFORE_FALLBACK else None
+        return "model_not_found" if status == 404 else "server_error" if (status or 0) >= 500 else None
 
     def _after_refusal(self, status: int, error: ModelError) -> float | None:
         if failures.is_too_long(error) or failures.is_unpaid(error) or status not in (400, 403):
@@ -107,7 +112,7 @@ class Retries:
         )
         return delay
 
-    def _fall_back(self, trigger: str, error: ModelError) -> bool:
+    def _fall_back(self, trigger: _Trigger, error: ModelError) -> bool:
         original, config = self.model, self._shared.config
         chain = [models.resolve(name, config.env) for name in flags.listed(config.arguments.last("--fallback-model"))]
         spares = chain[len(chain) - chain[::-1].index(original) :] if original in chain else chain

@@ -38,7 +38,7 @@ class Session(Dialogue):
     def __init__(self, shared: Shared) -> None:
         arguments = shared.config.arguments
         super().__init__(shared, shared.record.transcript, "", "", [])
-        self.agent_name = arguments.last("--agent") or shared.config.settings.get("agent", "")
+        self.agent_name = arguments.last("--agent") or shared.config.settings.agent
         self.model_name = self.chosen_model = self.configured_model()
         self.take_stock()
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
@@ -55,7 +55,7 @@ class Session(Dialogue):
         config = self.shared.config
         own = lenient.text(self._agent.fields, "model").removeprefix("inherit")
         named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
-        return models.resolve(named or config.settings.get("model", ""), config.env)
+        return models.resolve(named or config.settings.model, config.env)
 
     def take_stock(self) -> None:
         """Work out the system prompt and the tools, which a host can change."""
@@ -143,7 +143,7 @@ class Session(Dialogue):
             terminal_slash_commands=[],
             apiKeySource="ANTHROPIC_API_KEY" if shared.config.has_key else "none",
             claude_code_version=self.runtime.version,
-            output_style=lenient.text(config.settings, "outputStyle") or "default",
+            output_style=config.settings.output_style,
             agents=list(shared.definitions.agents),
             skills=[name for name, skill in shared.definitions.skills.items() if skill.is_for_users],
             plugins=[plugin.describe() for plugin in shared.definitions.plugins],

@@ -11,7 +11,7 @@ from simulators.harness.claude.conversation.failures import ApiFailure
 from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import models
+from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.tools import declarations
 from simulators.harness.claude.tools.agent import DEFAULT_TYPE
@@ -49,7 +49,7 @@ class Subagent(Dialogue):
         self.task = Task(
             shared.tasks, agent_id, call.id, args["description"], task_type="local_agent", subagent_type=self.kind
         )
-        self._mode = lenient.text(definition.fields, "permissionMode")
+        self._mode = flags.mode_named(lenient.text(definition.fields, "permissionMode"))
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
@@ -78,12 +78,12 @@ class Subagent(Dialogue):
     def _converse(self, prompt: str) -> Ending:
         """In the agent's own permission mode, unless its parent's already lets edits through."""
         permissions, outer = self.shared.permissions, self.shared.permissions.mode
-        has_own = self._mode in _OWN_MODES and outer not in ("acceptEdits", "bypassPermissions")
-        permissions.mode = self._mode if has_own else outer
+        own = self._mode if self._mode in _OWN_MODES and outer not in ("acceptEdits", "bypassPermissions") else None
+        permissions.mode = own or outer
         try:
             return Agent(self).run_turn(Message("user", [Text(prompt)]))
         finally:
-            if has_own:
+            if own:
                 permissions.mode = outer
 
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child:

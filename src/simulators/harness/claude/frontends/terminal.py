@@ -83,7 +83,7 @@ class _Person(Approver):
             is_allowed = self._screen.approves(use.name, _subject(use.args))
         finally:
             reminder.cancel()
-        return Ruling({"behavior": "allow"} if is_allowed else {"behavior": "deny", "interrupt": True})
+        return Ruling(is_allowed, interrupts=not is_allowed)
 
 
 class _Display(Events):

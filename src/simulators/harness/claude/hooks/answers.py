@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, cast
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ _BLOCKING_EXIT = 2
 _HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
 # The weakest first.
 _PERMISSIONS = ("", "allow", "ask", "defer", "deny")
+_DECISIONS: dict[str, Permission] = {"approve": "allow", "block": "deny"}
 _FIELD_TYPES = {
     "continue": bool,
     "suppressOutput": bool,
@@ -25,6 +26,37 @@ _FIELD_TYPES = {
     "systemMessage": str,
     "hookSpecificOutput": dict,
 }
+
+
+if TYPE_CHECKING:  # Building these would only slow the start.
+    Permission = Literal["", "allow", "ask", "defer", "deny"]
+
+    class Specific(TypedDict, total=False):
+        """A `hookSpecificOutput`. What the real CLI does not check is `Json`."""
+
+        hookEventName: str
+        permissionDecision: Permission
+        permissionDecisionReason: Json
+        additionalContext: Json
+        decision: Json
+        sessionTitle: Json
+        updatedInput: JsonObject
+        updatedToolOutput: Json
+        updatedMCPToolOutput: Json
+
+    # An answer that has passed the checks.
+    Answer = TypedDict(
+        "Answer",
+        {
+            "continue": bool,
+            "stopReason": str,
+            "systemMessage": str,
+            "decision": Literal["approve", "block"],
+            "reason": str,
+            "hookSpecificOutput": Specific,
+        },
+        total=False,
+    )
 
 
 class Lapse(NamedTuple):
@@ -44,9 +76,9 @@ class Verdict:
         """The reason, perhaps empty, of a hook that said `continue: false`."""
         self.notes: list[str] = []
         """Context for the model."""
-        self.permission = ""
+        self.permission: Permission = ""
         self.permission_reason = ""
-        self.specific: JsonObject = {}
+        self.specific: Specific = {}
         """The `hookSpecificOutput` of all the hooks."""
         self.has_failed = False
         self.has_timed_out = False
@@ -82,7 +114,7 @@ class Verdict:
     def take_answer(self, answer: JsonObject) -> str:
         """Add an answer that is already an object. Returns what is wrong with it, if anything is."""
         if not (problem := self._problem(answer)):
-            self._obey(answer)
+            self._obey(cast("Answer", answer))
         return problem
 
     def _hear(self, run: HookRun, plugin: Plugin | None) -> str:
@@ -114,7 +146,7 @@ class Verdict:
             return 'permissionDecision must be "allow", "ask", "deny" or "defer"'
         return "" if isinstance(specific.get("updatedInput", {}), dict) else "updatedInput must be an object"
 
-    def _obey(self, answer: JsonObject) -> None:
+    def _obey(self, answer: Answer) -> None:
         specific = answer.get("hookSpecificOutput", {})
         # One hook's denial of a permission request stands, whatever the others say.
         if lenient.mapping(self.specific, "decision").get("behavior") != "deny":
@@ -125,7 +157,7 @@ class Verdict:
             self._notices.append(answer["systemMessage"])
         if context := lenient.text(specific, "additionalContext"):
             self.notes.append(f"{self.name} hook additional context: {context}")
-        permission = {"approve": "allow", "block": "deny"}.get(answer.get("decision", ""), "")
+        permission = _DECISIONS.get(answer.get("decision", ""), "")
         reason = answer.get("reason", "")
         if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
             permission = specific["permissionDecision"]

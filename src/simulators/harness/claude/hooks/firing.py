@@ -34,8 +34,8 @@ class Hooks:
         self.call_back: Callable[[Verdict, JsonObject, str | None], None] | None = None
         """Runs the hooks that a host has registered."""
         self._tables: list[tuple[JsonObject, Plugin | None]] = []
-        if config.settings.get("disableAllHooks") is not True and not config.bare:
-            self._tables.append((config.settings.get("hooks", {}), None))
+        if config.settings.runs_hooks and not config.bare:
+            self._tables.append((config.settings.hooks, None))
             self._tables += [(t, plugin) for plugin in plugins for t in plugin.tables("hooks", "hooks/hooks.json")]
 
     def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:

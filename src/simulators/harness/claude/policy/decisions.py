@@ -4,6 +4,7 @@ import os
 from typing import Literal
 
 from simulators.conversation import JsonObject
+from simulators.harness.claude.settings.flags import Mode
 from simulators.harness.claude.store.workspace import Workspace
 
 _PROTECTED = {".claude", ".git", ".vscode", ".idea", ".mcp.json", ".claude.json", ".gitconfig", ".bashrc", ".zshrc"}
@@ -13,7 +14,7 @@ class Decision:
     def __init__(
         self,
         behavior: Literal["allow", "ask", "deny"],
-        kind: str = "",
+        kind: Literal["", "hook", "mode", "other", "rule", "safetyCheck", "subcommandResults", "workingDir"] = "",
         message: str = "",
         reason: str = "",
         suggestions: list[JsonObject] | None = None,
@@ -51,5 +52,5 @@ def add_folder_of(path: str) -> JsonObject:
     return {"type": "addDirectories", "directories": [os.path.dirname(path)], "destination": "session"}
 
 
-def accept_edits(mode: str) -> list[JsonObject]:
+def accept_edits(mode: Mode) -> list[JsonObject]:
     return [] if mode == "acceptEdits" else [{"type": "setMode", "mode": "acceptEdits", "destination": "session"}]

@@ -1,7 +1,10 @@
 """What is allowed now: the permission mode, the rules, and what has been granted for this turn."""
 
+from typing import Literal
+
 from simulators.conversation import JsonObject
 from simulators.harness.claude.events import Events
+from simulators.harness.claude.settings.flags import Mode
 from simulators.harness.claude.store.workspace import Workspace
 
 
@@ -10,7 +13,7 @@ class Permissions:
         self.workspace = workspace
         self._events = events
         self.mode = workspace.config.mode
-        self._mode_before_plan = "default"
+        self._mode_before_plan: Mode = "default"
         self.rules = workspace.config.rules()
         self.granted: list[str] = []
         """Allow rules that last until the turn ends."""
@@ -20,7 +23,7 @@ class Permissions:
     def begin_turn(self) -> None:
         self.granted, self.denials = [], []
 
-    def set_mode(self, mode: str) -> None:
+    def set_mode(self, mode: Mode) -> None:
         if mode != self.mode:
             self._mode_before_plan, self.mode = self.mode, mode
             self._events.mode_changed(mode)
@@ -46,7 +49,7 @@ class Permissions:
         """Whether a deny rule names the path. One that only takes the tool away does not count."""
         return self._cover([rule for rule in self.rules["deny"] if "(" in rule], tool, {"file_path": path})
 
-    def first_rule(self, kind: str, tool: str, args: JsonObject) -> str:
+    def first_rule(self, kind: Literal["ask", "deny"], tool: str, args: JsonObject) -> str:
         """The first of this kind that covers the call; empty when none does."""
         return next((rule for rule in self.rules[kind] if self._cover([rule], tool, args)), "")
 

@@ -60,8 +60,8 @@ def names_denied_path(permissions: Permissions, command: str) -> bool:
 def denial(command: str, by_path: bool = False) -> Decision:
     parts = shell_syntax.split(command)
     is_plain = len(parts) <= 1 and not any(part.is_wrapped for part in parts)
-    kind = "rule" if is_plain and not by_path else "subcommandResults"
-    return Decision("deny", kind, f"Permission to use Bash with command {command} has been denied.")
+    message = f"Permission to use Bash with command {command} has been denied."
+    return Decision("deny", "rule" if is_plain and not by_path else "subcommandResults", message)
 
 
 def decide(permissions: Permissions, command: str) -> Decision:

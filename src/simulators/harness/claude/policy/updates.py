@@ -18,9 +18,9 @@ def apply(runtime: Runtime, permissions: Permissions, update: JsonObject) -> Non
     """To this process, and to the settings file that is its destination, if one is."""
     config = permissions.workspace.config
     kind, behavior = lenient.text(update, "type"), lenient.text(update, "behavior")
-    if kind == "setMode" and (mode := lenient.text(update, "mode")) in flags.MODES:
-        permissions.set_mode(mode.replace("manual", "default"))
-        _save(runtime, config, update, lambda saved: saved.update(defaultMode=mode))
+    if kind == "setMode" and (mode := flags.mode_named(lenient.text(update, "mode"))):
+        permissions.set_mode(mode)
+        _save(runtime, config, update, lambda saved: saved.update(defaultMode=update["mode"]))
     elif kind == "addDirectories":
         folders = lenient.file_names(update, "directories")
         flags.give(config.arguments, "--add-dir", *folders)

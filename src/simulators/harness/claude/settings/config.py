@@ -5,6 +5,7 @@ import os
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings.flags import Mode
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
@@ -17,6 +18,31 @@ _CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE
 _GUARDS = ("PreToolUse", "PermissionRequest")
 _HOOK_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt", "mcp_tool": "tool"}
 _TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
+
+
+class Settings:
+    """The entries that the fake acts on, from the settings of all scopes."""
+
+    def __init__(self, document: JsonObject) -> None:
+        self.document = document
+        """Whole, for a host that asks."""
+        permissions = lenient.mapping(document, "permissions")
+        variables = lenient.mapping(document, "env").items()
+        self.env = {name: value if isinstance(value, str) else json.dumps(value) for name, value in variables}
+        self.model = lenient.text(document, "model")
+        self.agent = lenient.text(document, "agent")
+        self.effort = lenient.text(document, "effortLevel")
+        self.thinks = document.get("alwaysThinkingEnabled") is not False
+        self.output_style = lenient.text(document, "outputStyle") or "default"
+        self.default_mode = lenient.text(permissions, "defaultMode")
+        self.may_bypass = permissions.get("disableBypassPermissionsMode") != "disable"
+        self.added_folders = lenient.file_names(permissions, "additionalDirectories")
+        self.hooks = lenient.mapping(document, "hooks")
+        self.runs_hooks = document.get("disableAllHooks") is not True
+        self.enabled_plugins = [name for name, is_on in lenient.mapping(document, "enabledPlugins").items() if is_on]
+        self.disabled_servers = lenient.strings(document, "disabledMcpjsonServers")
+        self.has_key_helper = bool(document.get("apiKeyHelper"))
+        self.has_sandbox = bool(lenient.mapping(document, "sandbox").get("enabled"))
 
 
 class Config:
@@ -36,8 +62,7 @@ class Config:
         self.layers = {scope: self._read(self.settings_path(scope)) for scope in self.scopes}
         self.layers["flag"] = self._flag_settings()
         self.settings = self._merged()
-        added = self.settings.get("env", {}).items()
-        self.env = runtime.env | {name: v if isinstance(v, str) else json.dumps(v) for name, v in added}
+        self.env = runtime.env | self.settings.env
         self.base_url = self.env.get("ANTHROPIC_BASE_URL", "")
 
     def change_flag_settings(self, changes: JsonObject) -> None:
@@ -65,16 +90,15 @@ class Config:
         )
 
     @property
-    def mode(self) -> str:
-        permissions = self._permissions()
+    def mode(self) -> Mode:
         wanted = [
             "bypassPermissions" if "--dangerously-skip-permissions" in self.arguments else "",
             self.arguments.last("--permission-mode"),
-            lenient.text(permissions, "defaultMode"),
+            self.settings.default_mode,
         ]
-        barred = "bypassPermissions" if permissions.get("disableBypassPermissionsMode") == "disable" else ""
+        barred = "" if self.settings.may_bypass else "bypassPermissions"
         mode = next((mode for mode in wanted if mode not in ("", barred)), "")
-        return mode if mode in ("acceptEdits", "auto", "bypassPermissions", "dontAsk", "plan") else "default"
+        return flags.mode_named(mode) or "default"
 
     @property
     def prompt_tool(self) -> str:
@@ -100,7 +124,7 @@ class Config:
 
     @property
     def added_folders(self) -> list[str]:
-        given = self.arguments.all("--add-dir") + lenient.file_names(self._permissions(), "additionalDirectories")
+        given = self.arguments.all("--add-dir") + self.settings.added_folders
         return [folder for folder in map(self.absolute, given) if os.path.isdir(folder)]
 
     def rules(self) -> dict[str, list[str]]:
@@ -139,8 +163,8 @@ class Config:
         """What these settings ask for that the fake lacks."""
         asked = {
             "the auto permission mode": self.mode == "auto",
-            "apiKeyHelper": self.settings.get("apiKeyHelper"),
-            "the sandbox": lenient.mapping(self.settings, "sandbox").get("enabled"),
+            "apiKeyHelper": self.settings.has_key_helper,
+            "the sandbox": self.settings.has_sandbox,
             **{name: self.is_on(name) for name in _CLOUD_SWITCHES},
         }
         return [feature for feature, is_asked in asked.items() if is_asked]
@@ -164,14 +188,11 @@ class Config:
             raise Exit(1, f"Error: {flag[2:].replace('-', ' ').capitalize()} file not found: {path}")
         return text
 
-    def _merged(self) -> JsonObject:
+    def _merged(self) -> Settings:
         settings: JsonObject = {}
         for layer in self.layers.values():
             settings = files.merged(settings, layer, add_lists=True)
-        return settings
-
-    def _permissions(self) -> JsonObject:
-        return lenient.mapping(self.settings, "permissions")
+        return Settings(settings)
 
     def _scopes(self) -> list[str]:
         chosen = flags.listed(self.arguments.last("--setting-sources", ",".join(SCOPES)))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from typing import Literal, cast
 
 from simulators.conversation import Json
 from simulators.harness.formats import argv, lenient
@@ -9,6 +10,7 @@ from simulators.harness.formats.argv import Arguments, Flag, UsageError
 from simulators.harness.system.errors import Exit
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan", "default")
+Mode = Literal["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan"]
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 HELP = Flag("-h --help", "Show this help")
 
@@ -127,6 +129,11 @@ def give(arguments: Arguments, name: str, *values: str) -> None:
 def is_interactive(arguments: Arguments) -> bool:
     is_headless = "--print" in arguments or "--init-only" in arguments
     return not is_headless and arguments.last("--input-format") != "stream-json" and os.isatty(0) and os.isatty(1)
+
+
+def mode_named(name: str) -> Mode | None:
+    """`manual` is another name for `default`."""
+    return cast(Mode, name.replace("manual", "default")) if name in MODES else None
 
 
 def listed(values: Json) -> list[str]:

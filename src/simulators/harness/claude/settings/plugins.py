@@ -91,6 +91,5 @@ def problems(config: Config, plugins: list[Plugin]) -> JsonObject:
 def enabled(config: Config) -> list[Plugin]:
     folders = [config.absolute(folder) for folder in config.arguments.all("--plugin-dir")]
     inline = [Plugin(config, folder) for folder in folders if config.may_use(folder) and os.path.isdir(folder)]
-    switches = {} if config.bare else config.settings.get("enabledPlugins", {})
-    found = (find(config, plugin_id) for plugin_id, is_on in switches.items() if is_on)
+    found = [] if config.bare else [find(config, plugin_id) for plugin_id in config.settings.enabled_plugins]
     return inline + [plugin for plugin in found if plugin and all(plugin.name != other.name for other in inline)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
@@ -35,8 +36,13 @@ _BAD_REWRITE = (
 
 
 class Ruling(NamedTuple):
-    answer: JsonObject
-    """With a `behavior` of `allow` or `deny`."""
+    """What a host, a person or a PermissionRequest hook says about a call."""
+
+    is_allowed: bool
+    message: str = ""
+    interrupts: bool = False
+    updated_input: JsonObject | None = None
+    updated_permissions: Sequence[JsonObject] = ()
     by: Literal["hook", "host"] = "host"
 
 
@@ -82,7 +88,7 @@ def ask_hooks(use: ToolCall, question: Decision) -> Ruling | None:
     verdict = use.fire("PermissionRequest", **suggestions)
     verdict.announce(use.context.events)
     answer = lenient.mapping(verdict.specific, "decision")
-    return Ruling(answer, "hook") if answer.get("behavior") in ("allow", "deny") else None
+    return _ruling(answer, "hook") if answer.get("behavior") in ("allow", "deny") else None
 
 
 def remind(use: ToolCall, message: str) -> None:
@@ -95,14 +101,25 @@ def checked(answer: Json, source: str) -> Ruling:
     """An answer of the wrong shape is a denial."""
     behavior = lenient.text(answer, "behavior")
     if behavior == "allow" and isinstance(answer.get("updatedInput", {}), dict):
-        return Ruling(answer)
+        return _ruling(answer, "host")
     if behavior == "deny" and isinstance(answer.get("message"), str):
-        return Ruling(answer)
-    return Ruling({"behavior": "deny", "message": f"{source} {_BAD_ANSWER}"})
+        return _ruling(answer, "host")
+    return Ruling(is_allowed=False, message=f"{source} {_BAD_ANSWER}")
 
 
 def failed(problem: str) -> Ruling:
-    return Ruling({"behavior": "deny", "message": f"Tool permission request failed: {problem}"})
+    return Ruling(is_allowed=False, message=f"Tool permission request failed: {problem}")
+
+
+def _ruling(answer: JsonObject, by: Literal["hook", "host"]) -> Ruling:
+    return Ruling(
+        answer["behavior"] == "allow",
+        lenient.text(answer, "message"),
+        answer.get("interrupt") is True,
+        lenient.mapping(answer, "updatedInput"),
+        lenient.objects(answer, "updatedPermissions"),
+        by,
+    )
 
 
 def _must_be_asked(use: ToolCall, decision: Decision) -> bool:
@@ -123,21 +140,21 @@ def _ask(approver: Approver | None, use: ToolCall, question: Decision) -> None:
         raise
     if ruling is None:
         _deny(use, "nobody", question.message, question)
-    _obey(approver, use, *ruling)
+    _obey(approver, use, ruling)
 
 
-def _obey(approver: Approver | None, use: ToolCall, answer: JsonObject, by: Literal["hook", "host"]) -> None:
-    if answer["behavior"] == "deny":
-        use.interrupts = answer.get("interrupt") is True
-        reason = lenient.text(answer, "message")
+def _obey(approver: Approver | None, use: ToolCall, ruling: Ruling) -> None:
+    by, reason = ruling.by, ruling.message
+    if not ruling.is_allowed:
+        use.interrupts = ruling.interrupts
         message = reason or f"Permission denied by {by}"
         announced = Decision("deny", "hook", message, reason) if by == "hook" and not approver else None
         _deny(use, by, REJECTED if use.interrupts else message, announced)
-    if args := lenient.mapping(answer, "updatedInput"):
-        _rewrite(use, args, by)
+    if ruling.updated_input:
+        _rewrite(use, ruling.updated_input, by)
     if (decision := judge.decide(use.context.permissions, use.name, use.args, bool(approver))).behavior == "deny":
         _deny(use, "rule", decision.message)
-    for update in lenient.objects(answer, "updatedPermissions"):
+    for update in ruling.updated_permissions:
         updates.apply(use.context.runtime, use.context.permissions, update)
     use.record_decision(True, by)
 

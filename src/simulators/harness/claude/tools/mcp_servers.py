@@ -105,7 +105,7 @@ def saved_tables(config: Config) -> dict[str, JsonObject]:
 
 def _saved(config: Config, plugins: list[Plugin]) -> list[McpServer]:
     tables = saved_tables(config)
-    for name in lenient.strings(config.settings, "disabledMcpjsonServers"):
+    for name in config.settings.disabled_servers:
         tables["project"].pop(name, None)
     brought = [
         McpServer(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from simulators.conversation import Json, JsonObject
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.store.workspace import SessionRecord
@@ -9,6 +11,8 @@ from simulators.harness.runtime import Runtime
 
 # How long a command may go on after the turn's result, before it is stopped.
 GRACE_SECONDS = 600
+
+Status = Literal["completed", "failed", "stopped"]
 
 
 class Task:
@@ -20,8 +24,8 @@ class Task:
         self.call_id = call_id
         self.description = description
         self.output_path = tasks.record.task_output_path(task_id)
-        self.status = ""
-        """Empty while it runs."""
+        self.status: Status | None = None
+        """None while it runs."""
         self.summary = ""
         self.run_id = ""
         self._kind = kind
@@ -38,7 +42,7 @@ class Task:
     def tell(self, subtype: str, **fields: Json) -> None:
         self._tasks.events.system(subtype, task_id=self.id, run_id=self.run_id, tool_use_id=self.call_id, **fields)
 
-    def finish(self, status: str, summary: str, **fields: Json) -> None:
+    def finish(self, status: Status, summary: str, **fields: Json) -> None:
         self.status, self.summary = status, summary
         patch = {"status": "killed" if status == "stopped" else status, "end_time": self._runtime.clock.now()}
         patch |= {"error": summary} if "failure" in fields else {}

@@ -28,7 +28,7 @@ def overview(session: LiveSession) -> JsonObject:
     return {
         "commands": commands(shared) + built_in,
         "agents": [_agent(name, agent) for name, agent in shared.definitions.agents.items()],
-        "output_style": lenient.text(config.settings, "outputStyle") or "default",
+        "output_style": config.settings.output_style,
         "available_output_styles": ["default"],
         "user_output_styles_dir": os.path.join(config.dir, "output-styles"),
         "models": model_list(shared),
@@ -83,7 +83,7 @@ def settings(session: LiveSession) -> JsonObject:
         {"source": f"{scope}Settings", "settings": layer} for scope, layer in shared.config.layers.items() if layer
     ]
     return {
-        "effective": shared.config.settings,
+        "effective": shared.config.settings.document,
         "sources": sources,
         "applied": {"model": model, "effort": requests.effort(shared.config, model)},
     }

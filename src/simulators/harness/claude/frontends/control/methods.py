@@ -124,8 +124,7 @@ class Methods:
         request.reply({"model": self._session.chosen_model})
 
     def _set_mode(self, request: Request) -> None:
-        mode = lenient.text(request.fields, "mode").replace("manual", "default")
-        if mode not in flags.MODES:
+        if not (mode := flags.mode_named(lenient.text(request.fields, "mode"))):
             known = ", ".join(sorted(set(flags.MODES) - {"manual"}))
             raise RequestFailed(f"Cannot set permission mode: must be one of {known}", error_code="invalid_mode")
         if mode == "bypassPermissions" and not self._may_bypass:

@@ -1,12 +1,17 @@
 """Stdout of a two-way session: its events also say what state it is in, and which messages they answer."""
 
 from _thread import RLock
+from typing import Literal
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
+
+State = Literal["idle", "running", "requires_action"]
+Fate = Literal["completed", "cancelled"]
+"""What became of a host's message."""
 
 _AFTER_ECHO = ("assistant", "stream_event", "thinking_tokens", "api_retry", "user", "result")
 
@@ -15,7 +20,7 @@ class Reporter(Printer):
     def __init__(self, runtime: Runtime, config: Config) -> None:
         super().__init__(runtime, config)
         self.lock = RLock()
-        self.state = "idle"
+        self.state: State = "idle"
         self.replays = "--replay-user-messages" in config.arguments
         self.echo: JsonObject | None = None
         """The turn's prompt, which is replayed just before the first sign of an answer."""
@@ -52,8 +57,7 @@ class Reporter(Printer):
             message = {"role": "user", "content": content}
             self.emit({"type": "user", "message": message, "parent_tool_use_id": None, "uuid": uuid, "isReplay": True})
 
-    def enter(self, state: str) -> None:
-        """`idle`, `running` or `requires_action`."""
+    def enter(self, state: State) -> None:
         with self.lock:
             is_news, self.state = state != self.state, state
             if is_news and (self._is_state_public or self._is_state_read):
@@ -63,7 +67,7 @@ class Reporter(Printer):
     def mode_changed(self, mode: str) -> None:
         self.system("status", status=None, permissionMode=mode)
 
-    def track(self, uuids: list[str], state: str, **fields: bool) -> None:
+    def track(self, uuids: list[str], state: Literal["queued", "started"] | Fate, **fields: bool) -> None:
         for uuid in uuids:
             self.emit({"type": "command_lifecycle", "command_uuid": uuid, "state": state, **fields, **self._stamp()})
 

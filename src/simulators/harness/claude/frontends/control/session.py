@@ -14,7 +14,7 @@ from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.frontends.control import backlog
 from simulators.harness.claude.frontends.control.backlog import Prompt
-from simulators.harness.claude.frontends.control.reporter import Reporter
+from simulators.harness.claude.frontends.control.reporter import Fate, Reporter
 from simulators.harness.claude.frontends.control.turns import Turns
 from simulators.harness.claude.frontends.control.worker import Worker
 from simulators.harness.claude.settings import models
@@ -146,7 +146,7 @@ class LiveSession(Session):
         with self.reporter.lock:
             if self.turns.is_preempted and ending.reason == Ended.INTERRUPTED:
                 ending = Ending(Halted.ABORTED_STREAMING)
-            outcome = "cancelled" if ending.reason in _CUT_SHORT else "completed"
+            outcome: Fate = "cancelled" if ending.reason in _CUT_SHORT else "completed"
             self.reporter.track(backlog.uuids(self._joined), outcome)
             super().conclude(ending)
             self._keep_held_entries()

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from simulators.harness.claude.frontends.control.backlog import Backlog, Prompt, uuids
-from simulators.harness.claude.frontends.control.reporter import Reporter
+from simulators.harness.claude.frontends.control.reporter import Fate, Reporter
 from simulators.harness.claude.tools.tasks import GRACE_SECONDS, Tasks
 from simulators.harness.system.cancel import Bell, Interrupted
 
@@ -83,8 +83,7 @@ class Turns:
             with suppress(Interrupted):
                 self._cancel.wait(_POLL_SECONDS if self._tasks.background else None, read=[bell.descriptor])
 
-    def end_turn(self, outcome: str) -> None:
-        """`completed` or `cancelled`."""
+    def end_turn(self, outcome: Fate) -> None:
         self._take_news()
         idle = {"idle": True} if outcome == "cancelled" and not self.backlog.prompts else {}
         self._reporter.track(uuids(self.current), outcome, **idle)
