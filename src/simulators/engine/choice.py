@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Situation
 from simulators.engine import conditions
@@ -16,14 +16,17 @@ if TYPE_CHECKING:
     from simulators.engine.script import Rule
 
 
-class Choice(NamedTuple):
-    rule: int
-    reply: int
-    groups: conditions.Groups
-    failing: bool
-    """The reply's `fail` applies to this attempt."""
-    verdicts: dict[int, bool]
-    """Whether `times` and `every` let its turn in, by rule."""
+class Choice:
+    def __init__(
+        self, rule: int, reply: int, groups: conditions.Groups, failing: bool, verdicts: dict[int, bool]
+    ) -> None:
+        self.rule = rule
+        self.reply = reply
+        self.groups = groups
+        self.failing = failing
+        """The reply's `fail` applies to this attempt."""
+        self.verdicts = verdicts
+        """Whether `times` and `every` let its turn in, by rule."""
 
 
 class Undecided(Exception):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Failure, Reply, ReplyBlock, Request, Situation, Stop, Text, Usage
 from simulators.engine import limits
@@ -27,13 +27,14 @@ _MOST_PLACES = 50_000
 _INPUT_FIGURES = frozenset({"input", "cache_read", "cache_write"})
 
 
-class _Place(NamedTuple):
+class _Place:
     """Where an answer stands in the script. Its seed and id come from this, and never from the raw request."""
 
-    situation: Situation
-    rule: str
-    seed: str
-    id: str
+    def __init__(self, situation: Situation, rule: str, seed: str, id: str) -> None:
+        self.situation = situation
+        self.rule = rule
+        self.seed = seed
+        self.id = id
 
 
 class Player:

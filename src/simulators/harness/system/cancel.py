@@ -4,6 +4,7 @@ import os
 import select
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 
 class Interrupted(Exception):
@@ -91,7 +92,10 @@ class Cancel:
 
     def on_signals(self, on_first: Callable[[], object]) -> None:
         """Let SIGINT, SIGTERM, SIGHUP and SIGQUIT set it, unless they are being ignored."""
-        import signal
+        if TYPE_CHECKING:
+            import signal
+        else:  # The same calls, without the enums that take a hundredth of a run to build.
+            import _signal as signal
 
         pending = [on_first]
 

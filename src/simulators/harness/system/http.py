@@ -1,7 +1,5 @@
 """A small HTTP/1.1 client. `http.client` cannot be cancelled, and takes longer to import than a fake's whole run."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -94,7 +92,7 @@ def send(
     return Response(status, received, connection.body(status, received))
 
 
-def _connect(where: Address) -> socket:
+def _connect(where: Address) -> "socket":
     import socket
 
     # A host given as bytes spares the import of the IDNA codec.

@@ -1,14 +1,10 @@
 """What becomes of a prompt that a hook will not have."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from simulators.conversation import JsonObject
-
-if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.dialogue import Dialogue
-    from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.conversation.dialogue import Dialogue
+from simulators.harness.claude.hooks.answers import Verdict
 
 
 class BlockedPrompt(NamedTuple):
@@ -16,8 +12,8 @@ class BlockedPrompt(NamedTuple):
     result_fields: JsonObject
 
 
-def check(dialogue: Dialogue, verdict: Verdict, prompt: str) -> BlockedPrompt | None:
-    """If the hooks keep the prompt from the model, say so. If they do not, their context is kept for the model."""
+def announce(dialogue: Dialogue, verdict: Verdict, prompt: str) -> BlockedPrompt:
+    """For a verdict that `stops_prompt`."""
     blocked = f"{verdict.event} operation blocked by hook:\n"
     lapse = verdict.lapse if verdict.lapse and verdict.lapse.kind != "host_gone" else None
     if lapse:
@@ -26,13 +22,10 @@ def check(dialogue: Dialogue, verdict: Verdict, prompt: str) -> BlockedPrompt | 
     elif verdict.blocks:
         kind, reason = "blocked", verdict.blocks[0]
         text = f"{blocked}{reason}\n\nOriginal prompt: {prompt}"
-    elif verdict.halt is not None:
-        kind, reason = "stopped", verdict.halt
+    else:
+        kind, reason = "stopped", verdict.halt or ""
         text = f"Operation stopped by hook: {reason}".removesuffix(": ")
         dialogue.transcript.add_user(prompt)
-    else:
-        dialogue.notes += verdict.notes
-        return None
     ending, why = {"kind": f"{kind}_by_hook"}, {"reason": _bare(verdict, reason)}
     if lapse:
         ending = {"kind": "no_verdict", "no_verdict_kind": lapse.kind}

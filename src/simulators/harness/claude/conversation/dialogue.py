@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 from simulators.conversation import (
     Call,
-    Json,
     JsonObject,
     Message,
     Reply,
-    ReplyBlock,
     Request,
     Text,
     Usage,
@@ -21,13 +19,13 @@ from simulators.conversation import (
 from simulators.harness.agent.dialect import Dialect
 from simulators.harness.agent.endings import Ended, TurnOver
 from simulators.harness.claude.conversation import prompts, requests
+from simulators.harness.claude.conversation.participant import Participant
 from simulators.harness.claude.conversation.replies import Incoming
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Halted, Turn
+from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.store.transcript import Transcript
-from simulators.harness.claude.tools import declarations
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
 from simulators.wires.anthropic.reply import STOP_REASONS
@@ -35,78 +33,30 @@ from simulators.wires.anthropic.reply import STOP_REASONS
 if TYPE_CHECKING:
     from simulators.harness.claude.conversation.failures import ApiFailure
     from simulators.harness.claude.conversation.retries import Retries
-    from simulators.harness.claude.hooks.answers import Verdict
     from simulators.harness.claude.tools.calls import ToolCall
     from simulators.harness.claude.tools.context import Child, Outcome, ToolContext
+
+    _Dialect = Dialect[ToolCall]
+else:  # A run without calls never loads `ToolCall`.
+    _Dialect = Dialect
 
 _CUT_OFFS_CONTINUED = 3
 _STOP_BLOCK_CAP = 8
 
 
-class Dialogue(Dialect["ToolCall"]):
-    is_main = True
-    agent_id = ""
+class Dialogue(Participant, _Dialect):
     overtake_after = 0.5
 
     def __init__(self, shared: Shared, transcript: Transcript, model_name: str, system: str, names: list[str]) -> None:
-        self.shared = shared
-        self.runtime = shared.runtime
+        super().__init__(shared, transcript, model_name, system, names)
         self.model = shared.model
-        self.transcript = transcript
-        self.model_name = model_name
-        self.equip(system, names)
-        self.identity: JsonObject = {}
-        """How hooks can tell which agent this is."""
         self.max_turns = 0
-        self.context_tokens = 0
-        self.notes: list[str] = []
-        """Context from hooks, waiting for the next request."""
-        self.turn = Turn(self.runtime.clock.now())
-        self.incoming = Incoming(self.shared, self)
+        self.incoming = Incoming(self)
         self._hit_limit = False
         """The last reply ended at its limit, and the turn goes on from there."""
         self._retries: Retries | None = None
         self._cut_off: tuple[Incoming, str] | None = None
         """The last stream that broke, with its text, which is kept if the provider never recovers."""
-
-    def equip(self, system: str, names: list[str]) -> None:
-        self.tool_names = names
-        self.deferred = declarations.deferred(names)
-        self._system = prompts.system(self.shared.config, self.runtime.version, system, self.deferred, not self.is_main)
-
-    def show(self, entry: JsonObject, **fields: Json) -> None:
-        self.shared.events.message(entry, **fields)
-
-    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
-        self.show(entry, **fields)
-
-    def display(self, text: str) -> None:
-        """An assistant's message has come to its end."""
-
-    def add_user(self, content: Json, **fields: Json) -> JsonObject:
-        self.turn.user_messages += 1
-        self.turn.text = ""
-        return self.transcript.add_user(content, **fields)
-
-    def nudge(self, content: Json, **fields: Json) -> None:
-        """Say something to the model in the user's place. Bare text reaches it as a reminder."""
-        entry = self.add_user(content, isMeta=True)
-        if self.is_main:
-            self.show(messages.in_blocks(entry), isSynthetic=True, **fields)
-
-    def model_fields(self) -> JsonObject:
-        return {
-            "effort": {"level": requests.effort(self.shared.config, self.model_name)},
-            "model": self.model_name,
-            "context_window": {"context_window_size": models.CONTEXT_WINDOW},
-        }
-
-    def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
-        """Run the hooks of something that happens inside a turn."""
-        context = {"permission_mode": self.shared.permissions.mode, **self.identity, **self.model_fields()}
-        verdict = self.shared.hooks.fire(event, context | fields, subject)
-        self.notes += verdict.notes
-        return verdict
 
     @property
     def max_tokens(self) -> int:
@@ -123,7 +73,7 @@ class Dialogue(Dialect["ToolCall"]):
         fields = requests.fields(shared.config, self.model_name, shared.record.id, limit, display)
         return Request(
             self.model_name,
-            [self._system, *prompts.instructions(shared.memory), *history],
+            [self.system, *prompts.instructions(shared.memory), *history],
             offered,
             stream,
             max_tokens=limit,
@@ -137,7 +87,7 @@ class Dialogue(Dialect["ToolCall"]):
         if self.notes:
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
-        self.incoming = Incoming(self.shared, self)
+        self.incoming = Incoming(self)
         history = messages.without_repeats(self.transcript.history)
         return self.compose(history, self._retries)
 
@@ -261,21 +211,6 @@ class Dialogue(Dialect["ToolCall"]):
         else:
             return self.is_sent_back(reply.text)
         return True
-
-    def fire_start(self, source: str, fields: JsonObject | None = None) -> None:
-        fields = {**self.identity, "source": source, **(fields or {})}
-        self.notes += self.shared.hooks.fire("SessionStart", fields, source).notes
-
-    def fire_stop(self, fields: JsonObject) -> Verdict:
-        return self.fire("Stop", fields)
-
-    def stop_fields(self, last_text: str) -> JsonObject:
-        return {
-            "stop_hook_active": self.turn.was_sent_back,
-            **({"last_assistant_message": last_text.strip()} if last_text.strip() else {}),
-            "background_tasks": [task.describe() for task in self.shared.tasks.running],
-            "session_crons": [],
-        }
 
     def is_sent_back(self, last_text: str) -> bool:
         """Run the Stop hooks, and say whether they want more."""

@@ -3,17 +3,11 @@
 import os
 from typing import TypeVar
 
-from simulators.conversation import JsonObject, Usage
+from simulators.conversation import JsonObject
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.settings import flags, models
-from simulators.harness.claude.settings.models import Ledger
 from simulators.harness.claude.store import transcript
-from simulators.harness.formats import lenient
-from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
-
-_CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 Kind = TypeVar("Kind", bound=Session)
 
@@ -22,10 +16,17 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
     arguments, first_id = shared.config.arguments, shared.record.id
     if "--session-id" in arguments and os.path.exists(shared.record.transcript.path):
         raise Exit(1, f"Error: Session ID {first_id} is already in use.")
-    entries = _restore(shared)
+    entries: list[JsonObject] = []
+    if "--resume" in arguments or "--continue" in arguments:
+        from simulators.harness.claude.conversation import resuming
+
+        entries = resuming.restore(shared)
     shared.servers.connect(shared.runtime, shared.workspace.project_env())
     session = kind(shared)
-    session.context_tokens = _context_tokens(entries)
+    resumed: JsonObject = {}
+    if entries:
+        session.context_tokens = resuming.context_tokens(entries)
+        resumed = resuming.start_fields(session.model_name, session.context_tokens)
     if name := arguments.last("--name"):
         shared.record.transcript.remark("custom-title", customTitle=name)
     title = name or transcript.last_of(entries, "custom-title").get("customTitle")
@@ -36,7 +37,7 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
     shared.events.session_id = first_id if "--continue" in arguments else shared.record.id
     source = "startup" if not entries else "fork" if "--fork-session" in arguments else "resume"
     model = {"model": session.model_name} if shared.config.is_interactive else {}
-    session.fire_start(source, model | ({"session_title": title} if title else {}) | _resumed(session))
+    session.fire_start(source, model | ({"session_title": title} if title else {}) | resumed)
     shared.events.session_id = shared.record.id
     if title:
         shared.events.system("session_title_changed", title=title)
@@ -44,79 +45,3 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
         loaded = {"file_path": memory.path, "memory_type": memory.scope.title(), "load_reason": memory.load_reason}
         shared.hooks.fire("InstructionsLoaded", loaded, memory.load_reason)
     return session
-
-
-def _restore(shared: Shared) -> list[JsonObject]:
-    """Take up the session that the flags name, if they name one, and return its entries."""
-    if not (earlier_id := _resumed_id(shared) if "--resume" in shared.config.arguments else _continued_id(shared)):
-        return []
-    entries = files.read_lines(transcript.path_of(shared.config, earlier_id))
-    usage = lenient.mapping(transcript.last_of(entries, "cost-state"), "modelUsage")
-    if (last := shared.config.arguments.last("--resume-session-at")) and not (
-        entries := transcript.up_to(entries, last)
-    ):
-        raise _refusal(shared, shared.record.id, f"No message found with message.uuid of: {last}", reason="")
-    is_fork = "--fork-session" in shared.config.arguments
-    shared.record.begin(shared.record.id if is_fork else earlier_id)
-    shared.record.transcript.restore(entries, copy=is_fork)
-    shared.record.ledger = Ledger(usage)
-    return entries
-
-
-def _continued_id(shared: Shared) -> str:
-    saved = transcript.saved_ids(shared.config) if "--continue" in shared.config.arguments else []
-    return next((session_id for session_id in saved if _last(shared, session_id, "user")), "")
-
-
-def _resumed_id(shared: Shared) -> str:
-    wanted = shared.config.arguments.last("--resume")
-    if flags.is_uuid(wanted):
-        if not _last(shared, wanted, "user"):
-            raise _refusal(shared, wanted, f"No conversation found with session ID: {wanted}")
-        return wanted
-    for session_id in transcript.saved_ids(shared.config):
-        if _last(shared, session_id, "custom-title").get("customTitle") == wanted:
-            return session_id
-    raise _refusal(shared, shared.record.id, "Error: --resume requires a valid session ID or session title.")
-
-
-def _last(shared: Shared, session_id: str, kind: str) -> JsonObject:
-    return transcript.last_of(files.read_lines(transcript.path_of(shared.config, session_id)), kind)
-
-
-def _refusal(shared: Shared, session_id: str, message: str, reason: str = "resume_target_not_found") -> Exit:
-    if shared.events.is_streaming:
-        shared.events.emit(
-            {
-                "type": "result",
-                "subtype": "error_during_execution",
-                "is_error": True,
-                **dict.fromkeys(("duration_ms", "duration_api_ms", "num_turns", "total_cost_usd", "result_index"), 0),
-                "stop_reason": None,
-                "session_id": session_id,
-                "usage": models.api_usage(Usage()),
-                "modelUsage": {},
-                "permission_denials": [],
-                "errors": [message],
-                **({"startup_failure_reason": reason} if reason else {}),
-            }
-        )
-    return Exit(1, message)
-
-
-def _context_tokens(entries: list[JsonObject]) -> int:
-    answered = [entry for entry in entries if not entry.get("isApiErrorMessage")]
-    usage = lenient.mapping(transcript.last_of(answered, "assistant"), "message", "usage")
-    return sum(int(lenient.number(usage.get(key))) for key in _CONTEXT_COUNTS)
-
-
-def _resumed(session: Session) -> JsonObject:
-    tokens = session.context_tokens
-    if not tokens:
-        return {}
-    return {
-        "seconds_since_last_response": 0,
-        "context_tokens": tokens,
-        "prompt_cache_likely_expired": False,
-        "estimated_cache_write_usd": models.cost(session.model_name, Usage(cache_write=tokens)),
-    }

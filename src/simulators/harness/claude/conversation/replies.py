@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import time
-from typing import Protocol
 
-from simulators.conversation import Call, Json, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
-from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Turn
+from simulators.conversation import Call, JsonObject, Reply, ReplyBlock, Text, Thought, Usage, count_tokens
+from simulators.harness.claude.conversation.participant import Participant
 from simulators.harness.claude.settings import models
-from simulators.harness.claude.store.transcript import Transcript
 from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.exchange import Event, Exchange
@@ -21,23 +18,11 @@ _THINKING = {"thinking_display": "updates"}
 _NOT_IN_DELTA = ("service_tier", "cache_creation", "inference_geo", "speed")
 
 
-class Listener(Protocol):
-    """The conversation that the reply is for."""
-
-    is_main: bool
-    transcript: Transcript
-    turn: Turn
-
-    def show(self, entry: JsonObject, **fields: Json) -> None: ...
-
-    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None: ...
-
-
 class Incoming:
-    def __init__(self, shared: Shared, listener: Listener) -> None:
-        self._listener = listener
-        self._shared = shared
-        self._events = shared.events
+    def __init__(self, agent: Participant) -> None:
+        self._agent = agent
+        self._shared = agent.shared
+        self._events = agent.shared.events
         self._asked = self._shared.runtime.clock.now()
         self._head: JsonObject = {}
         self._request: JsonObject = {}
@@ -63,7 +48,7 @@ class Incoming:
             self._request = {"request_id": request_id}
         if kind == "message_start":
             self._head = event.data["message"]
-            self._listener.turn.message_ids.append(self.id)
+            self._agent.turn.message_ids.append(self.id)
         elif kind == "message":
             self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage)}
         elif kind in ("content_block_start", "content_block_stop"):
@@ -71,12 +56,12 @@ class Incoming:
         for block, is_done in event.progress:
             if is_done and not (isinstance(block, Text) and not block.text):
                 self._show(block)
-            elif isinstance(block, Thought) and self._listener.is_main:
+            elif isinstance(block, Thought) and self._agent.is_main:
                 more = count_tokens(len(block.text))
                 self._thought_tokens += more
                 counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
                 self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
-        if self._events.is_partial and self._listener.is_main and exchange.request.stream:
+        if self._events.is_partial and self._agent.is_main and exchange.request.stream:
             self._pass_on(event.data)
 
     def _pass_on(self, event: JsonObject) -> None:
@@ -98,7 +83,7 @@ class Incoming:
     def keep_more(self) -> None:
         """A call with no id is refused at once, so its result comes before the rest of the reply."""
         while self._unkept:
-            entry = self._listener.transcript.keep(self._unkept.pop(0))
+            entry = self._agent.transcript.keep(self._unkept.pop(0))
             if entry["message"]["content"][0].get("id") == "":
                 return
 
@@ -109,18 +94,18 @@ class Incoming:
                 self._show(block, aborted=True)
         for entry in self.entries:
             if entry["message"]["content"][0]["type"] == "text":
-                self._listener.transcript.keep(entry)
+                self._agent.transcript.keep(entry)
         self.abandon(is_aborted=True)
 
     def keep_cut_off(self, text: str) -> None:
         content = [{"type": "text", "text": text, "citations": None}]
         message = {**self._head, "id": f"msg_cut_{self.id}", "content": content, "context_management": None}
-        entry = self._listener.transcript.add("assistant", message=message, isApiErrorMessage=False)
-        self._listener.show(entry, aborted=True)
+        entry = self._agent.transcript.add("assistant", message=message, isApiErrorMessage=False)
+        self._agent.show(entry, aborted=True)
 
     def abandon(self, is_aborted: bool = False) -> None:
         """Close a broken stream for those who are drawing it. Of an aborted one, the blocks that were shown stay."""
-        if self.id and self._listener.is_main:
+        if self.id and self._agent.is_main:
             if self._open_block is not None:
                 self._events.partial({"type": "content_block_stop", "index": self._open_block}, self.id)
             if is_aborted:
@@ -146,7 +131,7 @@ class Incoming:
 
     def _show(self, block: ReplyBlock, **fields: object) -> None:
         content = write_block(block)
-        if isinstance(block, Thought) and self._listener.is_main:
+        if isinstance(block, Thought) and self._agent.is_main:
             fields |= {"thinking_duration_ms": self.elapsed, **_THINKING}
         elif isinstance(block, Call) and (unparsed := declarations.unparsed_input(block)):
             content["input"] = unparsed
@@ -156,10 +141,10 @@ class Incoming:
         elif isinstance(block, Call) and block.name.startswith("mcp__"):
             fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
-        self.entries.append(entry := self._listener.transcript.draft("assistant", message=message))
+        self.entries.append(entry := self._agent.transcript.draft("assistant", message=message))
         if isinstance(block, Call):
             self.uuids[block] = entry["uuid"]
-        self._listener.show_block(entry, block, self._request | fields)
+        self._agent.show_block(entry, block, self._request | fields)
 
 
 def _closing_delta(usage: JsonObject) -> JsonObject:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, Request, compact_json
 from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
-from simulators.harness.claude.conversation import blocked_prompts, prompts, turn
+from simulators.harness.claude.conversation import prompts, turn
 from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Halted, Turn
@@ -26,6 +26,7 @@ from simulators.harness.system.cancel import Interrupted
 from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.blocked_prompts import BlockedPrompt
     from simulators.harness.claude.hooks.answers import Verdict
     from simulators.harness.claude.tools.calls import ToolCall
     from simulators.harness.claude.tools.context import Child
@@ -110,8 +111,7 @@ class Session(Dialogue):
             shared.record.rename(title)
         self.announce()
         for verdict in verdicts:
-            verdict.announce(shared.events)
-            if blocked := blocked_prompts.check(self, verdict, text):
+            if blocked := self.heed(verdict, text):
                 self.turn.extra |= blocked.result_fields
                 raise TurnOver(Halted.LOCAL, blocked.text)
         if command:
@@ -119,6 +119,16 @@ class Session(Dialogue):
         else:
             self.keep_prompt(self._content)
             self._attach_mentions("" if self.is_verbatim else text)
+
+    def heed(self, verdict: Verdict, prompt: str) -> BlockedPrompt | None:
+        """Show what a prompt's hooks have said. Unless they block it, their context is kept for the model."""
+        verdict.announce(self.shared.events)
+        if not verdict.stops_prompt:
+            self.notes += verdict.notes
+            return None
+        from simulators.harness.claude.conversation import blocked_prompts
+
+        return blocked_prompts.announce(self, verdict, prompt)
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         return self.transcript.add_user(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, cast
+from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
@@ -59,11 +59,12 @@ if TYPE_CHECKING:  # Building these would only slow the start.
     )
 
 
-class Lapse(NamedTuple):
+class Lapse:
     """A callback of the host's gave no usable answer, so what it guards does not happen."""
 
-    message: str
-    kind: Literal["callback_timed_out", "hook_failed", "host_gone"]
+    def __init__(self, message: str, kind: Literal["callback_timed_out", "hook_failed", "host_gone"]) -> None:
+        self.message = message
+        self.kind = kind
 
 
 class Verdict:
@@ -86,6 +87,11 @@ class Verdict:
         self.lapse: Lapse | None = None
         self.runs: list[HookRun] = []
         self._notices: list[str] = []
+
+    @property
+    def stops_prompt(self) -> bool:
+        """A host that has gone away is no reason to drop a prompt."""
+        return bool(self.blocks) or self.halt is not None or bool(self.lapse and self.lapse.kind != "host_gone")
 
     def announce(self, events: Events) -> None:
         """Show what the hooks had to say to the user."""

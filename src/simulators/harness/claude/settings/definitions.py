@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
-from simulators.harness.claude.settings import front_matter
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.plugins import Plugin
 from simulators.harness.formats import lenient
@@ -68,6 +67,8 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
     for path in sorted(below) or [place]:
         if not path.endswith("/SKILL.md" if kind == "skills" else ".md") or not os.access(path, os.R_OK):
             continue
+        from simulators.harness.claude.settings import front_matter
+
         fields, body = front_matter.split(files.read_optional(path) or "")
         if kind == "skills":
             folder = os.path.dirname(path)

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from simulators.harness.claude.settings import front_matter
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.system import files
 
@@ -38,6 +37,8 @@ def _read(config: Config, path: str, scope: str, reason: str, seen: set[str]) ->
     """A file, and those that it includes with `@path`."""
     if path in seen or not _is_readable(config, path):
         return
+    from simulators.harness.claude.settings import front_matter
+
     seen.add(path)
     text = files.read_optional(path) or ""
     # A rule that is limited to some paths is not loaded at the start.

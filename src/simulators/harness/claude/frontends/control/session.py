@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
 from simulators.harness.agent.endings import Ended, Ending, TurnOver
-from simulators.harness.claude.conversation import blocked_prompts, local_commands
+from simulators.harness.claude.conversation import local_commands
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Halted
@@ -161,8 +161,7 @@ class LiveSession(Session):
         """Whether the hooks let a message join the turn."""
         text = Message("user", messages.blocks_of({"content": prompt.content})).text
         verdict = self.fire_on_prompt("UserPromptSubmit", {"prompt": text})
-        verdict.announce(self.reporter)
-        return not blocked_prompts.check(self, verdict, text)
+        return not self.heed(verdict, text)
 
     def _replay(self, content: Json, uuid: str) -> None:
         self.reporter.replay(self._draft(content, uuid))

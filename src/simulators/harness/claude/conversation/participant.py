@@ -1,0 +1,83 @@
+"""The main agent or a subagent: what it is equipped with, what it keeps and shows, and what its hooks are told."""
+
+from simulators.conversation import Json, JsonObject, ReplyBlock
+from simulators.harness.claude.conversation import prompts, requests
+from simulators.harness.claude.conversation.shared import Shared
+from simulators.harness.claude.conversation.turn import Turn
+from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.settings import models
+from simulators.harness.claude.store import messages
+from simulators.harness.claude.store.transcript import Transcript
+from simulators.harness.claude.tools import declarations
+
+
+class Participant:
+    is_main = True
+    agent_id = ""
+
+    def __init__(self, shared: Shared, transcript: Transcript, model_name: str, system: str, names: list[str]) -> None:
+        self.shared = shared
+        self.runtime = shared.runtime
+        self.transcript = transcript
+        self.model_name = model_name
+        self.equip(system, names)
+        self.identity: JsonObject = {}
+        """How hooks can tell which agent this is."""
+        self.context_tokens = 0
+        self.notes: list[str] = []
+        """Context from hooks, waiting for the next request."""
+        self.turn = Turn(self.runtime.clock.now())
+
+    def equip(self, system: str, names: list[str]) -> None:
+        self.tool_names = names
+        self.deferred = declarations.deferred(names)
+        self.system = prompts.system(self.shared.config, self.runtime.version, system, self.deferred, not self.is_main)
+
+    def show(self, entry: JsonObject, **fields: Json) -> None:
+        self.shared.events.message(entry, **fields)
+
+    def show_block(self, entry: JsonObject, block: ReplyBlock, fields: JsonObject) -> None:
+        self.show(entry, **fields)
+
+    def display(self, text: str) -> None:
+        """An assistant's message has come to its end."""
+
+    def add_user(self, content: Json, **fields: Json) -> JsonObject:
+        self.turn.user_messages += 1
+        self.turn.text = ""
+        return self.transcript.add_user(content, **fields)
+
+    def nudge(self, content: Json, **fields: Json) -> None:
+        """Say something to the model in the user's place. Bare text reaches it as a reminder."""
+        entry = self.add_user(content, isMeta=True)
+        if self.is_main:
+            self.show(messages.in_blocks(entry), isSynthetic=True, **fields)
+
+    def model_fields(self) -> JsonObject:
+        return {
+            "effort": {"level": requests.effort(self.shared.config, self.model_name)},
+            "model": self.model_name,
+            "context_window": {"context_window_size": models.CONTEXT_WINDOW},
+        }
+
+    def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
+        """Run the hooks of something that happens inside a turn."""
+        context = {"permission_mode": self.shared.permissions.mode, **self.identity, **self.model_fields()}
+        verdict = self.shared.hooks.fire(event, context | fields, subject)
+        self.notes += verdict.notes
+        return verdict
+
+    def fire_start(self, source: str, fields: JsonObject | None = None) -> None:
+        fields = {**self.identity, "source": source, **(fields or {})}
+        self.notes += self.shared.hooks.fire("SessionStart", fields, source).notes
+
+    def fire_stop(self, fields: JsonObject) -> Verdict:
+        return self.fire("Stop", fields)
+
+    def stop_fields(self, last_text: str) -> JsonObject:
+        return {
+            "stop_hook_active": self.turn.was_sent_back,
+            **({"last_assistant_message": last_text.strip()} if last_text.strip() else {}),
+            "background_tasks": [task.describe() for task in self.shared.tasks.running],
+            "session_crons": [],
+        }
