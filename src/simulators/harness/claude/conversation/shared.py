@@ -1,7 +1,5 @@
 """The parts that all the conversations of one process work with. `frontends/startup.py` puts them together."""
 
-from typing import NamedTuple
-
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.firing import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
@@ -16,17 +14,34 @@ from simulators.harness.model.source import Model
 from simulators.harness.runtime import Runtime
 
 
-class Shared(NamedTuple):
-    runtime: Runtime
-    config: Config
-    model: Model
-    events: Events
-    definitions: Definitions
-    memory: list[Memory]
-    record: SessionRecord
-    workspace: Workspace
-    permissions: Permissions
-    hooks: Hooks
-    servers: McpServers
-    tasks: Tasks
-    toolbox: Toolbox
+class Shared:
+    def __init__(
+        self,
+        *,
+        runtime: Runtime,
+        config: Config,
+        model: Model,
+        events: Events,
+        definitions: Definitions,
+        memory: list[Memory],
+        record: SessionRecord,
+        workspace: Workspace,
+        permissions: Permissions,
+        hooks: Hooks,
+        servers: McpServers,
+        tasks: Tasks,
+        toolbox: Toolbox,
+    ) -> None:
+        self.runtime = runtime
+        self.config = config
+        self.model = model
+        self.events = events
+        self.definitions = definitions
+        self.memory = memory
+        self.record = record
+        self.workspace = workspace
+        self.permissions = permissions
+        self.hooks = hooks
+        self.servers = servers
+        self.tasks = tasks
+        self.toolbox = toolbox

@@ -1,7 +1,7 @@
 """What the CLI knows about models, and its account of what they have used."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from simulators.conversation import Json, JsonObject, Usage
 from simulators.harness.claude.settings.flags import EFFORTS
@@ -16,15 +16,23 @@ _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreation
 CONTEXT_WINDOW = 1_000_000
 
 
-class Traits(NamedTuple):
+class Traits:
     """What a model is asked for. The defaults are for one that the CLI does not know."""
 
-    max_output: int = 32_000
-    without_thinking: Mapping[str, Json] | None = {}
-    """A request's fields when thinking is turned off; None when it cannot be."""
-    effort: str = "high"
-    efforts: tuple[str, ...] = EFFORTS
-    thinking: Literal["adaptive", "budget", "never"] = "adaptive"
+    def __init__(
+        self,
+        max_output: int = 32_000,
+        without_thinking: Mapping[str, Json] | None = {},
+        effort: str = "high",
+        efforts: tuple[str, ...] = EFFORTS,
+        thinking: Literal["adaptive", "budget", "never"] = "adaptive",
+    ) -> None:
+        self.max_output = max_output
+        self.without_thinking = without_thinking
+        """A request's fields when thinking is turned off; None when it cannot be."""
+        self.effort = effort
+        self.efforts = efforts
+        self.thinking = thinking
 
 
 UNKNOWN = Traits()
