@@ -1,11 +1,9 @@
 """What Anthropic's Messages API refuses, also behind Bedrock, Vertex and Foundry."""
 
 import json
-import marshal
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 import orjson
@@ -13,6 +11,7 @@ import orjson
 from simulators.conversation import Json, JsonObject, Refused, Request
 from simulators.wires import signatures
 from simulators.wires.fields import Fields
+from simulators.wires.refusals.schemas import is_json_schema
 from simulators.wires.refusals.table import Table, repeated
 
 _THINKING = ("thinking", "redacted_thinking")
@@ -21,7 +20,6 @@ _MOST_CACHE_MARKS = 4
 _STRICT_VERSION = "2026-10-21"
 _CALL_ID = re.compile("[a-zA-Z0-9_-]+")
 _TOOL_NAME = re.compile("[a-zA-Z0-9_-]{1,128}")
-_LONGEST_REMEMBERED = 50_000
 
 Placed = tuple[int, int, JsonObject]
 """A block, after the index of its message and its index there."""
@@ -240,20 +238,8 @@ def tool_schema(request: _Indexed) -> None:
             raise Refused(f"{place}: Field required")
         if schema.keys() & {"oneOf", "allOf", "anyOf"}:
             raise Refused(f"{place}: input_schema does not support oneOf, allOf, or anyOf at the top level")
-        packed = marshal.dumps(schema, 2)
-        if not (_is_json_schema if len(packed) > _LONGEST_REMEMBERED else _is_known_json_schema)(packed):
+        if not is_json_schema(schema):
             raise Refused(f"{place}: JSON schema is invalid. It must match JSON Schema draft 2020-12")
-
-
-def _is_json_schema(packed: bytes) -> bool:
-    from jsonschema import Draft202012Validator
-
-    # Without a format checker, which would hold `pattern` to Python's regexes.
-    return Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(marshal.loads(packed))
-
-
-# A client sends the same tools with every request.
-_is_known_json_schema = lru_cache(maxsize=1024)(_is_json_schema)
 
 
 @TABLE.always
