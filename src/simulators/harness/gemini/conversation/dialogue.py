@@ -34,11 +34,16 @@ if TYPE_CHECKING:
     from simulators.harness.gemini.tools.calls import ToolCall
     from simulators.harness.gemini.tools.context import SubagentReport, ToolContext
 
+    _Dialect = Dialect[ToolCall]
+else:
+    # A quoted type argument would start Python's compiler, which takes a twentieth of a run.
+    _Dialect = Dialect
+
 
 NO_REPLY = Reply("", "", ())
 
 
-class Dialogue(Dialect["ToolCall"]):
+class Dialogue(_Dialect):
     role: Role = "main"
     """As the statistics name its requests."""
     agent = ""
