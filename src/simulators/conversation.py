@@ -101,6 +101,8 @@ class Result(NamedTuple):
     attachments: Sequence[Attachment] = ()
     exit: int | None = None
     """A command's status, where the wire has a field for it."""
+    unwrapped: str | None = None
+    """The tool's own output, when `text` is the object that a framework has put around it."""
 
 
 Block = Text | Thought | Image | Attachment | Call | Result
@@ -255,6 +257,8 @@ class Output(NamedTuple):
     raw: str
     failed: bool = False
     exit: int | None = None
+    was_wrapped: bool = False
+    """By a framework. Scenarios that were written against its wrapper still see `raw` where they need it."""
 
 
 class Situation(NamedTuple):

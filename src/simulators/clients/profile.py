@@ -38,6 +38,8 @@ class Profile:
         return [message.text] if Text in kinds or Result not in kinds else []
 
     def output(self, result: Result, call: Call) -> Output:
+        if result.unwrapped is not None:
+            return Output(result.unwrapped, result.text, result.is_error, was_wrapped=True)
         return Output(result.text, result.text, result.is_error, result.exit)
 
     def side(self, request: Request) -> str:

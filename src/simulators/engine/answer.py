@@ -1,9 +1,12 @@
 """What the engine decides for one request, and what it needs to know about the client."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from simulators.conversation import Call, Failure, JsonObject, Reply, Request, Situation, Tool
+
+if TYPE_CHECKING:
+    from simulators.engine.script import ReplyFunction, ScriptedReply
 
 
 class Client(Protocol):
@@ -62,6 +65,13 @@ class Nearest(NamedTuple):
     objections: Sequence[Objection]
 
 
+class Pending(NamedTuple):
+    """A reply that a function has yet to give. It may take its time, so the engine does not call it."""
+
+    function: "ReplyFunction"
+    resume: "Callable[[ScriptedReply | Miss], Answer]"
+
+
 class Answer(NamedTuple):
     situation: Situation
     rule: str
@@ -81,6 +91,8 @@ class Answer(NamedTuple):
     """When no rule applies."""
     warnings: Sequence[str] = ()
     """Signs that the test does not test what its author thinks. Unlike a miss, they change no reply."""
+    pending: Pending | None = None
+    """The answer is a miss until this is resumed."""
 
     def missed(self, message: str) -> "Answer":
         failure = Failure(400, f"sim: {message}", code="scenario_miss")

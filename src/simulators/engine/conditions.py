@@ -110,6 +110,8 @@ def match(when: When, facts: Facts) -> Groups | None:
             first = next((found for branch in wanted if (found := match(branch, facts)) is not None), None)
             groups.update(first or {})
             holds = first is not None
+        elif key == "result":
+            holds = _pattern(facts[key], wanted, groups) or _pattern(facts["wrapped_result"], wanted, groups)
         else:
             holds = _TESTS[key](facts[key], wanted, groups)
         if not holds:

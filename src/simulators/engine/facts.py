@@ -1,6 +1,6 @@
 """What conditions and templates can see of a request. Each fact is worked out when it is first asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from simulators.conversation import Call, Image, Json, Output, Situation
 
@@ -16,6 +16,10 @@ def _everything(situation: Situation) -> str:
 
 def _latest(read: Callable[[Output], Json]) -> Callable[[Situation], Json]:
     return lambda situation: read(situation.results[-1]) if situation.results else None
+
+
+def _wrapped(outputs: Sequence[Output]) -> list[Output]:
+    return [output._replace(text=output.raw) if output.was_wrapped else output for output in outputs]
 
 
 VARIABLES: dict[str, Callable[[Situation], Json]] = {
@@ -35,6 +39,7 @@ VARIABLES: dict[str, Callable[[Situation], Json]] = {
 }
 _FACTS: dict[str, Callable[[Situation], Json]] = {
     **VARIABLES,
+    "wrapped_result": _latest(lambda output: output.raw if output.was_wrapped else None),
     "offers": VARIABLES["tools"],
     "tool_error": lambda s: bool(s.results and s.results[-1].failed),
     "image": lambda s: s.image,
@@ -57,6 +62,15 @@ class Facts(dict[str, Json]):
     def question(self) -> tuple[str, str, int, int]:
         """What a retry has in common with the request that failed, also when it goes to another model."""
         return self["system"], self["user"], self["turn"], self["step"]
+
+    def with_wrappers(self) -> "Facts | None":
+        """The same, but with the frameworks' wrappers left on the results. None if there are none."""
+        situation = self.situation
+        if not any(output.was_wrapped for output in situation.all_results):
+            return None
+        return Facts(
+            situation._replace(results=_wrapped(situation.results), all_results=_wrapped(situation.all_results))
+        )
 
     def __missing__(self, name: str) -> Json:
         self[name] = _FACTS[name](self.situation)

@@ -21,7 +21,13 @@ def fitting(tools: Sequence[Tool], value: Json) -> Tool | None:
         return None
     scores = [(_declared(tool, value), fits(tool.schema, value)) for tool in tools]
     best = max(scores, default=(0, False))
-    return likeliest([tool for tool, score in zip(tools, scores, strict=True) if score == best and any(score)])
+    chosen = [tool for tool, score in zip(tools, scores, strict=True) if score == best]
+    return likeliest([tool for tool in chosen if best[0] or (best[1] and (not value or _takes_any_keys(tool)))])
+
+
+def _takes_any_keys(tool: Tool) -> bool:
+    """As opposed to a tool without parameters, whose schema forbids none either."""
+    return not tool.schema.keys().isdisjoint(("$ref", "anyOf", "oneOf", "allOf", "additionalProperties"))
 
 
 def _declared(tool: Tool, value: dict[str, Json]) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Failure, Reply, ReplyBlock, Request, Situation, Stop, Text, Usage
 from simulators.engine import limits
-from simulators.engine.answer import Answer, Client, Fault, Hold, Miss, Pace
+from simulators.engine.answer import Answer, Client, Fault, Hold, Miss, Pace, Pending
 from simulators.engine.blocks import BlockWriter
 from simulators.engine.budget import Budget
 from simulators.engine.caching import PromptCache
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _MOST_PLACES = 50_000
+_PLACE_IN_RULE = {"reply": "", "steps": ", step {}", "sequence": ", reply {} of its sequence"}
 _INPUT_FIGURES = frozenset({"input", "cache_read", "cache_write"})
 
 
@@ -44,6 +45,7 @@ class Player:
         self.cache = PromptCache()
         self._run = str(run)
         self._chooser = Chooser(script["rules"])
+        self.played = self._chooser.played
         self._strikes = Strikes(script["strikes"])
         self._steps = StepWatch(script["rules"])
         self._occurrences: dict[str, int] = {}
@@ -57,6 +59,15 @@ class Player:
             message = f"Rule '{error.rule}' of scenario '{self.script['name']}' cannot be matched: {error}"
             return self._missed(self._place(situation, error.rule), message)
 
+    def unused(self) -> list[str]:
+        """The replies that have not been played, apart from those that are never meant to be."""
+        return [
+            f"rule '{rule['name']}'" + _PLACE_IN_RULE[rule["mode"]].format(position + 1)
+            for number, rule in enumerate(self.script["rules"])
+            for position, reply in enumerate(rule["replies"])
+            if (number, position) not in self.played and not reply["unexpected"]
+        ]
+
     def _answer(self, situation: Situation, client: Client) -> Answer:
         facts, name, request = Facts(situation), self.script["name"], situation.request
         choice = self._chooser.choose(facts)
@@ -67,9 +78,7 @@ class Player:
         ]
         if choice:
             warnings += [self._about(choice.rule, warning) for warning in self._steps.restarted(choice, situation)]
-            rule = self.script["rules"][choice.rule]
-            place = self._place(situation, rule["name"])
-            return self._played(place, choice, facts, client, warnings, rule["replies"][choice.reply])
+            return self._chosen(choice, facts, client, warnings)
         if situation.side:
             place, blocks = self._place(situation, f"built-in {situation.side}"), [Text(client.side_answer(situation))]
             reply = self._reply(place, blocks, limits.usage_of(blocks, request, {}))
@@ -83,6 +92,24 @@ class Player:
 
     def _about(self, rule: int, predicate: str) -> str:
         return f"Rule '{self.script['rules'][rule]['name']}' of scenario '{self.script['name']}' {predicate}"
+
+    def _chosen(self, choice: Choice, facts: Facts, client: Client, warnings: list[str]) -> Answer:
+        rule = self.script["rules"][choice.rule]
+        place, scripted = self._place(facts.situation, rule["name"]), rule["replies"][choice.reply]
+        if "function" not in scripted:
+            return self._played(place, choice, facts, client, warnings, scripted)
+
+        def missed(why: object) -> Answer:
+            return self._missed(place, self._about(choice.rule, f"cannot answer: {why}"))._replace(warnings=warnings)
+
+        def resume(returned: ScriptedReply | Miss) -> Answer:
+            if isinstance(returned, Miss):
+                return missed(returned)
+            choice.failing = bool(returned["fail"])
+            with Budget():
+                return self._played(place, choice, facts, client, warnings, returned)
+
+        return missed("only a provider can call its function")._replace(pending=Pending(scripted["function"], resume))
 
     def _played(
         self, place: _Place, choice: Choice, facts: Facts, client: Client, warnings: list[str], scripted: ScriptedReply
@@ -118,7 +145,7 @@ class Player:
 
     def _scripted(self, place: _Place, choice: Choice, facts: Facts, client: Client, scripted: ScriptedReply) -> Answer:
         request = place.situation.request
-        renderer = Renderer(facts, choice.groups, digest(place.seed, choice.reply))
+        renderer = Renderer(facts, choice.groups, digest(place.seed, choice.reply), facts.with_wrappers)
         if scripted["unexpected"]:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
         fail = scripted["fail"] if choice.failing else self._strike(choice, facts)

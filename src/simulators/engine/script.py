@@ -3,6 +3,7 @@
 This is a cache format and not a stored one, so it may change freely. Import it only for type checking.
 """
 
+from collections.abc import Callable
 from typing import Literal, NotRequired, TypedDict
 
 from simulators.conversation import Json, JsonObject, Stop
@@ -57,6 +58,14 @@ class ScriptedReply(TypedDict):
     hold: JsonObject | None
     fail: Failing | None
     unexpected: Template | None
+    function: NotRequired["ReplyFunction"]
+    """It stands in for the rest. Only a scenario that is a dict can have one, and those are never cached."""
+
+
+class ReplyFunction(TypedDict):
+    call: Callable[[Json], object]
+    compile: Callable[[object], ScriptedReply]
+    """For what the call returns. Raises `Miss`."""
 
 
 class Rule(TypedDict):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, compact_json
@@ -29,8 +29,16 @@ def as_shell_word(value: Json) -> str:
 class Renderer:
     """Renders the templates of one reply. What it puts in is data, and is never rendered again."""
 
-    def __init__(self, facts: Mapping[str, Json], groups: Mapping[str, Json], seed: str) -> None:
+    def __init__(
+        self,
+        facts: Mapping[str, Json],
+        groups: Mapping[str, Json],
+        seed: str,
+        other_facts: Callable[[], Mapping[str, Json] | None] = lambda: None,
+    ) -> None:
+        """An expression that fails is tried again with the `other_facts`, if there are any."""
         self._facts = facts
+        self._other_facts = other_facts
         self._groups = groups
         self._seed = seed
         self._faker: Faker | None = None
@@ -79,7 +87,13 @@ class Renderer:
 
         mode, source, names = template
         variables = {name: value for name in names if (value := self.lookup(name)) is not None}
-        return self._counted(evaluate(mode, source, variables, self._seed))
+        try:
+            value = evaluate(mode, source, variables, self._seed)
+        except Miss:
+            if (facts := self._other_facts()) is None:
+                raise
+            value = Renderer(facts, self._groups, self._seed).render(template)
+        return self._counted(value)
 
     def _counted(self, value: Json) -> Json:
         self._room -= len(value) if isinstance(value, str) else len(str(value))

@@ -60,9 +60,11 @@ async def _serve(scopes: Scopes, find: Callable[[str, str], routes.Found], reque
     route, params = find(request.method, path)
     wire = route.wire or routes.guess_wire(request)
     try:
-        visit = Visit(request, scopes.get(name), path, wire, params)
+        visit = Visit(request, scopes.get(scopes.succession.heir(name, path, request)), path, wire, params)
     except Refused as refused:
-        return web.json_response(wire.write_error(refused.failure, ""), status=refused.failure.status)
+        answer = web.json_response(wire.write_error(refused.failure, ""), status=refused.failure.status)
+        answer.force_close()
+        return answer
     transport = request.transport
     visit.scope.in_flight.add(transport)
     try:

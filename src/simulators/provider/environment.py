@@ -8,12 +8,27 @@ from simulators.wires import NAMES
 
 DUMMY_KEY = "sim-dummy-key"
 
-_OPENAI = {"OPENAI_BASE_URL": "{url}/v1", "OPENAI_API_KEY": "{key}", "CODEX_API_KEY": "{key}"}
+_OPENAI = {
+    **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), "{url}/v1"),
+    **dict.fromkeys(("OPENAI_API_KEY", "CODEX_API_KEY"), "{key}"),
+}
+# They get no key that they did not have: an app may choose its provider by the keys that it finds.
+_COMPATIBLE = {
+    **dict.fromkeys(("GROQ_BASE_URL", "GROQ_API_BASE", "CEREBRAS_BASE_URL"), "{url}"),
+    **dict.fromkeys(("TOGETHER_BASE_URL", "TOGETHER_API_BASE", "MISTRAL_BASE_URL", "OPENROUTER_BASE_URL"), "{url}/v1"),
+    **{
+        f"{service}_API_BASE": "{url}/v1"
+        for service in ("CEREBRAS", "DEEPSEEK", "FIREWORKS", "MISTRAL", "OPENROUTER", "TOGETHER_AI", "XAI")
+    },
+}
 _BY_WIRE = {
-    "anthropic": {"ANTHROPIC_BASE_URL": "{url}", "ANTHROPIC_API_KEY": "{key}"},
-    "openai-chat": _OPENAI,
+    "anthropic": {
+        **dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"), "{url}"),
+        "ANTHROPIC_API_KEY": "{key}",
+    },
+    "openai-chat": _OPENAI | _COMPATIBLE,
     "openai-responses": _OPENAI,
-    "google": {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_KEY": "{key}"},
+    "google": {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_BASE": "{url}/v1beta", "GEMINI_API_KEY": "{key}"},
     "bedrock-converse": {
         "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "{url}",
         "AWS_ENDPOINT_URL_BEDROCK_AGENT_RUNTIME": "{url}",
@@ -26,6 +41,7 @@ _BY_WIRE = {
     },
     "azure-foundry": {
         "AZURE_OPENAI_ENDPOINT": "{url}",
+        "AZURE_API_BASE": "{url}",
         "AZURE_OPENAI_API_KEY": "{key}",
         "ANTHROPIC_FOUNDRY_BASE_URL": "{url}/anthropic",
         "ANTHROPIC_FOUNDRY_API_KEY": "{key}",
@@ -53,9 +69,9 @@ _VENDORS = {
 # These would win over ours, and take a client somewhere else or bring a real key along.
 _DETOURS = (
     r"AWS_BEARER_TOKEN_BEDROCK|AWS_(DEFAULT_)?PROFILE|ANTHROPIC_(CUSTOM_HEADERS|PROFILE|FOUNDRY_RESOURCE)"
-    r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE)|OPENAI_API_BASE|GOOGLE_GENAI_USE_GCA"
+    r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE)|GOOGLE_GENAI_USE_GCA"
 )
-# Their clients are not pointed here, so a real key would let a test spend money.
+# Not all of their clients can be pointed here, so a real key would let a test spend money.
 _OTHER_PROVIDERS = (
     r"(AI21|AIML|AI_GATEWAY|ALEPH_?ALPHA|ANYSCALE|ARK|AZURE_(AI|API|INFERENCE)|BASETEN|CEREBRAS|CO|CODESTRAL|COHERE"
     r"|DASHSCOPE|DEEPGRAM|DEEPINFRA|DEEPSEEK|ELEVEN(LABS)?|FAL|FEATHERLESS|FIREWORKS|FRIENDLI|GROK|GROQ|HUGGINGFACE(HUB)?"

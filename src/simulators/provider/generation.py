@@ -8,7 +8,7 @@ from simulators import clients, journal, permits, redaction
 from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Playback
-from simulators.provider import admission, passthrough
+from simulators.provider import admission, functions, passthrough
 from simulators.provider.bodies import dump
 from simulators.provider.visit import Visit
 from simulators.wires import json_array
@@ -39,10 +39,13 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
     body = visit.body()
     request = read_request(visit, body)
     visit.notes |= {"model": request.model, "stream": request.stream}
+    if request.body is not body:
+        visit.notes["expanded_body"] = request.body
     admission.check(visit, request)
-    answer = scope.player.answer(
-        request if request.body is body else request._replace(body=body), clients.recognise(request)
-    )
+    client = clients.recognise(request)
+    answer = scope.player.answer(request if request.body is body else request._replace(body=body), client)
+    if answer.pending:
+        answer = await functions.settle(answer, answer.pending, client)
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
@@ -53,7 +56,7 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
         return await passthrough.relay(visit, visit.target)
     if answer.miss:
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
-    for warning in answer.warnings:
+    for warning in (*answer.warnings, *(scope.succession.follow(scope.name, answer) if scope.succession else ())):
         visit.warn(warning)
     if not answer.fault:
         _account_for(visit, answer, expanded=request.body)

@@ -7,6 +7,7 @@ from aiohttp import web
 from simulators.conversation import Refused
 from simulators.engine.script import Script
 from simulators.provider.scope import Listener, Scope
+from simulators.provider.succession import Succession
 
 DEFAULT = "default"
 _MOST_SCOPES = 10_000
@@ -16,6 +17,7 @@ class Scopes:
     def __init__(self, listener: Listener | None) -> None:
         self._listener = listener
         self._scopes: dict[str, Scope] = {}
+        self.succession = Succession()
 
     def __iter__(self) -> Iterator[Scope]:
         return iter(list(self._scopes.values()))
@@ -36,6 +38,16 @@ class Scopes:
             )
         self._scopes[name] = Scope(name, script, self._listener)
         return self._scopes[name]
+
+    def begin_test(self, name: str, script: Script) -> Scope:
+        scope = self.put(name, script)
+        scope.join(self.succession, self.get(DEFAULT))
+        self.succession.begin(name)
+        return scope
+
+    def end_test(self, name: str) -> None:
+        self.remove(name)
+        self.succession.end(name)
 
     def remove(self, name: str) -> None:
         if scope := self._scopes.pop(name, None):

@@ -14,6 +14,7 @@ from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
 from simulators.provider.store import ResponseStore
+from simulators.provider.succession import Succession
 from simulators.provider.threads import ThreadStore
 from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
 from simulators.scenario.errors import suggestion
@@ -38,6 +39,8 @@ class Scope:
         self.in_flight: set[asyncio.Transport | None] = set()
         self.watcher: Callable[[Wire, Answer], None] | None = None
         """Is shown each answer before it is delivered."""
+        self.succession: Succession | None = None
+        """Set for a test's scope on a server that outlives it."""
         self._listener = listener
         self._script = script
         self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}
@@ -49,6 +52,13 @@ class Scope:
     @property
     def script(self) -> Script:
         return self._script
+
+    def join(self, succession: Succession, oldest: "Scope") -> None:
+        """A whole run may have dummies in its environment, and then only the oldest scope has seen the real keys."""
+        self.succession = succession
+        own = {name: value for name, value in self._first_environment.items() if value != DUMMY_KEY}
+        self._first_environment = oldest._first_environment | own
+        self.secrets |= oldest.secrets
 
     def load(self, script: Script) -> None:
         """Play another scenario from its start. The journal and the stored responses go on."""
@@ -88,7 +98,8 @@ class Scope:
 
     def gate(self, name: str) -> Gate:
         """For a test to wait at or release. A name that the scenario does not have is a typo, and would hang."""
-        if name not in (names := self.gate_names):
+        any_name = any("function" in reply for rule in self._script["rules"] for reply in rule["replies"])
+        if name not in (names := self.gate_names) and not any_name:
             advice = suggestion(name, names) if names else "It has no `hold` at all."
             raise LookupError(f"scenario '{self._script['name']}' has no gate '{name}'. {advice}")
         return self.gates[name]

@@ -21,6 +21,8 @@ from simulators.wires.base import Wire
 from simulators.wires.fields import Fields
 
 _SCRIPTED_DATE = formatdate(EPOCH, usegmt=True)
+# After `Connection: close`, Node's fetch would take these for the proper end of the body.
+_CUTS = ("disconnect", "reset", "stall")
 
 
 class Visit:
@@ -85,6 +87,9 @@ class Visit:
         """A relayed answer is not `ours`, and gets none of our headers."""
         date = {} if self.scope.script["clock"] == "real" else {"date": _SCRIPTED_DATE}
         headers = {"server": "agent-simulators", PROVIDER_HEADER: "1", **date, **self.extra_headers} if ours else {}
+        if self.scope.succession and (self.notes.get("fault") or {}).get("kind") not in _CUTS:
+            # An async client's pooled connection would outlive the test's event loop.
+            headers["connection"] = "close"
         return Delivery(self.request, self.scope.gates, self.trace, headers, self.finish, self._arrived)
 
     async def answer(self, document: Json, content_type: str = "application/json") -> web.StreamResponse:

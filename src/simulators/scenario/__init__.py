@@ -6,7 +6,7 @@ Importing it is cheap: YAML, pydantic and Jinja load only when a scenario is not
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json
@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 __all__ = ["ScenarioError", "Source", "load", "load_text"]
 
-Source = str | os.PathLike[str] | Mapping[str, Json]
-"""A bundled name, a path, or the scenario itself."""
+Source = str | os.PathLike[str] | Mapping[str, Json] | Callable[[Json], object]
+"""A bundled name, a path, the scenario itself, or a function that gives each reply."""
 
 
 def load(source: Source) -> Script:
+    if callable(source):
+        source = {"reply": source}
     if isinstance(source, Mapping):
         from simulators.scenario.loader import Loader
 

@@ -1,6 +1,7 @@
 """Turns checked rules into the plain data that the engine plays."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 from simulators.conversation import Json
@@ -8,8 +9,9 @@ from simulators.engine import script
 from simulators.scenario import reply as replies
 from simulators.scenario.errors import Path
 from simulators.scenario.reply import CALLS, PORTABLE
+from simulators.scenario.returned import as_reply
 from simulators.scenario.schema import Replies, Rule, Strike
-from simulators.scenario.templates import TemplateCompiler
+from simulators.scenario.templates import NoTemplates, TemplateCompiler
 from simulators.scenario.values import Section, Verbatim
 
 Around = Sequence[Section]
@@ -45,6 +47,10 @@ def compile_strike(strike: Strike, path: Path) -> script.Strike:
     }
 
 
+def _compile_returned(around: Around, returned: object) -> script.ScriptedReply:
+    return _ReplyCompiler(NoTemplates(())).reply(as_reply(returned), (), around)
+
+
 def _inherited(option: str, around: Around) -> Json:
     return next((getattr(section, option) for section in around if section.written(option)), None)
 
@@ -62,7 +68,7 @@ class _ReplyCompiler:
         for index, block in enumerate(reply.blocks):
             blocks += self._content(block, (*path, "blocks", index), (reply, *around))
         pace = _inherited("pace", (reply, *around))
-        return {
+        compiled: script.ScriptedReply = {
             "blocks": blocks,
             "stop": reply.stop,
             "usage": reply.usage.model_dump(exclude_unset=True) if reply.usage else {},
@@ -74,6 +80,9 @@ class _ReplyCompiler:
             if reply.unexpected is None
             else self._templates.text(reply.unexpected, (*path, "unexpected")),
         }
+        if reply.reply:
+            compiled["function"] = {"call": reply.reply, "compile": partial(_compile_returned, (reply, *around))}
+        return compiled
 
     def _content(
         self, content: replies.Content, path: Path, around: Around

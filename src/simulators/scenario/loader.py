@@ -1,31 +1,21 @@
 """Reads, checks and compiles a scenario together with those that it includes."""
 
 import os
-import re
 from collections.abc import Mapping
-
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from simulators.conversation import Json, JsonObject
 from simulators.engine.script import Rule, Script, ServedTool, Strike
 from simulators.scenario import library
+from simulators.scenario.checking import checked
 from simulators.scenario.compiler import Around, compile_rule, compile_strike
 from simulators.scenario.composer import LARGEST
 from simulators.scenario.document import Document
 from simulators.scenario.errors import Mistake, ScenarioError
 from simulators.scenario.schema import VERSION, Scenario
-from simulators.scenario.values import kind_of, unknown_value
+from simulators.scenario.values import kind_of
 
-_MOST_MISTAKES = 10
 _MOST_FILES = 1000
 _SECTIONS = ("provider", "harness")
-_EXPECTED = {
-    "list_type": "a list",
-    "dict_type": "a mapping",
-    "bool_type": "true or false",
-    "bool_parsing": "true or false",
-}
 
 
 class Loader:
@@ -120,27 +110,7 @@ def _checked(document: Document) -> Scenario:
     if str(version) != str(VERSION):
         problem = f"this release reads version {VERSION} of the format, and not {kind_of(version)}"
         raise ScenarioError(document.describe(("version",), problem))
-    try:
-        return Scenario.model_validate(document.data)
-    except ValidationError as invalid:
-        lines = [_describe(document, error) for error in invalid.errors()[:_MOST_MISTAKES]]
-        raise ScenarioError("\n".join(lines)) from None
-    except RecursionError:
-        raise ScenarioError(f"{document.name}: it is nested too deeply, or holds itself") from None
-
-
-def _describe(document: Document, error: ErrorDetails) -> str:
-    path, context = error["loc"], error.get("ctx", {})
-    if isinstance(mistake := context.get("error"), Mistake):
-        return document.describe((*path, *mistake.path), str(mistake))
-    if error["type"] == "missing":
-        return document.describe(path, f"`{path[-1]}` is missing")
-    if error["type"] == "literal_error":
-        return document.describe(path, str(unknown_value(error["input"], re.findall("'(.*?)'", context["expected"]))))
-    if error["type"] == "too_short":
-        return document.describe(path, "the list is empty")
-    expected = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
-    return document.describe(path, f"expected {expected}, but found {kind_of(error['input'])}")
+    return checked(Scenario, document)
 
 
 def _stem(path: str) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic.json_schema import SkipJsonSchema
 
 from simulators.conversation import Json
 from simulators.playback.quirks import QUIRKS
@@ -21,9 +22,11 @@ from simulators.scenario.values import (
     Templated,
     Text,
     data,
+    kind_of,
     listed,
     short_for,
     unknown_value,
+    unpacked,
 )
 
 PORTABLE = ("shell", "read", "write", "edit", "mcp")
@@ -65,7 +68,7 @@ class Edit(CallOptions):
 class Mcp(CallOptions):
     server: Templated
     tool: Templated
-    args: dict[str, Data] = Field({}, description="The arguments.")
+    args: Annotated[dict[str, Data], BeforeValidator(unpacked)] = Field({}, description="The arguments.")
 
 
 class PortableCalls(CallOptions):
@@ -197,6 +200,12 @@ _QuirkName = Annotated[str, Field(json_schema_extra={"enum": list(QUIRKS)})]
 _Quirk = _QuirkName | dict[Literal["pings"], Delay]
 
 
+def _function(value: Json) -> Json:
+    if not callable(value):
+        raise Mistake(f"expected a Python function, but found {kind_of(value)}. For text, use `say`.")
+    return value
+
+
 class Reply(Content):
     blocks: list[Block] = Field([], description="Content in an order of your own.")
     stop: Literal["end", "tools", "length", "refusal", "filter"] | None = None
@@ -210,10 +219,11 @@ class Reply(Content):
     )
     fail: FailOrShorthand | None = Field(None, description="A status, a kind of fault, or the details.")
     unexpected: Templated | None = Field(None, description="Makes the request a miss, with this message.")
+    reply: SkipJsonSchema[Annotated[Json, PlainValidator(_function)]] = None
 
     def answers(self) -> list[str]:
         """The keys that make this a reply."""
-        return self.written(*CONTENT, "blocks", "stop", "fail", "unexpected")
+        return self.written(*CONTENT, "blocks", "stop", "fail", "unexpected", "reply")
 
     def has_calls(self) -> bool:
         return any(content.written(*CALLS) for content in (self, *self.blocks))
@@ -221,6 +231,8 @@ class Reply(Content):
     def check(self) -> None:
         if not self.answers():
             raise Mistake("there is no reply here: add `say`, `call`, `fail` or the like")
+        if self.reply and (given := [key for key in self.answers() + self.written("usage", "hold") if key != "reply"]):
+            raise Mistake("it cannot stand beside `reply`. Let the function return it.", given[0])
         if self.blocks and (beside := self.written(*CONTENT)):
             raise Mistake("with `blocks`, all content goes inside it", beside[0])
         if self.unexpected is not None and len(self.answers()) > 1:
@@ -239,4 +251,4 @@ class Reply(Content):
         if self.fail and not self.fail.times:
             return not self.has_calls()
         structured = any(content.written("json") for content in (self, *self.blocks))
-        return not (self.has_calls() or structured or self.stop in ("length", "refusal"))
+        return not (self.reply or self.has_calls() or structured or self.stop in ("length", "refusal"))

@@ -77,6 +77,13 @@ class TemplateCompiler:
                     raise Mistake(f"Faker has no '{access.attr}'. {suggestion(access.attr, methods)}")
 
 
+class NoTemplates(TemplateCompiler):
+    """For what a function returns, which may well hold text from the request."""
+
+    def _compile(self, source: str, path: Path, mode: str) -> Template:
+        return ["constant", "".join(source)]
+
+
 def _keeping_carriage_returns(source: str) -> str:
     """Jinja turns every line ending outside its tags into a newline."""
     parts = re.split(r"(?s)(\{%[-+]?\s*raw\b.*?endraw\s*[-+]?%\}|\{\{.*?\}\}|\{%.*?%\})", source)

@@ -1,5 +1,6 @@
 """The kinds of value that a scenario's keys take, with their shorthands."""
 
+import dataclasses
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, PrivateAttr, model_validator
 from pydantic.functional_validators import ModelWrapValidatorHandler
+from pydantic_core import to_jsonable_python
 
 from simulators.conversation import Json
 from simulators.scenario.document import Bare
@@ -79,8 +81,32 @@ def _is_literal(value: Json) -> bool:
     return isinstance(value, Mapping) and list(value) == ["literal"]
 
 
+def is_model(value: object) -> bool:
+    return isinstance(value, BaseModel) or (dataclasses.is_dataclass(value) and not isinstance(value, type))
+
+
+def unpacked(value: Json) -> Json:
+    """A pydantic model or a dataclass as its JSON, in which no text is a template. Any other value stays."""
+    if not is_model(value):
+        return value
+    try:
+        return _verbatim(to_jsonable_python(value, by_alias=True))
+    except ValueError as error:
+        raise Mistake(f"{type(value).__name__} cannot be written as JSON: {error}") from None
+
+
+def _verbatim(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _verbatim(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_verbatim, value))
+    return Verbatim(value) if isinstance(value, str) else data(value)
+
+
 def data(value: Json) -> Json:
     """A value by JSON's rules: `01234`, `12:30` and `NO` stay text."""
+    if is_model(value):
+        return unpacked(value)
     if isinstance(value, Bare):
         if value in _JSON_WORDS:
             return _JSON_WORDS[value]

@@ -52,11 +52,13 @@ class Stage:
     def keep(self) -> None:
         """What the scope has to say now is the test's business. What the faults lead to later is the report's."""
         self._kept = dict(self._scope.misses), dict(self._scope.warnings)
+        self._played = set(self._scope.player.played)
 
     def _restore(self) -> None:
         self._scope.watcher = None
         self._load(self._script)
         self._scope.misses, self._scope.warnings = self._kept
+        self._scope.player.played |= self._played
 
     def play(self, strike: JsonObject | None = None) -> None:
         """From the scenario's start."""

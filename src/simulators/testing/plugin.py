@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pytest
 
 if TYPE_CHECKING:
-    from simulators.provider.server import Server
     from simulators.testing.harness import Harness
     from simulators.testing.provider import Provider
+    from simulators.testing.suite import Suite
 
-_MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None)"
+_MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None, use_all=False)"
+_SUITE: pytest.StashKey[Suite] = pytest.StashKey()
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 _JUDGED: pytest.StashKey[set[str]] = pytest.StashKey()
 _WARNINGS: pytest.StashKey[list[str]] = pytest.StashKey()
@@ -24,15 +25,36 @@ class _Marked(NamedTuple):
     seed: int | None = None
     allow_misses: bool = False
     strict: bool | None = None
+    use_all: bool = False
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("sim_strict", "Fail a test in which the fake provider has a warning.", type="bool", default=False)
+    parser.addini("sim_session", "Point the SDKs at the fake provider from the start.", type="bool", default=False)
+
+
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A conftest may import the application, and so build its clients."""
+    if early_config.getini("sim_session"):
+        _suite(early_config)
+
+
+def _suite(config: pytest.Config) -> Suite:
+    if _SUITE not in config.stash:
+        from simulators.testing.suite import Suite
+
+        suite = config.stash[_SUITE] = Suite()
+        config.add_cleanup(suite.server.close)
+        if config.getini("sim_session"):
+            config.add_cleanup(suite.point_environment().undo)
+    return config.stash[_SUITE]
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # A plugin that a conftest names is too late for that hook.
+    pytest_load_initial_conftests(config)
     config.addinivalue_line(
-        "markers", f"{_MARKER}: what sim_provider and sim_harness play: a bundled name, a path or a dict."
+        "markers", f"{_MARKER}: what sim_provider and sim_harness play: a bundled name, a path, a dict or a lambda."
     )
 
 
@@ -58,27 +80,28 @@ def _apply(changes: Mapping[str, str | None], monkeypatch: pytest.MonkeyPatch) -
             monkeypatch.setenv(name, value)
 
 
-@pytest.fixture(scope="session")
-def _sim_server() -> Iterator[Server]:
-    from simulators import scenario
-    from simulators.provider.server import Server
-
-    server = Server(scenario.load("hello"))
-    yield server
-    server.close()
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object], request: Any) -> Generator[None, object, object]:
+    """A module's fixture is set up before `sim_provider`, and may build a client. A session's may load real keys."""
+    if fixturedef.scope in ("function", "session") or "sim_provider" not in request.fixturenames:
+        return (yield)
+    pointing = _suite(request.config).point_environment()
+    request.addfinalizer(pointing.undo)
+    try:
+        return (yield)
+    finally:
+        pointing.undo_access()
 
 
 @pytest.fixture
-def sim_provider(
-    _sim_server: Server, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
-) -> Iterator[Provider]:
+def sim_provider(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Provider]:
     """A fake provider of this test's own, which the SDKs find through the environment."""
     from simulators.scenario import ScenarioError
     from simulators.testing.provider import ScopedProvider
 
     marked = _marked(request.node)
     try:
-        provider = ScopedProvider(_sim_server, marked.source, seed=marked.seed)
+        provider = ScopedProvider(_suite(request.config).server, marked.source, seed=marked.seed)
     except ScenarioError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     _apply(provider._env_changes(), monkeypatch)
@@ -106,6 +129,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     yield
     if provider := item.stash.get(_PROVIDER, None):
         _judge(item, provider)
+        if _marked(item).use_all and (unused := provider.unused):
+            pytest.fail("\n".join(["These replies were never played:", *unused]), pytrace=False)
 
 
 def _new_complaints(item: pytest.Item, provider: Provider) -> list[str]:
@@ -140,9 +165,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         from simulators.testing.story import tell
 
         report.sections.append(("sim conversation", tell(provider.journal) or "No request reached the provider."))
-    if report.when == "teardown" and (warnings := item.stash.get(_WARNINGS, None)):
+    if report.when == "teardown" and (suite := item.config.stash.get(_SUITE, None)):
         # What a report holds travels with it from an xdist worker.
-        vars(report)["sim_warnings"] = warnings
+        vars(report)["sim_warnings"] = [*item.stash.get(_WARNINGS, ()), *suite.take_strays()]
     return report
 
 

@@ -17,7 +17,7 @@ from simulators.provider import departures, environment
 from simulators.provider.registry import DEFAULT
 from simulators.provider.scope import Listener
 from simulators.provider.server import Server
-from simulators.testing.records import ModelRequest
+from simulators.testing.records import ModelRequest, ServiceRequest
 
 _scope_numbers = count(1)
 
@@ -87,6 +87,16 @@ class Provider:
         if dropped := self._scope.journal.dropped:
             warnings.warn(f"the journal was full, so its {dropped} oldest records are missing", stacklevel=2)
         return ModelRequest.among(self.journal)
+
+    @property
+    def services(self) -> list[ServiceRequest]:
+        """Every other request, such as those for embeddings, in the order of arrival."""
+        return ServiceRequest.among(self.journal)
+
+    @property
+    def unused(self) -> list[str]:
+        """The replies that have not been played since the scenario was loaded or reset."""
+        return self._server.call(self._scope.player.unused)
 
     @property
     def misses(self) -> list[str]:
@@ -183,8 +193,8 @@ class ScopedProvider(Provider):
 
     def _open(self, script: Script) -> None:
         name = f"test-{next(_scope_numbers)}"
-        self._scope = self._server.call(lambda: self._server.scopes.put(name, script))
+        self._scope = self._server.call(lambda: self._server.scopes.begin_test(name, script))
         self.url = f"{self._server.url}/scopes/{name}"
 
     def close(self) -> None:
-        self._server.call(lambda: self._server.scopes.remove(self._scope.name))
+        self._server.call(lambda: self._server.scopes.end_test(self._scope.name))

@@ -3,9 +3,15 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import ClassVar, Self
 
-from simulators.conversation import Json, JsonObject
+from simulators import clients
+from simulators.conversation import Json, JsonObject, Refused
+from simulators.provider import routes
+from simulators.provider.view import SeenMessage, SeenResult, View
+
+_find_route = routes.finder(routes.ROUTES)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,53 @@ class ModelRequest(_Record):
     miss: str = ""
     error: str = ""
     shortened: bool = False
+    warnings: list[str] = field(default_factory=list)
+    method: str = field(default="POST", repr=False)
+    expanded_body: Json = field(default=None, repr=False)
+
+    @property
+    def system(self) -> str:
+        return self._view.system
+
+    @property
+    def messages(self) -> list[SeenMessage]:
+        return self._view.messages
+
+    @property
+    def results(self) -> list[SeenResult]:
+        return self._view.results
+
+    @property
+    def tool_schemas(self) -> dict[str, JsonObject]:
+        return self._view.tool_schemas
+
+    @cached_property
+    def _view(self) -> View:
+        """Raises rather than be empty, which would let `assert "secret" not in request.system` pass."""
+        wire, body = _find_route(self.method, self.path.partition("?")[0])[0].wire, self.expanded_body or self.body
+        if wire is None or not isinstance(body, dict):
+            why = "the journal was full, and let go of it" if self.shortened else self.error
+            raise ValueError(f"the body of {self.method} {self.path} cannot be read: {why}")
+        try:
+            request = wire.read_request({"model": self.model, **body})
+        except Refused as refused:
+            raise ValueError(f"the body of {self.method} {self.path} cannot be read: {refused}") from None
+        request = request._replace(stream=self.stream, wire=self.wire, headers=self.headers)
+        return View.of(request, clients.recognise(request))
+
+
+@dataclass(frozen=True)
+class ServiceRequest(_Record):
+    TYPE = "service"
+
+    method: str
+    path: str
+    wire: str
+    status: int | None
+    outcome: str
+    body: Json = field(repr=False)
+    headers: dict[str, str] = field(repr=False)
+    error: str = ""
     warnings: list[str] = field(default_factory=list)
 
 

@@ -22,6 +22,7 @@ from simulators.conversation import (
 )
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields, Place
+from simulators.wires.google import wrappers
 
 _ROLES: dict[str, Role] = {"user": "user", "model": "assistant", "function": "user", "tool": "user"}
 # What the provider's own tools did, and what only describes a part.
@@ -127,7 +128,8 @@ def _read_part(part: Fields) -> Block | None:
     if (answer := part.child("functionResponse")).data:
         response = answer.child("response").data
         content = [Text(_result_text(response)), *read_parts(answer)]
-        return media.result_of(answer.text("id"), content, "error" in response, answer.need("name", str))
+        result = media.result_of(answer.text("id"), content, "error" in response, answer.need("name", str))
+        return result._replace(unwrapped=wrappers.take_off(response, result.name))
     if (file := part.child("inlineData")).data:
         return media.from_data(file.text("mimeType"), file.text("data"), file.text("displayName"))
     if (file := part.child("fileData")).data:
