@@ -139,6 +139,8 @@ def _with_full_name(tool: Tool) -> Tool:
 
 def _described(description: str) -> list[Tool]:
     """The tools that `exec` can call, the client's own among them, each have a heading in its description."""
+    if "### `" not in description:  # As a rule there is none, and a fake is spared compiling the patterns.
+        return []
     namespaces = re.findall(r"(?m)^## ([\w-]+)$", description)
     tools = []
     for name in re.findall(r"(?m)^### `([\w-]+)`$", description):

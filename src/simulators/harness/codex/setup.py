@@ -4,7 +4,6 @@ import os
 
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.codex.hooks import trust
-from simulators.harness.codex.settings import toml
 from simulators.harness.system import files
 
 HOOK_EVENTS: tuple[str, ...] = trust.EVENTS
@@ -51,6 +50,8 @@ def scratch_variables(folder: str) -> dict[str, str]:
 
 def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: float | None) -> None:
     """Codex skips a hook, silently, until the configuration holds its hash."""
+    from simulators.harness.codex.settings import toml_edits
+
     folder = _folder(home)
     path = os.path.join(folder, "hooks.json")
     handler: JsonObject = {"type": "command", "command": command}
@@ -64,7 +65,7 @@ def add_hook(home: str, event: str, command: str, matcher: str | None, timeout: 
         groups.append(({} if matcher is None else {"matcher": matcher}) | {"hooks": [handler]})
 
     files.update_object(path, add)
-    toml.update(
+    toml_edits.update(
         os.path.join(folder, "config.toml"),
         lambda settings: settings.setdefault("hooks", {}).setdefault("state", {}).update(state),
     )

@@ -9,7 +9,6 @@ from simulators.harness.agent.endings import Ended, TurnOver
 from simulators.harness.codex.conversation.endings import GivenUp
 from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.hooks.runner import Hooks
-from simulators.harness.codex.hooks.trust import Event
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.store.transcript import Thread, usage_fields
 from simulators.harness.model.errors import ModelError
@@ -19,6 +18,7 @@ from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
     from simulators.harness.codex.conversation.failures import Problem
+    from simulators.harness.codex.hooks.trust import Event
     from simulators.harness.codex.settings.records import ProviderSettings
 
 Purpose = Literal["sampling", "foreground_compaction"]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.conversation.listener import Listener, log_line
 from simulators.harness.codex.conversation.session import Session
-from simulators.harness.codex.hooks.sources import Handler
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import usage_fields
 from simulators.harness.runtime import Runtime
 
 if TYPE_CHECKING:
     from simulators.harness.codex.hooks.answers import Answer
+    from simulators.harness.codex.hooks.sources import Handler
 
 _RULE = "--------"
 _CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call")

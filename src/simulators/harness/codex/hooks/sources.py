@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
-from simulators.harness.codex.settings.config import Config
+from simulators.harness.codex.settings.config import HOOKS_FILE, Config
 from simulators.harness.system import files
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ class _Finder:
             beside = None
             if (folder := os.path.dirname(path)) in unread:
                 unread.remove(folder)
-                beside = self._read(os.path.join(folder, "hooks.json"))
+                beside = self._read(os.path.join(folder, HOOKS_FILE))
             inline = self._checked(path, layer)
             if beside and inline:
                 both = f"{beside.path} and {path}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex import validation
-from simulators.harness.codex.settings import layers, models, schema, toml
+from simulators.harness.codex.settings import layers, models, schema
 from simulators.harness.codex.settings.layers import BadConfig
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
@@ -31,6 +31,7 @@ PROFILES: dict[SandboxMode, str] = {
     "workspace-write": ":workspace",
     "danger-full-access": ":danger-full-access",
 }
+HOOKS_FILE = "hooks.json"
 FLAGS_PATH = "/<session-flags>/config.toml"
 _NOT_FOR_PROJECTS = ("openai_base_url", "model_provider", "model_providers", "notify", "profile", "profiles", "otel")
 
@@ -169,6 +170,10 @@ class Config:
         return list(dict.fromkeys(os.path.dirname(path) for path, _ in self.layers[:-1]))
 
     @property
+    def mentions_hooks(self) -> bool:
+        return "hooks" in self._values or any(os.path.lexists(os.path.join(f, HOOKS_FILE)) for f in self.folders)
+
+    @property
     def project_folders(self) -> list[str]:
         """From the project's root down to the working directory."""
         above = files.ancestors(self.cwd)
@@ -196,6 +201,7 @@ class Config:
 
     def save(self, section: str, name: str, value: Json) -> None:
         """Set an entry in the user's file; or, with None, remove it."""
+        from simulators.harness.codex.settings import toml_edits
 
         def change(document: JsonObject) -> None:
             table = document.setdefault(section, {})
@@ -206,7 +212,7 @@ class Config:
                 del document[section]
 
         try:
-            toml.update(self.path, change)
+            toml_edits.update(self.path, change)
         except (OSError, ValueError) as error:
             raise BadConfig(f"failed to write {self.path}: {error}") from None
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.settings import toml
 from simulators.harness.codex.settings.flags import BYPASS
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.system import files
@@ -21,7 +20,7 @@ class BadConfig(Exit):
 def of_file(path: str) -> JsonObject:
     try:
         content = files.read_bytes(path)
-        return toml.loads(content.decode("utf-8-sig")) if content else {}
+        return _toml(content.decode("utf-8-sig")) if content else {}
     except UnicodeDecodeError as error:
         problem = f"invalid utf-8 sequence of {error.end - error.start} bytes from index {error.start}"
         raise BadConfig(f"Failed to read config file {path}: {problem}", "Error loading config.toml: ") from None
@@ -66,6 +65,13 @@ def _override(text: str) -> tuple[str, Json]:
         problem = "Empty key in override" if equals else "Invalid override (missing '=')"
         raise BadConfig(f"{problem}: {text}", "Error parsing -c overrides: ")
     try:
-        return path, toml.loads(f"value = {value}")["value"]
+        return path, _toml(f"value = {value}")["value"]
     except ValueError:
         return path, value.strip("\"'")
+
+
+def _toml(text: str) -> JsonObject:
+    """Raises `ValueError`."""
+    import tomllib  # It takes a while, and a run without settings is spared it.
+
+    return tomllib.loads(text)

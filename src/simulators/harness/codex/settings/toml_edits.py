@@ -1,12 +1,12 @@
 """Brings a TOML text to new settings, and leaves alone every line that they do not concern.
 
-To tomlkit, the comments above a header are the end of the table before it. So they are kept when that table goes,
-and nothing new is put below them.
+It takes a while to import. To tomlkit, the comments above a header are the end of the table before it. So
+they are kept when that table goes, and nothing new is put below them.
 """
 
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import tomlkit
@@ -15,11 +15,23 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable, Item, Table, Whitespace
 
 from simulators.conversation import Json, JsonObject
+from simulators.harness.system import files
 
 Path = tuple[str, ...]
 
 
-def rewritten(original: str, settings: JsonObject) -> str:
+def update(path: str, change: Callable[[JsonObject], object]) -> None:
+    """Let `change` alter the file's settings in place. Raises `ValueError`, and then the file stays as it was."""
+
+    def rewrite(text: str) -> str:
+        settings = tomllib.loads(text)
+        change(settings)
+        return _rewritten(text, settings)
+
+    files.update_text(path, rewrite)
+
+
+def _rewritten(original: str, settings: JsonObject) -> str:
     """Raises `ValueError` for settings that TOML cannot hold."""
     newline = "\r\n" if original.count("\r\n") * 2 > original.count("\n") else "\n"
     text = original.replace(newline, "\n")

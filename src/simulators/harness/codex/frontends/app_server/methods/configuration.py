@@ -13,7 +13,7 @@ from simulators.harness.codex.frontends.app_server.methods.table import method
 from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.frontends.app_server.views import hooks as hook_views
 from simulators.harness.codex.hooks import sources as hook_sources
-from simulators.harness.codex.settings import plugins, schema, toml
+from simulators.harness.codex.settings import plugins, schema
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.system import files
 
@@ -54,6 +54,8 @@ def list_hooks(server: AppServer, request: Request) -> None:
 
 
 def _write(server: AppServer, edits: list[JsonObject]) -> JsonObject:
+    from simulators.harness.codex.settings import toml_edits
+
     def change(document: JsonObject) -> None:
         for edit in edits:
             _apply(document, edit)
@@ -61,7 +63,7 @@ def _write(server: AppServer, edits: list[JsonObject]) -> JsonObject:
 
     path = os.path.join(server.home, "config.toml")
     try:
-        toml.update(path, change)
+        toml_edits.update(path, change)
     except ValueError as error:
         where = f"\nin `{error.path}`\n" if isinstance(error, validation.Invalid) else ""
         raise RequestFailed(f"Invalid configuration: {error}{where}") from None
