@@ -66,7 +66,7 @@ def test_a_scratch_folder_that_only_seems_to_be_ours_is_passed_over(tmp_path):
     assert real.succeed(real.sealed([sys.executable, "-c", code, tmp_path])) == f"{tmp_path}/agent-simulators-65534-1\n"
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex", pytest.param("gemini", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("cli", ["codex", *(pytest.param(cli, marks=pytest.mark.slow) for cli in ("claude", "gemini"))])
 def test_a_real_cli_leaves_the_home_alone_when_its_variables_are_gone(fake, cli):
     real.require(real.BIN / cli)
     launcher = ["sh", "-c", 'exec env -i HOME="$HOME" PATH="$PATH" "$@"', "sh"]

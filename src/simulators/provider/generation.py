@@ -1,12 +1,15 @@
 """A request to a model: from its bytes, through the scenario, to the delivery of the answer."""
 
 from collections.abc import Callable
+from functools import partial
 
 from aiohttp import web
 
 from simulators import clients, journal, permits, redaction
+from simulators.clients.profile import Profile
 from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Request
 from simulators.engine.answer import Answer
+from simulators.engine.player import Player
 from simulators.playback import Playback
 from simulators.provider import admission, functions, passthrough
 from simulators.provider.bodies import dump
@@ -42,10 +45,9 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
     if request.body is not body:
         visit.notes["expanded_body"] = request.body
     admission.check(visit, request)
-    client = clients.recognise(request)
-    answer = scope.player.answer(request if request.body is body else request._replace(body=body), client)
-    if answer.pending:
-        answer = await functions.settle(answer, answer.pending, client)
+    ask = partial(_ask, scope.player)
+    asked, client = request if request.body is body else request._replace(body=body), clients.recognise(request)
+    answer = await (scope.go_between(ask, asked, client) if scope.go_between else ask(asked, client))
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
@@ -65,6 +67,11 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
         visit.extra_headers[PROVIDER_HEADER] = permits.write_header(calls)
     as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"
     return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
+
+
+async def _ask(player: Player, request: Request, client: Profile) -> Answer:
+    answer = player.answer(request, client)
+    return await functions.settle(answer, answer.pending, client) if answer.pending else answer
 
 
 def _account_for(visit: Visit, answer: Answer, expanded: JsonObject) -> None:

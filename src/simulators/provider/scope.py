@@ -4,8 +4,10 @@ import asyncio
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
+from simulators.clients.profile import Profile
+from simulators.conversation import Request
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.engine.script import Script
@@ -22,6 +24,7 @@ from simulators.wires.base import Wire
 
 _MOST_LISTED = 100
 
+Ask = Callable[[Request, Profile], Awaitable[Answer]]
 Listener = Callable[[str, Entry], None]
 """Takes a scope's name and one of its records."""
 
@@ -41,6 +44,8 @@ class Scope:
         """Is shown each answer before it is delivered."""
         self.succession: Succession | None = None
         """Set for a test's scope on a server that outlives it."""
+        self.go_between: Callable[[Ask, Request, Profile], Awaitable[Answer]] | None = None
+        """Asks the scenario in the provider's place, and may change the request and the answer."""
         self._listener = listener
         self._script = script
         self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}

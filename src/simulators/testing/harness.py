@@ -5,7 +5,8 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -153,7 +154,11 @@ class Harness:
     ) -> None:
         """A hook runs in the workspace. A `./program` that is not there, but is here, means the one here."""
         hook_payloads.demand_event(cli, event)
-        setup.of(cli).add_hook(str(self.home), event, self._hook_line(command), matcher, timeout)
+        line = self._installed_hook(cli, self._hook_line(command))
+        setup.of(cli).add_hook(str(self.home), event, line, matcher, timeout)
+
+    def _installed_hook(self, cli: str, line: str) -> str:
+        return line
 
     def fire_hook(
         self,
@@ -191,7 +196,10 @@ class Harness:
         child = self._spawn(
             [self.path(cli), *args], {**(env or {}), "SIM_RUN": run_id}, stdin=stdin, start_new_session=True, **pipes
         )
-        return Running(child, run_id, self.provider)
+        return Running(child, partial(self._reported_run, run_id))
+
+    def _reported_run(self, run_id: str, status: int, stdout: str, stderr: str) -> Run:
+        return Run(status, stdout, stderr, self.provider._settled_journal().read(run_id))
 
     def _spawn(self, argv: list[str], env: Variables, **options: Any) -> "subprocess.Popen[Any]":
         variables = environment.applied(self.env, {"SIM_RUN": "", self._mark: "1", **env})
@@ -214,10 +222,9 @@ class Harness:
 
 
 class Running:
-    def __init__(self, process: "subprocess.Popen[str]", run_id: str, provider: Provider) -> None:
+    def __init__(self, process: "subprocess.Popen[str]", as_run: Callable[[int, str, str], Run]) -> None:
         self.process = process
-        self._run_id = run_id
-        self._provider = provider
+        self._as_run = as_run
 
     def wait(self, timeout: float = 120, *, stdin: str | None = None) -> Run:
         """When the time runs out, the CLI is stopped and `subprocess.TimeoutExpired` is raised."""
@@ -226,8 +233,7 @@ class Running:
         except BaseException:
             children.stop(self.process)
             raise
-        own = self._provider._settled_journal().read(self._run_id)
-        return Run(self.process.returncode, stdout, stderr, own)
+        return self._as_run(self.process.returncode, stdout, stderr)
 
 
 def _claim_folder() -> Path:

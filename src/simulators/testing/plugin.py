@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from simulators.testing.provider import Provider
     from simulators.testing.suite import Suite
 
+pytest_plugins = ["simulators.testing.real.plugin"]
+
 _MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None, use_all=False)"
 _SUITE: pytest.StashKey[Suite] = pytest.StashKey()
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
@@ -115,11 +117,13 @@ def sim_provider(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
 
 
 @pytest.fixture
-def sim_harness(sim_provider: Provider, monkeypatch: pytest.MonkeyPatch) -> Iterator[Harness]:
+def sim_harness(
+    sim_provider: Provider, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Harness]:
     """Fake claude, codex and gemini, first on PATH and talking to `sim_provider`."""
-    from simulators.testing.harness import Harness
+    from simulators.testing.real.plugin import harness_for
 
-    with Harness(sim_provider) as harness:
+    with harness_for(request.node, sim_provider) as harness:
         _apply(harness._env_changes(), monkeypatch)
         yield harness
 

@@ -3,10 +3,11 @@
 import copy
 from collections.abc import Iterator
 
-from simulators.conversation import DRY_MARK, FAKE_HEADER, Request, Text
+from simulators.conversation import FAKE_HEADER, Request, Text
 from simulators.engine.answer import Answer, Client
 from simulators.engine.player import Player
 from simulators.engine.script import Script, ScriptedReply
+from simulators.testing import obstacles
 
 # An estimate would count the vendor's prompts, which a fake does not have.
 _INPUT_TOKENS = 1000
@@ -15,11 +16,8 @@ _FEWEST_RETRIES, _FEWEST_STEPS = 1, 10
 
 def obstacle(script: Script) -> str:
     """Why no prompt of this scenario can be compared; empty when one may be."""
-    if faults := script["harness"].get("faults"):
-        kinds = ", ".join(dict.fromkeys(fault["kind"] for fault in faults))
-        return f"only a fake can act out `harness.faults` ({kinds})"
-    if script["harness"].get("raw"):
-        return "only a fake can replay `harness.raw`"
+    if reason := obstacles.in_script(script):
+        return reason
     if script["provider"].get("upstream"):
         return "`provider.upstream` would answer, and a comparison calls nothing but the scenario"
     return ""
@@ -81,11 +79,7 @@ class Referee(Player):
 def _only_for_a_fake(answer: Answer) -> str:
     if answer.fault and answer.fault.kind == "stall" and answer.fault.seconds is None:
         return "stalls for ever, so there is no end to compare (give the stall a `for`)"
-    if any(answer.returns):
-        return "has `returns`, and a real CLI reports only what its tool did"
-    if any(DRY_MARK in call.id for call in answer.reply.calls):
-        return "has a call without `execute: true`, and a real CLI cannot pretend to run one"
-    return ""
+    return obstacles.in_answer(answer)
 
 
 def _replies(script: Script) -> Iterator[ScriptedReply]:
