@@ -197,3 +197,14 @@ def test_a_single_prompt_loads_nothing_of_the_other_modes(fake, cli):
         "jsonrpc",
     )
     assert [name for name in unwanted if f"harness.{name}\n" in run.stderr] == []
+
+
+@on_each
+def test_a_single_prompt_never_loads_pythons_compiler(fake, cli):
+    """A type given as text does, in a `NamedTuple` or a generic, and that takes a twentieth of a run."""
+    program = "import sys, typing; typing.ForwardRef.__init__ = None; del sys.argv[0]; exec(open(sys.argv[0]).read())"
+    # The first run leaves the scenario compiled.
+    for prefix in ([], [sys.executable, "-IS", "-c", program]):
+        command = [*prefix, fake.shims / cli, *ALLOWING[cli]]
+        run = subprocess.run(command, env=fake.environment(), cwd=fake.work, input="", capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr

@@ -65,11 +65,12 @@ class Nearest(NamedTuple):
     objections: Sequence[Objection]
 
 
-class Pending(NamedTuple):
+class Pending:
     """A reply that a function has yet to give. It may take its time, so the engine does not call it."""
 
-    function: "ReplyFunction"
-    resume: "Callable[[ScriptedReply | Miss], Answer]"
+    def __init__(self, function: "ReplyFunction", resume: "Callable[[ScriptedReply | Miss], Answer]") -> None:
+        self.function = function
+        self.resume = resume
 
 
 class Answer(NamedTuple):
