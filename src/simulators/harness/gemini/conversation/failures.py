@@ -67,7 +67,8 @@ def flaw_in(reply: Reply, finish_reason: str, answers_tools: bool) -> InvalidRep
 
 def choke_on_separators(chunk: JsonObject) -> None:
     """The real CLI's parser takes U+2028 and U+2029 for the end of a line, and gets no further."""
-    if re.search("[\u2028\u2029]", json.dumps(chunk, ensure_ascii=False)):
+    text = json.dumps(chunk, ensure_ascii=False)
+    if "\u2028" in text or "\u2029" in text:
         raise UnreadableChunk
 
 
