@@ -21,9 +21,9 @@ def main(runtime: Runtime) -> int:
     try:
         if not arguments.command:
             return _run(runtime, arguments)
-        from simulators.harness.claude.commands import main as commands
+        from simulators.harness.claude.commands import dispatch
 
-        return commands.run(runtime, arguments)
+        return dispatch.run(runtime, arguments)
     except OSError as error:
         raise Fatal(f"cannot use {error.filename or 'a file'}: {error.strerror or error}") from None
 

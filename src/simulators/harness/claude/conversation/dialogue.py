@@ -19,10 +19,10 @@ from simulators.conversation import (
 from simulators.harness.agent.dialect import Dialect
 from simulators.harness.agent.endings import Ended, TurnOver
 from simulators.harness.claude.conversation import prompts, requests
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.participant import Participant
 from simulators.harness.claude.conversation.replies import Incoming
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.store.transcript import Transcript
@@ -165,7 +165,7 @@ class Dialogue(Participant, _Dialect):
         """The turn ends with the call still open, for whoever runs the CLI to decide on."""
         self.turn.stop_reason = "tool_deferred"
         self.turn.extra["deferred_tool_use"] = call
-        raise TurnOver(Halted.TOOL_DEFERRED)
+        raise TurnOver(ClaudeEnded.TOOL_DEFERRED)
 
     def deliver(self, outcome: Outcome) -> None:
         source = self.incoming.uuids[outcome.call]
@@ -194,7 +194,7 @@ class Dialogue(Participant, _Dialect):
         for use in uses:
             use.follow_up()
         if verdict.halt is not None or verdict.blocks or any(use.halts for use in uses):
-            raise TurnOver(Halted.HOOK_STOPPED)
+            raise TurnOver(ClaudeEnded.HOOK_STOPPED)
         self.after_results(uses)
         self._next_round()
 
@@ -224,7 +224,7 @@ class Dialogue(Participant, _Dialect):
             text = "stop hook problem · ctrl+o to see"
             events.system("notification", key="stop-hook-error", text=text, priority="immediate")
         if verdict.halt is not None:
-            raise TurnOver(Halted.STOP_HOOK_PREVENTED)
+            raise TurnOver(ClaudeEnded.STOP_HOOK_PREVENTED)
         if not verdict.blocks and not verdict.notes:
             return False
         turn.was_sent_back = True
@@ -243,7 +243,7 @@ class Dialogue(Participant, _Dialect):
 
     def mark_interrupted(self, among_calls: bool) -> None:
         if among_calls:
-            self.turn.aborted = Halted.ABORTED_TOOLS
+            self.turn.aborted = ClaudeEnded.ABORTED_TOOLS
         marker = messages.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED
         entry = self.add_user([{"type": "text", "text": marker}])
         if self.is_main:
@@ -258,7 +258,7 @@ class Dialogue(Participant, _Dialect):
         self.turn.rounds += 1
         if 0 < self.max_turns <= self.turn.rounds:
             self.turn.user_messages = self.max_turns + 1
-            raise TurnOver(Halted.MAX_TURNS, f"Reached maximum number of turns ({self.max_turns})")
+            raise TurnOver(ClaudeEnded.MAX_TURNS, f"Reached maximum number of turns ({self.max_turns})")
 
     def _overrules_stop_hooks(self) -> bool:
         if (

@@ -6,7 +6,7 @@ from typing import NoReturn
 from simulators.harness.agent.endings import TurnOver
 from simulators.harness.claude.conversation import compaction, failures
 from simulators.harness.claude.conversation.dialogue import Dialogue
-from simulators.harness.claude.conversation.turn import Halted
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.hooks.answers import Verdict
 
 
@@ -35,7 +35,7 @@ def fail(dialogue: Dialogue, name: str, problem: str, arguments: str = "", **out
         local_command_run={"command": name, "args": arguments},
         local_command_outcome={"kind": "failed", **outcome},
     )
-    raise TurnOver(Halted.LOCAL, problem)
+    raise TurnOver(ClaudeEnded.LOCAL, problem)
 
 
 def refuse_skill(dialogue: Dialogue, name: str) -> NoReturn:
@@ -46,7 +46,7 @@ def refuse_skill(dialogue: Dialogue, name: str) -> NoReturn:
     message = failures.synthetic_message(dialogue.runtime.ids.uuid(), text, "end_turn", None)
     source = f"<local-command-stdout>{text}</local-command-stdout>"
     dialogue.show(dialogue.transcript.draft("assistant", message=message), local_command_source=source)
-    raise TurnOver(Halted.LOCAL, text)
+    raise TurnOver(ClaudeEnded.LOCAL, text)
 
 
 def _clear(dialogue: Dialogue) -> None:

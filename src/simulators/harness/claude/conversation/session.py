@@ -11,8 +11,9 @@ from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.claude.conversation import prompts, turn
 from simulators.harness.claude.conversation.dialogue import Dialogue
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Halted, Turn
+from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models, plugins
 from simulators.harness.claude.settings.definitions import Definition
@@ -101,7 +102,7 @@ class Session(Dialogue):
 
             local_commands.run(self, name, arguments, self.announce)
             self.on_local_command(local_commands.invocation(name, arguments))
-            raise TurnOver(Halted.LOCAL)
+            raise TurnOver(ClaudeEnded.LOCAL)
         verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
         if (command := shared.definitions.commands.get(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
@@ -113,7 +114,7 @@ class Session(Dialogue):
         for verdict in verdicts:
             if blocked := self.heed(verdict, text):
                 self.turn.extra |= blocked.result_fields
-                raise TurnOver(Halted.LOCAL, blocked.text)
+                raise TurnOver(ClaudeEnded.LOCAL, blocked.text)
         if command:
             self._expand(name, command, arguments)
         else:
@@ -198,7 +199,7 @@ class Session(Dialogue):
         if 0 < lenient.number(self._budget) <= self.shared.record.ledger.cost:
             # The real CLI stops before it has added this reply to the turn's usage.
             self.turn.usage = usage_before
-            raise TurnOver(Halted.BUDGET_EXHAUSTED, f"Reached maximum budget (${self._budget})")
+            raise TurnOver(ClaudeEnded.BUDGET_EXHAUSTED, f"Reached maximum budget (${self._budget})")
 
     def display(self, text: str) -> None:
         self.turn.id = self.turn.id or self.runtime.ids.uuid()
@@ -223,7 +224,7 @@ class Session(Dialogue):
         if self.turn.bad_outputs >= limit:
             message = f"Failed to provide valid structured output after {limit} attempts"
             message += f" — last StructuredOutput error: {uses[-1].output}"
-            raise TurnOver(Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED, message)
+            raise TurnOver(ClaudeEnded.STRUCTURED_OUTPUT_RETRY_EXHAUSTED, message)
 
     def is_sent_back(self, last_text: str) -> bool:
         if tool_names.OUTPUT_TOOL in self.tool_names and self.turn.is_first("output nudge"):

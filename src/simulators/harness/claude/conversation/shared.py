@@ -1,7 +1,7 @@
 """The parts that all the conversations of one process work with. `frontends/startup.py` puts them together."""
 
 from simulators.harness.claude.events import Events
-from simulators.harness.claude.hooks.firing import Hooks
+from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definitions

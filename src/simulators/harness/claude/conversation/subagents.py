@@ -7,14 +7,14 @@ from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.agent.loop import Agent
 from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.conversation.dialogue import Dialogue
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.failures import ApiFailure
-from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.tools import declarations
-from simulators.harness.claude.tools.agent import DEFAULT_TYPE
+from simulators.harness.claude.tools.agents import DEFAULT_TYPE
 from simulators.harness.claude.tools.context import Child
 from simulators.harness.claude.tools.tasks import Task
 from simulators.harness.formats import lenient
@@ -59,7 +59,7 @@ class Subagent(Dialogue):
         """Run to the end; whether that went well."""
         ending = self._converse(prompt)
         # The real CLI reports the end of one that was among its tools only after its parent's result.
-        if self.runtime.cancel.is_set and self.turn.aborted != Halted.ABORTED_TOOLS:
+        if self.runtime.cancel.is_set and self.turn.aborted != ClaudeEnded.ABORTED_TOOLS:
             self.task.settle()
         self.runtime.cancel.check()
         if ending.reason == Ended.STEP_LIMIT:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness.agent.endings import Ended, Ending, Reason
+from simulators.harness.agent.endings import Ended, Ending
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.settings import models
 
@@ -15,25 +16,10 @@ if TYPE_CHECKING:
 FAST_MODE = {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
 
 
-class Halted(Reason):
-    """The endings that only claude has. All but `LOCAL` are a result's `terminal_reason`."""
-
-    LOCAL = "local"
-    """The model was never asked."""
-    TOOL_DEFERRED = "tool_deferred"
-    HOOK_STOPPED = "hook_stopped"
-    STOP_HOOK_PREVENTED = "stop_hook_prevented"
-    MAX_TURNS = "max_turns"
-    BUDGET_EXHAUSTED = "budget_exhausted"
-    STRUCTURED_OUTPUT_RETRY_EXHAUSTED = "structured_output_retry_exhausted"
-    ABORTED_STREAMING = "aborted_streaming"
-    ABORTED_TOOLS = "aborted_tools"
-
-
 _ERROR_SUBTYPES: dict[str, str] = {
-    Halted.MAX_TURNS: "error_max_turns",
-    Halted.BUDGET_EXHAUSTED: "error_max_budget_usd",
-    Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED: "error_max_structured_output_retries",
+    ClaudeEnded.MAX_TURNS: "error_max_turns",
+    ClaudeEnded.BUDGET_EXHAUSTED: "error_max_budget_usd",
+    ClaudeEnded.STRUCTURED_OUTPUT_RETRY_EXHAUSTED: "error_max_structured_output_retries",
     Ended.STEP_LIMIT: "error_during_execution",
     Ended.INTERRUPTED: "error_during_execution",
 }
@@ -61,7 +47,7 @@ class Turn:
         self.calls: list[tuple[bool, bool]] = []
         """For each call, whether it was denied and whether it only reads."""
         self.failure: ApiFailure | None = None
-        self.aborted = Halted.ABORTED_STREAMING
+        self.aborted = ClaudeEnded.ABORTED_STREAMING
         self.extra: JsonObject = {}
         """Further fields of the result."""
         self.first_request: JsonObject = {}
@@ -98,7 +84,7 @@ class Turn:
             **self._tally(),
             **(
                 {"begun_message_ids": self.message_ids}
-                if shared.events.is_partial and ending.reason != Halted.LOCAL
+                if shared.events.is_partial and ending.reason != ClaudeEnded.LOCAL
                 else {}
             ),
             **FAST_MODE,
@@ -110,9 +96,9 @@ class Turn:
 
     def _outcome(self, ending: Ending) -> JsonObject:
         reason = ending.reason
-        if reason == Halted.LOCAL:
+        if reason == ClaudeEnded.LOCAL:
             return {"num_turns": 0, "result": ending.message}
-        if reason == Halted.TOOL_DEFERRED:
+        if reason == ClaudeEnded.TOOL_DEFERRED:
             return {"terminal_reason": reason, "result": ""}
         if self.failure:
             return self.failure.result_fields()
@@ -140,10 +126,10 @@ class Turn:
 def plain_text(result: JsonObject, budget: str) -> str:
     """A result in the text format."""
     match result.get("terminal_reason"):
-        case Halted.MAX_TURNS:
+        case ClaudeEnded.MAX_TURNS:
             return f"Error: Reached max turns ({result['num_turns'] - 1})"
-        case Halted.BUDGET_EXHAUSTED:
+        case ClaudeEnded.BUDGET_EXHAUSTED:
             return f"Error: Exceeded USD budget ({budget})"
-        case Ended.STEP_LIMIT | Halted.STRUCTURED_OUTPUT_RETRY_EXHAUSTED:
+        case Ended.STEP_LIMIT | ClaudeEnded.STRUCTURED_OUTPUT_RETRY_EXHAUSTED:
             return f"Error: {result['errors'][0]}"
     return str(result.get("result", "Execution error"))

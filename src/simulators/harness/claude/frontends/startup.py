@@ -6,7 +6,7 @@ from simulators.conversation import KILLED_BY
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.events import Events
-from simulators.harness.claude.hooks.firing import Hooks
+from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings import memory, plugins
 from simulators.harness.claude.settings.config import Config

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.claude.conversation import lifecycle
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.frontends import startup
 from simulators.harness.claude.policy.decisions import Decision
@@ -63,7 +63,7 @@ class _Chat(terminal.Chat):
 
     def compact(self, instructions: str) -> Ending:
         ending = self._session.run(f"/compact {instructions}")
-        return Ending(Ended.COMPLETED) if ending == Ending(Halted.LOCAL) else ending
+        return Ending(Ended.COMPLETED) if ending == Ending(ClaudeEnded.LOCAL) else ending
 
     def end(self) -> None:
         self._shared.hooks.end_session("other" if self._shared.runtime.cancel.last_signal else "prompt_input_exit")

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn, Protocol
 from simulators.conversation import Call, Json, JsonObject, Usage
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.answers import Verdict
-from simulators.harness.claude.hooks.firing import Hooks
+from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definitions

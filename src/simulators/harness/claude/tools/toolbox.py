@@ -29,7 +29,7 @@ class Toolbox:
 
 def _class_of(name: str) -> type[ToolCall]:
     from simulators.harness.claude.tools import (
-        agent,
+        agents,
         calls,
         dialogs,
         files,
@@ -42,7 +42,7 @@ def _class_of(name: str) -> type[ToolCall]:
     )
 
     classes: dict[str, type[ToolCall]] = {
-        "Agent": agent.AgentCall,
+        "Agent": agents.AgentCall,
         "AskUserQuestion": dialogs.QuestionCall,
         "Bash": shell.BashCall,
         "Edit": files.EditCall,

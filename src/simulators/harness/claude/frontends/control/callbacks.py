@@ -7,7 +7,7 @@ from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.approvals import HostApprover
 from simulators.harness.claude.frontends.control.connection import Connection, Question, RequestFailed
-from simulators.harness.claude.hooks import firing
+from simulators.harness.claude.hooks import runner
 from simulators.harness.claude.hooks.answers import Lapse, Verdict
 from simulators.harness.formats import lenient
 from simulators.harness.services.hooks import Hook, HookRun
@@ -53,7 +53,7 @@ class Callbacks:
                 callback_id,
                 event,
                 lenient.text(group, "matcher"),
-                lenient.number(group.get("timeout")) or firing.TIMEOUT,
+                lenient.number(group.get("timeout")) or runner.TIMEOUT,
                 group.get("onFailure") == "block" and event not in _NEVER_BLOCKED_BY_FAILURE,
             )
             for event, groups in table.items()
@@ -63,7 +63,7 @@ class Callbacks:
 
     def run(self, verdict: Verdict, payload: JsonObject, subject: str | None) -> None:
         """All that match are called at once, and heard in the order in which they were registered."""
-        chosen = [c for c in self._registered if c.event == verdict.event and firing.matches(c.matcher, subject)]
+        chosen = [c for c in self._registered if c.event == verdict.event and runner.matches(c.matcher, subject)]
         if not chosen:
             return
         about = {"input": payload, "tool_use_id": self._call_id(verdict.event, payload)}

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from simulators.conversation import Json, JsonObject, Message, Reply, Request
 from simulators.harness.agent.endings import Ended, Ending, TurnOver
 from simulators.harness.claude.conversation import local_commands
+from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.conversation.turn import Halted
 from simulators.harness.claude.frontends.control import backlog
 from simulators.harness.claude.frontends.control.backlog import Prompt
 from simulators.harness.claude.frontends.control.reporter import Fate, Reporter
@@ -25,7 +25,7 @@ from simulators.harness.system.cancel import Interrupted
 if TYPE_CHECKING:
     from simulators.harness.claude.tools.calls import ToolCall
 
-_CUT_SHORT = (Ended.INTERRUPTED, Ended.FAILED, Halted.ABORTED_STREAMING, Halted.ABORTED_TOOLS)
+_CUT_SHORT = (Ended.INTERRUPTED, Ended.FAILED, ClaudeEnded.ABORTED_STREAMING, ClaudeEnded.ABORTED_TOOLS)
 _UNCHECKED = "prompt_check: the turn was stopped before its prompt was checked"
 
 
@@ -67,7 +67,7 @@ class LiveSession(Session):
             self.worker.wait(self.runtime.cancel)
         super().accept(prompt)
         if not self.turns.current[0].wants_answer:
-            raise TurnOver(Halted.LOCAL)
+            raise TurnOver(ClaudeEnded.LOCAL)
 
     def keep_prompt(self, content: Json, **fields: Json) -> JsonObject:
         last = self.turns.current[-1]
@@ -115,7 +115,7 @@ class LiveSession(Session):
     def on_results(self, uses: Sequence[ToolCall]) -> None:
         super().on_results(uses)
         with self.reporter.lock:
-            self._give_way(Halted.ABORTED_TOOLS)
+            self._give_way(ClaudeEnded.ABORTED_TOOLS)
             arrived = self.turns.backlog.take_steering()
             self._joined += arrived
         for prompt in [prompt for prompt in arrived if self._admits(prompt)]:
@@ -145,7 +145,7 @@ class LiveSession(Session):
         """In one piece, so that a message that answers the result finds the session idle."""
         with self.reporter.lock:
             if self.turns.is_preempted and ending.reason == Ended.INTERRUPTED:
-                ending = Ending(Halted.ABORTED_STREAMING)
+                ending = Ending(ClaudeEnded.ABORTED_STREAMING)
             outcome: Fate = "cancelled" if ending.reason in _CUT_SHORT else "completed"
             self.reporter.track(backlog.uuids(self._joined), outcome)
             super().conclude(ending)
@@ -153,7 +153,7 @@ class LiveSession(Session):
             self._next_model = ""
             self.turns.end_turn(outcome)
 
-    def _give_way(self, reason: Halted = Halted.ABORTED_STREAMING) -> None:
+    def _give_way(self, reason: ClaudeEnded = ClaudeEnded.ABORTED_STREAMING) -> None:
         if self.turns.backlog.is_urgent:
             raise TurnOver(reason)
 

@@ -3,7 +3,7 @@
 import json
 import os
 
-from simulators.harness.claude.commands import mcp, plugin
+from simulators.harness.claude.commands import mcp, plugins
 from simulators.harness.claude.commands.subcommand import JSON, Context, Group, Subcommand, dispatch
 from simulators.harness.claude.settings import flags
 from simulators.harness.claude.settings.config import Config
@@ -53,6 +53,6 @@ _STATUS = Subcommand("Show whether there are credentials", _auth_status, flags=(
 _GROUPS = {
     "auth": Group(flags.COMMANDS["auth"], {"status": _STATUS}, ("login", "logout")),
     "mcp": mcp.GROUP,
-    "plugin": plugin.GROUP,
-    "plugins": plugin.GROUP,
+    "plugin": plugins.GROUP,
+    "plugins": plugins.GROUP,
 }
