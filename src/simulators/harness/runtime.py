@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness.model.source import Model
 from simulators.harness.system import files, http
 from simulators.harness.system.cancel import Cancel
@@ -19,6 +19,7 @@ from simulators.wires.base import Wire
 
 if TYPE_CHECKING:
     from simulators.engine.script import Script
+    from simulators.harness.surface import Names
 
 _DEFAULT_SCENARIO = "hello"
 _DEFAULT_MAX_STEPS = 1000
@@ -104,6 +105,11 @@ class Runtime:
             self._reported.add(what)
             self.console.err(f"sim: the fake {self.cli} does not model {what}\n")
             self.recorder.write("unsupported", {"what": what})
+
+    def notice(self, names: Names, given: Mapping[str, Json]) -> None:
+        """Say which of the given settings, variables or other names are not modelled."""
+        for name in names.lacking(given):
+            self.not_modelled(f"the {names.noun} {name}")
 
     def read_stdin(self, patience: float | None = None) -> str | None:
         text = self.console.read_stdin(self.cancel, patience)
