@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
 
-.PHONY: demo test test-tools test-all lint bench install record langbot babysitter clean
+.PHONY: demo test test-tools test-all lint docs bench install record langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
@@ -21,6 +21,10 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes the pages that come from the fakes' tables.
+docs: .venv/dev
+	PYTHONPATH=tests $(BIN)/python -m support.surface
 
 bench: .venv/dev benchmarks/node_modules/.installed
 	$(BIN)/python -m benchmarks $(ARGS)

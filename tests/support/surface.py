@@ -1,5 +1,6 @@
 """The page of the manual that each CLI's table makes. `make docs` writes them."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -33,5 +34,5 @@ def page(cli):
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    for cli in NAMES:
+    for cli in sys.argv[1:] or NAMES:
         (FOLDER / f"{cli}.md").write_text(page(cli))
