@@ -253,6 +253,7 @@ def test_env(sim):
     script = sim("env", "--url", url).stdout + 'printf %s "$OPENAI_BASE_URL"'
     assert subprocess.check_output(["sh", "-c", script], text=True) == f"{url}/v1"
     assert json.loads(sim("env", "--url", url, "--wire", "google", "--json").stdout).keys() == {
+        "GEMINI_API_BASE",
         "GOOGLE_GEMINI_BASE_URL",
         "GEMINI_API_KEY",
     }
@@ -266,6 +267,8 @@ def test_env(sim):
         "- ANTHROPIC_API_KEY=[redacted]",
         "+ ANTHROPIC_API_KEY=sim-dummy-key",
         "- ANTHROPIC_AUTH_TOKEN=[redacted]",
+        f"+ ANTHROPIC_API_BASE={url}",
+        f"+ ANTHROPIC_API_URL={url}",
     ]
 
 

@@ -1,14 +1,17 @@
 """An application's whole suite: clients that outlive a test, warnings, and staying off real hosts."""
 
 import asyncio
+import os
 import re
 import socket
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import openai
 import pytest
 
+from simulators import Provider
 from simulators.conversation import FAKE_HEADER
 from simulators.testing.provider import ScopedProvider
 from simulators.testing.suite import Suite
@@ -83,6 +86,7 @@ def test_cached_and_module_scoped_clients_and_the_markers_options(pytester):
     )
 
 
+@pytest.mark.slow
 def test_a_client_built_by_a_conftest_and_the_summary_under_xdist(pytester):
     lenient = "import pytest\npytestmark = pytest.mark.scenario(strict=False)"
     strict = "import app\ndef test_strict(sim_provider):\n    app.at_import[0].ask('/elsewhere')"
@@ -151,3 +155,16 @@ def test_a_cut_is_not_announced_as_the_end_of_the_connection(sim_provider):
     for closes in (True, False):
         with opened("POST", sim_provider.url + smallest("chat")[0], smallest("chat", stream=True)[1]) as response:
             assert (response.getheader("connection") == "close") == closes
+
+
+def test_an_upstream_gets_the_real_key_although_the_whole_run_has_dummies(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", key := "the-key-from-before-the-run")
+    suite = Suite()
+    with ExitStack() as stack:
+        stack.callback(suite.server.close)
+        stack.callback(suite.point_environment().undo)
+        real = stack.enter_context(Provider({"say": "relayed", "provider": {"api_key": key}}))
+        relay = {"provider": {"upstream": {"url": real.url, "api_key_env": "OPENAI_API_KEY"}}}
+        stack.enter_context(ScopedProvider(suite.server, relay))
+        assert said(chat(os.environ["ANTHROPIC_BASE_URL"], headers={"authorization": "Bearer dummy"})) == "relayed"
+    assert os.environ["OPENAI_API_KEY"] == key
