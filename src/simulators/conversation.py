@@ -29,6 +29,10 @@ _TOKEN_LENGTH = 16
 compact_json: Callable[[Json], str] = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else compact_json(value)
+
+
 def count_tokens(characters: int) -> int:
     """The estimate behind all usage figures and token limits."""
     return -(-characters // CHARACTERS_PER_TOKEN)

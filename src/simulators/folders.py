@@ -4,12 +4,13 @@ import os
 import stat
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
+IMPORT_ROOT = os.path.dirname(_PACKAGE)
 
 
 def bundled(name: str) -> str:
     """`scenarios` or `fixtures`: inside the package when installed, at the top of a checkout."""
     installed = os.path.join(_PACKAGE, "bundled", name)
-    return installed if os.path.isdir(installed) else os.path.join(os.path.dirname(os.path.dirname(_PACKAGE)), name)
+    return installed if os.path.isdir(installed) else os.path.join(os.path.dirname(IMPORT_ROOT), name)
 
 
 def scratch(name: str) -> str:

@@ -29,7 +29,8 @@ def test_only_what_is_given_and_not_modelled_is_lacking(given, lacking):
 
 
 @pytest.mark.parametrize(
-    ("name", "is_known"), [("voice", True), ("model.name", True), ("hooks", True), ("hooks.Stop.if", False), ("x", False)]
+    ("name", "is_known"),
+    [("voice", True), ("model.name", True), ("hooks", True), ("hooks.Stop.if", False), ("x", False)],
 )
 def test_a_name_is_known_by_itself_or_through_its_relatives(name, is_known):
     assert SETTINGS.knows(name) == is_known

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, wraps
 from io import StringIO
@@ -12,10 +13,9 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from simulators.conversation import Json
+from simulators.conversation import Json, as_text
 from simulators.engine import budget, sizes
 from simulators.engine.answer import Miss
-from simulators.engine.templates import as_shell_word, as_text
 
 # No template can spell this name.
 _DICE = "random numbers"
@@ -160,7 +160,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 TEXT = _Sandbox(lambda value: as_text(_plain(value)))
-SHELL = _Sandbox(lambda value: value if isinstance(value, _Raw) else as_shell_word(_plain(value)))
+SHELL = _Sandbox(lambda value: value if isinstance(value, _Raw) else shlex.quote(as_text(_plain(value))))
 
 
 @lru_cache(maxsize=4096)

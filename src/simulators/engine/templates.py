@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, compact_json
+from simulators.conversation import Json, as_text
 from simulators.engine.answer import Miss
 from simulators.engine.budget import LARGEST_OUTPUT
 from simulators.engine.facts import VARIABLES
@@ -14,16 +14,6 @@ if TYPE_CHECKING:
     from faker import Faker
 
     from simulators.engine.script import Template
-
-
-def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else compact_json(value)
-
-
-def as_shell_word(value: Json) -> str:
-    import shlex
-
-    return shlex.quote(as_text(value))
 
 
 class Renderer:
@@ -78,7 +68,9 @@ class Renderer:
             case ["join", parts]:
                 return "".join([self.text(part) for part in parts])
             case ["word", part]:
-                return as_shell_word(self.render(part))
+                import shlex
+
+                return shlex.quote(self.text(part))
             case ["object", members]:
                 return {key: self.render(member) for key, member in members.items()}
             case ["array", items]:

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping
 
-import simulators
+from simulators.folders import IMPORT_ROOT
 
 # What every kernel takes in a #! line.
 _LONGEST_SHEBANG = 127
@@ -15,7 +15,6 @@ _SIGNATURE = "# A test double, written by agent-simulators."
 
 def write(folder: str, names: Iterable[str], variables: Mapping[str, str]) -> list[str]:
     """The interpreter, its import path and the variables are baked in, so a shim needs no environment."""
-    package_root = os.path.dirname(os.path.dirname(os.path.abspath(simulators.__file__)))
     libraries = [path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")]
     os.makedirs(folder, exist_ok=True)
     paths = []
@@ -29,7 +28,7 @@ def write(folder: str, names: Iterable[str], variables: Mapping[str, str]) -> li
                 f"{_SIGNATURE}\n"
                 "import gc, sys\n"
                 "gc.disable()  # Imports make no garbage; launch() turns it on again.\n"
-                f"sys.path += {list(dict.fromkeys([package_root, *libraries]))!a}\n"
+                f"sys.path += {list(dict.fromkeys([IMPORT_ROOT, *libraries]))!a}\n"
                 "from simulators.harness.launch import launch\n"
                 f"launch({name!a}, {dict(variables)!a})\n"
             )

@@ -4,9 +4,8 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 
-from simulators.conversation import Json, JsonObject
+from simulators.conversation import Json, JsonObject, as_text
 from simulators.engine.script import Script
-from simulators.engine.templates import as_text
 from simulators.mcp_server import protocol
 from simulators.mcp_server.rpc import HEADER_MISMATCH, Message, Refusal
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from simulators.conversation import Json, JsonObject
+from simulators.conversation import Json, JsonObject, as_text
 from simulators.engine.answer import Miss
 from simulators.engine.script import Script, Template
-from simulators.engine.templates import Renderer, as_text
+from simulators.engine.templates import Renderer
 from simulators.mcp_server.rpc import INTERNAL_ERROR, INVALID_PARAMS, Reply, failure
 from simulators.scenario.errors import suggestion
 from simulators.seeded import digest

@@ -174,7 +174,9 @@ class Harness:
         cwd = str(self.workspace)
         payload = hook_payloads.recorded(cli, event, cwd) if payload is None else payload
         payload = hook_payloads.changed(payload, changes or {})
-        return hook_firing.fire(cli, event, self._hook_line(command), payload, cwd, self.env, timeout)
+        self._may_have_strays = True
+        env = {**self.env, self._mark: "1"}
+        return hook_firing.fire(cli, event, self._hook_line(command), payload, cwd, env, timeout)
 
     def _hook_line(self, command: str | os.PathLike[str]) -> str:
         if not isinstance(command, str):

@@ -22,7 +22,7 @@ class Ended(Reason):
 
 
 class Ending(NamedTuple):
-    reason: Reason | str
+    reason: Reason
     message: str = ""
     error: ModelError | None = None
 
@@ -30,7 +30,7 @@ class Ending(NamedTuple):
 class TurnOver(Exception):
     """Raised by any of a dialect's methods to end the turn there."""
 
-    def __init__(self, reason: Reason | str, message: str = "", error: ModelError | None = None) -> None:
+    def __init__(self, reason: Reason, message: str = "", error: ModelError | None = None) -> None:
         super().__init__(reason, message)
         self.ending = Ending(reason, message, error)
 

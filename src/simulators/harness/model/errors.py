@@ -18,7 +18,7 @@ SocketFate = Literal["refused", "reset", "closed"]
 class ModelError(Exception):
     """A request that gave no whole reply."""
 
-    def __init__(self, kind: ErrorKind | str, failure: Failure, text: str = "") -> None:
+    def __init__(self, kind: ErrorKind, failure: Failure, text: str = "") -> None:
         super().__init__(failure.message)
         self.kind = kind
         self.failure = failure
