@@ -7,7 +7,7 @@ from aiohttp import web
 
 from simulators import clients, journal, permits, redaction
 from simulators.clients.profile import Profile
-from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Request
+from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Refused, Request
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.playback import Playback
@@ -40,7 +40,13 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
 async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = None) -> web.StreamResponse:
     scope = visit.scope
     body = visit.body()
-    request = read_request(visit, body)
+    try:
+        request = read_request(visit, body)
+    except Refused:
+        # With no rules all is the upstream's to judge, and it may hold the response that this one goes on from.
+        if scope.script["rules"] or not scope.settings.get("upstream"):
+            raise
+        return await passthrough.relay(visit, visit.target)
     visit.notes |= {"model": request.model, "stream": request.stream}
     if request.body is not body:
         visit.notes["expanded_body"] = request.body

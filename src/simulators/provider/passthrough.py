@@ -70,6 +70,7 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
     key = upstream["api_key"] or visit.scope.real_key(upstream["api_key_env"])
     if upstream["api_key_env"] and not key:
         raise Refused(f"sim: {upstream['api_key_env']}, which is to hold the upstream's key, is not set.", status=502)
+    key = key or visit.scope.upstream_keys.get(visit.wire.name, "")
     visit.scope.keep_secret([key])
     try:
         answer = await visit.request.config_dict[SESSION].request(

@@ -51,6 +51,8 @@ class Scope:
         self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}
         self.secrets: set[str] = set()
         """What to mask in every record. They outlast a reset, and no route gives them out."""
+        self.upstream_keys: dict[str, str] = {}
+        """By wire, for an upstream that names no key of its own."""
         self.keep_secret(secrets_in(self._first_environment))
         self.reset()
 

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from simulators.testing.provider import Provider
     from simulators.testing.suite import Suite
 
-pytest_plugins = ["simulators.testing.real.plugin"]
+pytest_plugins = ["simulators.testing.real.plugin", "simulators.testing.record_once"]
 
-_MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None, use_all=False)"
+_MARKER = "scenario(source, *, seed=None, allow_misses=False, strict=None, use_all=False, record=None)"
 _SUITE: pytest.StashKey[Suite] = pytest.StashKey()
 _PROVIDER: pytest.StashKey[Provider] = pytest.StashKey()
 _JUDGED: pytest.StashKey[set[str]] = pytest.StashKey()
@@ -28,6 +28,7 @@ class _Marked(NamedTuple):
     allow_misses: bool = False
     strict: bool | None = None
     use_all: bool = False
+    record: Any = None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -99,13 +100,18 @@ def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object], request: Any) ->
 def sim_provider(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Provider]:
     """A fake provider of this test's own, which the SDKs find through the environment."""
     from simulators.scenario import ScenarioError
+    from simulators.testing import record_once
     from simulators.testing.provider import ScopedProvider
 
     marked = _marked(request.node)
+    if recording := record_once.plan(request.node, marked.source, marked.record):
+        marked = marked._replace(source=recording.scenario)
     try:
         provider = ScopedProvider(_suite(request.config).server, marked.source, seed=marked.seed)
     except ScenarioError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
+    if recording:
+        recording.begin(request.node, provider)
     _apply(provider._env_changes(), monkeypatch)
     provider._on_new_key.append(lambda: _apply(provider._env_changes(), monkeypatch))
     request.node.stash[_PROVIDER] = provider
