@@ -283,6 +283,8 @@ import os, signal, subprocess
 start = subprocess.Popen.__init__
 def signalled(self, *args, **options):
     start(self, *args, **options)
+    if os.path.exists("go"):
+        open("go").read()
     signal.raise_signal(signal.SIGTERM)
 subprocess.Popen.__init__ = signalled
 """
@@ -293,3 +295,15 @@ def test_run_passes_on_a_signal_that_comes_while_it_starts_the_command(tmp_path)
     env = bare_environment(tmp_path) | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run([SIM, "run", "--", "sleep", "30"], env=env, cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, b"")
+
+
+def test_a_hook_does_not_outlive_a_signal_that_comes_while_it_starts(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SIGNAL_IN_THE_START)
+    env = bare_environment(tmp_path) | {"PYTHONPATH": str(tmp_path)}
+    os.mkfifo(tmp_path / "alive")
+    os.mkfifo(tmp_path / "go")
+    command = [SIM, "hook", "claude", "Stop", "--", "exec sleep 60 >alive"]
+    with subprocess.Popen(command, env=env, cwd=tmp_path) as firing, open(tmp_path / "alive") as alive:
+        (tmp_path / "go").write_text("")
+        assert firing.wait(30) == 128 + signal.SIGTERM
+        assert select.select([alive], [], [], 30)[0]

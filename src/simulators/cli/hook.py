@@ -51,7 +51,7 @@ def hook(
     from dataclasses import asdict
 
     from simulators.harness import setup
-    from simulators.testing import hook_firing
+    from simulators.testing import children, hook_firing
 
     if not command and (expect or timeout is not None):
         raise click.UsageError("--expect and --timeout need a command: add `-- CMD`")
@@ -63,16 +63,21 @@ def hook(
         return
     decisions = set()
     _exit_on_signals()
+    env = {**os.environ, (mark := children.new_mark()): "1"}
     try:
         for payload in _payloads(cli, event, capture, assignments):
             if not command:
                 click.echo(json.dumps(payload, indent=2 if sys.stdout.isatty() else None))
                 continue
-            verdict = hook_firing.fire(cli, event, _shell_line(command), payload, os.getcwd(), os.environ, timeout)
+            verdict = hook_firing.fire(cli, event, _shell_line(command), payload, os.getcwd(), env, timeout)
             click.echo(json.dumps(asdict(verdict)) if as_json else _in_words(verdict))
             decisions.add(verdict.decision)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
+    except (KeyboardInterrupt, SystemExit):
+        # The signal may have struck while the hook was being started, before anything knew of it.
+        children.stop_strays(mark, "1")
+        raise
     if expect and (others := decisions - {expect}):
         raise click.ClickException(f"expected {expect}, and got {', '.join(sorted(others))}")
 
