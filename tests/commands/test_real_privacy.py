@@ -1,6 +1,7 @@
 """Under `--real` a CLI keeps to the run's own folders, whatever a launcher does to its environment."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -43,8 +44,13 @@ def test_what_keeps_a_cli_private_comes_back(harness, cli):
     wanted = [usual[name] for name in names]
     unset = seen_by(cli, {name: value for name, value in usual.items() if name not in names})
     assert list(map(unset.get, names)) == [*wanted[:-1], None]
-    assert list(map(seen_by(harness.path(cli), {}).get, names)) == wanted
+    assert list(map(seen_by(cli, {"PATH": usual["PATH"]}).get, names)) == wanted
     assert seen_by(cli, usual | {names[0]: "/chosen"})[names[0]] == "/chosen"
+
+
+def test_the_path_of_a_real_cli_is_its_own_and_a_run_is_private_all_the_same(harness):
+    assert harness.path("codex") == shutil.which("codex")
+    assert f"CODEX_HOME={harness.home}/.codex\n" in harness.run("codex", env={"CODEX_HOME": None}).stdout
 
 
 def test_gemini_may_ask_for_trust_and_restart(harness):

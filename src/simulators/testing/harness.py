@@ -124,10 +124,10 @@ class Harness:
     def path(self, cli: str) -> str:
         """The CLI's program. A fake's works even with an emptied environment."""
         hook_payloads.demand_cli(cli)
-        if self._programs is None or self._programs[cli]:
+        if self._programs is None:
             return str(self._bin / cli)
         # PATH may have grown since this harness began.
-        if (found := self._find(cli)) is None:
+        if (found := self._programs[cli] or self._find(cli)) is None:
             raise FileNotFoundError(f"there is no real {cli} on PATH")
         return found
 
@@ -194,9 +194,11 @@ class Harness:
         """Start a CLI and go on, to wait at a gate or send a signal."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "errors": "replace"}
         stdin = subprocess.PIPE if keep_stdin_open else subprocess.DEVNULL
-        run_id = str(next(_run_numbers))
+        run_id, program = str(next(_run_numbers)), self.path(cli)
+        if (shim := self._bin / cli).exists():
+            program = str(shim)
         child = self._spawn(
-            [self.path(cli), *args], {**(env or {}), "SIM_RUN": run_id}, stdin=stdin, start_new_session=True, **pipes
+            [program, *args], {**(env or {}), "SIM_RUN": run_id}, stdin=stdin, start_new_session=True, **pipes
         )
         return Running(child, partial(self._reported_run, run_id))
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from simulators.harness import NAMES, shims
+from simulators.testing import hook_payloads
 from simulators.testing.harness import Harness, Running, Variables
 from simulators.testing.hook_log import HookLog
 from simulators.testing.provider import Provider
@@ -48,11 +49,13 @@ class RealHarness(Harness):
                 skip(f"there is no real {cli} on PATH")
 
     def path(self, cli: str) -> str:
+        """The script in front of the real CLI: tests count on a fake's path working in an emptied environment."""
         __tracebackhide__ = True
+        hook_payloads.demand_cli(cli)
         if cli in self._missing:
             skip(f"there is no real {cli} on PATH")
         self.skip_if_hindered()
-        return super().path(cli)
+        return str(self._bin / cli)
 
     def _installed_hook(self, cli: str, line: str) -> str:
         return self._hook_logs[cli].around(line)
