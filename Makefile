@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 REAL := tests/real
+FRAMEWORKS := $(patsubst %/requirements.txt,%/.venv/.installed,$(wildcard tests/frameworks/*/requirements.txt))
+AI_SDK := tests/frameworks/ai-sdk/node_modules/.installed
 
-.PHONY: demo test test-tools test-all lint docs bench install record langbot babysitter clean
+.PHONY: demo test test-tools test-all lint docs bench install record frameworks langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
@@ -10,7 +12,7 @@ demo: install
 test: test-tools
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
-test-tools: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed
+test-tools: .venv/dev $(REAL)/node_modules/.installed $(REAL)/litellm/.installed $(AI_SDK)
 
 # With the slow tests too: the soak, the whole library on the real CLIs, and every way to install.
 test-all:
@@ -38,6 +40,10 @@ record: .venv/dev $(REAL)/node_modules/.installed
 	PYTHONPATH=tests $(BIN)/python -m recordings $(CASES)
 	PYTHONPATH=tests $(BIN)/python -m recordings.hook_fixtures
 
+# Seven agent frameworks, each in an environment of its own. `make test` runs only the AI SDK.
+frameworks: .venv/dev $(FRAMEWORKS) $(AI_SDK)
+	$(BIN)/pytest tests/frameworks/every_framework.py $(ARGS)
+
 # Two systems that use the doubles, run for real. Each is too large an install for `make test`.
 langbot: .venv/dev $(REAL)/langbot/.installed
 	PYTHONPATH=tests $(BIN)/python tests/consumers/real_langbot.py $(ARGS)
@@ -64,6 +70,16 @@ $(REAL)/node_modules/.installed: $(REAL)/package.json
 		npm install --prefix $(REAL) --no-package-lock --no-audit --no-fund --loglevel=error && touch $@; \
 	else echo "npm is not installed, so the real CLIs are not either"; fi
 
+$(AI_SDK): tests/frameworks/ai-sdk/package.json
+	@if command -v npm >/dev/null; then \
+		npm install --prefix $(<D) --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error && touch $@; \
+	else echo "npm is not installed, so the AI SDK is not either"; fi
+
+$(FRAMEWORKS): %/.venv/.installed: %/requirements.txt pyproject.toml | .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) --editable '.[pytest]' --requirement $<
+	@touch $@
+
 # LiteLLM pins an older openai than the one under test, so it has an environment of its own.
 $(REAL)/litellm/.installed: $(REAL)/requirements.txt
 	$(PYTHON) -m venv $(REAL)/litellm
@@ -84,4 +100,5 @@ $(REAL)/babysitter/node_modules/.installed: $(REAL)/babysitter/package.json
 	@touch $@
 
 clean:
+	rm -rf $(dir $(FRAMEWORKS) $(AI_SDK))
 	rm -rf .venv benchmarks/node_modules $(REAL)/node_modules $(REAL)/litellm $(REAL)/langbot $(REAL)/babysitter/node_modules dist

@@ -1,0 +1,1 @@
+json: {name: Oslo, population: 700000}

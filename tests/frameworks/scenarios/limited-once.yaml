@@ -1,0 +1,2 @@
+say: OK
+fail: {status: 429, retry_after: 100ms, times: 1}

@@ -1,0 +1,3 @@
+steps:
+  - call: {name: get_weather, args: {city: Oslo}}
+  - say: "It is {{ result }} in Oslo."
