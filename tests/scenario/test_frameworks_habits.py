@@ -89,3 +89,17 @@ def test_json_that_no_tool_is_for_stays_text(sim_provider, choice, warnings):
     sim_provider.load({"json": {"other": 1}})
     message = chat(sim_provider.url, tools=TOOLS, tool_choice=choice).json["choices"][0]["message"]
     assert (message["content"], len(sim_provider.warnings)) == ('{"other":1}', warnings)
+
+
+@pytest.mark.parametrize("value", [{"city": "Oslo", "degrees": 3}, "auto"])
+def test_a_forced_tool_wins_over_a_schema_for_the_text(sim_provider, value):
+    sim_provider.load({"json": value})
+    schema = tool("Weather", city="string", degrees="integer")["function"]["parameters"]
+    answer = chat(
+        sim_provider.url,
+        tools=TOOLS,
+        tool_choice={"type": "function", "function": {"name": "Weather"}},
+        response_format={"type": "json_schema", "json_schema": {"name": "Weather", "schema": schema}},
+    )
+    [call] = answer.json["choices"][0]["message"]["tool_calls"]
+    assert (call["function"]["name"], sim_provider.warnings) == ("Weather", [])

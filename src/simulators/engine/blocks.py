@@ -69,15 +69,17 @@ class BlockWriter:
     def _structure(self, block: Structured) -> None:
         request = self._situation.request
         tool = None if request.output_schema else self._tool(request.forced_tool or self._client.output_tool)
-        candidates = [] if tool or request.output_schema else self._tools_to_choose_from()
+        candidates = [] if tool else self._tools_to_choose_from()
         if block["value"] is None:
-            tool = tool or output_tools.likeliest(candidates)
+            if not request.output_schema:
+                tool = tool or output_tools.likeliest(candidates)
             if (schema := tool.schema if tool else request.output_schema) is None:
                 raise Miss("`json: auto` needs a schema, and the request asks for no structured output")
             value = self._invent(schema)
         else:
             value = self._renderer.render(block["value"])
-            tool = output_tools.fitting(candidates, value) if candidates else tool
+        if candidates and not tool:
+            tool = output_tools.fitting(candidates, value)
         text = value if request.bare_output and isinstance(value, str) and not tool else compact_json(value)
         if tool:
             self._add_call(self._client.addressed(Call("", tool.name, text), tool))
