@@ -73,6 +73,12 @@ def test_a_miss_that_a_fault_leads_to_is_a_note_and_not_the_tests(sim_provider):
     assert sim_provider.misses == []
 
 
+@pytest.mark.scenario({"sequence": [{"say": "one"}, {"say": "two"}]})
+def test_what_a_run_with_no_fault_has_played_is_not_unused(sim_provider):
+    sim_provider.sweep(lambda: chat(sim_provider.url).status == 200 or chat(sim_provider.url, "more"), faults=500)
+    assert sim_provider.unused == ["rule 'default', reply 2 of its sequence"]
+
+
 def test_only_the_warnings_of_a_run_with_no_fault_are_the_tests(sim_provider):
     def code():
         get(f"{sim_provider.url}/always")

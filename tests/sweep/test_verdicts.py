@@ -71,6 +71,12 @@ def test_on_every_wire_each_place_is_another_cut(sim_provider, stream):
         assert chunks == sorted(set(chunks)) if stream else len(chunks) == 2
 
 
+def test_a_reply_that_is_a_function_is_struck_too(sim_provider, client):
+    sim_provider.load(lambda request: f"you said {request.user} there")
+    report = sim_provider.sweep(lambda: streamed(client), faults="truncate")
+    assert [case.result for case in report.cases] == ["", "you said", "you said hi there"]
+
+
 def test_an_impatient_retry(sim_provider, client):
     def after_the_wait(error):
         time.sleep(float(error.response.headers["retry-after"]))
@@ -187,6 +193,21 @@ async def test_a_coroutine_runs_on_the_callers_loop_and_is_cancelled_when_it_han
     assert verdicts(report) == {"1:400:before": "hung", "1:500:before": "raised"}
     assert isinstance(report.cases[1].error, openai.InternalServerError)
     assert (loops, asyncio.all_tasks()) == ({asyncio.get_running_loop()}, tasks)
+
+
+@pytest.mark.scenario({"say": "OK", "pace": {"first": "200ms"}})
+async def test_requests_that_outlive_a_failed_run_do_not_reach_the_next(sim_provider):
+    async def conversation(name, length):
+        for number in range(length):
+            await client.chat.completions.create(model="m", messages=[user(f"{name}{number}")])
+
+    async with openai.AsyncOpenAI(base_url=sim_provider.url, api_key="any", max_retries=0) as client:
+        report = await sim_provider.sweep_async(
+            lambda: asyncio.gather(conversation("a", 1), conversation("b", 2)), faults=500
+        )
+    runs = " ".join(record.get("user", "|") for record in sim_provider.journal).split("|")
+    [run] = [run for case, run in zip(report.cases, runs[2:], strict=False) if "a0" in case.scenario]
+    assert sorted(run.split()) == ["a0", "b0", "b1"]
 
 
 async def test_a_cancelled_sweep_stops_its_run_and_frees_the_provider(sim_provider):

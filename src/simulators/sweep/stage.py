@@ -15,6 +15,8 @@ from simulators.sweep.errors import SweepError
 from simulators.wires.base import Wire
 
 _LONGEST_BRIEF = 200
+_QUIET_SECONDS = 0.1
+_MOST_SETTLING_SECONDS = 2
 # No client retries this, so whatever a hung run has left behind comes to an end.
 _TURNED_AWAY = {"fail": {"status": 400, "message": "sim: the sweep has stopped this run"}}
 
@@ -29,12 +31,13 @@ class Seen(NamedTuple):
 
 
 class Stage:
-    """As a context, it leaves the scope as the first run with no fault left it, but for the journal."""
+    """As a context, it leaves the scenario at its start, and the scope knowing only what it was told to `keep`."""
 
     def __init__(self, server: Server, scope: Scope) -> None:
         self._server = server
         self._scope = scope
         self._script = scope.script
+        self._played: set[tuple[int, int]] = set()
         self.seen: list[Seen] = []
         """In this run, without side requests."""
         self.misses: list[str] = []
@@ -52,12 +55,14 @@ class Stage:
     def keep(self) -> None:
         """What the scope has to say now is the test's business. What the faults lead to later is the report's."""
         self._kept = dict(self._scope.misses), dict(self._scope.warnings)
+        self._played |= self._scope.player.played
         self._played = set(self._scope.player.played)
 
     def _restore(self) -> None:
         self._scope.watcher = None
         self._load(self._script)
         self._scope.misses, self._scope.warnings = self._kept
+        self._scope.player.played |= self._played
         self._scope.player.played |= self._played
 
     def play(self, strike: JsonObject | None = None) -> None:
@@ -85,6 +90,13 @@ class Stage:
     def is_busy(self) -> bool:
         """A client is waiting for an answer."""
         return bool(self._scope.in_flight)
+
+    def settle(self) -> None:
+        """When one of several tasks fails, the others often go on. They get a moment to end within their own run."""
+        deadline, seen = time.monotonic() + _MOST_SETTLING_SECONDS, None
+        while (seen != len(self.seen) or self.is_busy) and time.monotonic() < deadline:
+            seen = None if self.is_busy else len(self.seen)
+            time.sleep(_QUIET_SECONDS)
 
     def brief(self, text: str) -> str:
         """On one line, with no secret and nothing that a terminal would obey. Results may differ at either end."""
