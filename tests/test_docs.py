@@ -21,7 +21,9 @@ PAGES = {path.name: path.read_text() for path in (CHECKOUT / "README.md", *sorte
 
 
 def blocks(language):
-    return [block for page in PAGES.values() for block in re.findall(rf"(?s)```{language}\n(.*?)```", page)]
+    # A framework's recipe runs in that framework's environment.
+    pages = [page for name, page in PAGES.items() if (name, language) != ("frameworks.md", "python")]
+    return [block for page in pages for block in re.findall(rf"(?s)```{language}\n(.*?)```", page)]
 
 
 def row(page, heading):

@@ -37,7 +37,9 @@ def answer(agent):
 @pytest.mark.scenario("weather.yaml")
 def test_a_streamed_tool_loop(sim_provider, wire):
     chunks = create_agent(model(wire), [get_weather]).stream(GO, stream_mode="messages")
-    assert "".join(chunk.text for chunk, origin in chunks if origin["langgraph_node"] == "model") == "It is sunny in Oslo."
+    assert (
+        "".join(chunk.text for chunk, origin in chunks if origin["langgraph_node"] == "model") == "It is sunny in Oslo."
+    )
     assert [(request.wire, request.stream) for request in sim_provider.requests] == [(wire, True)] * 2
 
 
