@@ -92,15 +92,15 @@ def _pick(value: Json, path: str) -> Json:
 
 
 _TESTS: dict[str, Callable[[Json, Json, Groups], bool]] = {
-    **dict.fromkeys(("user", "system", "result", "text"), _pattern),
+    **dict.fromkeys(("user", "system", "result", "text", "path"), _pattern),
     **dict.fromkeys(("model", "wire", "cli", "side"), _glob),
     **dict.fromkeys(("tool_error", "image", "structured", "subagent", "turn", "step"), _equal),
-    **dict.fromkeys(("body", "header"), _paths),
+    **dict.fromkeys(("body", "header", "query"), _paths),
     "offers": _offers,
 }
 
 
-def match(when: When, facts: Facts) -> Groups | None:
+def match(when: When, facts: Mapping[str, Json]) -> Groups | None:
     """The named groups when all conditions hold, and otherwise None."""
     groups: Groups = {}
     for key, wanted in when.items():

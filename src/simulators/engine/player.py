@@ -149,7 +149,7 @@ class Player:
         if scripted["unexpected"]:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
         fail = scripted["fail"] if choice.failing else self._strike(choice, facts)
-        fault = _fault(fail, renderer, has_content=bool(scripted["blocks"])) if fail else None
+        fault = fault_of(fail, renderer, has_content=bool(scripted["blocks"])) if fail else None
         commits = fault is None or fault.committed
         writer = BlockWriter(place.situation, client, renderer, place.id)
         for block in scripted["blocks"] if commits else ():
@@ -177,7 +177,7 @@ class Player:
         return fail
 
 
-def _fault(fail: Failing, renderer: Renderer, has_content: bool) -> Fault:
+def fault_of(fail: Failing, renderer: Renderer, has_content: bool) -> Fault:
     failure = Failure(fail["status"], retry_after=fail["retry_after"], **renderer.render(fail["details"]))
     committed = fail["after"] is not None or (has_content and fail["times"] is None)
     return Fault(fail["kind"], failure, committed, fail["after"], fail["seconds"])

@@ -85,6 +85,24 @@ class Strike(TypedDict):
     fail: Failing
 
 
+BodyForm = Literal["json", "text", "base64", "none"]
+
+
+class Route(TypedDict):
+    name: str
+    methods: list[str]
+    """Empty means any."""
+    when: When
+    times: int | None
+    answers: bool
+    """False: it only fails."""
+    status: int
+    headers: Template
+    form: BodyForm
+    body: Template
+    fail: Failing | None
+
+
 class ServedTool(TypedDict):
     description: str
     schema: JsonObject
@@ -103,6 +121,7 @@ class Script(TypedDict):
     clock: Literal["scripted", "real"]
     rules: list[Rule]
     strikes: list[Strike]
+    routes: list[Route]
     examples: list[JsonObject]
     provider: JsonObject
     harness: JsonObject

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
 
@@ -31,15 +31,28 @@ def refusal(wire: Wire, failure: Failure, request_id: str) -> list[Step]:
     body = wire.write_error(failure, request_id) if failure.body is None else failure.body
     data = body.encode(errors="replace") if isinstance(body, str) else dump_json(body)
     kind = {b"{": _JSON, b"[": _JSON, b"<": "text/html"}.get(data.lstrip()[:1], "text/plain")
-    headers = {
+    headers = {**_headers(wire, kind, request_id), **wire.error_headers(failure), **failure.headers}
+    return [Head(failure.status, printable_headers(headers), len(data)), Data(data)]
+
+
+def printable_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {
         name.lower(): "".join(character if character.isprintable() else " " for character in value)
-        for name, value in {
-            **_headers(wire, kind, request_id),
-            **wire.error_headers(failure),
-            **failure.headers,
-        }.items()
+        for name, value in headers.items()
     }
-    return [Head(failure.status, headers, len(data)), Data(data)]
+
+
+def whole(head: Head, body: bytes, fault: Fault | None, chunks: int = 0) -> Iterator[Step]:
+    """A response that is not streamed, as the fault leaves it."""
+    part = body
+    if fault:
+        part = body[: len(body) // 2] if fault.committed and fault.after != 0 else b""
+        part += GARBAGE if fault.kind == "garbage" else b""
+    ends_cleanly = fault is None or fault.kind in ("truncate", "garbage")
+    yield head._replace(length=len(part if ends_cleanly else body))
+    yield Data(part, 0 if fault else chunks)
+    if fault and not ends_cleanly:
+        yield Cut(fault.kind, fault.seconds)
 
 
 def _headers(wire: Wire, content_type: str, request_id: str) -> dict[str, str]:
@@ -91,15 +104,8 @@ class Playback:
         document = self._wire.write_whole(self._request, self._reply)
         for quirk in self._quirks:
             quirk.whole(document)
-        part = body = self._dump(self._with_returns(document))
-        if fault:
-            part = body[: len(body) // 2] if fault.committed and fault.after != 0 else b""
-            part += GARBAGE if fault.kind == "garbage" else b""
-        ends_cleanly = fault is None or fault.kind in ("truncate", "garbage")
-        yield Head(200, _headers(self._wire, _JSON, self._request_id), len(part if ends_cleanly else body))
-        yield Data(part, 0 if fault else chunks)
-        if fault and not ends_cleanly:
-            yield Cut(fault.kind, fault.seconds)
+        head = Head(200, _headers(self._wire, _JSON, self._request_id))
+        return whole(head, self._dump(self._with_returns(document)), fault, chunks)
 
     def _frames(self) -> list[Frame]:
         frames = list(frames_of(self._wire.write_stream(self._request, self._reply)))

@@ -14,6 +14,7 @@ from simulators.provider import admission, control, inspector, passthrough, rout
 from simulators.provider.bodies import LARGEST_BODY, read_body
 from simulators.provider.registry import DEFAULT, SCOPES, Scopes
 from simulators.provider.scope import Listener
+from simulators.provider.scripted import serving
 from simulators.provider.visit import Visit
 
 _SCOPE_PREFIX = "/scopes/"
@@ -78,11 +79,13 @@ async def _answer(visit: Visit, route: routes.Route) -> web.StreamResponse:
     try:
         try:
             visit.raw = await read_body(visit.request)
+            if route.kind != "open":
+                admission.check_key(visit)
+            if routed := serving.claim(visit):
+                route = route._replace(handle=partial(serving.send, routed=routed), kind="service")
         finally:
             if route.kind != "open":
                 visit.record(route.kind)
-        if route.kind != "open":
-            admission.check_key(visit)
         if len(visit.scope.in_flight) > _CROWD:
             await visit.queue()
         return await route.handle(visit)

@@ -11,10 +11,11 @@ from aiohttp import web
 from simulators.conversation import Json, Refused
 from simulators.provider.generation import generate
 from simulators.provider.passthrough import passthrough
+from simulators.provider.scripted import serving
 from simulators.provider.services import embeddings, rerank, status, stored, tokens
 from simulators.provider.services.models import models
 from simulators.provider.visit import Visit
-from simulators.wires import anthropic, azure, bedrock, chat, converse, google, responses, vertex
+from simulators.wires import anthropic, azure, bedrock, chat, converse, google, prefixes, responses, vertex
 from simulators.wires.base import Wire
 
 Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
@@ -61,6 +62,7 @@ def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
     return [
         _generation(f"{prefix}/chat/completions", chat_wire),
         Route("POST", f"{prefix}/embeddings", chat_wire, answering(embeddings.openai)),
+        Route("POST", f"{prefix}/(?:{serving.DEFAULT_PATHS})", chat_wire, serving.by_default),
         _generation(f"{prefix}/responses", responses_wire),
         Route("GET", f"{prefix}/responses", responses_wire, answering(_no_websocket), "open"),
         Route("POST", f"{prefix}/responses/input_tokens", responses_wire, answering(tokens.responses)),
@@ -85,17 +87,16 @@ def _gemini(prefix: str, wire: Wire) -> list[Route]:
 _V1 = "(?:/v1)?"
 _GOOGLE = "(?:/v1(?:alpha|beta1?)?)?"
 _VERTEX = f"{_GOOGLE}(?:/projects/[^/]+/locations/[^/]+)?/publishers"
-_AZURE = "(?:/openai(?:/v1|/deployments/(?P<model>[^/]+))?|/models)"
 _BEDROCK = "/model/(?P<model>.+)"
 _LIST = "/models(?:/(?P<model>[^:]+))?"
 
 ROUTES = [
     Route("*", "/passthrough(?:/.*)?", None, passthrough),
-    *_messages(_V1, anthropic.WIRE),
-    *_openai(_V1, chat.WIRE, responses.WIRE),
+    *_messages(f"(?:/api)?{_V1}", anthropic.WIRE),
+    *_openai(prefixes.OPENAI, chat.WIRE, responses.WIRE),
     *_gemini(_GOOGLE, google.WIRE),
     *_messages(f"/anthropic{_V1}", azure.MESSAGES),
-    *_openai(_AZURE, azure.CHAT, azure.RESPONSES),
+    *_openai(prefixes.AZURE, azure.CHAT, azure.RESPONSES),
     *_gemini(f"{_VERTEX}/google", vertex.GEMINI),
     Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, answering(tokens.anthropic)),
     _generation(f"{_VERTEX}/anthropic/models/(?P<model>.+):(?:rawPredict|streamRawPredict)", vertex.CLAUDE),
@@ -104,12 +105,14 @@ ROUTES = [
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
     Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),
     Route("GET", f"{_V1}{_LIST}", None, answering(models)),
+    Route("GET", f"{prefixes.OPENAI}{_LIST}", chat.WIRE, answering(models)),
     Route("GET", f"{_GOOGLE}{_LIST}", google.WIRE, answering(models)),
     Route("GET", f"{_VERTEX}/google{_LIST}", vertex.GEMINI, answering(models)),
     Route("GET", f"/openai{_V1}{_LIST}", azure.CHAT, answering(models)),
     Route("GET", f"/anthropic{_V1}{_LIST}", azure.MESSAGES, answering(models)),
     Route("GET", "/foundation-models", converse.WIRE, answering(models)),
     Route("POST", "(?:/v[12])?/rerank", None, answering(rerank.rerank)),
+    Route("GET", "/v1/images/sim.png", chat.WIRE, serving.by_default, "open"),
     Route("GET", "/|/healthz?", None, answering(status.health), "open"),
     Route("GET", "/metrics", None, answering(status.metrics), "open"),
     Route("GET", "/cache/stats", None, answering(status.cache_stats), "open"),
@@ -123,9 +126,8 @@ def _not_found(visit: Visit) -> Json:
         visit.extra_headers["allow"] = ", ".join(methods)
         raise Refused(f"sim: {visit.path} takes {' or '.join(methods)}, and not {visit.request.method}.", status=405)
     doubled = " The base URL should not end in /v1 for this client." if "/v1/v1" in visit.path else ""
-    raise Refused(
-        f"sim: there is no route {visit.request.method} {visit.path}.{doubled}", status=404, code="unknown_url"
-    )
+    message = f"sim: there is no route {visit.request.method} {visit.path}.{doubled or ' ' + serving.advice(visit)}"
+    raise Refused(message, status=404, code="unknown_url")
 
 
 Found = tuple[Route, Mapping[str, str]]

@@ -10,6 +10,7 @@ from simulators.clients.profile import Profile
 from simulators.conversation import Request
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
+from simulators.engine.routes import Router
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
 from simulators.provider.environment import DUMMY_KEY
@@ -72,6 +73,7 @@ class Scope:
         self._script = script
         self.settings = script["provider"]
         self.player = Player(script, run=self._loads)
+        self.router = Router(script["routes"], script["seed"])
         self.limiter = Limiter(self.settings.get("rate_limit"), real_clock=script["clock"] == "real")
         self.service_failures = Counter[str]()
         self._loads += 1

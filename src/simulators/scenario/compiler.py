@@ -39,7 +39,7 @@ def compile_rule(rule: Replies, name: str, path: Path, around: Around) -> script
 
 
 def compile_strike(strike: Strike, path: Path) -> script.Strike:
-    fail = _ReplyCompiler(TemplateCompiler(())).fail(strike.fail, (*path, "fail"))
+    fail = strike.fail.compiled(TemplateCompiler(()), (*path, "fail"))
     return {
         "when": strike.when.compiled() if strike.when else {},
         "request": strike.request,
@@ -75,7 +75,7 @@ class _ReplyCompiler:
             "pace": dict(pace) if pace else {},
             "quirks": _inherited("quirks", (reply, *around)) or {},
             "hold": dict(reply.hold) if reply.hold else None,
-            "fail": self.fail(reply.fail, (*path, "fail")) if reply.fail else None,
+            "fail": reply.fail.compiled(self._templates, (*path, "fail")) if reply.fail else None,
             "unexpected": None
             if reply.unexpected is None
             else self._templates.text(reply.unexpected, (*path, "unexpected")),
@@ -136,20 +136,6 @@ class _ReplyCompiler:
         if kind == "read":
             return {"path": self._templates.text(details, path)}
         return self._members(details, [key for key in type(details).model_fields if key not in _CALL_OPTIONS], path)
-
-    def fail(self, fail: replies.Fail, path: Path) -> script.Failing:
-        details = self._members(fail, ("message", "type", "code", "body"), path)
-        headers = {name: self._templates.text(value, (*path, "headers", name)) for name, value in fail.headers.items()}
-        details["headers"] = ["object", headers]
-        return {
-            "kind": fail.kind,
-            "status": fail.status,
-            "after": fail.after,
-            "times": fail.times,
-            "seconds": fail.for_,
-            "retry_after": fail.retry_after,
-            "details": ["object", details],
-        }
 
     def _members(self, section: Section, keys: Sequence[str], path: Path) -> dict[str, script.Template]:
         """Some keys of a section, in which text stays text."""

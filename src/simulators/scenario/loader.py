@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 
 from simulators.conversation import Json, JsonObject
-from simulators.engine.script import Rule, Script, ServedTool, Strike
+from simulators.engine.script import Route, Rule, Script, ServedTool, Strike
 from simulators.scenario import library
 from simulators.scenario.checking import checked
 from simulators.scenario.compiler import Around, compile_rule, compile_strike
@@ -27,6 +28,7 @@ class Loader:
         self._files_read = 0
         self._settings: dict[str, JsonObject] = {section: {} for section in _SECTIONS}
         self._strikes: list[Strike] = []
+        self._routes: list[Route] = []
         self._mcp_tools: dict[str, ServedTool] = {}
 
     def from_file(self, path: str) -> Script:
@@ -40,6 +42,14 @@ class Loader:
         return self._script(Document("<scenario>", dict(data)), "inline", "")
 
     def _read(self, path: str) -> Document:
+        return Document.parse(_shown(path), self._content(path))
+
+    def _beside(self, folder: str, reference: str) -> bytes:
+        if self._bundled_only:
+            raise ScenarioError("a scenario that comes over the network cannot read files. Use `base64`.")
+        return self._content(os.path.abspath(os.path.join(folder, reference)))
+
+    def _content(self, path: str) -> bytes:
         try:
             with open(path, "rb") as file:
                 self.sources[path] = content = file.read(LARGEST + 1)
@@ -50,7 +60,7 @@ class Loader:
             raise ScenarioError(f"{path} is larger than the limit of {LARGEST >> 20} MB")
         if self._files_read > _MOST_FILES:
             raise ScenarioError(f"{path}: more than {_MOST_FILES} files are included")
-        return Document.parse(_shown(path), content)
+        return content
 
     def _script(self, document: Document, name: str, folder: str) -> Script:
         scenario = _checked(document)
@@ -65,6 +75,7 @@ class Loader:
             "clock": scenario.clock,
             "rules": rules,
             "strikes": self._strikes,
+            "routes": self._routes,
             "examples": [dict(example) for example in scenario.examples],
             "provider": self._settings["provider"],
             "harness": self._settings["harness"],
@@ -79,6 +90,10 @@ class Loader:
                 for index, rule in enumerate(scenario.rules)
             ]
             self._strikes += [compile_strike(each, ("strikes", index)) for index, each in enumerate(scenario.strikes)]
+            self._routes += [
+                route.compiled(f"{prefix}#{index + 1}", ("routes", index), partial(self._beside, folder))
+                for index, route in enumerate(scenario.routes)
+            ]
             for index, reference in enumerate(scenario.include):
                 rules += self._included(index, reference, folder, inside)
             if scenario.has_last_rule():

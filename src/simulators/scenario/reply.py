@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field, PlainValidator
 from pydantic.json_schema import SkipJsonSchema
 
 from simulators.conversation import Json
+from simulators.engine.script import Failing
 from simulators.playback.quirks import QUIRKS
-from simulators.scenario.errors import Mistake
+from simulators.scenario.errors import Mistake, Path
+from simulators.scenario.templates import TemplateCompiler
 from simulators.scenario.values import (
     Count,
     Data,
@@ -169,9 +171,29 @@ class Fail(Section):
         for key in self.written("status", "message", "type", "code", "retry_after", "body", "headers", "for"):
             if self.kind != (kind := "stall" if key == "for" else "error"):
                 raise Mistake(f"`{key}` goes only with `kind: {kind}`", key)
-        for name in self.headers:
-            if not re.fullmatch(r"[A-Za-z0-9_.-]+", name) or name.lower() in ("content-length", "transfer-encoding"):
-                raise Mistake("this header cannot be set", "headers", name)
+        check_headers(self.headers)
+
+    def compiled(self, templates: TemplateCompiler, path: Path) -> Failing:
+        details = {key: templates.text(getattr(self, key), (*path, key)) for key in ("message", "type", "code")}
+        details["body"] = (templates.text if isinstance(self.body, str) else templates.value)(
+            self.body, (*path, "body")
+        )
+        headers = {name: templates.text(value, (*path, "headers", name)) for name, value in self.headers.items()}
+        return {
+            "kind": self.kind,
+            "status": self.status,
+            "after": self.after,
+            "times": self.times,
+            "seconds": self.for_,
+            "retry_after": self.retry_after,
+            "details": ["object", {**details, "headers": ["object", headers]}],
+        }
+
+
+def check_headers(headers: Mapping[str, str]) -> None:
+    for name in headers:
+        if not re.fullmatch(r"[A-Za-z0-9_.-]+", name) or name.lower() in ("content-length", "transfer-encoding"):
+            raise Mistake("this header cannot be set", "headers", name)
 
 
 def _fail(value: Json) -> Json:

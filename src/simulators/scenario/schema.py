@@ -10,6 +10,7 @@ from simulators.scenario.harness import HarnessSettings
 from simulators.scenario.mcp_tools import McpTool
 from simulators.scenario.provider import ProviderSettings
 from simulators.scenario.reply import FailOrShorthand, Reply
+from simulators.scenario.routes import Route
 from simulators.scenario.values import Integer, Positive, Section, Text, Texts, listed
 from simulators.scenario.when import When
 
@@ -87,6 +88,7 @@ class Scenario(Replies):
     include: Texts = Field([], description="Other scenarios, by name or relative path.")
     rules: list[Rule] = Field([], description="Tried in order; the first that applies answers.")
     strikes: list[Strike] = Field([], description="Failures of single requests, whatever rule answers them.")
+    routes: list[Route] = Field([], description="Answers for any path, before the built-in ones.")
     examples: list[Example] = Field([], description="Tried by `sim check`.")
     provider: ProviderSettings = Field(default_factory=lambda: ProviderSettings.model_validate({}))
     harness: HarnessSettings = Field(default_factory=lambda: HarnessSettings.model_validate({}))
@@ -96,7 +98,7 @@ class Scenario(Replies):
         return bool(self.answers() or self.written("steps", "sequence", "returns", "usage", "hold"))
 
     def check(self) -> None:
-        if self.has_last_rule() or not self.written("rules", "include", "provider", "harness", "mcp_tools"):
+        if self.has_last_rule() or not self.written("rules", "routes", "include", "provider", "harness", "mcp_tools"):
             super().check()
 
 

@@ -100,6 +100,7 @@ class ServiceRequest(_Record):
     headers: dict[str, str] = field(repr=False)
     error: str = ""
     warnings: list[str] = field(default_factory=list)
+    route: str = ""
 
 
 @dataclass(frozen=True)
