@@ -46,7 +46,8 @@ def test_the_python_in_the_manual_passes(pytester):
 @pytest.mark.parametrize("cli", NAMES)
 def test_a_clis_page_names_every_flag(cli):
     flags = import_module(f"simulators.harness.{cli}.settings.flags").FLAGS
-    assert [flag.name for flag in flags if f"`{flag.name}`" not in PAGES[f"{cli}.md"]] == []
+    pages = "".join(path.read_text() for path in CHECKOUT.glob(f"docs/**/{cli}.md"))
+    assert [flag.name for flag in flags if f"`{flag.name}`" not in pages] == []
 
 
 def test_the_providers_page_names_every_quirk_and_check():

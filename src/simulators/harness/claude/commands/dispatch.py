@@ -51,7 +51,7 @@ def _auth_status(call: Context) -> None:
 
 _STATUS = Subcommand("Show whether there are credentials", _auth_status, flags=(JSON, Flag("--text", "Print lines")))
 _GROUPS = {
-    "auth": Group(flags.COMMANDS["auth"], {"status": _STATUS}, ("login", "logout")),
+    "auth": Group(flags.COMMANDS["auth"], {"status": _STATUS}),
     "mcp": mcp.GROUP,
     "plugin": plugins.GROUP,
     "plugins": plugins.GROUP,

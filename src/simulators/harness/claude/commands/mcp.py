@@ -139,5 +139,4 @@ GROUP = Group(
         "list": Subcommand("Show every server, and whether it answers", _list),
         "remove": Subcommand("Forget a server", _remove, "<name>", (SCOPE,)),
     },
-    ("add-from-claude-desktop", "login", "logout", "reset-project-choices", "serve"),
 )

@@ -269,17 +269,4 @@ GROUP = Group(
         "uninstall|remove": Subcommand("Remove a plugin", _uninstall, "<plugin>", _UNINSTALL_FLAGS),
         "update": Subcommand("Install a plugin again", _update, "<plugin>", (SCOPE, _YES, _AS_JSON)),
     },
-    (
-        "autoremove",
-        "configure",
-        "details",
-        "eval",
-        "init",
-        "new",
-        "prune",
-        "restore-set-aside",
-        "tag",
-        "test",
-        "validate",
-    ),
 )

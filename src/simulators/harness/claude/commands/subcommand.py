@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings import flags, surface
 from simulators.harness.claude.settings.config import SCOPES, Config
 from simulators.harness.formats import argv
 from simulators.harness.formats.argv import Arguments, Flag
@@ -45,8 +45,6 @@ class Group(NamedTuple):
     help: str
     members: Mapping[str, "Subcommand | Group"]
     """By their names, which `|` joins."""
-    lacking: Sequence[str] = ()
-    """The real CLI's members that are not modelled."""
 
 
 def dispatch(runtime: Runtime, config: Config, path: str, command: Subcommand | Group, words: Sequence[str]) -> int:
@@ -72,7 +70,8 @@ def _choose(runtime: Runtime, config: Config, path: str, group: Group, words: Se
         rows = [(names, member.help) for names, member in group.members.items()]
         runtime.console.write(1 if name else 2, argv.help_text(f"{path} [command]", [flags.HELP], rows).encode())
         return int(not name)
-    if name in group.lacking:
+    group_name = ".".join(path.split()[1:]).replace("plugins", "plugin")
+    if surface.SUBCOMMANDS.standings().get(f"{group_name}.{name}") == "not modelled":
         runtime.not_modelled(f"{path} {name}")
         return 1
     for names, member in group.members.items():

@@ -62,6 +62,10 @@ class Session(Dialogue):
     def take_stock(self) -> None:
         """Work out the system prompt and the tools, which a host can change."""
         config = self.shared.config
+        if self.agent_name:
+            from simulators.harness.claude.settings import surface
+
+            self.runtime.notice(surface.AGENT_KEYS, self._agent.fields)
         base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
         system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
         self.equip(system, declarations.narrowed(self.shared.toolbox.declarations.offered(), self._agent))
@@ -118,6 +122,10 @@ class Session(Dialogue):
         if command:
             self._expand(name, command, arguments)
         else:
+            if name:
+                from simulators.harness.claude.settings import surface
+
+                self.runtime.notice(surface.SLASH_COMMANDS, {f"/{name}": True})
             self.keep_prompt(self._content)
             self._attach_mentions("" if self.is_verbatim else text)
 

@@ -11,7 +11,7 @@ from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.failures import ApiFailure
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import flags, models
+from simulators.harness.claude.settings import flags, models, surface
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.tools import declarations
 from simulators.harness.claude.tools.agents import DEFAULT_TYPE
@@ -32,6 +32,7 @@ class Subagent(Dialogue):
     def __init__(self, parent: Dialogue, call: Call, args: JsonObject, agent_id: str) -> None:
         shared, self.kind = parent.shared, args.get("subagent_type", DEFAULT_TYPE)
         definition = shared.definitions.agents[self.kind]
+        shared.runtime.notice(surface.AGENT_KEYS, definition.fields)
         self.depth: int = parent.depth + 1 if isinstance(parent, Subagent) else 1
         withheld = (*_MAIN_ONLY, "Agent") if self.depth >= _DEEPEST else _MAIN_ONLY
         names = declarations.narrowed(

@@ -23,14 +23,21 @@ from simulators.harness.system.cancel import Interrupted
 from simulators.wires.anthropic import WIRE
 
 Output = Callable[[Runtime, Config], Events]
+# How the names in `surface.VARIABLES` begin.
+VARIABLE_PREFIXES = ("ANTHROPIC_", "API_", "BASH_", "CLAUDE_", "DISABLE_", "ENABLE_", "MAX_", "MCP_")
 
 
 def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
     config = Config(runtime, arguments)
     runtime.begin_run(config.dir)
     shared = assemble(runtime, config, output)
-    for feature in config.unmodelled():
-        runtime.not_modelled(feature)
+    if config.mode == "auto":
+        runtime.not_modelled("the auto permission mode")
+    enabled = shared.definitions.plugins
+    if enabled or config.settings.document or any(name.startswith(VARIABLE_PREFIXES) for name in config.env):
+        from simulators.harness.claude.settings import notices
+
+        notices.of_configuration(runtime, config, enabled)
     for warning in config.warnings:
         runtime.console.err(f"{warning}\n")
     return shared

@@ -13,7 +13,6 @@ from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
 SCOPES = ("user", "project", "local")
-_CLOUD_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX")
 # A faulty hook of these events voids its whole file, because it may be what guards the permissions beside it.
 _GUARDS = ("PreToolUse", "PermissionRequest")
 _HOOK_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt", "mcp_tool": "tool"}
@@ -41,8 +40,6 @@ class Settings:
         self.runs_hooks = document.get("disableAllHooks") is not True
         self.enabled_plugins = [name for name, is_on in lenient.mapping(document, "enabledPlugins").items() if is_on]
         self.disabled_servers = lenient.strings(document, "disabledMcpjsonServers")
-        self.has_key_helper = bool(document.get("apiKeyHelper"))
-        self.has_sandbox = bool(lenient.mapping(document, "sandbox").get("enabled"))
 
 
 class Config:
@@ -158,16 +155,6 @@ class Config:
             else rule
             for rule in rules
         ]
-
-    def unmodelled(self) -> list[str]:
-        """What these settings ask for that the fake lacks."""
-        asked = {
-            "the auto permission mode": self.mode == "auto",
-            "apiKeyHelper": self.settings.has_key_helper,
-            "the sandbox": self.settings.has_sandbox,
-            **{name: self.is_on(name) for name in _CLOUD_SWITCHES},
-        }
-        return [feature for feature, is_asked in asked.items() if is_asked]
 
     def absolute(self, path: str, base: str = "") -> str:
         if path == "~" or path.startswith("~/"):

@@ -11,6 +11,7 @@ from simulators.conversation import Call, Json, JsonObject, Returns
 from simulators.harness.agent.tool_use import Decider, Rejected, ToolUse
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.settings import surface
 from simulators.harness.claude.tools import declarations
 from simulators.harness.claude.tools.context import Outcome, ToolContext
 from simulators.harness.formats import lenient
@@ -136,6 +137,8 @@ class ToolCall(ToolUse):
 
     def begin(self) -> None:
         self._started = self.context.runtime.clock.now()
+        if self.name in declarations.MODELLED and not self.dry:
+            self.context.runtime.notice(surface.TOOL_ARGUMENTS, {self.name: self.args})
 
     def run(self) -> None:
         self.context.runtime.not_modelled(f"the {self.name} tool")

@@ -8,7 +8,7 @@ import shlex
 from typing import TYPE_CHECKING, Literal
 
 from simulators.harness.claude.policy import judge
-from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings import flags, surface
 from simulators.harness.claude.tools.context import ToolContext
 from simulators.harness.claude.tools.shell import TIMEOUT_MS
 from simulators.harness.system import files, process
@@ -38,6 +38,7 @@ def invocation(name: str, arguments: str) -> str:
 
 def expand(context: ToolContext, command: Definition, arguments: str) -> str:
     """The command's `allowed-tools` hold from here until the turn ends."""
+    context.runtime.notice(surface.SKILL_KEYS, command.fields)
     context.permissions.granted += flags.listed(command.fields.get("allowed-tools"))
     text = _with_arguments(command.body, arguments)
     for name, value in {**command.env, "CLAUDE_SESSION_ID": context.workspace.record.id}.items():

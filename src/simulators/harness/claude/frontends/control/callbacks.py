@@ -9,6 +9,7 @@ from simulators.harness.claude.frontends.control.approvals import HostApprover
 from simulators.harness.claude.frontends.control.connection import Connection, Question, RequestFailed
 from simulators.harness.claude.hooks import runner
 from simulators.harness.claude.hooks.answers import Lapse, Verdict
+from simulators.harness.claude.settings import surface
 from simulators.harness.formats import lenient
 from simulators.harness.services.hooks import Hook, HookRun
 from simulators.harness.services.host import HostGone
@@ -48,6 +49,7 @@ class Callbacks:
         """In place of those before. Raises `RequestFailed`."""
         if not isinstance(table, dict) or not all(map(_are_groups, table.values())):
             raise RequestFailed(_MALFORMED)
+        self._shared.runtime.notice(surface.HOOK_EVENTS, table)
         self._registered = [
             _Callback(
                 callback_id,

@@ -41,7 +41,7 @@ class Methods:
             "end_session": self._end_session,
             "set_model": self._set_model,
             "set_permission_mode": self._set_mode,
-            "set_max_thinking_tokens": Request.reply,
+            "set_max_thinking_tokens": self._pass_over,
             "apply_flag_settings": self._apply_settings,
             "rename_session": self._rename,
             "reload_skills": self._reload_skills,
@@ -74,6 +74,10 @@ class Methods:
     def _unsupported(self, request: Request) -> None:
         self._shared.runtime.not_modelled(f"the control request {request.subtype}")
         raise RequestFailed(f"Unsupported control request subtype: {request.subtype}", error_code="unsupported_request")
+
+    def _pass_over(self, request: Request) -> None:
+        self._shared.runtime.not_modelled(f"the control request {request.subtype}")
+        request.reply()
 
     def _initialize(self, request: Request) -> None:
         fields, is_repeated = request.fields, self._has_begun

@@ -3,13 +3,12 @@
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.claude.frontends.control.connection import RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
-from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings import flags, surface
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.system.errors import Exit
 
 _AT_LAUNCH = {"mcpServers": "mcp_servers_applied", "plugins": "plugins_applied", "settings": "settings_applied"}
-_UNMODELLED = ("toolAliases", "managedSettings", "promptSuggestions", "agentProgressSummaries")
 _LIVE_SETTINGS = {"model", "permissions", "effortLevel", "outputStyle"}
 
 
@@ -41,8 +40,7 @@ def apply(session: LiveSession, fields: JsonObject) -> None:
             flags.give(arguments, flag, compact_json(document))
     if fields.get("forwardSubagentText"):
         flags.give(arguments, "--forward-subagent-text")
-    for field in filter(fields.get, _UNMODELLED):
-        shared.runtime.not_modelled(f"{field} in initialize")
+    shared.runtime.notice(surface.INITIALIZE_FIELDS, fields)
     try:
         shared.toolbox.declarations.read_output_schema()
     except Exit as refusal:
@@ -66,6 +64,7 @@ def apply_settings(session: LiveSession, settings: JsonObject) -> None:
         ]
     if "model" in settings:
         session.switch_model(lenient.text(settings, "model") or "default")
+    shared.runtime.notice(surface.SETTINGS, {key: settings[key] for key in settings if key in _LIVE_SETTINGS})
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
         shared.runtime.not_modelled(f"a change of the setting {key} in a running session")
     session.take_stock()

@@ -1,0 +1,36 @@
+"""Says what a configuration asks for that the fake lacks. A run with no configuration never loads the table."""
+
+from simulators.conversation import JsonObject
+from simulators.harness.claude.settings import plugins, surface
+from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.settings.plugins import Plugin
+from simulators.harness.formats import lenient
+from simulators.harness.runtime import Runtime
+
+_OF_THE_TERMINAL = ("editorMode", "fileSuggestion", "statusLine", "subagentStatusLine", "vimInsertModeRemaps")
+
+
+def of_configuration(runtime: Runtime, config: Config, enabled: list[Plugin]) -> None:
+    runtime.notice(surface.VARIABLES, config.env)
+    runtime.notice(surface.SETTINGS, _in_force(config))
+    for plugin in enabled:
+        runtime.notice(surface.PLUGIN_KEYS, plugin.manifest)
+
+
+def of_hooks(runtime: Runtime, table: JsonObject) -> None:
+    runtime.notice(surface.HOOK_EVENTS, table)
+    groups = [group for event in table for group in lenient.objects(table, event)]
+    for hook in [hook for group in groups for hook in lenient.objects(group, "hooks")]:
+        if lacking := list(surface.HOOK_TYPES.lacking({lenient.text(hook, "type"): True})):
+            runtime.not_modelled(f"hooks of type {lacking[0]}")
+        else:
+            runtime.notice(surface.HOOK_KEYS, hook)
+
+
+def _in_force(config: Config) -> JsonObject:
+    """A marketplace that has been added asks for nothing more, and nor does a terminal's setting without one."""
+    settings = config.settings.document
+    idle = () if config.is_interactive else _OF_THE_TERMINAL
+    declared = lenient.mapping(settings, "extraKnownMarketplaces")
+    to_fetch = {name: declared[name] for name in sorted(declared.keys() - plugins.markets(config))} if declared else {}
+    return {key: value for key, value in settings.items() if key not in idle} | {"extraKnownMarketplaces": to_fetch}

@@ -1,0 +1,252 @@
+"""Every name that the real CLI knows, and how far the fake goes with it. The manual's page is made from this."""
+
+from simulators.harness.claude.settings import flags
+from simulators.harness.surface import Names
+
+SETTINGS = Names(
+    "setting",
+    modelled="""
+        agent alwaysThinkingEnabled disableAllHooks disabledMcpjsonServers effortLevel enabledPlugins env hooks model
+        permissions.additionalDirectories permissions.allow permissions.ask permissions.defaultMode permissions.deny
+        permissions.disableBypassPermissionsMode
+    """,
+    no_effect="""
+        $schema agentPushNotifEnabled autoScrollEnabled autoUpdatesChannel autoUploadSessions cleanupPeriodDays
+        companyAnnouncements daemonColdStart defaultView desktopMcpServersListScope desktopSessionCleanupPeriodDays
+        disableAgentView disableArtifact disableBundledSkills disableClaudeAiConnectors disableDeepLinkRegistration
+        disableRemoteControl disableWindowsBashCommandSplit downloadsMirrorUrl emojiCompletionEnabled
+        enableAllProjectMcpServers enabledMcpjsonServers feedbackDrafts feedbackSurveyRate footerLinksRegexes
+        inputNeededNotifEnabled maxProseWidth minimumVersion modelPicker pluginSuggestionMarketplaces pluginTrustMessage
+        prUrlTemplate preferredNotifChannel prefersReducedMotion promptSuggestionEnabled remote respectGitignore
+        sandbox showClearContextOnPlanAccept showMessageTimestamps showTurnDuration skipAutoPermissionPrompt
+        skipDangerousModePermissionPrompt skipWebFetchPreflight spellcheck spinnerTipsEnabled spinnerTipsOverride
+        spinnerVerbs sshConfigs sshHostCommands syncClaudeAiPlugins syncClaudeAiSkills syntaxHighlightingDisabled
+        teammateMode terminalProgressBarEnabled terminalTitleFromRename theme timeFormat timeZone tui voice voiceEnabled
+        wheelScrollAccelerationEnabled wslInheritsWindowsSettings
+    """,
+    not_modelled="""
+        additionalMarketplaces advisorModel allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowManagedHooksOnly
+        allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin
+        allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces allowedMcpServers allowedProviders apiKeyHelper
+        appendPlugins askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy
+        autoCompactEnabled=false autoCompactWindow autoContinueAtUsageLimit=false autoDreamEnabled=false
+        autoMemoryDirectory autoMemoryEnabled autoMode availableModels availableModelsMatch awsAuthRefresh
+        awsCredentialExport bashEditDiffEnabled=false bashOutputMaxChars blockedMarketplaces channelsEnabled=false
+        claudeMd claudeMdExcludes crossSessionInbound customHeadersHelper defaultShell=bash deniedMcpServers
+        deniedModels dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck disableSideloadFlags
+        disableSkillShellExecution=false disableWorkflows=false editorMode=normal enableArtifact=false enableWorkflows
+        enforceAvailableModels=false extraKnownMarketplaces.* fallbackModel fastMode=false fastModePerSessionOptIn=false
+        fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID
+        forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars idleCompaction
+        includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines keybindingFlavor
+        language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel modelOverrides modelPricing
+        modelSettings otelHeadersHelper outputStyle=default parentSettingsBehavior
+        permissions.blockReadsExemptPaths permissions.blockReadsOutsideWorkingDirectories=false
+        permissions.blockWritesOutsideWorkingDirectories=false permissions.denyInsteadOfPrompting=false
+        permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
+        permissions.workingDirectoriesExclude plansDirectory pluginConfigs pluginRedirects policyHelper
+        precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl proxyAuthHelper
+        remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
+        sandbox.enabled=false showThinkingSummaries=false skillListingBudgetFraction skillListingMaxDescChars
+        skillOverrides statusLine strictKnownMarketplaces strictPluginOnlyCustomization subagentPromptCacheTtl
+        subagentStatusLine switchModelsOnFlag taskOutputMaxChars todoFeatureEnabled ultracode=false
+        useAutoModeDuringPlan=false verbose=false viewMode=default vimInsertModeRemaps workflowKeywordTriggerEnabled
+        workflowSizeGuideline worktree
+    """,
+)
+
+VARIABLES = Names(
+    "variable",
+    modelled="""
+        ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_DEFAULT_HAIKU_MODEL
+        ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL ANTHROPIC_MODEL BASH_DEFAULT_TIMEOUT_MS
+        BASH_MAX_OUTPUT_LENGTH CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_EFFORT_LEVEL
+        CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING CLAUDE_CODE_ENTRYPOINT
+        CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_OAUTH_TOKEN
+        CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_STOP_HOOK_BLOCK_CAP CLAUDE_CODE_SUBAGENT_MODEL
+        CLAUDE_CODE_TMPDIR CLAUDE_CONFIG_DIR MAX_STRUCTURED_OUTPUT_RETRIES MAX_THINKING_TOKENS MCP_TIMEOUT
+        MCP_TOOL_TIMEOUT
+    """,
+    no_effect="""
+        ANTHROPIC_BEDROCK_BASE_URL ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_BASE_URL ANTHROPIC_VERTEX_BASE_URL
+        CLAUDE_AGENT_SDK_CLIENT_APP CLAUDE_AGENT_SDK_VERSION CLAUDE_CODE_ACCESSIBILITY CLAUDE_CODE_AUTO_CONNECT_IDE
+        CLAUDE_CODE_DEBUG_LOG_LEVEL CLAUDE_CODE_DISABLE_FEEDBACK_SURVEY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC
+        CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_GIT_BASH_PATH CLAUDE_CODE_MCP_STARTUP_WAIT_MS
+        CLAUDE_CODE_SDK_READS_STARTUP_MARKS CLAUDE_SECURESTORAGE_CONFIG_DIR DISABLE_AUTOUPDATER DISABLE_COST_WARNINGS
+        DISABLE_ERROR_REPORTING DISABLE_INSTALLATION_CHECKS DISABLE_PROMPT_CACHING DISABLE_TELEMETRY
+    """,
+    not_modelled="""
+        ANTHROPIC_BETAS ANTHROPIC_DEFAULT_FABLE_MODEL ANTHROPIC_DEFAULT_MODEL ANTHROPIC_PROFILE
+        ANTHROPIC_SMALL_FAST_MODEL ANTHROPIC_UNIX_SOCKET API_TIMEOUT_MS BASH_DEFAULT_BACKGROUND_TIMEOUT_MS
+        BASH_MAX_TIMEOUT_MS CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS=0 CLAUDE_AGENT_SDK_MCP_NO_PREFIX=0
+        CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_AUTO_BACKGROUND_TASKS=0 CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=0
+        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=0 CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR
+        CLAUDE_CODE_API_KEY_HELPER_TTL_MS CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_AUTO_MODE_MODEL
+        CLAUDE_CODE_AUTO_MODE_SERVER CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_DISABLE_1M_CONTEXT=0
+        CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING=0 CLAUDE_CODE_DISABLE_ATTACHMENTS=0 CLAUDE_CODE_DISABLE_AUTO_MEMORY=0
+        CLAUDE_CODE_DISABLE_CLAUDE_MDS=0 CLAUDE_CODE_DISABLE_CRON=0 CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=0
+        CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING=0 CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=0
+        CLAUDE_CODE_DISABLE_THINKING=0 CLAUDE_CODE_EMIT_STOP_HOOK_EVENTS=0 CLAUDE_CODE_EMIT_TOOL_USE_SUMMARIES=0
+        CLAUDE_CODE_ENABLE_TASKS CLAUDE_CODE_ENABLE_TELEMETRY=0 CLAUDE_CODE_EXIT_AFTER_STOP_DELAY
+        CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=0 CLAUDE_CODE_EXTRA_BODY CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS
+        CLAUDE_CODE_MANAGED_SETTINGS_PATH CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH
+        CLAUDE_CODE_NO_MODEL_FALLBACK=0 CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR CLAUDE_CODE_PLUGIN_CACHE_DIR
+        CLAUDE_CODE_PLUGIN_SEED_DIR CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX
+        CLAUDE_CODE_SIMPLE=0 CLAUDE_CODE_SKIP_PROMPT_HISTORY=0 CLAUDE_CODE_SUBAGENT_EFFORT
+        CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0 CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_USE_ANTHROPIC_AWS=0
+        CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_BEDROCK=0 CLAUDE_CODE_USE_FOUNDRY=0
+        CLAUDE_CODE_USE_GATEWAY=0 CLAUDE_CODE_USE_MANTLE=0 CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_CODE_USE_VERTEX=0
+        CLAUDE_ENV_FILE DISABLE_AUTO_COMPACT=1 DISABLE_COMPACT=0 ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS
+    """,
+)
+
+HOOK_EVENTS = Names(
+    "hook event",
+    modelled="""
+        CwdChanged InstructionsLoaded MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
+        PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure
+        SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
+    """,
+    not_modelled="""
+        Interrupt PermissionDenied PostModelSwitch PreModelSwitch
+        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PreSkillShellCommand TaskCompleted
+        TaskCreated TeammateIdle WorktreeCreate WorktreeRemove
+    """,
+)
+
+HOOK_TYPES = Names("hook type", modelled="command http", not_modelled="agent mcp_tool prompt")
+
+HOOK_KEYS = Names(
+    "hook key",
+    modelled="allowedEnvVars args async command headers if timeout type url",
+    no_effect="statusMessage",
+    not_modelled="""
+        asyncRewake=false continueOnBlock input model onFailure=continue once=false prompt server shell=bash tool
+    """,
+)
+
+HOOK_OUTPUTS = Names(
+    "hook output",
+    modelled="""
+        additionalContext decision hookEventName permissionDecision permissionDecisionReason sessionTitle updatedInput
+        updatedMCPToolOutput updatedToolOutput
+    """,
+    not_modelled="""
+        action classifierContext content displayContent initialUserMessage reloadSkills=false retry=false
+        suppressOriginalPrompt=false watchPaths worktreePath
+    """,
+)
+
+SKILL_KEYS = Names(
+    "skill key",
+    modelled="allowed-tools argument-hint description disable-model-invocation model user-invocable",
+    no_effect="license metadata version when_to_use",
+    not_modelled="agent arguments background context=inline disallowed-tools effort hooks paths shell=bash",
+)
+
+AGENT_KEYS = Names(
+    "agent key",
+    modelled="description disallowedTools maxTurns model name permissionMode prompt tools",
+    no_effect="color",
+    not_modelled="""
+        autoCompactWindow background=false criticalSystemReminder_EXPERIMENTAL effort hooks initialPrompt isolation
+        mcpServers memory observer observerMessage omitClaudeMd=false skills
+    """,
+)
+
+PLUGIN_KEYS = Names(
+    "plugin key",
+    modelled="agents commands hooks mcpServers name skills version",
+    no_effect="$schema author description displayName homepage icon keywords license metadata repository",
+    not_modelled="""
+        channels defaultEnabled=true dependencies experimental lspServers monitors outputStyles settings themes
+        userConfig workflows
+    """,
+)
+
+TOOL_ARGUMENTS = Names(
+    "tool argument",
+    modelled="""
+        Agent.description Agent.model Agent.prompt Agent.run_in_background Agent.subagent_type AskUserQuestion
+        Bash.command Bash.description Bash.run_in_background Bash.timeout Edit.file_path Edit.new_string Edit.old_string
+        Edit.replace_all EnterPlanMode Glob.path Glob.pattern Grep.-i Grep.glob Grep.output_mode Grep.path Grep.pattern
+        Read.file_path Read.limit Read.offset Skill ToolSearch Write.content Write.file_path
+    """,
+    no_effect="Bash.dangerouslyDisableSandbox",
+    not_modelled="""
+        Agent.effort Agent.isolation Agent.mode Agent.name Agent.team_name ExitPlanMode.allowedPrompts Grep.-A Grep.-B
+        Grep.-C Grep.-n=true Grep.-o=false Grep.context Grep.head_limit Grep.multiline=false Grep.offset=0 Grep.type
+        Bash.allowed_domains Read.allow_large=false Read.pages
+        Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListMcpResources Monitor NotebookEdit
+        OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource ReadMcpResourceDir
+        RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup TaskCreate TaskGet TaskList TaskStop TaskUpdate
+        TodoWrite WebFetch WebSearch Workflow
+    """,
+)
+
+
+def _flags(support: str) -> str:
+    spellings = " ".join(flag.spelling for flag in flags.FLAGS if flag.support == support)
+    return " ".join(word for word in spellings.split() if word[0] == "-")
+
+
+FLAGS = Names("flag", modelled=_flags("modelled"), no_effect=_flags("ignored"), not_modelled=_flags("unsupported"))
+
+SUBCOMMANDS = Names(
+    "subcommand",
+    modelled="""
+        auth.status mcp.add mcp.add-json mcp.get mcp.list mcp.remove plugin.disable plugin.enable plugin.install
+        plugin.list plugin.marketplace plugin.uninstall plugin.update
+    """,
+    not_modelled=f"""
+        {" ".join(flags.OTHER_COMMANDS)} auth.login auth.logout mcp.add-from-claude-desktop mcp.login mcp.logout
+        mcp.reset-project-choices mcp.serve plugin.autoremove plugin.configure plugin.details plugin.eval plugin.init
+        plugin.new plugin.prune plugin.restore-set-aside plugin.tag plugin.test plugin.validate
+    """,
+)
+
+SLASH_COMMANDS = Names(
+    "slash command",
+    modelled="/clear /compact",
+    not_modelled="""
+        /agents /autocompact /batch /code-review /color /config /context /cost /debug /doctor /effort /fast /focus /goal
+        /init /loop /mcp /model /output-style /reload-plugins /reload-skills /rename /review /run /security-review
+        /simplify /usage /verify
+    """,
+)
+
+CONTROL_REQUESTS = Names(
+    "control request",
+    modelled="""
+        apply_flag_settings can_use_tool cancel_async_message end_session get_context_usage get_settings hook_callback
+        initialize interrupt list_models mcp_message mcp_reconnect mcp_set_servers mcp_status mcp_toggle reload_skills
+        rename_session rewind_files seed_read_state set_model set_permission_mode stop_task
+    """,
+    not_modelled="""
+        background_tasks elicitation file_suggestions get_binary_version get_hooks_listing get_session_cost
+        get_task_output get_usage list_permission_rules mcp_call mcp_read_resource read_file register_repo_root
+        reload_output_styles reload_plugins request_user_dialog set_color set_has_subscribers set_max_thinking_tokens
+        update_settings
+    """,
+)
+
+INITIALIZE_FIELDS = Names(
+    "initialize field",
+    modelled="""
+        additionalDirectories agents appendSystemPrompt disallowedTools forwardSubagentText hooks jsonSchema mcpServers
+        plugins sdkMcpServerConfigs sdkMcpServers settings systemPrompt title
+    """,
+    no_effect="""
+        excludeDynamicSections perTaskStopAffordance sdkMcpServerManifests sdkMcpServerManifestsOrigin
+        supportedDialogKinds systemPromptSnapshot
+    """,
+    not_modelled="""
+        agentProgressSummaries=false askWhenAutoModeCannotCheck=false managedSettings planModeInstructions
+        promptSuggestions=false skills toolAliases
+    """,
+)
+
+SURFACE = (
+    *(SETTINGS, VARIABLES, FLAGS, SUBCOMMANDS, SLASH_COMMANDS, HOOK_EVENTS, HOOK_TYPES, HOOK_KEYS, HOOK_OUTPUTS),
+    *(SKILL_KEYS, AGENT_KEYS, PLUGIN_KEYS, TOOL_ARGUMENTS, CONTROL_REQUESTS, INITIALIZE_FIELDS),
+)

@@ -1,0 +1,125 @@
+"""The table of the fake claude, against what the real CLI and its SDKs publish, and against what the fake says."""
+
+import mmap
+import re
+from pathlib import Path
+
+import claude_agent_sdk
+import pytest
+
+from simulators.harness.claude.frontends import startup
+from simulators.harness.claude.settings import surface
+
+from support import real
+from support.fakes import bare_environment
+
+PACKAGES = real.FOLDER / "node_modules" / "@anthropic-ai"
+SDK = PACKAGES / "claude-agent-sdk"
+TOOL_NAMES = {"FileEdit": "Edit", "FileRead": "Read", "FileWrite": "Write"}
+
+
+def declarations(name):
+    real.require(SDK / name)
+    return re.sub(r"(?s)/\*\*.*?\*/", "", (SDK / name).read_text())
+
+
+def block(text, opening, depth=0):
+    return re.search(rf"(?ms)^{' ' * depth}{opening}.*?^{' ' * depth}}}", text)[0]
+
+
+def keys(text, depth=4):
+    return re.findall(rf"(?m)^ {{{depth}}}\"?([\w$-]+)\"?\??:", text)
+
+
+def unknown(names, published):
+    assert published, "nothing was found where the names used to be"
+    return sorted({name for name in published if not names.knows(name)})
+
+
+def test_the_table_has_what_the_sdk_declares():
+    types = declarations("sdk.d.ts")
+
+    def declared(name):
+        return block(types, rf"(?:export )?declare (?:type|interface) {name}\b")
+
+    settings = declared("Settings")
+    hooks = block(settings, r"hooks\?", 4)
+    requests = re.search(r"type SDKControlRequestInner = (.*);", types)[1].split(" | ")
+    outputs = re.findall(r"type (\w+HookSpecificOutput) =", types)
+    permissions = [f"permissions.{key}" for key in keys(block(settings, r"permissions\?", 4), 8)]
+    tools = re.findall(r"(?ms)^export interface (\w+)Input \{\n(.*?)^\}", declarations("sdk-tools.d.ts"))
+    published = {
+        surface.SETTINGS: keys(settings) + permissions,
+        surface.HOOK_EVENTS: re.findall(r"'(\w+)'", re.search(r"const HOOK_EVENTS: .*", types)[0]),
+        surface.HOOK_TYPES: re.findall(r"type: '(\w+)'", hooks),
+        surface.HOOK_KEYS: keys(hooks, 16),
+        surface.HOOK_OUTPUTS: [key for name in outputs for key in keys(declared(name))],
+        surface.AGENT_KEYS: keys(declared("AgentDefinition")),
+        surface.CONTROL_REQUESTS: [re.search(r"subtype: '(\w+)'", declared(name))[1] for name in requests],
+        surface.INITIALIZE_FIELDS: keys(declared("SDKControlInitializeRequest"))[1:],
+        surface.TOOL_ARGUMENTS: [
+            f"{TOOL_NAMES.get(tool, tool)}.{key}" for tool, body in tools for key in keys(body, 2)
+        ],
+    }
+    assert {names.noun: new for names, found in published.items() if (new := unknown(names, found))} == {}
+
+
+def test_the_table_has_the_flags_that_the_python_sdk_passes():
+    source = Path(claude_agent_sdk.__file__).parent / "_internal" / "transport" / "subprocess_cli.py"
+    assert unknown(surface.FLAGS, re.findall(r'(?:\[|append\(f?)\s*"(--[a-zA-Z-]+)', source.read_text())) == []
+
+
+@pytest.mark.parametrize("group", ["", "auth", "mcp", "plugin"])
+def test_the_table_has_what_the_help_shows(tmp_path, group):
+    real.require(real.BIN / "claude")
+    command = real.sealed([real.BIN / "claude", *group.split(), "--help"])
+    options, _, commands = real.succeed(command, env=bare_environment(tmp_path), cwd=tmp_path).partition("\nCommands:")
+    names = [f"{group}.{name}".lstrip(".") for name in re.findall(r"(?m)^  ([a-z][\w-]+)", commands) if name != "help"]
+    assert unknown(surface.SUBCOMMANDS, names) == []
+    assert unknown(surface.FLAGS, re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", options)) == []
+
+
+@pytest.mark.slow
+def test_the_real_program_still_has_every_variable_and_flag():
+    """No list of variables or of hidden flags is published, so this is the way round that can be checked."""
+    real.require(real.BIN / "claude")
+    with open(real.BIN / "claude", "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as program:
+        names = [*surface.VARIABLES.standings(), *surface.FLAGS.standings()]
+        assert [name for name in names if program.find(name.encode()) < 0] == []
+
+
+def test_no_name_has_two_standings():
+    for names in surface.SURFACE:
+        assert len(names.standings()) == len(" ".join(names.lists.values()).split()), names.noun
+
+
+def test_any_variable_that_is_not_modelled_makes_the_fake_look():
+    lacking = surface.VARIABLES.lists["not modelled"].split()
+    assert [name for name in lacking if not name.startswith(startup.VARIABLE_PREFIXES)] == []
+
+
+def test_each_kind_of_name_gives_its_notice(fake):
+    hook = {"type": "command", "command": """echo '{"hookSpecificOutput":
+        {"hookEventName": "SessionStart", "watchPaths": ["a"]}}'""", "asyncRewake": True}  # fmt: skip
+    hooks = {"SessionStart": [{"hooks": [hook]}], "FileChanged": [{"hooks": [{"type": "agent", "prompt": "p"}]}]}
+    quiet = {"theme": "dark", "statusLine": {"command": "x"}, "fastMode": False}
+    fake.write(
+        {
+            "work/.claude/settings.json": {"hooks": hooks, "sandbox": {"enabled": True}, **quiet},
+            "work/.claude/skills/s/SKILL.md": "---\neffort: low\n---\nGo.\n",
+            "work/.claude/agents/a.md": "---\nname: a\nmemory: user\ncolor: red\n---\nGo.\n",
+            "work/kit/.claude-plugin/plugin.json": {"name": "kit", "lspServers": "./lsp.json"},
+            "work/a.txt": "a",
+        }
+    )
+    read = {"call": {"name": "Read", "args": {"file_path": "a.txt", "pages": "1"}}}
+    flags = ["--agent", "a", "--plugin-dir", "kit", "--team-name", "t", "--teammate-mode", "auto"]
+    env = {"CLAUDE_CODE_USE_MANTLE": "1", "CLAUDE_CODE_ENABLE_TELEMETRY": "0"}
+    run = fake.run("claude", "-p", "/s", *flags, scenario={"execute": True, "steps": [read, {"say": "OK"}]}, env=env)
+    assert run.stdout == "OK\n"
+    assert {record["what"] for record in fake.journal("unsupported")} == {
+        *("--team-name", "the variable CLAUDE_CODE_USE_MANTLE", "the setting sandbox.enabled"),
+        *("the hook event FileChanged", "hooks of type agent", "the hook key asyncRewake"),
+        *("the hook output watchPaths", "the skill key effort", "the agent key memory"),
+        *("the plugin key lspServers", "the tool argument Read.pages"),
+    }
