@@ -14,7 +14,9 @@ pytest_plugins = ["pytester"]
 def pytest_configure():
     # No test may see the keys, models or proxies of whoever runs the suite.
     for name in list(os.environ):
-        if re.match(r"(?i)(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AZURE|AWS|SIM_|(HTTPS?|ALL)_PROXY)", name):
+        if re.match(
+            r"(?i)(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|AZURE|AWS|OLLAMA|SIM_|(HTTPS?|ALL)_PROXY)", name
+        ):
             del os.environ[name]
     # A background job and `nohup` start with these ignored, which the processes that tests signal would inherit.
     usual = {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL, signal.SIGQUIT: signal.SIG_DFL}

@@ -76,6 +76,7 @@ WIRES = {
     "bedrock-converse": ["converse", "invoke"],
     "azure-foundry": ["azure-chat", "azure-responses", "azure-anthropic"],
     "vertex-native": ["vertex-gemini", "vertex-claude"],
+    "ollama": ["ollama"],
 }
 RICH = {
     "think": "THOUGHT",
@@ -94,6 +95,7 @@ COUNTING = {
 EMBEDDING = {
     "chat/completions": "embeddings",
     "generateContent": "embedContent",
+    "api/chat": "api/embed",
     "m/invoke": "amazon.titan-embed-text-v2/invoke",
 }
 

@@ -228,6 +228,8 @@ def test_wrong_routes(sim_provider):
     ids=["empty", "broken", "binary", "deep", "list", "incomplete", "wrong-type"],
 )
 def test_a_malformed_request_is_refused_in_the_wires_envelope(sim_provider, endpoint, body, words):
+    if (endpoint, words) == ("ollama", "Field required"):  # There a model alone is a request: it loads the model.
+        body, words = b"{}", "model is required"
     sim_provider.load({"fail": 400})
     answer, scripted = post(sim_provider.url + ENDPOINTS[endpoint][0], body), ask(sim_provider.url, endpoint)
     assert answer.status == 400

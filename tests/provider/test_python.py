@@ -104,6 +104,27 @@ CONVERSATIONS = {
         ],
         "toolConfig": {"tools": [{"toolSpec": {"name": "weather", "inputSchema": {"json": SCHEMA}}}]},
     },
+    "ollama": {
+        "messages": [
+            {"role": "system", "content": "Be brief."},
+            user("hi") | {"images": ["AAAA"]},
+            assistant("Looking.")
+            | {"tool_calls": each(lambda _, args, __: {"function": {"name": "weather", "arguments": args}})},
+            *each(lambda _, __, text: {"role": "tool", "content": text}),
+        ],
+        "tools": [{"type": "function", "function": {"name": "weather", "parameters": SCHEMA}}],
+    },
+    "interactions": {
+        "system_instruction": "Be brief.",
+        "input": [
+            {"type": "text", "text": "hi"},
+            {"type": "image", "mime_type": "image/png", "data": "AAAA"},
+            {"type": "model_output", "content": [{"type": "text", "text": "Looking."}]},
+            *each(lambda id, args, _: {"type": "function_call", "id": id, "name": "weather", "arguments": args}),
+            *each(lambda id, _, text: {"type": "function_result", "call_id": id, "result": text}),
+        ],
+        "tools": [{"type": "function", "name": "weather", "parameters": SCHEMA}],
+    },
 }
 
 

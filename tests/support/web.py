@@ -24,7 +24,8 @@ class Answer:
 
     @property
     def message(self):
-        return self.json.get("error", self.json)["message"]
+        error = self.json.get("error", self.json)
+        return error if isinstance(error, str) else error["message"]
 
 
 @contextmanager
@@ -104,6 +105,7 @@ ENDPOINTS = {
         _CONTENTS,
     ),
     "vertex-claude": (f"{_VERTEX}/anthropic/models/m:rawPredict", None, _MESSAGES),
+    "ollama": ("/api/chat", None, {**_CHAT, "stream": False}),
 }
 
 

@@ -76,7 +76,8 @@ class Codex(Profile):
     def side(self, request: Request) -> str:
         if REVIEWER in (request.headers.get("x-openai-subagent"), _metadata(request).get("x-openai-subagent")):
             return "review"
-        turn = request.headers.get("x-codex-turn-metadata") or str(_metadata(request).get("x-codex-turn-metadata"))
+        # On a WebSocket the headers are those of the handshake, and so of an earlier request.
+        turn = str(_metadata(request).get("x-codex-turn-metadata") or request.headers.get("x-codex-turn-metadata"))
         return (
             "compaction" if '"request_kind":"compaction"' in turn or _ends_with_summary_prompt(request.messages) else ""
         )

@@ -12,6 +12,7 @@ _WRONG_KEY = {
     "azure": Failure(401, "Access denied due to invalid subscription key or wrong API endpoint.", code="401"),
     "google": Failure(400, "API key not valid. Please pass a valid API key.", code="API_KEY_INVALID"),
     "vertex": Failure(401, "Request had invalid authentication credentials."),
+    "ollama": Failure(401, "unauthorized"),
     "bedrock": Failure(403, "The security token included in the request is invalid.", "UnrecognizedClientException"),
 }
 # By host, or else by format.
@@ -22,6 +23,7 @@ _NO_SUCH_MODEL = {
     "azure": Failure(404, "The API deployment for this resource does not exist.", code="DeploymentNotFound"),
     "google": Failure(404, "models/{} is not found for API version v1beta, or is not supported for generateContent."),
     "vertex": Failure(404, "Publisher Model `{}` was not found or your project does not have access to it."),
+    "ollama": Failure(404, "model '{}' not found"),
     "bedrock": Failure(400, "The provided model identifier is invalid."),
 }
 
@@ -58,9 +60,14 @@ def check(visit: Visit, request: Request) -> None:
             raise ScriptedRefusal.because(failure)
 
 
+def _drops_the_oldest(codec: str, body: JsonObject) -> bool:
+    if codec == "ollama":
+        return body.get("truncate") is not False
+    return codec == "responses" and body.get("truncation") == "auto"
+
+
 def _check_model(visit: Visit, request: Request, window: int | None, most_output: int | None) -> None:
-    drops_the_oldest = visit.wire.codec == "responses" and request.body.get("truncation") == "auto"
-    if window and not drops_the_oldest and (tokens := input_tokens(request)) > window:
+    if window and not _drops_the_oldest(visit.wire.codec, request.body) and (tokens := input_tokens(request)) > window:
         raise refusals.TABLES["converse" if visit.wire.host == "bedrock" else visit.wire.codec].overflow(tokens, window)
     if most_output and visit.wire.codec == "anthropic" and (request.max_tokens or 0) > most_output:
         limit = f"which is the maximum allowed number of output tokens for {request.model}"

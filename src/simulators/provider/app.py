@@ -8,16 +8,15 @@ from importlib import import_module
 from aiohttp import web
 
 from simulators import scenario
-from simulators.conversation import Failure, Refused, ScriptedRefusal
+from simulators.conversation import Refused
 from simulators.engine.script import Script
 from simulators.provider import admission, control, inspector, passthrough, routes
 from simulators.provider.bodies import LARGEST_BODY, read_body
-from simulators.provider.registry import DEFAULT, SCOPES, Scopes
+from simulators.provider.registry import DEFAULT, SCOPES, Scopes, address
 from simulators.provider.scope import Listener
 from simulators.provider.scripted import serving
 from simulators.provider.visit import Visit
 
-_SCOPE_PREFIX = "/scopes/"
 _CROWD = 32
 # What clients ask by themselves and do without: is anybody there, is the connection warm, is there an icon.
 _PROBE = re.compile(r"(HEAD|OPTIONS) .*|GET .*/(api/hello|tcp_warming|favicon\.ico)")
@@ -54,14 +53,11 @@ async def _close_scopes(app: web.Application) -> None:
 
 
 async def _serve(scopes: Scopes, find: Callable[[str, str], routes.Found], request: web.Request) -> web.StreamResponse:
-    name, path = DEFAULT, request.rel_url.raw_path
-    if path.startswith(_SCOPE_PREFIX):
-        name, _, rest = path.removeprefix(_SCOPE_PREFIX).partition("/")
-        name, path = name.replace("%3A", ":"), f"/{rest}"
+    _, path = address(request)
     route, params = find(request.method, path)
     wire = route.wire or routes.guess_wire(request)
     try:
-        visit = Visit(request, scopes.get(scopes.succession.heir(name, path, request)), path, wire, params)
+        visit = Visit(request, scopes.addressed(request), path, wire, params)
     except Refused as refused:
         answer = web.json_response(wire.write_error(refused.failure, ""), status=refused.failure.status)
         answer.force_close()
@@ -89,11 +85,6 @@ async def _answer(visit: Visit, route: routes.Route) -> web.StreamResponse:
         if len(visit.scope.in_flight) > _CROWD:
             await visit.queue()
         return await route.handle(visit)
-    except Refused as refused:
-        failure, expected = refused.failure, isinstance(refused, ScriptedRefusal)
-    except RecursionError:
-        failure, expected = Failure(400, "The request body is nested too deeply."), False
-    asked = f"{visit.request.method} {visit.path}"
-    if not (expected or route.kind == "open" or _PROBE.fullmatch(asked)):
-        visit.warn(f"{asked} was refused with {failure.status}: {failure.message.removeprefix('sim: ')}")
-    return await visit.refuse(failure)
+    except (Refused, RecursionError) as error:
+        is_probe = bool(_PROBE.fullmatch(f"{visit.request.method} {visit.path}"))
+        return await visit.turn_down(error, quietly=is_probe or route.kind == "open")

@@ -76,13 +76,18 @@ class Delivery:
     async def _flush(self) -> None:
         if self._head and self._response is None:
             self._trace.commit(self._head)
-            self._response = web.StreamResponse(
-                status=self._head.status, headers={**self._headers, **self._head.headers}
-            )
-            self._response.content_length = self._head.length
-            await self._response.prepare(self._request)
+            await self._open(self._head)
         if self._unsent and self._response is not None:
-            await self._response.write(self._take_unsent())
+            await self._write(self._take_unsent())
+
+    async def _open(self, head: Head) -> None:
+        self._response = web.StreamResponse(status=head.status, headers={**self._headers, **head.headers})
+        self._response.content_length = head.length
+        await self._response.prepare(self._request)
+
+    async def _write(self, data: bytes) -> None:
+        assert self._response is not None
+        await self._response.write(data)
 
     def _take_unsent(self) -> bytes:
         """It is traced before it is written, so that a client never knows of a chunk that the journal does not."""
@@ -96,7 +101,7 @@ class Delivery:
         self._trace.write(whole := b"".join(data), sum(chunks))
         return whole
 
-    async def _end(self) -> web.StreamResponse:
+    def _take_last(self) -> bytes:
         """Whoever has the last byte may look at the journal at once, or hang up without it being an abort."""
         assert self._head
         if self._response is None:
@@ -104,6 +109,11 @@ class Delivery:
         data = self._take_unsent()
         self._trace.end("complete")
         self._on_end()
+        return data
+
+    async def _end(self) -> web.StreamResponse:
+        assert self._head
+        data = self._take_last()
         if self._response is not None:
             await self._response.write_eof(data)
             return self._response

@@ -12,6 +12,7 @@ _OPENAI = {
     **dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), "{url}/v1"),
     **dict.fromkeys(("OPENAI_API_KEY", "CODEX_API_KEY"), "{key}"),
 }
+_GEMINI = {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_BASE": "{url}/v1beta", "GEMINI_API_KEY": "{key}"}
 # They get no key that they did not have: an app may choose its provider by the keys that it finds.
 _COMPATIBLE = {
     **dict.fromkeys(("GROQ_BASE_URL", "GROQ_API_BASE", "CEREBRAS_BASE_URL"), "{url}"),
@@ -28,7 +29,9 @@ _BY_WIRE = {
     },
     "openai-chat": _OPENAI | _COMPATIBLE,
     "openai-responses": _OPENAI,
-    "google": {"GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_API_BASE": "{url}/v1beta", "GEMINI_API_KEY": "{key}"},
+    "google": _GEMINI,
+    "google-interactions": _GEMINI,
+    "ollama": dict.fromkeys(("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL"), "{url}"),
     "bedrock-converse": {
         "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "{url}",
         "AWS_ENDPOINT_URL_BEDROCK_AGENT_RUNTIME": "{url}",
@@ -61,7 +64,8 @@ _VENDORS = {
     "anthropic": "ANTHROPIC_(?!FOUNDRY|VERTEX|BEDROCK)|CLAUDE_",
     "openai-chat": "OPENAI_|CODEX_",
     "openai-responses": "OPENAI_|CODEX_",
-    "google": "GEMINI_|GOOGLE_(?!VERTEX)",
+    **dict.fromkeys(("google", "google-interactions"), "GEMINI_|GOOGLE_(?!VERTEX)"),
+    "ollama": "OLLAMA_",
     "bedrock-converse": "AWS_|ANTHROPIC_BEDROCK",
     "azure-foundry": "AZURE_OPENAI_|ANTHROPIC_FOUNDRY",
     "vertex-native": "GOOGLE_(?!GEMINI)|ANTHROPIC_VERTEX",

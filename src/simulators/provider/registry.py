@@ -11,6 +11,15 @@ from simulators.provider.succession import Succession
 
 DEFAULT = "default"
 _MOST_SCOPES = 10_000
+_PREFIX = "/scopes/"
+
+
+def address(request: web.Request) -> tuple[str, str]:
+    """The name of the scope that a request is sent to, and its raw path there."""
+    if not (path := request.rel_url.raw_path).startswith(_PREFIX):
+        return DEFAULT, path
+    name, _, rest = path.removeprefix(_PREFIX).partition("/")
+    return name.replace("%3A", ":"), f"/{rest}"
 
 
 class Scopes:
@@ -28,6 +37,10 @@ class Scopes:
                 f"sim: there is no scope '{name}'. PUT /_sim/scopes/ID makes one.", status=404, code="unknown_scope"
             )
         return self._scopes[name]
+
+    def addressed(self, request: web.Request) -> Scope:
+        """Raises `Refused`."""
+        return self.get(self.succession.heir(*address(request), request))
 
     def put(self, name: str, script: Script) -> Scope:
         if name in self._scopes:

@@ -15,7 +15,9 @@ from simulators.provider.scripted import serving
 from simulators.provider.services import embeddings, rerank, status, stored, tokens
 from simulators.provider.services.models import models
 from simulators.provider.visit import Visit
-from simulators.wires import anthropic, azure, bedrock, chat, converse, google, prefixes, responses, vertex
+from simulators.provider.ways import ollama as ollama_routes
+from simulators.provider.ways import responses_socket
+from simulators.wires import anthropic, azure, bedrock, chat, converse, google, ollama, prefixes, responses, vertex
 from simulators.wires.base import Wire
 
 Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
@@ -45,11 +47,6 @@ def _generation(pattern: str, wire: Wire) -> Route:
     return Route("POST", pattern, wire, generate, "request")
 
 
-def _no_websocket(visit: Visit) -> Json:
-    """The real codex tries one first, and only this status sends it to plain HTTP without a fuss."""
-    raise Refused("sim: WebSockets are not served here. Use POST.", status=426)
-
-
 def _messages(prefix: str, wire: Wire) -> list[Route]:
     return [
         _generation(f"{prefix}/messages", wire),
@@ -64,7 +61,7 @@ def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
         Route("POST", f"{prefix}/embeddings", chat_wire, answering(embeddings.openai)),
         Route("POST", f"{prefix}/(?:{serving.DEFAULT_PATHS})", chat_wire, serving.by_default),
         _generation(f"{prefix}/responses", responses_wire),
-        Route("GET", f"{prefix}/responses", responses_wire, answering(_no_websocket), "open"),
+        Route("GET", f"{prefix}/responses", responses_wire, responses_socket.connect, "open"),
         Route("POST", f"{prefix}/responses/input_tokens", responses_wire, answering(tokens.responses)),
         Route("GET", one, responses_wire, answering(stored.fetch)),
         Route("DELETE", one, responses_wire, answering(stored.delete)),
@@ -104,6 +101,14 @@ ROUTES = [
     _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
     Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),
+    Route("POST", "/api/chat", ollama.CHAT, ollama_routes.load_or_generate, "request"),
+    Route("POST", "/api/generate", ollama.GENERATE, ollama_routes.load_or_generate, "request"),
+    Route("POST", "/api/embed", ollama.CHAT, answering(ollama_routes.embed)),
+    Route("POST", "/api/embeddings", ollama.CHAT, answering(ollama_routes.embed_one)),
+    Route("POST", "/api/show", ollama.CHAT, answering(ollama_routes.show)),
+    Route("POST", "/api/pull", ollama.CHAT, serving.by_default),
+    Route("GET", "/api/(?:version|ps)", ollama.CHAT, serving.by_default),
+    Route("GET", "/api/tags", ollama.CHAT, answering(models)),
     Route("GET", f"{_V1}{_LIST}", None, answering(models)),
     Route("GET", f"{prefixes.OPENAI}{_LIST}", chat.WIRE, answering(models)),
     Route("GET", f"{_GOOGLE}{_LIST}", google.WIRE, answering(models)),

@@ -9,12 +9,12 @@ from simulators.conversation import Json, JsonObject, Refused, compact_json
 from simulators.provider.bodies import parse
 from simulators.provider.trace import LARGEST_RESPONSE
 from simulators.redaction import redact
-from simulators.wires import bedrock, eventstream, sse
+from simulators.wires import bedrock, eventstream, ndjson, sse
 
 # Under these names the wires stream a text in pieces, and by these they say which text it is.
 _PIECES = frozenset(
     {"text", "content", "refusal", "thinking", "reasoning", "reasoning_content"}
-    | {"delta", "arguments", "partial_json", "input"}
+    | {"delta", "arguments", "partial_json", "input", "response"}
 )
 _INDEXES = ("index", "output_index", "contentBlockIndex", "thought")
 _GZIP_OR_ZLIB = zlib.MAX_WBITS + 32
@@ -33,6 +33,8 @@ def transcribe(data: bytes, headers: Mapping[str, str], secrets: Sequence[str]) 
     if content_type == eventstream.FRAMING.content_type:
         data, content_type = b"".join(_as_events(data)), sse.CONTENT_TYPE
     text = data.decode(errors="replace")
+    if content_type.startswith(ndjson.CONTENT_TYPE):
+        return "\n".join(_without_secrets(text.split("\n"), secrets))
     if not content_type.startswith(sse.CONTENT_TYPE):
         return _without_secrets([text], secrets)[0]
     # A last event that was cut short counts too.

@@ -7,7 +7,7 @@ from email.utils import formatdate
 
 from aiohttp import web
 
-from simulators.conversation import PROVIDER_HEADER, Failure, Json, JsonObject
+from simulators.conversation import PROVIDER_HEADER, Failure, Json, JsonObject, Refused, ScriptedRefusal
 from simulators.playback import Data, Head, Step, refusal
 from simulators.provider.bodies import dump, parse
 from simulators.provider.credentials import keys_in
@@ -95,6 +95,16 @@ class Visit:
     async def answer(self, document: Json, content_type: str = "application/json") -> web.StreamResponse:
         data = document.encode() if isinstance(document, str) else dump(document)
         return await self.deliver([Head(200, {"content-type": content_type}, len(data)), Data(data)])
+
+    async def turn_down(self, error: Refused | RecursionError, quietly: bool = False) -> web.StreamResponse:
+        """Applications swallow errors, so one that the scenario did not ask for is also a warning."""
+        failure = (
+            error.failure if isinstance(error, Refused) else Failure(400, "The request body is nested too deeply.")
+        )
+        if not (quietly or isinstance(error, ScriptedRefusal)):
+            why = failure.message.removeprefix("sim: ")
+            self.warn(f"{self.request.method} {self.path} was refused with {failure.status}: {why}")
+        return await self.refuse(failure)
 
     async def refuse(self, failure: Failure) -> web.StreamResponse:
         self.scope.serial += 1

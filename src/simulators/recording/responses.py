@@ -18,7 +18,7 @@ from simulators.conversation import (
     compact_json,
 )
 from simulators.recording.session import NOTHING, has_content
-from simulators.wires import sse
+from simulators.wires import ndjson, sse
 from simulators.wires.base import StreamFailed, Wire
 from simulators.wires.errors import read_error
 
@@ -57,6 +57,9 @@ def answer_of(record: JsonObject, wire: Wire) -> tuple[Reply, JsonObject | None]
 
 def _events(response: JsonObject) -> Iterator[JsonObject | None]:
     """None stands for `[DONE]`."""
+    if ndjson.CONTENT_TYPE in response["headers"].get("content-type", ""):
+        yield from (json.loads(line) for _, line in ndjson.decode([response["body"].encode(errors="replace")]))
+        return
     if "json" in response["headers"].get("content-type", "") or response["body"].lstrip().startswith("{"):
         document = json.loads(response["body"])
         yield from document if isinstance(document, list) else [document]

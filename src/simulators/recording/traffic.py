@@ -74,7 +74,8 @@ class _Reader:
     def _request(self, record: JsonObject, wire: Wire, model: str, method: str) -> Request:
         body = record["body"]
         request = wire.read_request({**body, "model": model} if model else body)
-        previous = body.get("previous_response_id") or (body.get("thread") or {}).get("previous_message_id")
+        previous = body.get("previous_response_id") or body.get("previous_interaction_id")
+        previous = previous or (body.get("thread") or {}).get("previous_message_id")
         return request._replace(
             model=model or request.model,
             messages=[*self._held.get(previous, ()), *request.messages] if previous else request.messages,

@@ -15,4 +15,5 @@ NAMES = (
     "bedrock-converse",
     "azure-foundry",
     "vertex-native",
+    "ollama",
 )

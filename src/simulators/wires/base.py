@@ -139,9 +139,10 @@ class Framing(NamedTuple):
 class Wire(NamedTuple):
     name: str
     codec: str
-    """The format of its bodies, which the cloud hosts borrow: anthropic, chat, responses, google or converse."""
+    """The format of its bodies, which the cloud hosts borrow: anthropic, chat, responses, google, converse,
+    interactions or ollama."""
     host: str
-    """Who checks the key and limits the rate: anthropic, openai, azure, google, vertex or bedrock."""
+    """Who checks the key and limits the rate: anthropic, openai, azure, google, vertex, bedrock or ollama."""
     framing: Framing
     # The provider's side.
     read_request: Callable[[JsonObject], Request]

@@ -43,5 +43,12 @@ def google(calling: Fields) -> ToolChoice:
     return ToolChoice(_mode(calling.raw("mode")), calling.strings("allowedFunctionNames"))
 
 
+def interactions(config: Fields) -> ToolChoice:
+    if not isinstance(config.raw("tool_choice"), dict):
+        return ToolChoice(_mode(config.raw("tool_choice")))
+    allowed = config.child("tool_choice").child("allowed_tools")
+    return ToolChoice(_mode(allowed.raw("mode")), allowed.strings("tools"))
+
+
 def converse(choice: Fields) -> ToolChoice:
     return ToolChoice(_mode(next(iter(choice.data), None)), _names([choice.raw("tool")]))

@@ -8,7 +8,7 @@ from simulators.wires.base import Frame, Wire
 
 
 class Quirk:
-    codecs: tuple[str, ...] = ("anthropic", "chat", "responses", "google", "converse")
+    codecs: tuple[str, ...] = ("anthropic", "chat", "responses", "google", "converse", "interactions", "ollama")
 
     def __init__(self, wire: Wire, seconds: float) -> None:
         self.wire = wire

@@ -11,11 +11,11 @@ from simulators.provider.visit import Visit
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields, read_parts
 
-_USUAL_DIMENSIONS = {"chat": 1536, "google": 768, "converse": 1024}
+_USUAL_DIMENSIONS = {"chat": 1536, "google": 768, "ollama": 768, "converse": 1024}
 _MOST_NUMBERS = 2**23
 
 
-class _Embedder:
+class Embedder:
     def __init__(self, visit: Visit, model: str = "") -> None:
         find_model(visit, model or visit.params.get("model", ""))
         self._usual: int = settings_of(visit, "embeddings").get("dimensions") or _USUAL_DIMENSIONS[visit.wire.codec]
@@ -52,7 +52,7 @@ def _inputs(value: Json) -> list[str]:
 def openai(visit: Visit) -> JsonObject:
     body = Fields(visit.body())
     model, texts = visit.params.get("model") or body.need("model", str), _inputs(body.raw("input"))
-    embedder = _Embedder(visit, model)
+    embedder = Embedder(visit, model)
     as_base64 = body.raw("encoding_format") and body.choice("encoding_format", {"float": False, "base64": True})
     vectors = [embedder(text, body, "dimensions") for text in texts]
     data = [
@@ -68,7 +68,7 @@ def openai(visit: Visit) -> JsonObject:
 
 
 def google(visit: Visit) -> JsonObject:
-    body, embedder = ProtoFields(visit.body()), _Embedder(visit)
+    body, embedder = ProtoFields(visit.body()), Embedder(visit)
 
     def embedding(request: Fields) -> JsonObject:
         request.need("content", dict)
@@ -95,4 +95,4 @@ def google(visit: Visit) -> JsonObject:
 def titan(visit: Visit) -> JsonObject:
     body = Fields(visit.body())
     text = body.need("inputText", str)
-    return {"embedding": _Embedder(visit)(text, body, "dimensions"), "inputTextTokenCount": count_tokens(len(text))}
+    return {"embedding": Embedder(visit)(text, body, "dimensions"), "inputTextTokenCount": count_tokens(len(text))}

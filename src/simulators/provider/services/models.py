@@ -5,7 +5,7 @@ from collections.abc import Callable
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.conditions import glob_matches
 from simulators.provider.visit import Visit
-from simulators.seeded import EPOCH, iso_time
+from simulators.seeded import EPOCH, digest, iso_time
 
 _DEFAULT = {"name": "sim-model", "context_window": None, "max_output_tokens": None}
 
@@ -36,6 +36,17 @@ def _google(model: JsonObject) -> JsonObject:
     }
 
 
+def ollama(model: JsonObject) -> JsonObject:
+    details = {"format": "gguf", "family": "sim", "families": ["sim"], "parameter_size": "1B"}
+    return {
+        **dict.fromkeys(("name", "model"), model["name"]),
+        "modified_at": iso_time(EPOCH * 1000),
+        "size": 2**30,
+        "digest": digest(model["name"], size=32),
+        "details": {"parent_model": "", **details, "quantization_level": "Q4_K_M"},
+    }
+
+
 # For each host: how it describes a model, and how it wraps a list of them.
 _FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], Callable[[list[JsonObject]], JsonObject]]] = {
     "anthropic": (
@@ -44,6 +55,7 @@ _FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], Callable[[list[JsonO
     ),
     "openai": (_openai, lambda all_: {"object": "list", "data": all_}),
     "google": (_google, lambda all_: {"models": all_}),
+    "ollama": (ollama, lambda all_: {"models": all_}),
     "vertex": (
         lambda model: {"name": f"publishers/google/models/{model['name']}"},
         lambda all_: {"publisherModels": all_},
@@ -60,11 +72,14 @@ _FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], Callable[[list[JsonO
 
 def models(visit: Visit) -> JsonObject:
     describe, wrap = _FORMS.get(visit.wire.host, _FORMS["openai"])
-    listed = visit.scope.settings.get("models")
     if (name := visit.params.get("model")) is None:
-        return wrap([describe(model) for model in listed or [_DEFAULT]])
+        return wrap([describe(model) for model in visit.scope.settings.get("models") or [_DEFAULT]])
+    return describe(model_named(visit, name))
+
+
+def model_named(visit: Visit, name: str) -> JsonObject:
     # Without a list, any model can be asked, and so any model exists.
-    for model in listed or [{**_DEFAULT, "name": name}]:
+    for model in visit.scope.settings.get("models") or [{**_DEFAULT, "name": name}]:
         if model["name"] == name or glob_matches(name, model["name"]):
-            return describe({**model, "name": name})
+            return {**model, "name": name}
     raise Refused(f"The model '{name}' does not exist.", status=404)

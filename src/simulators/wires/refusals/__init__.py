@@ -8,7 +8,7 @@ from typing import Any
 
 from simulators.conversation import Request
 from simulators.wires.base import Wire
-from simulators.wires.refusals import anthropic, chat, converse, google, responses
+from simulators.wires.refusals import anthropic, chat, converse, google, interactions, ollama, responses
 from simulators.wires.refusals.openai import is_foreign
 from simulators.wires.refusals.table import Table
 
@@ -18,6 +18,8 @@ TABLES: dict[str, Table[Any]] = {
     "responses": responses.TABLE,
     "google": google.TABLE,
     "converse": converse.TABLE,
+    "interactions": interactions.TABLE,
+    "ollama": ollama.TABLE,
 }
 NAMES = sorted({name for table in TABLES.values() for name in table.checks})
 
