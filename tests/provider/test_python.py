@@ -110,7 +110,7 @@ CONVERSATIONS = {
             user("hi") | {"images": ["AAAA"]},
             assistant("Looking.")
             | {"tool_calls": each(lambda _, args, __: {"function": {"name": "weather", "arguments": args}})},
-            *each(lambda _, __, text: {"role": "tool", "content": text}),
+            *each(lambda _, __, text: {"role": "tool", "tool_name": "weather", "content": text}),
         ],
         "tools": [{"type": "function", "function": {"name": "weather", "parameters": SCHEMA}}],
     },
