@@ -92,7 +92,7 @@ def _find(call: Context, name: str) -> McpServer:
 
 
 def _health(call: Context, server: McpServer) -> str:
-    server.connect(call.runtime, call.config.env)
+    server.connect(call.runtime, call.config.env, [call.config.cwd])
     return "✔ Connected" if server.client else "✘ Failed to connect"
 
 

@@ -84,12 +84,16 @@ class Dialogue(Participant, _Dialect):
     def request(self, attempt: int) -> Request:
         if attempt == 1:
             self._retries = self._cut_off = None
+            self.follow_servers()
         if self.notes:
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
         self.incoming = Incoming(self)
         history = messages.without_repeats(self.transcript.history)
         return self.compose(history, self._retries)
+
+    def follow_servers(self) -> None:
+        """A subagent keeps the tools that it began with."""
 
     def on_event(self, event: Event, exchange: Exchange) -> None:
         self.incoming.take(event, exchange)

@@ -21,7 +21,7 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
         from simulators.harness.claude.conversation import resuming
 
         entries = resuming.restore(shared)
-    shared.servers.connect(shared.runtime, shared.workspace.project_env())
+    shared.servers.connect(shared.runtime, shared.workspace.project_env(), shared.workspace.folders)
     session = kind(shared)
     resumed: JsonObject = {}
     if entries:

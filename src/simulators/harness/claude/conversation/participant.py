@@ -31,7 +31,8 @@ class Participant:
     def equip(self, system: str, names: list[str]) -> None:
         self.tool_names = names
         self.deferred = declarations.deferred(names)
-        self.system = prompts.system(self.shared.config, self.runtime.version, system, self.deferred, not self.is_main)
+        config, servers = self.shared.config, self.shared.servers.instructions()
+        self.system = prompts.system(config, self.runtime.version, system, self.deferred, servers, not self.is_main)
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
         self.shared.events.message(entry, **fields)

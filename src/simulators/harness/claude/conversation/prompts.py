@@ -30,11 +30,16 @@ def headers(config: Config, version: str, session_id: str) -> dict[str, str]:
     }
 
 
-def system(config: Config, version: str, text: str, deferred: list[str], is_subagent: bool) -> Message:
+def system(
+    config: Config, version: str, text: str, deferred: list[str], servers: dict[str, str], is_subagent: bool
+) -> Message:
+    """`servers` are the instructions of the MCP servers, by name."""
     billing = f"{BILLING_LINE} cc_version={version}; cc_entrypoint={config.entrypoint};"
     parts = [f"{billing} {SUBAGENT_MARK};" if is_subagent else billing, text, f"Working directory: {config.cwd}"]
     if deferred:
         parts.append("\n".join(["These deferred tools can be loaded with ToolSearch:", *deferred]))
+    if servers:
+        parts.append("\n\n".join(["# MCP Server Instructions", *(f"## {name}\n{servers[name]}" for name in servers)]))
     return Message("system", [Text(part) for part in parts if part])
 
 

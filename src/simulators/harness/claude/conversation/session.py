@@ -70,6 +70,13 @@ class Session(Dialogue):
         system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
         self.equip(system, declarations.narrowed(self.shared.toolbox.declarations.offered(), self._agent))
 
+    def follow_servers(self) -> None:
+        """Take up the tools that MCP servers have added or withdrawn. Those that were loaded stay so."""
+        if self.shared.servers.refresh(self.runtime):
+            loaded = set(self.tool_names).difference(self.deferred)
+            self.take_stock()
+            self.deferred = [name for name in self.deferred if name not in loaded]
+
     def run(self, content: Json, origin: JsonObject | None = None) -> Ending:
         """One turn, up to its result. `content` is text or blocks; `origin` says who began it, if not the user."""
         shared = self.shared

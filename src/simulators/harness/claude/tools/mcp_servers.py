@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
@@ -35,8 +35,9 @@ class McpServer:
         self._env = env or {}
         self.client: McpClient | None = None
 
-    def connect(self, runtime: Runtime, env: Mapping[str, str]) -> None:
-        """A server that cannot be reached is left without a client."""
+    def connect(self, runtime: Runtime, env: Mapping[str, str], folders: Sequence[str]) -> None:
+        """A server that cannot be reached is left without a client. `folders` are its roots."""
+        from simulators.harness.claude.tools.mcp_manners import MANNERS
         from simulators.harness.services import mcp
 
         if self.config.get("type") in ("sse", "ws"):
@@ -46,7 +47,7 @@ class McpServer:
         env = {**env, **self._env}
         timeout = lenient.number(env.get("MCP_TIMEOUT"), 30_000) / 1000
         try:
-            self.client = mcp.connect(runtime, _filled(self.config, env), runtime.cwd, env, timeout, probes=True)
+            self.client = mcp.connect(runtime, MANNERS, _filled(self.config, env), runtime.cwd, env, timeout, folders)
         except mcp.McpError as error:
             self.client, self.error = None, str(error)
 
@@ -65,7 +66,7 @@ class McpServer:
 
     def tools(self) -> dict[str, JsonObject]:
         """By the names that the model calls them."""
-        listed = lenient.objects(self.client.tools if self.client and not self.is_disabled else [])
+        listed = self.client.tools if self.client and not self.is_disabled else []
         return {re.sub(r"[^\w-]", "_", f"mcp__{self.name}__{tool.get('name')}"): tool for tool in listed}
 
 
@@ -75,12 +76,26 @@ class McpServers:
         self.tools: dict[str, tuple[McpServer, JsonObject]] = {}
         """By the names that the model calls them, as of the last `list_tools`."""
 
-    def connect(self, runtime: Runtime, env: Mapping[str, str]) -> None:
+    def connect(self, runtime: Runtime, env: Mapping[str, str], folders: Sequence[str]) -> None:
         """All but those that live in the host."""
         for server in self.all:
             if not server.is_hosted:
-                server.connect(runtime, env)
+                server.connect(runtime, env, folders)
         self.list_tools()
+
+    def refresh(self, runtime: Runtime) -> bool:
+        """Attend to what the servers have sent; whether the tools have changed."""
+        known = self.tools
+        for server in self.all:
+            if server.client:
+                server.client.refresh(runtime.cancel)
+        self.list_tools()
+        return self.tools != known
+
+    def instructions(self) -> dict[str, str]:
+        """By server, of those that have any."""
+        clients = {server.name: server.client for server in self.all if server.client and not server.is_disabled}
+        return {name: clients[name].instructions for name in sorted(clients) if clients[name].instructions}
 
     def list_tools(self) -> None:
         self.tools = {name: (server, tool) for server in self.all for name, tool in server.tools().items()}

@@ -13,9 +13,9 @@ from simulators.harness.system import files
 _DOC_LIMIT = 32 * 1024
 
 
-def opening(runtime: Runtime, config: Config, servers: Iterable[str]) -> list[JsonObject]:
-    """What a history begins with. `servers` are the namespaces of the MCP servers."""
-    namespaces = "".join(f"- {name}\n" for name in servers)
+def opening(runtime: Runtime, config: Config, servers: dict[str, str]) -> list[JsonObject]:
+    """What a history begins with. `servers` are the MCP servers' summaries, by namespace."""
+    namespaces = "".join(f"- {name}: {about}\n" if about else f"- {name}\n" for name, about in servers.items())
     deferred = f"<tools>\nDeferred tool namespaces:\n{namespaces}</tools>" if namespaces else ""
     developer = filter(None, [config.settings.get("developer_instructions"), _permissions(config), deferred])
     user = filter(None, [_project_docs(runtime, config), _environment(runtime, config)])

@@ -185,7 +185,7 @@ class Session(Dialogue):
             "sandbox_policy": self.permissions.sandbox.as_recorded(),
         }
         if not thread.history:
-            thread.add(*prompts.opening(self.runtime, config, self.toolbox.servers))
+            thread.add(*prompts.opening(self.runtime, config, self.toolbox.summaries()))
         elif any(thread.settings.get(key) != value for key, value in settings.items()):
             thread.add(*prompts.changed_settings(self.runtime, config))
         self._answer_open_calls({})

@@ -14,6 +14,7 @@ from simulators.harness.codex.tools.calls import ToolCall
 from simulators.harness.codex.tools.context import ToolContext, ToolListener
 from simulators.harness.codex.tools.environment import CORE_VARIABLES
 from simulators.harness.codex.validation import os_error
+from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import mcp
 from simulators.harness.system.errors import Exit
@@ -25,6 +26,18 @@ _STARTUP_SECONDS = 30
 _CALL_SECONDS = 300
 _RESULT_HEADER = "Wall time: 0.0010 seconds\nOutput:"
 _ANY_OBJECT = {"*": object}
+_NO_AUDIO = {"type": "text", "text": "<audio content omitted because you do not support audio input>"}
+_MANNERS = mcp.Manners(
+    identity={"name": "codex-mcp-client", "title": "Codex"},
+    protocol="2025-06-18",
+    capabilities={"elicitation": {"form": {}, "url": {}}},
+    longest_result=48_000,
+    farewell=[("terminate group", 2)],
+    probes=True,
+    elicited="decline",
+    unknown_method="{}",
+    expired={404: ""},
+)
 
 
 class McpServer:
@@ -36,14 +49,13 @@ class McpServer:
         passed = {key: env[key] for key in (*CORE_VARIABLES, *map(str, settings.get("env_vars", ()))) if key in env}
         self.client = mcp.connect(
             runtime,
+            _MANNERS,
             {**settings, "headers": _headers(settings, env)},
             os.path.join(cwd, settings.get("cwd", "")),
             passed,
             settings.get("startup_timeout_sec", _STARTUP_SECONDS),
-            probes=True,
         )
-        listed = [tool for tool in self.client.tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
-        self.tools = {callable_name(tool["name"]): tool for tool in listed if self._offers(tool["name"])}
+        self.tools = {callable_name(tool["name"]): tool for tool in self.client.tools if self._offers(tool["name"])}
 
     def _offers(self, tool: str) -> bool:
         return tool in self.settings.get("enabled_tools", [tool]) and tool not in self.settings.get(
@@ -118,8 +130,9 @@ class McpCall(ToolCall):
     def run(self) -> None:
         assert self._server
         timeout = self._server.settings.get("tool_timeout_sec", _CALL_SECONDS)
+        client, cancel = self._server.client, self.context.runtime.cancel
         try:
-            self._result = self._server.client.call(self._tool["name"], self.args, self.context.runtime.cancel, timeout)
+            result = client.call(self._tool["name"], self.args, cancel, timeout, {"callId": self.call.id})
         except mcp.McpError as error:
             said = "Transport closed" if isinstance(error, mcp.McpClosed) else str(error)
             cause = said if error.code is None else f"Mcp error: {error.code}: {said}"
@@ -127,6 +140,8 @@ class McpCall(ToolCall):
             self.output = f"tool call error: tool call failed for `{where}`\n\nCaused by:\n    {cause}"
             self.is_error = True
             return
+        parts = [_NO_AUDIO if part.get("type") == "audio" else part for part in lenient.objects(result, "content")]
+        self._result = result | {"content": parts}
         structured = self._result.get("structuredContent")
         self.output = mcp.text_of(self._result) if structured is None else compact_json(structured)
         self.is_error = bool(self._result.get("isError"))

@@ -37,6 +37,10 @@ class Toolbox:
 
             self.servers = mcp.start(runtime, configured, config.cwd, listener)
 
+    def summaries(self) -> dict[str, str]:
+        """The first line of each server's instructions, by namespace."""
+        return {name: server.client.instructions.strip().partition("\n")[0] for name, server in self.servers.items()}
+
     def for_subagent(self) -> Toolbox:
         """It shares only the servers."""
         toolbox = Toolbox()

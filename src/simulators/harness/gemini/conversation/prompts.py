@@ -12,6 +12,9 @@ INTERRUPTED = "[The previous response was interrupted before it completed.]"
 
 _SYSTEM = "You are Gemini CLI, a non-interactive agent for software work. Use the tools that you are given."
 # The API wants a signature on the first call of a reply, and takes this in place of a real one.
+_FROM_SERVER = (
+    "From the tool server '{}':\n---[start of server instructions]---\n{}\n---[end of server instructions]---"
+)
 _NO_SIGNATURE = "skip_thought_signature_validator"
 
 
@@ -24,9 +27,10 @@ def system(config: Config) -> Message:
     return Message("system", [Text(f"{own}\n\n{_tagged('loaded_context', own_memory)}".rstrip())])
 
 
-def session_context(config: Config, extensions: Sequence[Extension]) -> Message:
+def session_context(config: Config, extensions: Sequence[Extension], servers: dict[str, str]) -> Message:
     """It names no date and no folder, so that token counts are the same wherever and whenever a test runs."""
     project = memory.contents(config, memory.project_files(config))
+    project = "\n\n".join(filter(None, [project, *(_FROM_SERVER.format(*each) for each in servers.items())]))
     extended = memory.contents(config, [path for extension in extensions for path in extension.context_files])
     loaded = _tagged("loaded_context", _tagged("extension_context", extended) + _tagged("project_context", project))
     return Message("user", [Text(f"{SESSION_CONTEXT}\n{loaded}</session_context>")])

@@ -44,7 +44,6 @@ class Session(Dialogue):
         hooks = Hooks(config, tables, project.folder, common)
         super().__init__(project, toolbox, client, hooks, transcript, listener, prompts.system(config))
         project.workspace.begin_session(transcript.session_id)
-        self.opening = prompts.session_context(config, project.extensions)
         self.met_a_limit = False
         """The last turn was cut short, by the session's count of requests or as a loop."""
         self._typed = ""
@@ -63,6 +62,7 @@ class Session(Dialogue):
 
     def open(self, earlier: Sequence[Message] = ()) -> None:
         """Take up the conversation so far, and begin the transcript if there is none."""
+        self.opening = prompts.session_context(self.config, self.project.extensions, self.toolbox.instructions())
         is_new = not os.path.exists(self.transcript.path)
         if is_new:
             self.transcript.begin()
@@ -138,6 +138,7 @@ class Session(Dialogue):
         if self._unsent:
             self._add_prompt(self._unsent)
         self.model_name = self.model_name or self._choose_model()
+        self.toolbox.follow_servers()
         self.tools = self.toolbox.offered(self.project.permissions, self.client.requested)
         return None
 

@@ -8,13 +8,27 @@ from simulators.harness.formats import lenient
 from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
+from simulators.harness.gemini.tools import mcp_results
 from simulators.harness.gemini.tools.calls import ToolCall
 from simulators.harness.gemini.tools.declarations import Declaration
 from simulators.harness.gemini.tools.outcomes import Outcome, untrusted
+from simulators.harness.gemini.tools.workspace import workspace_folders
 from simulators.harness.services import mcp
 
 _DEFAULT_TIMEOUT_MS = 600_000.0
 _LONGEST_NAME = 63
+_MANNERS = mcp.Manners(
+    identity={"name": "gemini-cli-mcp-client"},
+    protocol="2025-11-25",
+    capabilities={"roots": {"listChanged": True}},
+    longest_result=40_000,
+    farewell=[("close stdin", 2), ("terminate", 2)],
+    browses=["prompts", "resources"],
+    names_roots=True,
+    follows_tool_changes=True,
+)
+# With these a server says that it speaks only SSE, which the real CLI then tries.
+_NOT_STREAMABLE = (404, 405)
 
 
 class McpConnection:
@@ -29,7 +43,13 @@ class McpConnection:
         headers = {key: str(value) for key, value in lenient.mapping(settings, "headers").items()}
         address = {"url": url, "headers": headers} if url else {k: v for k, v in settings.items() if k != "url"}
         cwd = lenient.typed(settings, "cwd", default=config.cwd)
-        self.client = mcp.connect(config.runtime, address, cwd, config.env | {"GEMINI_CLI": "1"}, self.timeout)
+        env, roots = config.env | {"GEMINI_CLI": "1"}, workspace_folders(config)
+        try:
+            self.client = mcp.connect(config.runtime, _MANNERS, address, cwd, env, self.timeout, roots)
+        except mcp.McpRefused as error:
+            if error.status in _NOT_STREAMABLE and not settings.keys() & {"type", "httpUrl"}:
+                config.runtime.not_modelled("MCP over SSE")
+            raise
 
     def tools(self) -> Iterator[Declaration]:
         wanted, unwanted = (
@@ -37,12 +57,12 @@ class McpConnection:
             lenient.entries(self.settings, "excludeTools"),
         )
         for listed in self.client.tools:
-            name = lenient.text(listed, "name")
-            if name and name not in unwanted and (name in wanted or "includeTools" not in self.settings):
+            name = listed["name"]
+            if name not in unwanted and (name in wanted or "includeTools" not in self.settings):
                 tool = Tool(
                     self._qualified(name), lenient.mapping(listed, "inputSchema"), lenient.text(listed, "description")
                 )
-                yield _McpTool(tool, self, name)
+                yield _McpTool(tool, self, listed)
 
     def _qualified(self, tool: str) -> str:
         name = re.sub(r"[^a-zA-Z0-9_.:-]", "_", f"mcp_{self.name.removeprefix('mcp_')}_{tool}")
@@ -50,9 +70,11 @@ class McpConnection:
 
 
 class _McpTool(Declaration):
-    def __init__(self, tool: Tool, connection: McpConnection, own_name: str) -> None:
+    def __init__(self, tool: Tool, connection: McpConnection, listed: JsonObject) -> None:
+        own_name = listed["name"]
         super().__init__(tool, f"{own_name} ({connection.name} MCP Server)", connection.name, own_name)
         self.connection = connection
+        self.output_schema = lenient.mapping(listed, "outputSchema")
 
 
 def configured(config: Config, extensions: Sequence[Extension]) -> dict[str, JsonObject]:
@@ -100,16 +122,22 @@ class McpCall(ToolCall):
         return {"type": "mcp", "title": "Confirm MCP Tool Execution", **names}
 
     def perform(self) -> Outcome:
+        assert isinstance(self.tool, _McpTool)
+        client = self._server.client
         try:
-            result = self._server.client.call(self.tool.own_name, self.args, self.runtime.cancel, self._server.timeout)
+            if client.has_ended:
+                raise mcp.McpError("Not connected")
+            result = client.call(self.tool.own_name, self.args, self.runtime.cancel, self._server.timeout)
+            mcp_results.check(result, self.tool.own_name, self.tool.output_schema)
         except mcp.McpError as error:
-            self.output = str(error) if error.code is None else f"MCP error {error.code}: {error}"
-            return self._failed({"message": self.output, "isError": True})
-        self.output = mcp.text_of(result)
+            self.output = mcp_results.worded(error)
+            return self._failed({"error": {"message": self.output, "isError": True}})
         if result.get("isError"):
+            self.output = mcp.text_of(result)
             return self._failed(result)
-        texts = [str(part.get("text")) for part in lenient.objects(result, "content") if part.get("type") == "text"]
-        return Outcome([{"text": untrusted(text)} for text in texts], self.output)
+        outcome = mcp_results.outcome(result, self.tool.own_name)
+        self.output = outcome.display
+        return outcome
 
     def scripted(self, returns: Returns) -> Outcome:
         if returns.is_error:

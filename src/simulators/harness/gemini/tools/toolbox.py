@@ -31,7 +31,18 @@ class Toolbox:
             from simulators.harness.gemini.tools import mcp
 
             self._servers = mcp.start_all(self._config, self._extensions)
-            self._known |= {tool.name: tool for server in self._servers for tool in server.tools()}
+            self.follow_servers()
+
+    def follow_servers(self) -> None:
+        """Take up the tools that the servers have now."""
+        for server in self._servers:
+            server.client.refresh(self._config.runtime.cancel)
+        self._known = {name: tool for name, tool in self._known.items() if not tool.server}
+        self._known |= {tool.name: tool for server in self._servers for tool in server.tools()}
+
+    def instructions(self) -> dict[str, str]:
+        """By server, of those that have any."""
+        return {server.name: server.client.instructions for server in self._servers if server.client.instructions}
 
     def close_servers(self) -> None:
         for server in self._servers:

@@ -21,16 +21,20 @@ class LocalFiles:
         files.write_text(path, text)
 
 
+def workspace_folders(config: Config) -> list[str]:
+    more = [*config.settings.include_directories, *flags.listed(config.arguments, "--include-directories")]
+    return [config.cwd, *map(config.resolve, more)]
+
+
 class Workspace:
     def __init__(self, config: Config, project: str, file_system: LocalFiles) -> None:
         """`project` is the project's folder in the CLI's home, which tools may also use."""
         self.file_system = file_system
         self.outputs_folder = ""
         """Where the session keeps the whole of an output that is too long for the model."""
-        more = [*config.settings.include_directories, *flags.listed(config.arguments, "--include-directories")]
         self._config = config
         self._project = project
-        self._folders = [config.cwd, *map(config.resolve, more)]
+        self._folders = workspace_folders(config)
         self._explored: set[str] = set()
 
     def begin_session(self, session_id: str) -> None:

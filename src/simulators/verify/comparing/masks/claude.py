@@ -11,6 +11,7 @@ PLACEHOLDERS = [
     (r"/claude-\d+/", "/claude-<uid>/"),
     (r"\b2\.\d+\.\d+\b", "<version>"),
     (r"\ba[0-9a-f]{16}\b", "<agent>"),
+    (r"-blob-\d{13}-\w{6}\b", "-blob-<id>"),
     (r"\bmessages\.\d+\.content\b", "messages.<n>.content"),  # A refusal counts the vendor's own messages too.
 ]
 

@@ -6,8 +6,10 @@ from functools import partial
 from simulators.conversation import JsonObject, compact_json
 from simulators.harness.claude.frontends.control.connection import Connection, Question, Request, RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
+from simulators.harness.claude.tools.mcp_manners import MANNERS
 from simulators.harness.claude.tools.mcp_servers import McpServer
 from simulators.harness.formats import lenient
+from simulators.harness.runtime import Runtime
 from simulators.harness.services.host import HostGone
 from simulators.harness.services.mcp import McpClient, McpError
 from simulators.harness.system.cancel import Cancel
@@ -16,13 +18,12 @@ _HANDSHAKE_SECONDS = 60
 
 
 class HostedClient(McpClient):
-    def __init__(self, connection: Connection, name: str, version: str) -> None:
+    def __init__(self, runtime: Runtime, connection: Connection, name: str) -> None:
         """It says hello at once, because the real CLI does that before it answers `initialize`."""
-        super().__init__()
+        super().__init__(runtime, MANNERS)
         self._connection = connection
         self._name = name
-        client = {"name": "claude-code", "title": "Claude Code", "version": version}
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        hello = {"protocolVersion": MANNERS.protocol, "capabilities": {}, "clientInfo": self._identity}
         self._hello = self._ask({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
 
     def exchange(self, message: JsonObject, cancel: Cancel, timeout: float | None) -> Iterator[str]:
@@ -41,7 +42,6 @@ class HostedClient(McpClient):
         message = {key: value for key, value in message.items() if (key, value) != ("params", {})}
         give_up = None
         if message.get("method") == "tools/call":
-            message["params"].setdefault("_meta", {})["progressToken"] = message["id"]
             why = {"requestId": message["id"], "reason": "AbortError: remote-cancel"}
             give_up = partial(self._ask, {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": why})
         request = {"subtype": "mcp_message", "server_name": self._name, "message": message}
@@ -127,15 +127,16 @@ class ServerRequests:
 
     def _connector(self, server: McpServer) -> Callable[[], None]:
         runtime = self._worker.runtime
-        client = HostedClient(self._connection, server.name, runtime.version) if server.is_hosted else None
+        client = HostedClient(runtime, self._connection, server.name) if server.is_hosted else None
         self._greeted.add(server)
 
         def connect() -> None:
             if client is None:
-                server.connect(runtime, self._session.shared.workspace.project_env())
+                workspace = self._session.shared.workspace
+                server.connect(runtime, workspace.project_env(), workspace.folders)
             else:
                 try:
-                    client.start(runtime.cli, runtime.version, runtime.cancel, _HANDSHAKE_SECONDS)
+                    client.start(runtime.cancel, _HANDSHAKE_SECONDS)
                     server.client = client
                 except McpError as error:
                     server.client, server.error = None, str(error)
