@@ -292,7 +292,7 @@ def responses_cases(own):
     )
     yield (
         "unstored-item",
-        items({**reasoning, "encrypted_content": None}, call, output, store=False),
+        items({**reasoning, "id": "rs_unstored", "encrypted_content": None}, call, output, store=False),
         whole | {"store": False},
         "Items are not persisted",
     )

@@ -36,6 +36,34 @@ def test_model_lists(client, sim_provider):
         client(sdks.Chat).models.retrieve("medium")
 
 
+@pytest.mark.scenario({"say": "x", "provider": {"models": ["a", "b", "c"]}})
+def test_model_lists_are_paged(client):
+    claude, google = client(sdks.Messages), client(sdks.Gemini)
+    page = claude.models.list(limit=2)
+    assert (len(page.data), [model.id for model in page]) == (2, ["a", "b", "c"])
+    assert [model.id for model in claude.models.list(limit=1, before_id="c")] == ["b", "a"]
+    pager = google.models.list(config={"page_size": 2})
+    assert (len(pager.page), [model.display_name for model in pager]) == (2, ["a", "b", "c"])
+
+
+def test_coheres_and_novas_embeddings_on_bedrock(client):
+    bedrock = client(sdks.Converse)
+
+    def invoke(model, **body):
+        return json.load(bedrock.invoke_model(modelId=model, body=json.dumps(body))["body"])["embeddings"]
+
+    texts = {"texts": ["high tide"], "input_type": "search_query"}
+    [vector] = invoke("cohere.embed-english-v3", **texts)
+    assert len(invoke("us.cohere.embed-v4:0", **texts)["float"][0]) == 1536
+    typed = invoke("cohere.embed-v4:0", **texts, output_dimension=1024, embedding_types=["float", "ubinary"])
+    assert (typed["float"], len(typed["ubinary"][0])) == ([vector], 128)
+    given = {"embeddingDimension": 1024, "text": {"value": "high tide"}}
+    by_nova = invoke(
+        "amazon.nova-2-multimodal-embeddings-v1:0", taskType="SINGLE_EMBEDDING", singleEmbeddingParams=given
+    )
+    assert by_nova == [{"embeddingType": "TEXT", "embedding": vector}]
+
+
 INVOCATION = json.dumps({"max_tokens": 1, "messages": HI})
 COUNTERS = {
     "anthropic": (sdks.Messages, lambda c: c.messages.count_tokens(model="m", messages=HI).input_tokens),

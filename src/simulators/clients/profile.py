@@ -153,7 +153,7 @@ class _Walk:
         elif message.role == "user" and message.blocks:
             self._in_reply = False
             self._take_results(message)
-        if self.profile.cli and self._take_bookmark(message):
+        if (self.profile.cli or message.role == "system") and self._take_bookmark(message):
             return
         if message.role == "user" and message.blocks:
             self._take_prompts(message)

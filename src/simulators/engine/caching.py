@@ -8,7 +8,7 @@ from simulators.conversation import Image, Request, Result, Usage
 from simulators.engine.limits import block_tokens, tool_tokens
 from simulators.engine.recent import Recent
 
-_SHORTEST = 1024
+SHORTEST = 1024
 _AUTOMATIC_STEP = 128
 
 
@@ -23,13 +23,13 @@ class PromptCache:
     def charge(self, request: Request, usage: Usage) -> Usage:
         """The usage, with what was cached moved out of `input`."""
         marks = request.cache_marks
-        if usage.input < _SHORTEST or (marks is not None and not marks):
+        if usage.input < SHORTEST or (marks is not None and not marks):
             return usage
         last = max(marks) if marks else (len(request.messages), 0)
         prefixes = list(takewhile(lambda prefix: prefix[0] <= last, _prefixes(request)))
         # Each mark keeps the longest prefix that it covers; without marks, every prefix is kept.
         kept = prefixes if marks is None else [max(p for p in prefixes if p[0] <= mark) for mark in marks]
-        if not (kept := [prefix for prefix in kept if prefix[1] >= _SHORTEST]):
+        if not (kept := [prefix for prefix in kept if prefix[1] >= SHORTEST]):
             return usage
         reach = max(kept)[1]
         read = max((tokens for _, tokens, key in prefixes if tokens <= reach and key in self._prefixes), default=0)

@@ -53,7 +53,7 @@ def check(visit: Visit, request: Request) -> None:
     refusals.check(visit.wire, request, **settings.get("validate", {}))
     if model:
         _check_model(visit, request, model["context_window"], model["max_output_tokens"])
-    if limiter := visit.scope.limiter:
+    if (limiter := visit.scope.limiter) and not visit.is_batched:
         failure = limiter.spend(input_tokens(request))
         visit.extra_headers |= limiter.headers(visit.wire.host)
         if failure:

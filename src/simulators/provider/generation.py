@@ -13,6 +13,8 @@ from simulators.engine.player import Player
 from simulators.playback import Playback
 from simulators.provider import admission, functions, passthrough
 from simulators.provider.bodies import dump
+from simulators.provider.state import history
+from simulators.provider.state.openai import background
 from simulators.provider.visit import Visit
 from simulators.wires import json_array
 
@@ -24,11 +26,8 @@ _STREAMS = {
 
 
 def read_request(visit: Visit, body: JsonObject) -> Request:
-    """With what the path and the stored responses add to the body."""
-    if visit.wire.codec == "responses":
-        body = visit.scope.responses.expand(body)
-    elif visit.wire.codec == "anthropic":
-        body = visit.scope.threads.expand(body)
+    """With what the path and the stored state add to the body."""
+    body = history.expand(visit, body)
     model = visit.params.get("model")
     request = visit.wire.read_request({**body, "model": model} if model else body)
     stream = _STREAMS.get(visit.params.get("method", ""), request.stream)
@@ -38,54 +37,62 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
 
 
 async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = None) -> web.StreamResponse:
+    if (answer := await decide(visit, adjust)) is None:
+        return await passthrough.relay(visit, visit.target)
+    if background.is_wanted(visit, answer):
+        return await background.begin(visit, answer)
+    if not answer.fault:
+        history.keep(visit, answer)
+    as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"
+    return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
+
+
+async def decide(
+    visit: Visit, adjust: Callable[[Answer], Answer] | None = None, client: Profile | None = None
+) -> Answer | None:
+    """The scenario's answer, noted in the journal. None: it is for the upstream to give."""
     scope = visit.scope
+    may_relay = scope.settings.get("upstream") and not visit.is_batched
     body = visit.body()
     try:
         request = read_request(visit, body)
     except Refused:
         # With no rules all is the upstream's to judge, and it may hold the response that this one goes on from.
-        if scope.script["rules"] or not scope.settings.get("upstream"):
+        if scope.script["rules"] or not may_relay:
             raise
-        return await passthrough.relay(visit, visit.target)
+        return None
     visit.notes |= {"model": request.model, "stream": request.stream}
     if request.body is not body:
         visit.notes["expanded_body"] = request.body
     admission.check(visit, request)
     ask = partial(_ask, scope.player)
-    asked, client = request if request.body is body else request._replace(body=body), clients.recognise(request)
+    asked, client = (
+        request if request.body is body else request._replace(body=body),
+        client or clients.recognise(request),
+    )
     answer = await (scope.go_between(ask, asked, client) if scope.go_between else ask(asked, client))
+    answer = history.bill(visit, answer)
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)
     if scope.watcher:
         scope.watcher(visit.wire, answer)
-    if answer.miss and scope.settings.get("upstream"):
+    if answer.miss and may_relay:
         visit.notes |= {"miss": "", "nearest": None, "fault": None, "rule": "upstream"}
-        return await passthrough.relay(visit, visit.target)
+        return None
     if answer.miss:
         scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
     for warning in (*answer.warnings, *(scope.succession.follow(scope.name, answer) if scope.succession else ())):
         visit.warn(warning)
     if not answer.fault:
-        _account_for(visit, answer, expanded=request.body)
+        scope.totals["input_tokens"] += answer.reply.usage.prompt
+        scope.totals["output_tokens"] += answer.reply.usage.output
     if (answer.situation.cli or FAKE_HEADER in visit.headers) and (calls := answer.reply.calls):
         scope.ledger.note(calls)
         visit.extra_headers[PROVIDER_HEADER] = permits.write_header(calls)
-    as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"
-    return await visit.deliver(Playback(json_array.as_array(visit.wire) if as_array else visit.wire, answer, dump))
+    return answer
 
 
 async def _ask(player: Player, request: Request, client: Profile) -> Answer:
     answer = player.answer(request, client)
     return await functions.settle(answer, answer.pending, client) if answer.pending else answer
-
-
-def _account_for(visit: Visit, answer: Answer, expanded: JsonObject) -> None:
-    request, reply = answer.situation.request, answer.reply
-    visit.scope.totals["input_tokens"] += reply.usage.prompt
-    visit.scope.totals["output_tokens"] += reply.usage.output
-    size = len(visit.raw) + len(reply.text)
-    if visit.wire.codec == "responses" and request.body.get("store") is not False:
-        visit.scope.responses.keep(request, reply, size)
-    elif visit.wire.codec == "anthropic" and request.body.get("thread"):
-        visit.scope.threads.keep(expanded, visit.wire.write_whole(request, reply), size)

@@ -13,6 +13,7 @@ from simulators.provider.generation import generate
 from simulators.provider.passthrough import passthrough
 from simulators.provider.scripted import serving
 from simulators.provider.services import embeddings, rerank, status, stored, tokens
+from simulators.provider.services.compaction import compact
 from simulators.provider.services.models import models
 from simulators.provider.visit import Visit
 from simulators.provider.ways import ollama as ollama_routes
@@ -47,6 +48,10 @@ def _generation(pattern: str, wire: Wire) -> Route:
     return Route("POST", pattern, wire, generate, "request")
 
 
+def _stored(prefix: str, *tables: stored.Table) -> list[Route]:
+    return [Route(*route) for route in stored.routes(prefix, *tables)]
+
+
 def _messages(prefix: str, wire: Wire) -> list[Route]:
     return [
         _generation(f"{prefix}/messages", wire),
@@ -55,7 +60,6 @@ def _messages(prefix: str, wire: Wire) -> list[Route]:
 
 
 def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
-    one = f"{prefix}/responses/(?P<id>[^/]+)"
     return [
         _generation(f"{prefix}/chat/completions", chat_wire),
         Route("POST", f"{prefix}/embeddings", chat_wire, answering(embeddings.openai)),
@@ -63,10 +67,8 @@ def _openai(prefix: str, chat_wire: Wire, responses_wire: Wire) -> list[Route]:
         _generation(f"{prefix}/responses", responses_wire),
         Route("GET", f"{prefix}/responses", responses_wire, responses_socket.connect, "open"),
         Route("POST", f"{prefix}/responses/input_tokens", responses_wire, answering(tokens.responses)),
-        Route("GET", one, responses_wire, answering(stored.fetch)),
-        Route("DELETE", one, responses_wire, answering(stored.delete)),
-        Route("POST", f"{one}/cancel", responses_wire, answering(stored.cancel)),
-        Route("GET", f"{one}/input_items", responses_wire, answering(stored.input_items)),
+        Route("POST", f"{prefix}/responses/compact", responses_wire, compact, "request"),
+        *_stored(prefix, (responses_wire, stored.RESPONSES)),
     ]
 
 
@@ -85,6 +87,8 @@ _V1 = "(?:/v1)?"
 _GOOGLE = "(?:/v1(?:alpha|beta1?)?)?"
 _VERTEX = f"{_GOOGLE}(?:/projects/[^/]+/locations/[^/]+)?/publishers"
 _BEDROCK = "/model/(?P<model>.+)"
+# A region or an ARN may come before the name.
+_EMBEDDER = "/model/(?P<model>.*{}[^/]*)/invoke"
 _LIST = "/models(?:/(?P<model>[^:]+))?"
 
 ROUTES = [
@@ -97,7 +101,9 @@ ROUTES = [
     *_gemini(f"{_VERTEX}/google", vertex.GEMINI),
     Route("POST", f"{_VERTEX}/anthropic/models/count-tokens:rawPredict", vertex.CLAUDE, answering(tokens.anthropic)),
     _generation(f"{_VERTEX}/anthropic/models/(?P<model>.+):(?:rawPredict|streamRawPredict)", vertex.CLAUDE),
-    Route("POST", "/model/(?P<model>amazon.titan-embed[^/]*)/invoke", converse.WIRE, answering(embeddings.titan)),
+    Route("POST", _EMBEDDER.format("amazon.titan-embed"), converse.WIRE, answering(embeddings.titan)),
+    Route("POST", _EMBEDDER.format("cohere.embed"), converse.WIRE, answering(embeddings.cohere)),
+    Route("POST", _EMBEDDER.format("amazon.nova[^/]*-embed"), converse.WIRE, answering(embeddings.nova)),
     _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
     Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),
@@ -121,6 +127,12 @@ ROUTES = [
     Route("GET", "/|/healthz?", None, answering(status.health), "open"),
     Route("GET", "/metrics", None, answering(status.metrics), "open"),
     Route("GET", "/cache/stats", None, answering(status.cache_stats), "open"),
+    *_stored(_V1, (responses.WIRE, stored.OPENAI), (anthropic.WIRE, stored.ANTHROPIC), (google.WIRE, stored.GOOGLE)),
+    *_stored(_GOOGLE, (google.WIRE, stored.GOOGLE)),
+    *_stored(f"/upload{_GOOGLE}", (google.WIRE, stored.GOOGLE_UPLOADS)),
+    *_stored(f"{_GOOGLE}/projects/[^/]+/locations/[^/]+", (vertex.GEMINI, stored.VERTEX)),
+    *_stored(f"/openai{_V1}", (azure.RESPONSES, stored.OPENAI)),
+    *_stored(f"/anthropic{_V1}", (azure.MESSAGES, stored.ANTHROPIC)),
 ]
 
 

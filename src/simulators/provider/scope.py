@@ -16,9 +16,8 @@ from simulators.journal import Entry, Journal
 from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
-from simulators.provider.store import ResponseStore
+from simulators.provider.store import State
 from simulators.provider.succession import Succession
-from simulators.provider.threads import ThreadStore
 from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
 from simulators.scenario.errors import suggestion
 from simulators.wires.base import Wire
@@ -47,6 +46,7 @@ class Scope:
         """Set for a test's scope on a server that outlives it."""
         self.go_between: Callable[[Ask, Request, Profile], Awaitable[Answer]] | None = None
         """Asks the scenario in the provider's place, and may change the request and the answer."""
+        self.state = State()
         self._listener = listener
         self._script = script
         self._first_environment = {name: value for name, value in os.environ.copy().items() if is_secret_name(name)}
@@ -69,7 +69,7 @@ class Scope:
         self.secrets |= oldest.secrets
 
     def load(self, script: Script) -> None:
-        """Play another scenario from its start. The journal and the stored responses go on."""
+        """Play another scenario from its start. The journal and the stored state go on."""
         self._script = script
         self.settings = script["provider"]
         self.player = Player(script, run=self._loads)
@@ -84,8 +84,7 @@ class Scope:
 
     def reset(self) -> None:
         self.journal = Journal()
-        self.responses = ResponseStore()
-        self.threads = ThreadStore()
+        self.state.clear()
         self.misses: dict[str, None] = {}
         self.warnings: dict[str, None] = {}
         self.totals = Counter[str]()
@@ -97,6 +96,7 @@ class Scope:
         self.load(self._script)
 
     def close(self) -> None:
+        self.state.clear()
         for transport in filter(None, list(self.in_flight)):
             transport.abort()
 

@@ -26,6 +26,9 @@ _CUTS = ("disconnect", "reset", "stall")
 
 
 class Visit:
+    is_batched = False
+    """One of a batch's requests: no rate limit holds for it, and it has no connection to relay."""
+
     def __init__(self, request: web.Request, scope: Scope, path: str, wire: Wire, params: Mapping[str, str]) -> None:
         self.request = request
         self.scope = scope

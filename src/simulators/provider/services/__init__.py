@@ -1,1 +1,1 @@
-"""The routes beside generation. Each handler takes a `Visit` and gives the JSON document to answer with."""
+"""The routes beside generation. Most handlers take a `Visit` and give the JSON document to answer with."""

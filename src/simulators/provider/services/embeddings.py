@@ -2,12 +2,14 @@
 
 import struct
 from base64 import b64encode
+from collections.abc import Callable
 
-from simulators.conversation import Json, JsonObject, Refused, count_tokens, text_of
+from simulators.conversation import Json, JsonObject, Refused, compact_json, count_tokens, text_of
 from simulators.provider.admission import find_model
 from simulators.provider.services.scripted import settings_of
-from simulators.provider.services.similarity import embed
+from simulators.provider.similarity import embed
 from simulators.provider.visit import Visit
+from simulators.seeded import uuid
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields, read_parts
 
@@ -16,9 +18,10 @@ _MOST_NUMBERS = 2**23
 
 
 class Embedder:
-    def __init__(self, visit: Visit, model: str = "") -> None:
+    def __init__(self, visit: Visit, model: str = "", usual: int = 0) -> None:
         find_model(visit, model or visit.params.get("model", ""))
-        self._usual: int = settings_of(visit, "embeddings").get("dimensions") or _USUAL_DIMENSIONS[visit.wire.codec]
+        scripted = settings_of(visit, "embeddings").get("dimensions")
+        self._usual: int = scripted or usual or _USUAL_DIMENSIONS[visit.wire.codec]
         self._numbers = 0
 
     def __call__(self, text: str, options: Fields, key: str) -> list[float]:
@@ -95,4 +98,48 @@ def google(visit: Visit) -> JsonObject:
 def titan(visit: Visit) -> JsonObject:
     body = Fields(visit.body())
     text = body.need("inputText", str)
-    return {"embedding": Embedder(visit)(text, body, "dimensions"), "inputTextTokenCount": count_tokens(len(text))}
+    vector = Embedder(visit)(text, body, "dimensions")
+    by_type = {"embeddingsByType": {"float": vector}} if "-v2" in visit.params["model"] else {}
+    return {"embedding": vector, **by_type, "inputTextTokenCount": count_tokens(len(text))}
+
+
+def cohere(visit: Visit) -> JsonObject:
+    body, is_v3 = Fields(visit.body()), "-v3" in visit.params["model"]
+    body.need("input_type", str)
+    texts, embedder = body.strings("texts"), Embedder(visit, usual=1024 if is_v3 else 1536)
+    mixed = ["\n".join(part.text("text") for part in one.children("content")) for one in body.children("inputs")]
+    if not (inputs := texts or body.strings("images") or mixed):
+        raise body.refuse("texts", "Field required")
+    vectors = [embedder(text, body, "output_dimension") for text in inputs]
+    answer, kinds = {"id": uuid(*inputs), "texts": texts}, body.strings("embedding_types")
+    if is_v3 and not kinds:
+        return {**answer, "response_type": "embeddings_floats", "embeddings": vectors}
+    if not set(kinds) <= _NUMBER_TYPES.keys():
+        raise body.refuse("embedding_types", f"Input should be among {', '.join(_NUMBER_TYPES)}")
+    by_type = {kind: list(map(_NUMBER_TYPES[kind], vectors)) for kind in kinds or ["float"]}
+    return {**answer, "response_type": "embeddings_by_type", "embeddings": by_type}
+
+
+def nova(visit: Visit) -> JsonObject:
+    body = Fields(visit.body())
+    body.choice("taskType", {"SINGLE_EMBEDDING": None})
+    given = body.child("singleEmbeddingParams")
+    kind = next((kind for kind in ("image", "audio", "video") if given.raw(kind)), "text")
+    text = given.child(kind).need("value", str) if kind == "text" else compact_json(given.raw(kind))
+    vector = Embedder(visit, usual=3072)(text, given, "embeddingDimension")
+    return {"embeddings": [{"embeddingType": kind.upper(), "embedding": vector}]}
+
+
+def _signs(vector: list[float]) -> list[int]:
+    """Eight to a byte."""
+    groups = (vector[start : start + 8] for start in range(0, len(vector), 8))
+    return [sum(128 >> place for place, value in enumerate(group) if value > 0) for group in groups]
+
+
+_NUMBER_TYPES: dict[str, Callable[[list[float]], Json]] = {
+    "float": list,
+    "int8": lambda vector: [round(127 * value) for value in vector],
+    "uint8": lambda vector: [round(127 * value) + 128 for value in vector],
+    "binary": lambda vector: [byte - 128 for byte in _signs(vector)],
+    "ubinary": _signs,
+}

@@ -1,11 +1,14 @@
 """The list of models, in each provider's form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.conditions import glob_matches
+from simulators.provider.state.paging import Paging
 from simulators.provider.visit import Visit
 from simulators.seeded import EPOCH, digest, iso_time
+
+_Lister = Callable[[Mapping[str, str], Mapping[str, JsonObject]], JsonObject]
 
 _DEFAULT = {"name": "sim-model", "context_window": None, "max_output_tokens": None}
 
@@ -47,33 +50,34 @@ def ollama(model: JsonObject) -> JsonObject:
     }
 
 
-# For each host: how it describes a model, and how it wraps a list of them.
-_FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], Callable[[list[JsonObject]], JsonObject]]] = {
-    "anthropic": (
-        _anthropic,
-        lambda all_: {"data": all_, "has_more": False, "first_id": all_[0]["id"], "last_id": all_[-1]["id"]},
-    ),
-    "openai": (_openai, lambda all_: {"object": "list", "data": all_}),
-    "google": (_google, lambda all_: {"models": all_}),
-    "ollama": (ollama, lambda all_: {"models": all_}),
-    "vertex": (
-        lambda model: {"name": f"publishers/google/models/{model['name']}"},
-        lambda all_: {"publisherModels": all_},
-    ),
-    "bedrock": (
-        lambda model: {
-            "modelId": model["name"],
-            "modelArn": f"arn:aws:bedrock:us-east-1::foundation-model/{model['name']}",
-        },
-        lambda all_: {"modelSummaries": all_},
-    ),
+def _vertex(model: JsonObject) -> JsonObject:
+    return {"name": f"publishers/google/models/{model['name']}"}
+
+
+def _bedrock(model: JsonObject) -> JsonObject:
+    return {"modelId": model["name"], "modelArn": f"arn:aws:bedrock:us-east-1::foundation-model/{model['name']}"}
+
+
+def _whole(key: str, **more: str) -> _Lister:
+    return lambda query, entries: {**more, key: list(entries.values())}
+
+
+# For each host: how it describes a model, and how it lists them.
+_FORMS: dict[str, tuple[Callable[[JsonObject], JsonObject], _Lister]] = {
+    "anthropic": (_anthropic, Paging("anthropic", most=1000, newest_first=False).page),
+    "openai": (_openai, _whole("data", object="list")),
+    "google": (_google, Paging("google", 50, 1000, "models", newest_first=False).page),
+    "vertex": (_vertex, Paging("google", 50, 1000, "publisherModels", newest_first=False).page),
+    "bedrock": (_bedrock, _whole("modelSummaries")),
+    "ollama": (ollama, _whole("models")),
 }
 
 
 def models(visit: Visit) -> JsonObject:
-    describe, wrap = _FORMS.get(visit.wire.host, _FORMS["openai"])
+    describe, page = _FORMS.get(visit.wire.host, _FORMS["openai"])
     if (name := visit.params.get("model")) is None:
-        return wrap([describe(model) for model in visit.scope.settings.get("models") or [_DEFAULT]])
+        listed = visit.scope.settings.get("models") or [_DEFAULT]
+        return page(visit.query, {model["name"]: describe(model) for model in listed})
     return describe(model_named(visit, name))
 
 

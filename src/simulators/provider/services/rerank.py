@@ -2,7 +2,7 @@
 
 from simulators.conversation import JsonObject, compact_json
 from simulators.provider.services.scripted import settings_of
-from simulators.provider.services.similarity import overlaps
+from simulators.provider.similarity import overlaps
 from simulators.provider.visit import Visit
 from simulators.wires.fields import Fields
 

@@ -1,37 +1,64 @@
-"""The routes of stored responses."""
+"""Every kind of resource, and the routes that they make."""
 
-from simulators.conversation import JsonObject, Refused
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from functools import partial
+from inspect import isawaitable
+from typing import Any
+
+from aiohttp import web
+
+from simulators.provider import passthrough
+from simulators.provider.services.batches import anthropic as anthropic_batches
+from simulators.provider.services.batches import google as google_batches
+from simulators.provider.services.batches import openai as openai_batches
+from simulators.provider.state.anthropic import files as anthropic_files
+from simulators.provider.state.google import caches, file_search
+from simulators.provider.state.google import files as google_files
+from simulators.provider.state.kinds import Act, Endpoint, Kind
+from simulators.provider.state.openai import conversations, files, responses, vector_stores
 from simulators.provider.visit import Visit
-from simulators.seeded import digest
+from simulators.wires.base import Wire
+
+Table = tuple[Wire, list[Endpoint]]
 
 
-def fetch(visit: Visit) -> JsonObject:
-    if visit.request.query.get("stream") == "true":
-        raise Refused("sim: a stored response cannot be streamed again. Fetch it without `stream`.", param="stream")
-    return visit.scope.responses.get(visit.params["id"]).response
+def _of(*kinds: Kind[Any]) -> list[Endpoint]:
+    return [endpoint for kind in kinds for endpoint in kind.endpoints()]
 
 
-def delete(visit: Visit) -> JsonObject:
-    visit.scope.responses.forget(visit.params["id"])
-    return {"id": visit.params["id"], "object": "response.deleted", "deleted": True}
+RESPONSES = responses.ENDPOINTS
+OPENAI = [
+    *_of(conversations.CONVERSATIONS, conversations.ITEMS, files.FILES, openai_batches.BATCHES),
+    *_of(vector_stores.STORES, vector_stores.STORE_FILES, vector_stores.FILE_BATCHES),
+]
+ANTHROPIC = _of(anthropic_files.FILES, anthropic_batches.BATCHES)
+VERTEX = _of(caches.CACHES)
+GOOGLE = [
+    *google_batches.ENDPOINTS,
+    *_of(caches.CACHES, google_files.FILES, google_batches.BATCHES),
+    *_of(file_search.STORES, file_search.DOCUMENTS, file_search.IMPORTS, file_search.UPLOADS),
+]
+GOOGLE_UPLOADS = [google_files.UPLOAD, file_search.UPLOAD]
 
 
-def cancel(visit: Visit) -> JsonObject:
-    raise Refused(f"Cannot cancel a {fetch(visit)['status']} response.")
+def routes(
+    prefix: str, *tables: Table
+) -> Iterator[tuple[str, str, Wire | None, Callable[[Visit], Awaitable[web.StreamResponse]]]]:
+    """A path that several providers have gets no wire, so that the request's headers decide."""
+    shared = defaultdict[tuple[str, str], list[tuple[Wire, Act]]](list)
+    for wire, endpoints in tables:
+        for method, pattern, act in endpoints:
+            shared[method, prefix + pattern].append((wire, act))
+    for (method, pattern), claims in shared.items():
+        acts = {wire.host: act for wire, act in claims}
+        yield method, pattern, claims[0][0] if len(claims) == 1 else None, partial(_serve, acts)
 
 
-def input_items(visit: Visit) -> JsonObject:
-    """All on one page, newest first unless `order=asc`."""
-    history = visit.scope.responses.get(visit.params["id"]).history()
-    items = [_in_full(item, digest(visit.params["id"], number)) for number, item in enumerate(history)]
-    items = items if visit.request.query.get("order") == "asc" else items[::-1]
-    ends = {"first_id": items[0]["id"], "last_id": items[-1]["id"]} if items else {"first_id": None, "last_id": None}
-    return {"object": "list", "data": items, "has_more": False, **ends}
-
-
-def _in_full(item: JsonObject, token: str) -> JsonObject:
-    """With what a request may leave out."""
-    if isinstance(text := item.get("content"), str):
-        said = {"type": "output_text", "annotations": []} if item.get("role") == "assistant" else {"type": "input_text"}
-        item = {**item, "content": [{**said, "text": text}]}
-    return {"id": f"{'msg' if 'role' in item else 'item'}_{token}", "type": "message", "status": "completed", **item}
+async def _serve(acts: Mapping[str, Act], visit: Visit) -> web.StreamResponse:
+    if visit.scope.settings.get("upstream") and not visit.scope.script["rules"]:
+        # The upstream gives every reply, so it must hold what they go on from.
+        return await passthrough.relay(visit, visit.target)
+    result = (acts.get(visit.wire.host) or next(iter(acts.values())))(visit)
+    result = await result if isawaitable(result) else result
+    return result if isinstance(result, web.StreamResponse) else await visit.answer(result)

@@ -21,7 +21,7 @@ from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
 from simulators.wires.errors import read_error, write_openai_error
 from simulators.wires.fields import Fields
 from simulators.wires.responses.items import read_item
-from simulators.wires.responses.request import asks_for_compaction, write_call, write_reasoning
+from simulators.wires.responses.request import asks_for_compaction, conversation_id, write_call, write_reasoning
 from simulators.wires.signatures import sign
 
 _INCOMPLETE_REASONS: dict[Stop, str] = {"length": "max_output_tokens", "filter": "content_filter"}
@@ -56,6 +56,7 @@ def write_whole(request: Request, reply: Reply) -> JsonObject:
         "error": None,
         "incomplete_details": {"reason": reason} if reason else None,
         "model": reply.model,
+        **({"conversation": {"id": name}} if (name := conversation_id(request.body)) else {}),
         "output": _output(request, reply),
         **{key: default if request.body.get(key) is None else request.body[key] for key, default in _ECHOED.items()},
         "usage": _usage(reply.usage),

@@ -61,6 +61,11 @@ def input_items(body: Mapping[str, Json]) -> Json:
     return [{"role": "user", "content": value}] if isinstance(value, str) else [] if value is None else value
 
 
+def conversation_id(body: JsonObject) -> str:
+    given = body.get("conversation")
+    return (given or "") if isinstance(given, str | None) else Fields(body).child("conversation").need("id", str)
+
+
 def asks_for_compaction(request: Request) -> bool:
     return any(item.get("type") == "compaction_trigger" for item in input_items(request.body)[-1:])
 

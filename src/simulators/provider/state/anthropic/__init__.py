@@ -1,0 +1,1 @@
+"""What Anthropic keeps. It may not import another provider's folder."""

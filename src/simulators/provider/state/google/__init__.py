@@ -1,0 +1,1 @@
+"""What Google keeps. It may not import another provider's folder."""

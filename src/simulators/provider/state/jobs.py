@@ -1,0 +1,63 @@
+"""Answers that go on with no client attached. The scenario's `pace` and `hold` say for how long."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import Literal
+
+from simulators.playback import Data, Gate, Pause, Step
+from simulators.provider.scope import Scope
+
+
+class Job:
+    def __init__(self, scope: Scope, steps: Iterable[Step], on_done: Callable[[], None] = lambda: None) -> None:
+        """One that has nothing to wait for is done at once, so that no poll races with it."""
+        self.status: Literal["running", "done", "cancelled"] = "running"
+        self._steps = deque(steps)
+        self._written: list[Data] = []
+        self._on_done = on_done
+        self._moved = asyncio.Event()
+        if wait := self._advance():
+            self._task = asyncio.create_task(self._run(scope, wait))
+            scope.state.tasks.add(self._task)
+            self._task.add_done_callback(scope.state.tasks.discard)
+            self._task.add_done_callback(lambda task: self.cancel())
+
+    def cancel(self) -> None:
+        if self.status == "running":
+            self.status = "cancelled"
+            self._task.cancel()
+            self._moved.set()
+
+    async def follow(self) -> AsyncIterator[Data]:
+        """All that it has written, and then the rest as it comes."""
+        place = 0
+        while place < len(self._written) or self.status == "running":
+            if place < len(self._written):
+                yield self._written[place]
+                place += 1
+            else:
+                self._moved.clear()
+                await self._moved.wait()
+
+    def _advance(self) -> Pause | Gate | None:
+        """Up to the next wait."""
+        self._moved.set()
+        while self._steps:
+            if isinstance(step := self._steps.popleft(), Pause | Gate):
+                return step
+            if isinstance(step, Data):
+                self._written.append(step)
+        self.status = "done"
+        self._on_done()
+        return None
+
+    async def _run(self, scope: Scope, wait: Pause | Gate | None) -> None:
+        while wait:
+            if isinstance(wait, Pause):
+                await asyncio.sleep(wait.seconds)
+            else:
+                gate = scope.gates[wait.name]
+                gate.reached.set()
+                await gate.released.wait()
+            wait = self._advance()

@@ -1,0 +1,1 @@
+"""What OpenAI keeps, also behind Azure. It may not import another provider's folder."""
