@@ -7,6 +7,8 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from simulators.history import NO_RECALL, Recall
+
 Json = Any
 JsonObject = dict[str, Any]
 Role = Literal["system", "user", "assistant"]
@@ -166,6 +168,8 @@ class Request(NamedTuple):
     """A string that fits `output_schema` is wanted as it is, without JSON's quotes."""
     unknown: Sequence[str] = ()
     """What it holds that could not be read, such as "the block `hologram`"."""
+    recall: Recall = NO_RECALL
+    """What was worked out from the conversation's earlier requests. It saves time, and changes no result."""
 
 
 class Usage(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from simulators.clients.profile import Profile, call
 from simulators.conversation import Call, JsonObject, Message, Output, Request, Result, Situation, Text, Tool
@@ -93,11 +93,7 @@ class Claude(Profile):
 
     def tools(self, request: Request) -> Sequence[Tool]:
         """Deferred tools, which all MCP tools are, are only named: one on each line, after a notice."""
-        names: list[str] = []
-        for message in request.messages:
-            for block in message.blocks:
-                if isinstance(block, Text) and "deferred tools" in block.text:
-                    names += _listed(block.text)
+        names = list(chain.from_iterable(request.recall.each(_deferred, request.messages)))
         declared = {tool.name for tool in request.tools}
         names += ["Task"] if "Agent" in declared else []
         return [*request.tools, *(Tool(name, {}) for name in dict.fromkeys(names) if name not in declared)]
@@ -113,6 +109,10 @@ class Claude(Profile):
             case "edit":
                 return call("Edit", {"file_path": args["path"], "old_string": args["old"], "new_string": args["new"]})
         return call(f"mcp__{args['server']}__{args['tool']}", args["args"])
+
+
+def _deferred(message: Message) -> list[str]:
+    return [name for block in message.blocks if isinstance(block, Text) for name in _listed(block.text)]
 
 
 def _listed(text: str) -> Iterator[str]:

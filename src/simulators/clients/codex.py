@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from simulators.clients.profile import Profile, call
 from simulators.conversation import (
@@ -97,11 +98,7 @@ class Codex(Profile):
         declared = {tool.name for tool in request.tools}
         tools = [*map(_with_full_name, request.tools), *(() if "exec_command" in declared else _UNDECLARED)]
         tools += [tool for script in request.tools if script.name == "exec" for tool in _described(script.description)]
-        for message in request.messages:
-            for block in message.blocks if message.role == "system" else ():
-                if isinstance(block, Text) and block.text.startswith("<tools>"):
-                    tools += [Tool(f"{name}__*", {}) for name in re.findall(r"(?m)^- (mcp__[\w-]+)", block.text)]
-        return tools
+        return [*tools, *chain.from_iterable(request.recall.each(_deferred, request.messages))]
 
     def addressed(self, call: Call, tool: Tool | None) -> Call:
         if call.name.startswith("mcp__") and not call.namespace:
@@ -136,6 +133,15 @@ def is_injected(text: str) -> bool:
 
 def _with_full_name(tool: Tool) -> Tool:
     return tool._replace(name=f"{tool.namespace}__{tool.name}") if tool.namespace.startswith("mcp__") else tool
+
+
+def _deferred(message: Message) -> list[Tool]:
+    return [
+        Tool(f"{name}__*", {})
+        for block in (message.blocks if message.role == "system" else ())
+        if isinstance(block, Text) and block.text.startswith("<tools>")
+        for name in re.findall(r"(?m)^- (mcp__[\w-]+)", block.text)
+    ]
 
 
 def _described(description: str) -> list[Tool]:

@@ -1,6 +1,7 @@
 """How any client is read. Each CLI's profile overrides only what that CLI does differently."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from simulators.clients import bookmark
@@ -17,6 +18,9 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
+
+_Answered = tuple[int, Result, Call]
+"""A result and its call, after the place of that call in the conversation."""
 
 
 class Profile:
@@ -84,9 +88,8 @@ class Profile:
 
     def read(self, request: Request) -> Situation:
         side = self.side(request)
-        walk = _Walk(self)
-        for message in self.without_side_prompt(request.messages) if side == "compaction" else request.messages:
-            walk.take(message)
+        messages = self.without_side_prompt(request.messages) if side == "compaction" else request.messages
+        walk = request.recall.fold(_Walk, messages, self)
         return Situation(
             request=request,
             user=walk.user,
@@ -118,7 +121,7 @@ def call(name: str, args: JsonObject) -> Call:
 class _Outputs(Sequence[Output]):
     """Unwraps a result only when it is looked at: a long turn has hundreds, and most rules want the last."""
 
-    def __init__(self, profile: Profile, answered: list[tuple[Result, Call]]) -> None:
+    def __init__(self, profile: Profile, answered: list[_Answered]) -> None:
         self._profile = profile
         self._answered = answered
 
@@ -128,7 +131,7 @@ class _Outputs(Sequence[Output]):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return _Outputs(self._profile, self._answered[index])
-        return self._profile.output(*self._answered[index])
+        return self._profile.output(*self._answered[index][1:])
 
 
 class _Walk:
@@ -144,7 +147,7 @@ class _Walk:
         self.first_call = 0
         self._in_reply = False
         self._waiting: dict[str, list[int]] = {}
-        self._results: list[tuple[int, Result, Call]] = []
+        self._results: list[_Answered] = []
         self._first_result = 0
 
     def take(self, message: Message) -> None:
@@ -158,10 +161,9 @@ class _Walk:
         if message.role == "user" and message.blocks:
             self._take_prompts(message)
 
-    def answered(self, whole_conversation: bool = False) -> list[tuple[Result, Call]]:
-        """Results with their calls, in call order."""
-        results = self._results[0 if whole_conversation else self._first_result :]
-        return [(result, call) for _, result, call in sorted(results, key=lambda entry: entry[0])]
+    def answered(self, whole_conversation: bool = False) -> list[_Answered]:
+        """In call order."""
+        return sorted(self._results[0 if whole_conversation else self._first_result :], key=itemgetter(0))
 
     def _take_reply(self, message: Message) -> None:
         if not self._in_reply:

@@ -1,10 +1,8 @@
 """Prompt caching: a prompt that begins as an earlier one did is billed less. Entries never expire."""
 
 import marshal
-from collections.abc import Iterator
-from itertools import takewhile
 
-from simulators.conversation import Image, Request, Result, Usage
+from simulators.conversation import Image, Message, Request, Result, Usage
 from simulators.engine.limits import block_tokens, tool_tokens
 from simulators.engine.recent import Recent
 
@@ -25,16 +23,20 @@ class PromptCache:
         marks = request.cache_marks
         if usage.input < SHORTEST or (marks is not None and not marks):
             return usage
-        last = max(marks) if marks else (len(request.messages), 0)
-        prefixes = list(takewhile(lambda prefix: prefix[0] <= last, _prefixes(request)))
+        from bisect import bisect_left, bisect_right
+
+        # Version 2 gives equal bytes for equal values, and is much quicker than JSON.
+        opening = hash((request.model, marshal.dumps(list(map(tuple, request.tools)), 2)))
+        prefixes = request.recall.fold(_Prefixes, request.messages, tool_tokens(request), opening)
+        tokens, keys = prefixes.tokens, prefixes.keys
+        first = bisect_left(tokens, SHORTEST)
         # Each mark keeps the longest prefix that it covers; without marks, every prefix is kept.
-        kept = prefixes if marks is None else [max(p for p in prefixes if p[0] <= mark) for mark in marks]
-        if not (kept := [prefix for prefix in kept if prefix[1] >= SHORTEST]):
+        covered = [len(keys) - 1] if marks is None else [bisect_right(prefixes.places, mark) - 1 for mark in marks]
+        if (last := max(covered)) < first:
             return usage
-        reach = max(kept)[1]
-        read = max((tokens for _, tokens, key in prefixes if tokens <= reach and key in self._prefixes), default=0)
-        for _, _, key in kept:
-            self._prefixes.put(key, None)
+        reach = tokens[last]
+        read = next((tokens[n] for n in range(last, -1, -1) if keys[n] in self._prefixes), 0)
+        self._prefixes.touch(keys[first:] if marks is None else [keys[n] for n in covered if n >= first], None)
         read, written = (read - read % _AUTOMATIC_STEP, 0) if marks is None else (read, reach - read)
         self.stats["hits" if read else "misses"] += 1
         self.stats["read_tokens"] += read
@@ -42,13 +44,17 @@ class PromptCache:
         return usage._replace(input=usage.input - read - written, cache_read=read, cache_write=written)
 
 
-def _prefixes(request: Request) -> Iterator[tuple[tuple[int, int], int, int]]:
+class _Prefixes:
     """After the tools and after each block: the place, the tokens so far, and a key for all so far."""
-    # Version 2 gives equal bytes for equal values, and is much quicker than JSON.
-    tokens, key = tool_tokens(request), hash((request.model, marshal.dumps(list(map(tuple, request.tools)), 2)))
-    yield (0, 0), tokens, key
-    for number, message in enumerate(request.messages):
+
+    def __init__(self, tokens: int, key: int) -> None:
+        self.places, self.tokens, self.keys = [(0, 0)], [tokens], [key]
+        self._number = 0
+
+    def take(self, message: Message) -> None:
         for count, block in enumerate(message.blocks, 1):
             pictures: tuple[Image, ...] = tuple(block.images) if isinstance(block, Result) else ()
-            tokens, key = tokens + block_tokens(block), hash((key, message.role, block[:3], pictures))
-            yield (number, count), tokens, key
+            self.places.append((self._number, count))
+            self.tokens.append(self.tokens[-1] + block_tokens(block))
+            self.keys.append(hash((self.keys[-1], message.role, block[:3], pictures)))
+        self._number += 1

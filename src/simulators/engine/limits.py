@@ -8,6 +8,7 @@ from simulators.conversation import (
     Block,
     Call,
     Image,
+    Message,
     ReplyBlock,
     Request,
     Result,
@@ -83,8 +84,12 @@ def block_tokens(block: Block) -> int:
     return count_tokens(_length(block)) + _TOKENS_PER_BLOCK
 
 
+def _message_tokens(message: Message) -> int:
+    return sum(map(block_tokens, message.blocks))
+
+
 def input_tokens(request: Request) -> int:
-    blocks = sum([block_tokens(block) for message in request.messages for block in message.blocks])
+    blocks = sum(request.recall.each(_message_tokens, request.messages))
     return tool_tokens(request) + blocks + _TOKENS_PER_REQUEST
 
 

@@ -1,6 +1,8 @@
 """A mapping that cannot grow without end."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -16,4 +18,11 @@ class Recent(OrderedDict[K, V]):
         self[key] = value
         self.move_to_end(key)
         if len(self) > _MOST_ENTRIES:
+            self.popitem(last=False)
+
+    def touch(self, keys: Sequence[K], value: V) -> None:
+        """Make these the latest, and put `value` for those that are missing. Python's loops see only the latter."""
+        self.update(dict.fromkeys(filterfalse(self.__contains__, keys), value))
+        deque(map(self.move_to_end, keys), maxlen=0)
+        while len(self) > _MOST_ENTRIES:
             self.popitem(last=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Image, Message, Reply, Result, Situation, Text, Thought
@@ -52,7 +53,7 @@ class StepWatch:
         """For a rule whose conditions hold, also if it has no step left to give."""
         if self._rules[number]["mode"] != "steps" or situation.step == 1:
             return
-        marks = [_turn(situation), *(call.token for call in situation.calls)]
+        marks = chain([_turn(situation)], (call.token for call in situation.calls))
         if not any((number, mark) in self._entered for mark in marks):
             yield (
                 f"has `steps` that were entered at step {situation.step}, so those before it were skipped. "

@@ -15,6 +15,7 @@ from simulators.provider.view import Asked
 
 async def settle(answer: Answer, pending: Pending, client: Profile) -> Answer:
     """Each call has a thread of its own: a pool would fill up, and an async function may block too."""
+    answer.situation.request.recall.forget()  # The function may change the body that it is shown.
     asked, outcome = Asked.at(answer.situation, client), Future[ScriptedReply | Miss]()
     outcome.set_running_or_notify_cancel()
     threading.Thread(

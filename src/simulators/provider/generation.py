@@ -29,7 +29,8 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
     """With what the path and the stored state add to the body."""
     body = history.expand(visit, body)
     model = visit.params.get("model")
-    request = visit.wire.read_request({**body, "model": model} if model else body)
+    recall = visit.scope.conversations.recall(visit.wire.codec, body)
+    request = visit.wire.read_request({**body, "model": model} if model else body, recall)
     stream = _STREAMS.get(visit.params.get("method", ""), request.stream)
     return request._replace(
         model=model or request.model, stream=stream, wire=visit.wire.name, body=body, headers=visit.headers

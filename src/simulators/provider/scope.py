@@ -13,6 +13,7 @@ from simulators.engine.player import Player
 from simulators.engine.routes import Router
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
+from simulators.provider.conversations import Conversations
 from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
@@ -85,6 +86,7 @@ class Scope:
     def reset(self) -> None:
         self.journal = Journal()
         self.state.clear()
+        self.conversations = Conversations()
         self.misses: dict[str, None] = {}
         self.warnings: dict[str, None] = {}
         self.totals = Counter[str]()

@@ -7,6 +7,7 @@ from simulators import clients, journal
 from simulators.clients.profile import Profile
 from simulators.conversation import JsonObject, Message, Reply, Request, Situation, Text, Usage
 from simulators.engine.limits import usage_of
+from simulators.history import NO_RECALL
 from simulators.provider import routes
 from simulators.recording import responses
 from simulators.recording.session import Attempt, Session
@@ -73,7 +74,7 @@ class _Reader:
 
     def _request(self, record: JsonObject, wire: Wire, model: str, method: str) -> Request:
         body = record["body"]
-        request = wire.read_request({**body, "model": model} if model else body)
+        request = wire.read_request({**body, "model": model} if model else body, NO_RECALL)
         previous = body.get("previous_response_id") or body.get("previous_interaction_id")
         previous = previous or (body.get("thread") or {}).get("previous_message_id")
         return request._replace(

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 from simulators import clients
 from simulators.conversation import Json, JsonObject, Refused
+from simulators.history import NO_RECALL
 from simulators.provider import routes
 from simulators.provider.view import SeenMessage, SeenResult, View
 
@@ -80,7 +81,7 @@ class ModelRequest(_Record):
             why = "the journal was full, and let go of it" if self.shortened else self.error
             raise ValueError(f"the body of {self.method} {self.path} cannot be read: {why}")
         try:
-            request = wire.read_request({"model": self.model, **body})
+            request = wire.read_request({"model": self.model, **body}, NO_RECALL)
         except Refused as refused:
             raise ValueError(f"the body of {self.method} {self.path} cannot be read: {refused}") from None
         request = request._replace(stream=self.stream, wire=self.wire, headers=self.headers)

@@ -16,6 +16,7 @@ from simulators.conversation import (
     Thought,
     Usage,
 )
+from simulators.history import Recall
 
 GARBAGE = b'{"type": "garbage", <not JSON'
 
@@ -145,7 +146,7 @@ class Wire(NamedTuple):
     """Who checks the key and limits the rate: anthropic, openai, azure, google, vertex, bedrock or ollama."""
     framing: Framing
     # The provider's side.
-    read_request: Callable[[JsonObject], Request]
+    read_request: Callable[[JsonObject, Recall], Request]
     write_whole: Callable[[Request, Reply], JsonObject]
     write_stream: Callable[[Request, Reply], Iterable[Frame | Series]]
     write_error: Callable[[Failure, str], JsonObject]

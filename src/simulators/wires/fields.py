@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulators.conversation import Json, JsonObject, Refused
+from simulators.history import Recall
 
 T = TypeVar("T")
 Place = tuple[str | int, ...]
@@ -88,6 +89,21 @@ class Fields:
             return []
         place, kind, unknown = self._place, type(self), self.unknown
         return [kind(item, (*place, key, index), unknown) for index, item in enumerate(self.need(key, list))]
+
+    def item(self, key: str, index: int) -> "Fields":
+        return type(self)(self.raw(key)[index], (*self._place, key, index), self.unknown)
+
+    def each(self, key: str, read: Callable[["Fields"], T], recall: Recall, *, required: bool = False) -> list[T]:
+        """What `read` makes of each child. One that the conversation's last request also had is not read again."""
+        if type(items := self.raw(key)) is not list:
+            return [read(child) for child in self.children(key, required=required)]
+        noted = len(self.unknown)
+        results = recall.extend(
+            read, items, lambda cursor: [read(self.item(key, n)) for n in range(cursor, len(items))], by_identity=True
+        )
+        if len(self.unknown) > noted:
+            recall.forget()  # So that the next request notes it too.
+        return results
 
     def parts(self, key: str, text_type: str = "text") -> list["Fields"]:
         """Content that may be a list of parts, or a string that is short for one text part."""

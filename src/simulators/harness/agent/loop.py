@@ -13,6 +13,7 @@ from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
 from simulators.harness.system import parallel
 from simulators.harness.system.cancel import Interrupted
+from simulators.history import Recall
 
 
 class Agent(Generic[UseT]):
@@ -23,6 +24,7 @@ class Agent(Generic[UseT]):
         self._runtime = dialect.runtime
         self._cancel = dialect.runtime.cancel
         self._lock = allocate_lock()
+        self._recall = Recall()
         self._steering: list[Message] | None = None
         self._exchange: Exchange | None = None
         self._uses: list[UseT] = []
@@ -79,7 +81,7 @@ class Agent(Generic[UseT]):
             request = self._dialect.request(attempt)
             if isinstance(request, Reply):
                 return request, None
-            self._exchange = exchange = Exchange(model, request)
+            self._exchange = exchange = Exchange(model, request._replace(recall=self._recall))
             outcome = self._receive(exchange, attempt)
             self._exchange = None
             if isinstance(outcome, Reply):

@@ -8,6 +8,7 @@ from itertools import count
 from aiohttp import web
 
 from simulators.conversation import JsonObject, Refused, Request
+from simulators.history import Recall
 from simulators.provider import routes
 from simulators.provider.generation import generate
 from simulators.provider.routes import Route, answering
@@ -57,11 +58,11 @@ async def _generate_content(visit: Visit) -> web.StreamResponse:
     return await generate(visit)
 
 
-def _read_converse(body: JsonObject) -> Request:
+def _read_converse(body: JsonObject, recall: Recall) -> Request:
     """The body says what AWS has in the path."""
     fields = Fields(body)
     model = fields.text("modelId") or fields.text("model")
-    return converse.WIRE.read_request(body)._replace(model=model, stream=bool(fields.optional("stream", bool)))
+    return converse.WIRE.read_request(body, recall)._replace(model=model, stream=bool(fields.optional("stream", bool)))
 
 
 def _line(event: str, data: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from simulators.conversation import JsonObject, Reply, count_tokens
+from simulators.history import NO_RECALL
 from simulators.provider.admission import find_model
 from simulators.provider.generation import generate
 from simulators.provider.services.embeddings import Embedder
@@ -20,7 +21,7 @@ async def load_or_generate(visit: Visit) -> web.StreamResponse:
     body = visit.body()
     if body.get("messages") or body.get("prompt"):
         return await generate(visit)
-    request = visit.wire.read_request(body)
+    request = visit.wire.read_request(body, NO_RECALL)
     find_model(visit, request.model)
     visit.notes |= {"model": request.model, "stream": False}
     return await visit.answer(visit.wire.write_whole(request, Reply("", request.model, (), created=EPOCH)))

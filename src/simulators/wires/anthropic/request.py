@@ -1,5 +1,7 @@
 """Messages requests, read and written."""
 
+from itertools import chain
+
 from simulators.conversation import (
     Attachment,
     Block,
@@ -12,9 +14,11 @@ from simulators.conversation import (
     Role,
     Text,
     Thought,
+    Tool,
     compact_json,
     text_of,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.anthropic.tools import CHANGES, apply_change, read_tools
 from simulators.wires.fields import Fields
@@ -42,33 +46,23 @@ _PASSED_OVER = {
     "text_editor_code_execution_tool_result",
 }
 
+_Said = tuple[Message, list[int], list[Fields]]
+"""A message, how many of its blocks each of its cache marks covers, and its changes to the tools."""
 
-def read(body: JsonObject) -> Request:
+
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     model = fields.need("model", str)
-    offered = fields.children("tools")
-    marks = [(0, 0) for tool in offered if tool.raw("cache_control")]
-    offer = Offer(tool for entry in offered for tool in read_tools(entry))
-    messages: list[Message] = []
-
-    def add(role: Role, holder: Fields, key: str) -> None:
-        blocks: list[Block] = []
-        for part in holder.parts(key):
-            if block := read_block(part):
-                blocks.append(block)
-            else:
-                for change in [part] if part.raw("type") in CHANGES else part.children("tool_changes"):
-                    apply_change(offer, change)
-            if part.raw("cache_control"):
-                marks.append((len(messages), len(blocks)))
-        messages.append(Message(role, blocks))
-
-    if fields.raw("system") not in (None, "", []):
-        add("system", fields, "system")
-    for message in fields.children("messages", required=True):
-        if message.raw("content") is None and not (message.raw("role") == "system" and message.raw("output_config")):
-            raise message.refuse("content", "Field required")
-        add(message.choice("role", _ROLES), message, "content")
+    offer = Offer(chain.from_iterable(fields.each("tools", _read_entry, recall)))
+    marks = [(0, 0) for tool in fields.raw("tools") or () if tool.get("cache_control")]
+    said = [] if fields.raw("system") in (None, "", []) else [_read_content("system", fields, "system")]
+    said += fields.each("messages", _read_message, recall, required=True)
+    messages = [message for message, _, _ in said]
+    for number, (_, marked, changes) in enumerate(said):
+        if marked or changes:
+            marks += [(number, count) for count in marked]
+            for change in changes:
+                apply_change(offer, change)
     if fields.raw("cache_control"):
         marks.append((len(messages), 0))
     tools = offer.tools
@@ -89,7 +83,31 @@ def read(body: JsonObject) -> Request:
         cache_marks=marks,
         body=body,
         unknown=fields.unknown,
+        recall=recall,
     )
+
+
+def _read_entry(entry: Fields) -> list[Tool]:
+    return list(read_tools(entry))
+
+
+def _read_message(message: Fields) -> _Said:
+    if message.raw("content") is None and not (message.raw("role") == "system" and message.raw("output_config")):
+        raise message.refuse("content", "Field required")
+    return _read_content(message.choice("role", _ROLES), message, "content")
+
+
+def _read_content(role: Role, holder: Fields, key: str) -> _Said:
+    blocks: list[Block] = []
+    marked, changes = [], []
+    for part in holder.parts(key):
+        if block := read_block(part):
+            blocks.append(block)
+        else:
+            changes += [part] if part.raw("type") in CHANGES else part.children("tool_changes")
+        if part.raw("cache_control"):
+            marked.append(len(blocks))
+    return Message(role, blocks), marked, changes
 
 
 def read_blocks(holder: Fields, key: str) -> list[Block]:
@@ -144,7 +162,7 @@ def write(request: Request) -> tuple[str, JsonObject]:
     body: JsonObject = {"model": request.model, "max_tokens": request.max_tokens, "stream": request.stream}
     if messages and messages[0].role == "system":
         body["system"] = [write_block(block) for block in messages.pop(0).blocks]
-    body["messages"] = _write_messages(messages)
+    body["messages"] = list(request.recall.fold(_Messages, messages).written)
     if request.tools:
         body["tools"] = [
             {"name": t.name, "description": t.description, "input_schema": t.schema} for t in request.tools
@@ -152,16 +170,18 @@ def write(request: Request) -> tuple[str, JsonObject]:
     return "/v1/messages", {**body, **request.body}
 
 
-def _write_messages(messages: list[Message]) -> list[JsonObject]:
+class _Messages:
     """Neighbours of one role share a message, as the results of parallel calls must."""
-    written: list[JsonObject] = []
-    for message in messages:
-        content = [write_block(block) for block in message.blocks]
+
+    def __init__(self) -> None:
+        self.written: list[JsonObject] = []
+
+    def take(self, message: Message) -> None:
+        written, content = self.written, [write_block(block) for block in message.blocks]
         if written and written[-1]["role"] == message.role:
-            written[-1]["content"] += content
+            written[-1] = {"role": message.role, "content": written[-1]["content"] + content}
         elif content:
             written.append({"role": message.role, "content": content})
-    return written
 
 
 def write_block(block: Block) -> JsonObject:

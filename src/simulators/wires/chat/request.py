@@ -13,6 +13,7 @@ from simulators.conversation import (
     compact_json,
     text_of,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields
 
@@ -26,11 +27,11 @@ _ROLES: dict[str, Role] = {
 }
 
 
-def read(body: JsonObject) -> Request:
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     model = fields.need("model", str)
-    messages = [_read_message(message) for message in fields.children("messages", required=True)]
-    tools = [tool for entry in fields.children("tools") if (tool := _read_tool(entry))]
+    messages = fields.each("messages", _read_message, recall, required=True)
+    tools = [tool for tool in fields.each("tools", _read_tool, recall) if tool]
     tools += map(_read_function, fields.children("functions"))
     output = fields.child("response_format")
     wants_json = output.raw("type") in ("json_schema", "json_object")
@@ -48,6 +49,7 @@ def read(body: JsonObject) -> Request:
         stop_sequences=fields.strings("stop"),
         body=body,
         unknown=fields.unknown,
+        recall=recall,
     )
 
 

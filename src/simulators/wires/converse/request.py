@@ -16,6 +16,7 @@ from simulators.conversation import (
     compact_json,
     text_of,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields
 from simulators.wires.offer import Offer
@@ -27,7 +28,7 @@ _PASSED_OVER = {*_TOOL_CHANGES, "cachePoint", "reasoningContent", "toolUse"}
 _DOCUMENT_TYPES = {"txt": "text/plain", "md": "text/markdown", "csv": "text/csv", "html": "text/html"}
 
 
-def read(body: JsonObject) -> Request:
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     config = fields.child("toolConfig")
     offer = Offer(_read_tool(tool.child("toolSpec")) for tool in config.children("tools") if tool.raw("toolSpec"))
@@ -65,6 +66,7 @@ def read(body: JsonObject) -> Request:
         cache_marks=marks,
         body=body,
         unknown=fields.unknown,
+        recall=recall,
     )
 
 

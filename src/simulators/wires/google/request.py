@@ -1,7 +1,7 @@
 """generateContent requests, read and written. The model, and whether to stream, are in the path."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from simulators.conversation import (
@@ -20,6 +20,7 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields, Place
 from simulators.wires.google import wrappers
@@ -68,13 +69,11 @@ class ProtoFields(Fields):
         return super().children(key, required=required)
 
 
-def read(body: JsonObject) -> Request:
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = ProtoFields(body)
     system = read_parts(fields.child("systemInstruction"))
     messages = [Message("system", system)] if system else []
-    for content in fields.children("contents", required=True):
-        role = _ROLES.get(content.text("role").lower() or "user") or content.choice("role", _ROLES)
-        messages.append(Message(role, read_parts(content)))
+    messages += fields.each("contents", _read_content, recall, required=True)
     tools = [tool for entry in fields.children("tools") for tool in _read_tools(entry)]
     config = fields.child("generationConfig")
     calling = fields.child("toolConfig").child("functionCallingConfig")
@@ -92,7 +91,13 @@ def read(body: JsonObject) -> Request:
         body=body,
         bare_output=media_type == _ENUM,
         unknown=fields.unknown,
+        recall=recall,
     )
+
+
+def _read_content(content: Fields) -> Message:
+    role = _ROLES.get(content.text("role").lower() or "user") or content.choice("role", _ROLES)
+    return Message(role, read_parts(content))
 
 
 def _output(config: Fields) -> tuple[str, JsonObject]:
@@ -149,9 +154,10 @@ def _result_text(response: JsonObject) -> str:
 
 
 def write(request: Request) -> tuple[str, JsonObject]:
-    body: JsonObject = {"contents": write_contents(request.messages)}
-    if system := [write_part(block) for m in request.messages if m.role == "system" for block in m.blocks]:
-        body["systemInstruction"] = {"role": "user", "parts": system}
+    written = request.recall.fold(_Contents, request.messages)
+    body: JsonObject = {"contents": list(written.contents)}
+    if written.system:
+        body["systemInstruction"] = {"role": "user", "parts": list(written.system)}
     if request.tools:
         functions = [
             {"name": t.name, "description": t.description, "parametersJsonSchema": t.schema} for t in request.tools
@@ -164,18 +170,21 @@ def write(request: Request) -> tuple[str, JsonObject]:
     return f"/v1beta/models/{request.model}:{method}", {**body, **request.body, "generationConfig": config}
 
 
-def write_contents(messages: Sequence[Message]) -> list[JsonObject]:
+class _Contents:
     """The results of parallel calls share one content, as they must."""
-    contents: list[JsonObject] = []
-    for message in messages:
-        parts = [write_part(block) for block in message.blocks]
-        if message.role == "system" or not parts:
-            continue
-        if contents and "functionResponse" in parts[0] and "functionResponse" in contents[-1]["parts"][-1]:
-            contents[-1]["parts"] += parts
-        else:
+
+    def __init__(self) -> None:
+        self.system: list[JsonObject] = []
+        self.contents: list[JsonObject] = []
+
+    def take(self, message: Message) -> None:
+        contents, parts = self.contents, [write_part(block) for block in message.blocks]
+        if message.role == "system":
+            self.system += parts
+        elif parts and contents and "functionResponse" in parts[0] and "functionResponse" in contents[-1]["parts"][-1]:
+            contents[-1] = {**contents[-1], "parts": contents[-1]["parts"] + parts}
+        elif parts:
             contents.append({"role": "model" if message.role == "assistant" else "user", "parts": parts})
-    return contents
 
 
 def write_part(block: Block) -> JsonObject:

@@ -17,6 +17,7 @@ from simulators.conversation import (
     compact_json,
     text_of,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields
 from simulators.wires.offer import Offer
@@ -41,7 +42,7 @@ def input_steps(body: JsonObject) -> list[JsonObject]:
     return steps
 
 
-def read(body: JsonObject) -> Request:
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     model = fields.text("agent") or fields.need("model", str)
     offer, config = Offer(_read_tools(fields, "tools")), fields.child("generation_config")
@@ -66,6 +67,7 @@ def read(body: JsonObject) -> Request:
         stop_sequences=config.strings("stop_sequences"),
         body=body,
         unknown=fields.unknown,
+        recall=recall,
     )
 
 

@@ -14,6 +14,7 @@ from simulators.conversation import (
     Tool,
     compact_json,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media
 from simulators.wires.fields import Fields
 
@@ -22,14 +23,14 @@ _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "assistant
 _IMAGE_TYPES = {"/9j/": "image/jpeg", "UklG": "image/webp"}
 
 
-def read_chat(body: JsonObject) -> Request:
+def read_chat(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     messages = [_read_message(message) for message in fields.children("messages")]
     tools = [_read_function(tool.child("function")) for tool in fields.children("tools")]
-    return _request(fields, messages)._replace(tools=tools)
+    return _request(fields, messages)._replace(tools=tools, recall=recall)
 
 
-def read_generate(body: JsonObject) -> Request:
+def read_generate(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     system = [Message("system", [Text(text)])] if (text := fields.text("system")) else []
     return _request(fields, [*system, Message("user", _content(fields, "prompt"))] if fields.text("prompt") else [])

@@ -3,14 +3,15 @@
 A check has the same name on every wire where it means the same. It sees a request that has already been read.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from simulators.conversation import Request
+from simulators.conversation import Refused, Request
+from simulators.history import NO_RECALL
 from simulators.wires.base import Wire
 from simulators.wires.refusals import anthropic, chat, converse, google, interactions, ollama, responses
 from simulators.wires.refusals.openai import is_foreign
-from simulators.wires.refusals.table import Table
+from simulators.wires.refusals.table import Check, Seen, Table
 
 TABLES: dict[str, Table[Any]] = {
     "anthropic": anthropic.TABLE,
@@ -27,8 +28,21 @@ NAMES = sorted({name for table in TABLES.values() for name in table.checks})
 def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collection[str] = ()) -> None:
     """Raises `Refused`."""
     table = TABLES[wire.codec]
-    seen = table.view(request)
     waived = table.openai_only if table.openai_only and is_foreign(request.model) else ()
-    for name, (run, by_default) in table.checks.items():
-        if ((by_default and name not in waived) or name in also) and name not in skip:
-            run(seen)
+    checks = tuple(
+        run
+        for name, (run, by_default) in table.checks.items()
+        if ((by_default and name not in waived) or name in also) and name not in skip
+    )
+    if table.view_of_news and request.recall is not NO_RECALL:
+        try:
+            _run(checks, table.view_of_news(request, checks))
+            return
+        except (Refused, RecursionError):
+            request.recall.forget()  # The whole request decides whether, and in which words, it is refused.
+    _run(checks, table.view(request))
+
+
+def _run(checks: Iterable[Check[Seen]], seen: Seen) -> None:
+    for run in checks:
+        run(seen)

@@ -3,12 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 import orjson
 
-from simulators.conversation import Json, JsonObject, Refused, Request
+from simulators.conversation import Call, Json, JsonObject, Message, Refused, Request, Result
 from simulators.wires import signatures
 from simulators.wires.fields import Fields
 from simulators.wires.refusals.schemas import is_json_schema
@@ -30,16 +30,18 @@ def _blocks(content: Json) -> list[JsonObject]:
 
 
 class _Indexed:
-    """A request, with its blocks sorted in one pass."""
+    """A request, with its blocks sorted in one pass. Messages and tools before the given ones are left out of that."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, first_message: int = 0, first_tool: int = 0) -> None:
         self.body, self.headers = request.body, request.headers
         self.max_tokens, self.cache_marks = request.max_tokens, request.cache_marks
+        self.messages = list(enumerate(self.body["messages"][first_message:], first_message))
+        self.tools = list(enumerate((self.body.get("tools") or ())[first_tool:], first_tool))
         self.placed = defaultdict[str, list[Placed]](list)
         """By type."""
         self.turns: list[tuple[str, list[Placed]]] = []
         """Neighbours of one role count as one message, and system messages do not come between them."""
-        for n, message in enumerate(self.body["messages"]):
+        for n, message in self.messages:
             role = message["role"]
             if role != "system" and not (self.turns and self.turns[-1][0] == role):
                 self.turns.append((role, []))
@@ -49,7 +51,38 @@ class _Indexed:
                     self.turns[-1][1].append(placed)
 
 
+class _Ids:
+    def __init__(self) -> None:
+        self.have_repeats = False
+        self._seen: set[tuple[type, str]] = set()
+
+    def take(self, message: Message) -> None:
+        for block in message.blocks:
+            if isinstance(block, Call | Result):
+                key = type(block), block.id if isinstance(block, Call) else block.call_id
+                self.have_repeats |= key in self._seen
+                self._seen.add(key)
+
+
+def _news(request: Request, checks: Hashable) -> _Indexed:
+    """From the last reply that began among the unchanged messages. Only a repeated id links to anything before it."""
+    recall, messages, passed = request.recall, request.body["messages"], (checks, _is_strict(request))
+    have_repeats = recall.fold(_Ids, request.messages).have_repeats
+    unchanged = recall.unchanged((passed, "messages"), [] if have_repeats else messages)
+    replies = (
+        n
+        for n in reversed(range(1, unchanged))
+        if messages[n]["role"] == "assistant" and messages[n]["content"] and messages[n - 1]["role"] == "user"
+    )
+    return _Indexed(request, next(replies, 0), recall.unchanged((passed, "tools"), request.body.get("tools") or []))
+
+
+def _is_strict(request: Request | _Indexed) -> bool:
+    return _STRICT_VERSION in (request.headers.get("anthropic-version"), request.body.get("anthropic_version"))
+
+
 TABLE = Table(_Indexed, lambda tokens, window: Refused(f"prompt is too long: {tokens} tokens > {window} maximum"))
+TABLE.view_of_news = _news
 
 
 def _ids(blocks: list[Placed], kind: str, key: str) -> dict[str, int]:
@@ -62,7 +95,7 @@ def _runs_on(result: JsonObject) -> bool:
 
 
 def _custom_tools(request: _Indexed) -> Iterator[tuple[int, JsonObject]]:
-    return ((n, tool) for n, tool in enumerate(request.body.get("tools") or ()) if tool.get("type") in (None, "custom"))
+    return ((n, tool) for n, tool in request.tools if tool.get("type") in (None, "custom"))
 
 
 def _thinking(request: _Indexed) -> Fields:
@@ -72,7 +105,7 @@ def _thinking(request: _Indexed) -> Fields:
 @TABLE.always
 def lone_surrogate(request: _Indexed) -> None:
     try:
-        orjson.dumps(request.body)
+        orjson.dumps({**request.body, "messages": request.messages, "tools": request.tools})
     except orjson.JSONEncodeError:
         if found := re.search("[\ud800-\udfff]", json.dumps(request.body, ensure_ascii=False)):
             problem = f"no low surrogate in string: line 1 column {found.end()}"
@@ -89,7 +122,7 @@ def missing_max_tokens(request: _Indexed) -> None:
 def empty_message(request: _Indexed) -> None:
     if not (messages := request.body["messages"]):
         raise Refused("messages: at least one message is required")
-    for n, message in enumerate(messages):
+    for n, message in request.messages:
         may_be_empty = message["role"] == "system" or (message["role"] == "assistant" and n == len(messages) - 1)
         if not message.get("content") and not may_be_empty:
             rule = "all messages must have non-empty content except for the optional final assistant message"
@@ -177,7 +210,7 @@ def text_before_result(request: _Indexed) -> None:
 
 @TABLE.always
 def signature(request: _Indexed) -> None:
-    latest = max((n for n, message in enumerate(request.body["messages"]) if message["role"] == "assistant"), default=0)
+    latest = max((n for n, message in request.messages if message["role"] == "assistant"), default=0)
     for n, m, block in request.placed["thinking"]:
         if block.get("signature") is None:
             raise Refused(f"messages.{n}.content.{m}.thinking.signature: Field required")
@@ -263,7 +296,7 @@ def cache_marks(request: _Indexed) -> None:
 
 @TABLE.always
 def retired_field(request: _Indexed) -> None:
-    if _STRICT_VERSION not in (request.headers.get("anthropic-version"), request.body.get("anthropic_version")):
+    if not _is_strict(request):
         return
     messages = request.body["messages"]
     places: list[str] = [key for key in ("temperature", "top_p", "top_k") if key in request.body]

@@ -1,7 +1,7 @@
 """One wire's checks, by name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from simulators.conversation import Refused, Request
@@ -20,6 +20,11 @@ class Table(Generic[Seen]):
         self.checks: dict[str, tuple[Check[Seen], bool]] = {}
         self.openai_only: set[str] = set()
         self.view = view
+        self.view_of_news: Callable[[Request, Hashable], Seen] | None = None
+        """The same, but without what has passed these checks in the conversation's last request.
+
+        When the checks pass on it, they must be sure to pass on the whole.
+        """
         self.overflow = overflow
         """The refusal of so many tokens by a model with such a context window."""
 

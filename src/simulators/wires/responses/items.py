@@ -1,8 +1,9 @@
 """The items of a Responses conversation, read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
 from simulators.conversation import Block, Call, Json, Message, Result, Role, Text, Thought, compact_json
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, signatures
 from simulators.wires.fields import Fields
 from simulators.wires.responses.tools import runs_on_server
@@ -52,25 +53,35 @@ def type_of(item: Mapping[str, Json]) -> Json:
     return item.get("type") or ("item_reference" if item.keys() - {"type"} == {"id"} else "message")
 
 
-def read_history(items: Iterable[Fields]) -> Iterator[Message]:
+def read_history(holder: Fields, key: str, recall: Recall = NO_RECALL) -> tuple[list[Message], list[Fields]]:
+    """The messages, and the items that are more than that or depend on others."""
+    messages = holder.each(key, _read_alone, recall)
+    others = {number: holder.item(key, number) for number, message in enumerate(messages) if message is None}
     is_hosted: dict[str, bool] = {}
-    for item in items:
-        kind = item.text("type") or type_of(item.data)
-        if kind in _SETTINGS:
-            continue
-        if message := read_item(item) or _read_approval(item):
-            yield message
-        elif kind in _HOSTED:
-            yield Message("assistant", ())
-        elif kind not in _BUILT_IN_CALLS and kind not in _BUILT_IN_OUTPUTS:
+    for number, item in others.items():
+        messages[number] = _read_other(item, is_hosted)
+    return list(filter(None, messages)), list(others.values())
+
+
+def _read_alone(item: Fields) -> Message | None:
+    kind = item.text("type") or type_of(item.data)
+    return None if kind in _SETTINGS or kind in _BUILT_IN_CALLS else read_item(item) or _read_approval(item)
+
+
+def _read_other(item: Fields, is_hosted: dict[str, bool]) -> Message | None:
+    kind = item.text("type") or type_of(item.data)
+    if kind in _HOSTED:
+        return Message("assistant", ())
+    if kind not in _BUILT_IN_CALLS and kind not in _BUILT_IN_OUTPUTS:
+        if kind not in _SETTINGS:
             item.note_unknown("item", kind)
-        # An output comes from the side that its call went to.
-        elif is_hosted.setdefault(item.first("call_id", "id"), runs_on_server(item)):
-            yield Message("assistant", ())
-        elif kind in _BUILT_IN_CALLS:
-            yield Message("assistant", [_read_built_in_call(item, kind)])
-        else:
-            yield Message("user", [_read_built_in_output(item, kind)])
+        return None
+    # An output comes from the side that its call went to.
+    if is_hosted.setdefault(item.first("call_id", "id"), runs_on_server(item)):
+        return Message("assistant", ())
+    if kind in _BUILT_IN_CALLS:
+        return Message("assistant", [_read_built_in_call(item, kind)])
+    return Message("user", [_read_built_in_output(item, kind)])
 
 
 def read_item(item: Fields) -> Message | None:

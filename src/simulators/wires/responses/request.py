@@ -14,6 +14,7 @@ from simulators.conversation import (
     Thought,
     Tool,
 )
+from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
 from simulators.wires.fields import Fields
 from simulators.wires.offer import Offer
@@ -24,7 +25,7 @@ from simulators.wires.responses.tools import apply_update, read_tools
 _HELD_INPUT = ("previous_response_id", "conversation", "prompt")
 
 
-def read(body: JsonObject) -> Request:
+def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     model = fields.text("model") if fields.raw("prompt") else fields.need("model", str)
     if fields.raw("input") is None and not any(map(fields.raw, _HELD_INPUT)):
@@ -32,9 +33,10 @@ def read(body: JsonObject) -> Request:
     messages = [Message("system", [Text(text)])] if (text := fields.text("instructions")) else []
     offer = Offer(read_tools(fields.children("tools")))
     output = fields.child("text").child("format")
-    items = Fields({"input": input_items(body)}, unknown=fields.unknown).children("input")
-    messages += read_history(items)
-    for item in items:
+    holder = Fields({"input": input_items(body)}, unknown=fields.unknown)
+    history, others = read_history(holder, "input", recall)
+    messages += history
+    for item in others:
         if item.raw("type") in ("additional_tools", "tool_search_output"):
             offer.define(read_tools(item.children("tools")))
         elif item.raw("type") == "configuration_update":
@@ -52,6 +54,7 @@ def read(body: JsonObject) -> Request:
         max_tokens=fields.limit("max_output_tokens"),
         body=body,
         unknown=fields.unknown,
+        recall=recall,
     )
 
 

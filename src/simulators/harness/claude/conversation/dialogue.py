@@ -28,6 +28,7 @@ from simulators.harness.claude.store import messages
 from simulators.harness.claude.store.transcript import Transcript
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Event, Exchange
+from simulators.history import Recall
 from simulators.wires.anthropic.reply import STOP_REASONS
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Dialogue(Participant, _Dialect):
         self.model = shared.model
         self.max_turns = 0
         self.incoming = Incoming(self)
+        self._recall = Recall()
         self._hit_limit = False
         """The last reply ended at its limit, and the turn goes on from there."""
         self._retries: Retries | None = None
@@ -89,7 +91,7 @@ class Dialogue(Participant, _Dialect):
             self.transcript.add("attachment", attachment={"type": "hook_additional_context", "content": self.notes})
             self.notes = []
         self.incoming = Incoming(self)
-        history = messages.without_repeats(self.transcript.history)
+        history = self._recall.fold(messages.WithoutRepeats, self.transcript.history).messages
         return self.compose(history, self._retries)
 
     def follow_servers(self) -> None:

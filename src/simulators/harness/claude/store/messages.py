@@ -49,20 +49,25 @@ def blocks_of(message: JsonObject) -> list[Block]:
     return [block for block in read_blocks(Fields(message), "content") if not isinstance(block, Text) or block.text]
 
 
-def without_repeats(history: list[Message]) -> list[Message]:
+class WithoutRepeats:
     """Of calls that share an id, only the first goes back to the model, with the first result."""
-    seen: set[tuple[type, str]] = set()
 
-    def is_new(block: Block) -> bool:
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self._seen: set[tuple[type, str]] = set()
+
+    def take(self, message: Message) -> None:
+        blocks = list(filter(self._is_new, message.blocks))
+        if blocks or not message.blocks:
+            self.messages.append(message._replace(blocks=blocks))
+
+    def _is_new(self, block: Block) -> bool:
         if not isinstance(block, Call | Result):
             return True
         key = (type(block), block.id if isinstance(block, Call) else block.call_id)
-        is_repeat = key in seen
-        seen.add(key)
+        is_repeat = key in self._seen
+        self._seen.add(key)
         return not is_repeat
-
-    thinned = (message._replace(blocks=list(filter(is_new, message.blocks))) for message in history)
-    return [message for message, whole in zip(thinned, history, strict=True) if message.blocks or not whole.blocks]
 
 
 def with_every_result(history: list[Message]) -> list[Message]:

@@ -35,6 +35,7 @@ class Requests:
         self._thread = thread
         self._has_servers = has_servers
         self._instructions = text_message("developer", _base_instructions(config))
+        self._offer: JsonObject = {}
         self._reviews = 0
 
     def build(self, kind: RequestKind, items: Sequence[JsonObject], model: ModelInfo) -> Request:
@@ -94,7 +95,9 @@ class Requests:
         declared = declarations.offered(self._config, model, self._has_servers, self._thread.dynamic_tools)
         if model.scripts_tools:
             offer = {"type": "additional_tools", "role": "developer", "tools": declared}
-            return {"input": [offer, self._instructions, *items]}
+            # The very same item as before lets a scenario go on reading where it left off.
+            self._offer = self._offer if offer == self._offer else offer
+            return {"input": [self._offer, self._instructions, *items]}
         return {"input": [self._instructions, *items], "tools": declared}
 
     def _reasoning(self, model: ModelInfo) -> JsonObject:

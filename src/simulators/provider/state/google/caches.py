@@ -6,6 +6,7 @@ from simulators.conversation import Failure, JsonObject, Refused
 from simulators.engine.answer import Answer
 from simulators.engine.caching import SHORTEST
 from simulators.engine.limits import input_tokens
+from simulators.history import NO_RECALL
 from simulators.provider.admission import find_model
 from simulators.provider.state.kinds import Kind, Row, timestamp
 from simulators.provider.state.paging import Paging
@@ -61,7 +62,7 @@ def _create(visit: Visit) -> JsonObject:
     find_model(visit, _last(model := body.need("model", str)))
     cache.hidden = {key: body.raw(key) for key in _SETTINGS if body.raw(key)}
     cache.hidden["contents"] = [content.data for content in body.children("contents")]
-    if (tokens := input_tokens(visit.wire.read_request(cache.hidden))) < SHORTEST:
+    if (tokens := input_tokens(visit.wire.read_request(cache.hidden, NO_RECALL))) < SHORTEST:
         visit.warn(f"a cached content has about {tokens} tokens, and the real provider wants at least {SHORTEST}")
     cache.document |= {
         "model": model,

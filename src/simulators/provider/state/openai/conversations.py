@@ -44,7 +44,7 @@ def _given_items(visit: Visit, body: Fields, required: bool) -> list[JsonObject]
     items = body.children("items", required=required)
     if len(items) > _MOST_ADDED:
         raise body.refuse("items", f"List should have at most {_MOST_ADDED} items")
-    list(read_history(items))  # Refuses what a later request could not read.
+    read_history(body, "items")  # Refuses what a later request could not read.
     return [
         _referred(visit, item.text("id")) if type_of(item.data) == "item_reference" else item.data for item in items
     ]

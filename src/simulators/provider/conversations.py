@@ -1,0 +1,45 @@
+"""The conversations that a scope has lately heard, so that a request's repeated part is not read and checked again."""
+
+import marshal
+from itertools import repeat
+
+from simulators.conversation import Json, JsonObject
+from simulators.history import NO_RECALL, Recall
+from simulators.provider.store import Store
+
+_ITEMS = {"anthropic": "messages", "chat": "messages", "responses": "input", "google": "contents"}
+# So many items tell conversations apart, also after a CLI's preamble. A shorter one is as quickly read again.
+_OPENING = 8
+# A request's bytes are kept three times over: packed, parsed, and as what was read from them.
+_COPIES = 3
+_ROOM = 16 * 2**20
+
+
+class Conversations:
+    def __init__(self) -> None:
+        self._recalls = Store(_ROOM)
+
+    def recall(self, codec: str, body: JsonObject) -> Recall:
+        """Items and tools that `body` repeats are replaced with the earlier ones, which readers know by identity."""
+        items = body.get(_ITEMS.get(codec, ""))
+        if not isinstance(items, list) or len(items) < _OPENING:
+            return NO_RECALL
+        packed = _packed(items)
+        name = str(hash(tuple(packed[:_OPENING])))
+        recall: Recall = self._recalls[codec].get(name) or Recall()
+        size = _share(recall, "items", items, packed)
+        if isinstance(tools := body.get("tools"), list):
+            size += _share(recall, "tools", tools, _packed(tools))
+        self._recalls.put(codec, name, recall, _COPIES * size)
+        return recall
+
+
+def _packed(values: list[Json]) -> list[bytes]:
+    """Version 2 gives equal bytes for just the same values: it tells 1 from true, and keeps keys in order."""
+    return list(map(marshal.dumps, values, repeat(2)))
+
+
+def _share(recall: Recall, name: str, values: list[Json], packed: list[bytes]) -> int:
+    """Gives their size."""
+    values[:] = recall.extend(name, packed, lambda cursor: values[cursor:])
+    return sum(map(len, packed))
