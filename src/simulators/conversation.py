@@ -13,7 +13,7 @@ Json = Any
 JsonObject = dict[str, Any]
 Role = Literal["system", "user", "assistant"]
 ToolMode = Literal["auto", "none", "required"]
-Stop = Literal["end", "tools", "length", "sequence", "refusal", "filter"]
+Stop = Literal["end", "tools", "length", "sequence", "refusal", "filter", "pause"]
 
 CHARACTERS_PER_TOKEN = 4
 # A process that a signal ended has this plus the signal's number as its exit status.
@@ -40,14 +40,45 @@ def count_tokens(characters: int) -> int:
     return -(-characters // CHARACTERS_PER_TOKEN)
 
 
+class Source(NamedTuple):
+    """A page that a search has found, or that a text cites."""
+
+    url: str
+    title: str = ""
+    text: str = ""
+
+
+class Native(NamedTuple):
+    """A part in one format's own words. No other format has it."""
+
+    codec: str
+    data: JsonObject
+
+
+class Search(NamedTuple):
+    """A search of the web that the provider ran."""
+
+    query: str
+    results: Sequence[Source] = ()
+
+
+class Code(NamedTuple):
+    """A program that the provider ran."""
+
+    source: str
+    output: str = ""
+
+
 class Text(NamedTuple):
     text: str
     chunks: Sequence[str] = ()
     """How a reply streams the text. Empty means in one piece."""
+    citations: Sequence[Source | Native] = ()
 
 
 class Thought(NamedTuple):
     text: str
+    """Empty when the provider keeps it back."""
     chunks: Sequence[str] = ()
     signature: str = ""
 
@@ -88,6 +119,10 @@ class Call(NamedTuple):
         """The end of its id, which is ours. Wires and clients put their own text in front."""
         return self.id[-_TOKEN_LENGTH:]
 
+    def for_choice(self, number: int) -> "Call":
+        """The same call in another of a reply's choices, where it has an id of its own."""
+        return self._replace(id=f"{number}x{self.id}") if number and self.id else self
+
     @property
     def args(self) -> JsonObject:
         """The arguments as an object; empty when they are not one."""
@@ -113,6 +148,8 @@ class Result(NamedTuple):
 
 Block = Text | Thought | Image | Attachment | Call | Result
 ReplyBlock = Text | Thought | Call
+Aside = Search | Code | Native
+"""What a reply holds besides the model's words and calls. It is no content chunk, and costs no tokens."""
 
 
 def text_of(blocks: Sequence[Block], separator: str = "") -> str:
@@ -123,6 +160,8 @@ class Message(NamedTuple):
     role: Role
     """Developer messages are `system`; tool results travel in `user` messages."""
     blocks: Sequence[Block]
+    ends_reply: bool = False
+    """A further message of the assistant is another reply, as after a pause."""
 
     @property
     def text(self) -> str:
@@ -135,6 +174,9 @@ class Tool(NamedTuple):
     description: str = ""
     namespace: str = ""
     freeform: bool = False
+    built_in: str = ""
+    """Its type, when the provider defines it and its calls have a form of their own."""
+    is_async: bool = False
 
 
 class ToolChoice(NamedTuple):
@@ -170,6 +212,10 @@ class Request(NamedTuple):
     """What it holds that could not be read, such as "the block `hologram`"."""
     recall: Recall = NO_RECALL
     """What was worked out from the conversation's earlier requests. It saves time, and changes no result."""
+    choices: int = 1
+    logprobs: int | None = None
+    """How many of the likeliest tokens are wanted beside each one. None: no probabilities at all."""
+    omits_thoughts: bool = False
 
 
 class Usage(NamedTuple):
@@ -201,6 +247,18 @@ class Reply(NamedTuple):
     usage: Usage = Usage()
     created: int = 0
     stop_sequence: str | None = None
+    asides: Sequence[tuple[int, Aside]] = ()
+    """Each with the number of blocks before it."""
+    has_bare_ends: bool = False
+    """A stream opens and closes with frames that hold no content, so that a fault or a gate can come between."""
+
+    @property
+    def parts(self) -> Sequence[ReplyBlock | Aside]:
+        """The blocks and the asides, in their order."""
+        parts: list[ReplyBlock | Aside] = [*self.blocks]
+        for place, aside in reversed(self.asides):
+            parts.insert(place, aside)
+        return parts
 
     @property
     def text(self) -> str:

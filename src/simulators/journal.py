@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import count
 
-from simulators.conversation import Call, JsonObject, ReplyBlock, Text
+from simulators.conversation import Aside, Call, Code, JsonObject, Native, ReplyBlock, Search, Source, Text, Thought
 from simulators.engine.answer import Answer, Nearest
 from simulators.redaction import redact
 from simulators.seeded import iso_time
@@ -25,14 +25,26 @@ def record(kind: str, fields: JsonObject, secrets: Iterable[str] = ()) -> JsonOb
     return clean
 
 
-def describe(block: ReplyBlock) -> JsonObject:
-    """A block of a reply, under the name that a scenario gives it."""
+def describe(block: ReplyBlock | Aside | Source) -> JsonObject:
+    """A part of a reply, under the name that a scenario gives it."""
     if isinstance(block, Call):
         arguments = {"args": block.args} if block.args or block.arguments == "{}" else {"raw_args": block.arguments}
         return {
             "call": {"name": block.name, **({"namespace": block.namespace} if block.namespace else {}), **arguments}
         }
-    return {"say" if isinstance(block, Text) else "think": block.text}
+    match block:
+        case Text():
+            return {"say": block.text} | ({"cite": list(map(describe, block.citations))} if block.citations else {})
+        case Thought():
+            return {"think": block.text}
+        case Search():
+            return {"search": {"query": block.query, "results": list(map(describe, block.results))}}
+        case Code():
+            return {"code": block._asdict()}
+        case Native():
+            return {"native": {block.codec: block.data}}
+        case Source():
+            return {key: value for key, value in block._asdict().items() if value}
 
 
 def summarise(answer: Answer) -> JsonObject:
@@ -53,7 +65,7 @@ def summarise(answer: Answer) -> JsonObject:
         "result": situation.results[-1].text if situation.results else None,
         "tools": [tool.name for tool in situation.tools],
         "rule": answer.rule,
-        "reply": [describe(block) for block in answer.reply.blocks],
+        "reply": [describe(part) for part in answer.reply.parts],
         "stop": None if fault else answer.reply.stop,
         "usage": None if fault else answer.reply.usage._asdict(),
         "fault": fault and {"kind": fault.kind, "committed": fault.committed, "after": fault.after},

@@ -172,6 +172,7 @@ class _Walk:
             if isinstance(block, Call):
                 self._waiting.setdefault(block.id, []).append(len(self.calls))
                 self.calls.append(block)
+        self._in_reply = not message.ends_reply
 
     def _take_results(self, message: Message) -> None:
         for block in message.blocks:

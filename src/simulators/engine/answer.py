@@ -92,6 +92,8 @@ class Answer(NamedTuple):
     """When no rule applies."""
     warnings: Sequence[str] = ()
     """Signs that the test does not test what its author thinks. Unlike a miss, they change no reply."""
+    needs: Sequence[str] = ()
+    """The provider's own tools that the reply uses, and that the request therefore has to offer."""
     pending: Pending | None = None
     """The answer is a miss until this is resumed."""
 

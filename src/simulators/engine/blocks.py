@@ -1,4 +1,4 @@
-"""Turns a scripted reply's blocks into text, thoughts and the client's own calls."""
+"""Turns a scripted reply's blocks into text, thoughts, the client's own calls, and asides."""
 
 from __future__ import annotations
 
@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING
 from simulators.conversation import (
     DRY_MARK,
     FAKE_HEADER,
+    Aside,
     Call,
+    Code,
     Json,
     JsonObject,
+    Native,
     ReplyBlock,
+    Search,
     Situation,
+    Source,
     Text,
     Thought,
     Tool,
@@ -26,7 +31,7 @@ from simulators.engine.templates import Renderer
 from simulators.seeded import digest
 
 if TYPE_CHECKING:
-    from simulators.engine.script import Calling, Speech, Structured
+    from simulators.engine.script import Block, Calling, Hosted, Speech, Structured, Verbatim
 
 _EFFECTFUL_KINDS = ("shell", "write", "edit")
 # The rest of a longer text comes in one: chunks take many times the memory of their text.
@@ -50,21 +55,59 @@ class BlockWriter:
         self._reply_id = reply_id
         self._to_fake = FAKE_HEADER in situation.request.headers
         self.blocks: list[ReplyBlock] = []
+        self.asides: list[tuple[int, Aside]] = []
         self.returns: list[JsonObject | None] = []
+        self.needs: list[str] = []
+        """The provider's own tools that the request has to offer."""
 
-    def add(self, block: Speech | Structured | Calling) -> None:
+    def add(self, block: Block) -> None:
         if block["kind"] == "say" or block["kind"] == "think":
             self._speak(block)
         elif block["kind"] == "json":
             self._structure(block)
+        elif block["kind"] == "omitted":
+            self.blocks.append(Thought(""))
+        elif block["kind"] == "search" or block["kind"] == "code":
+            self._host(block)
+        elif block["kind"] == "native":
+            self._pass_on(block)
         else:
             self._call(block)
 
     def _speak(self, block: Speech) -> None:
         chunks = self._renderer.texts(block["chunks"])
         if text := "".join(chunks):
-            kind = Text if block["kind"] == "say" else Thought
-            self.blocks.append(kind(text, _chunks(text, _WORD) if block["by_word"] else chunks))
+            chunks = _chunks(text, _WORD) if block["by_word"] else chunks
+            cited = tuple(self._citation(self._renderer.render(citation)) for citation in block.get("cite", ()))
+            self.blocks.append(Text(text, chunks, cited) if block["kind"] == "say" else Thought(text, chunks))
+
+    def _citation(self, cited: JsonObject) -> Source | Native:
+        """What the scenario leaves out comes from the search that found the page."""
+        if "native" in cited:
+            return Native(*cited["native"])
+        found = (page for _, aside in self.asides if isinstance(aside, Search) for page in aside.results)
+        page = next((page for page in found if page.url == cited["url"]), Source(cited["url"]))
+        return Source(page.url, cited["title"] or page.title, cited["text"] or page.text)
+
+    def _host(self, block: Hosted) -> None:
+        details = self._renderer.render(block["details"])
+        if block["kind"] == "search":
+            self._set_aside(Search(details["query"], [Source(**page) for page in details["results"]]))
+        else:
+            self._set_aside(Code(**details))
+        if block["offered"]:
+            self.needs.append(block["kind"])
+
+    def _pass_on(self, block: Verbatim) -> None:
+        data = self._renderer.render(block["data"])
+        call = data.get("functionCall")
+        name = str((call if isinstance(call, dict) else data).get("name"))
+        if name in self._client.effectful_tools and not block["execute"]:
+            raise Miss(f"a native call of `{name}` would really run, and the scenario does not say `execute: true`")
+        self._set_aside(Native(block["codec"], data))
+
+    def _set_aside(self, aside: Aside) -> None:
+        self.asides.append((len(self.blocks), aside))
 
     def _structure(self, block: Structured) -> None:
         request = self._situation.request

@@ -33,7 +33,7 @@ def within_limits(
     """The blocks up to the first stop sequence or the token limit; the stop that this makes; and the sequence."""
     room = None
     # A scenario that says how many tokens the reply has knows better than the estimate.
-    if (most := request.max_tokens) is not None and not ("output" in scripted and scripted["output"] <= most):
+    if (most := request.max_tokens) is not None and not ("output" in scripted and scripted["output"] <= most * request.choices):
         room = most * CHARACTERS_PER_TOKEN
     for index, block in enumerate(blocks):
         text = block.text if isinstance(block, Text) else ""
@@ -97,6 +97,7 @@ def usage_of(blocks: Sequence[ReplyBlock], request: Request, scripted: dict[str,
     """The scenario's figures, and estimates for those that it leaves out."""
     thinking = count_tokens(sum([len(block.text) for block in blocks if isinstance(block, Thought)]))
     output = count_tokens(sum(map(_length, blocks))) or int(request.max_tokens != 0)
+    thinking, output = thinking * request.choices, output * request.choices
     if "output" in scripted:
         thinking = min(thinking, scripted["output"])
     elif "reasoning" in scripted:

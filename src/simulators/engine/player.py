@@ -159,16 +159,19 @@ class Player:
         usage = limits.usage_of(blocks, request, scripted["usage"])
         if commits and _INPUT_FIGURES.isdisjoint(scripted["usage"]):
             usage = self.cache.charge(request, usage)
+        reply = self._reply(place, blocks, usage, cut_by or scripted["stop"] or ("tools" if calls else "end"), sequence)
+        asides = tuple((before, aside) for before, aside in writer.asides if not cut_by or before < len(blocks))
         return Answer(
             place.situation,
             place.rule,
-            self._reply(place, blocks, usage, cut_by or scripted["stop"] or ("tools" if calls else "end"), sequence),
+            reply._replace(asides=asides) if asides else reply,
             fault,
             pace=Pace(**scripted["pace"]),
             hold=Hold(**scripted["hold"]) if scripted["hold"] else None,
             returns=writer.returns,
             quirks=scripted["quirks"],
             seed=place.seed,
+            needs=writer.needs,
         )
 
     def _strike(self, choice: Choice, facts: Facts) -> Failing | None:

@@ -18,6 +18,25 @@ class Speech(TypedDict):
     kind: Literal["say", "think"]
     chunks: list[Template]
     by_word: bool
+    cite: NotRequired[list[Template]]
+    """Each gives a source, or `native` with a codec and a citation."""
+
+
+class Omitted(TypedDict):
+    kind: Literal["omitted"]
+
+
+class Hosted(TypedDict):
+    kind: Literal["search", "code"]
+    details: Template
+    offered: bool
+
+
+class Verbatim(TypedDict):
+    kind: Literal["native"]
+    codec: str
+    data: Template
+    execute: bool
 
 
 class Structured(TypedDict):
@@ -38,6 +57,9 @@ class Calling(TypedDict):
     offered: bool
 
 
+Block = Speech | Omitted | Structured | Calling | Hosted | Verbatim
+
+
 class Failing(TypedDict):
     kind: str
     status: int
@@ -50,7 +72,7 @@ class Failing(TypedDict):
 
 
 class ScriptedReply(TypedDict):
-    blocks: list[Speech | Structured | Calling]
+    blocks: list[Block]
     stop: Stop | None
     usage: dict[str, int]
     pace: dict[str, float]

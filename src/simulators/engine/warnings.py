@@ -27,7 +27,7 @@ def contradictions(situation: Situation, reply: Reply) -> Iterator[str]:
         yield f"calls {_listed(called)}, but the request's tool choice is `none`"
     elif choice.among and (others := [name for name in called if name not in choice.among]):
         yield f"calls {_listed(others)}, but the request's tool choice allows only {_listed(choice.among)}"
-    only_speaks = all(isinstance(block, Text | Thought) for block in reply.blocks)
+    only_speaks = all(isinstance(block, Text | Thought) for block in reply.parts)
     if choice.mode == "required" and only_speaks and reply.stop == "end":
         yield "calls no tool, but the request's tool choice demands a call"
     # codex turns them off for the models that make theirs through its scripting tool.

@@ -66,7 +66,7 @@ class Playback:
         self._request = answer.situation.request
         self._request_id = f"req_{answer.reply.id}"
         self._dump = dump
-        self._reply = answer.reply
+        self._reply = answer.reply._replace(has_bare_ends=True) if answer.fault or answer.hold else answer.reply
         self._quirks: Sequence[Quirk] = ()
         if answer.quirks:
             from simulators.playback import quirks
@@ -146,7 +146,11 @@ class Playback:
     def _place_after(self, is_content: list[bool], chunks: int | None) -> int:
         """Where a stream stands after so many content chunks; never past the point where it begins to close."""
         places = [place for place, content in enumerate(is_content) if content]
-        return places[:chunks][-1] + 1 if places and chunks != 0 else self._wire.opening_frames
+        return places[:chunks][-1] + 1 if places and chunks != 0 else self._opening_frames()
+
+    def _opening_frames(self) -> int:
+        """Each further choice opens with a frame of its own, on a wire that has such frames."""
+        return self._wire.opening_frames and self._wire.opening_frames + self._request.choices - 1
 
     def _ending(self, fault: Fault, frames: Sequence[Frame], end: int) -> Iterator[Step]:
         if fault.seconds and fault.kind != "stall":

@@ -10,7 +10,7 @@ from simulators.clients.profile import Profile
 from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Refused, Request
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
-from simulators.playback import Playback
+from simulators.playback import Playback, fit
 from simulators.provider import admission, functions, passthrough
 from simulators.provider.bodies import dump
 from simulators.provider.state import history
@@ -72,7 +72,7 @@ async def decide(
         client or clients.recognise(request),
     )
     answer = await (scope.go_between(ask, asked, client) if scope.go_between else ask(asked, client))
-    answer = history.bill(visit, answer)
+    answer = fit(visit.wire, history.bill(visit, answer))
     if adjust:
         answer = adjust(answer)
     visit.notes |= journal.summarise(answer)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from simulators.conversation import Json
 from simulators.engine import script
+from simulators.scenario import asides
 from simulators.scenario import reply as replies
 from simulators.scenario.errors import Path
 from simulators.scenario.reply import CALLS, PORTABLE
@@ -16,6 +17,7 @@ from simulators.scenario.values import Section, Verbatim
 
 Around = Sequence[Section]
 """The sections that enclose a value, innermost first. It inherits options such as `execute` from them."""
+_SOURCE = ("url", "title", "text")
 _RETURNED = ("output", "error", "exit")
 _CALL_OPTIONS = replies.CallOptions.model_fields.keys()
 
@@ -55,6 +57,10 @@ def _inherited(option: str, around: Around) -> Json:
     return next((getattr(section, option) for section in around if section.written(option)), None)
 
 
+def _as_it_stands(value: Json) -> script.Template:
+    return NoTemplates(()).value(value, ())
+
+
 def _is_auto(value: Json) -> bool:
     return value == "auto" and not isinstance(value, Verbatim)
 
@@ -86,11 +92,14 @@ class _ReplyCompiler:
 
     def _content(
         self, content: replies.Content, path: Path, around: Around
-    ) -> Iterator[script.Speech | script.Structured | script.Calling]:
-        if content.think:
+    ) -> Iterator[script.Block]:
+        if isinstance(content.think, replies.Omitted):
+            yield {"kind": "omitted"}
+        elif content.think:
             yield self._speech("think", content.think, path)
+        yield from self._asides(content, path, (content, *around))
         if content.say:
-            yield self._speech("say", content.say, path)
+            yield {**self._speech("say", content.say, path), "cite": list(self._citations(content.cite, path))}
         if content.written("json"):
             value = None if _is_auto(content.json_) else self._templates.value(content.json_, (*path, "json"))
             yield {"kind": "json", "value": value}
@@ -100,6 +109,30 @@ class _ReplyCompiler:
                 continue
             for index, call in enumerate(content.call):
                 yield self._call(call, call.written("name", *PORTABLE)[0], (*path, "call", index), (content, *around))
+
+    def _asides(self, content: replies.Content, path: Path, around: Around) -> Iterator[script.Block]:
+        offered = _inherited("offered", around) is not False
+        if search := content.search:
+            found = [
+                ["object", self._members(result, _SOURCE, (*path, "search", "results", index))]
+                for index, result in enumerate(search.results)
+            ]
+            members = {**self._members(search, ["query"], (*path, "search")), "results": ["array", found]}
+            yield {"kind": "search", "details": ["object", members], "offered": offered}
+        if content.code:
+            members = self._members(content.code, ("source", "output"), (*path, "code"))
+            yield {"kind": "code", "details": ["object", members], "offered": offered}
+        for codec, parts in (content.native or {}).items():
+            for part in parts:
+                execute = bool(_inherited("execute", around))
+                yield {"kind": "native", "codec": codec, "data": _as_it_stands(part), "execute": execute}
+
+    def _citations(self, citations: Sequence[asides.Citation], path: Path) -> Iterator[script.Template]:
+        for index, citation in enumerate(citations):
+            if citation.native is None:
+                yield ["object", self._members(citation, _SOURCE, (*path, "cite", index))]
+            for codec, parts in (citation.native or {}).items():
+                yield from (_as_it_stands({"native": [codec, part]}) for part in parts)
 
     def _speech(self, kind: Literal["say", "think"], speech: replies.Speech, path: Path) -> script.Speech:
         chunks = [self._templates.text(chunk, (*path, kind, index)) for index, chunk in enumerate(speech.chunks)]

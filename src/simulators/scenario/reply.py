@@ -10,6 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from simulators.conversation import Json
 from simulators.engine.script import Failing
 from simulators.playback.quirks import QUIRKS
+from simulators.scenario.asides import Citations, Code, Native, Search
 from simulators.scenario.errors import Mistake, Path
 from simulators.scenario.templates import TemplateCompiler
 from simulators.scenario.values import (
@@ -33,7 +34,7 @@ from simulators.scenario.values import (
 
 PORTABLE = ("shell", "read", "write", "edit", "mcp")
 CALLS = ("call", *PORTABLE)
-CONTENT = ("think", "say", "json", *CALLS)
+CONTENT = ("think", "search", "code", "native", "say", "json", *CALLS)
 
 
 class Returns(Section):
@@ -109,20 +110,43 @@ class Speech(Section):
 
 
 _Speech = Annotated[Speech, BeforeValidator(_chunks, json_schema_input_type=Templated | list[Templated])]
+
+
+class Omitted(Section):
+    omitted: Annotated[Literal[True], BeforeValidator(data)] = Field(description="Signed reasoning without its text.")
+
+
+def _reasoning(value: Json) -> Speech | Omitted:
+    is_omitted = isinstance(value, Mapping) and "omitted" in value
+    return Omitted.model_validate(value) if is_omitted else Speech.model_validate(_chunks(value))
+
+
+_Reasoning = Annotated[
+    Speech | Omitted, PlainValidator(_reasoning, json_schema_input_type=Templated | list[Templated] | Omitted)
+]
 _Call = Annotated[Call, BeforeValidator(short_for("name"), json_schema_input_type=str | Call)]
 
 
 class Content(PortableCalls):
     say: _Speech | None = Field(None, description="Text: a string is streamed by word, a list gives the chunks.")
-    think: _Speech | None = Field(None, description="Reasoning.")
+    cite: Citations = Field([], description="The sources of the `say` beside it.")
+    think: _Reasoning | None = Field(None, description="Reasoning.")
+    search: Search | None = Field(None, description="A search of the web that the provider runs.")
+    code: Code | None = Field(None, description="A program that the provider runs.")
+    native: Native | None = Field(None, description="By format: a block or item that is sent as it stands.")
     json_: Data = Field(None, alias="json", description="Structured output, or `auto` to fit the request's schema.")
     call: Annotated[list[_Call], BeforeValidator(listed, json_schema_input_type=_Call | list[_Call])] = Field(
         [], description="A tool call, or a list of parallel ones."
     )
 
+    def check(self) -> None:
+        if self.cite and not self.say:
+            raise Mistake("`cite` needs a `say` beside it", "cite")
+
 
 class Block(Content):
     def check(self) -> None:
+        super().check()
         if len(kinds := self.written(*CONTENT)) != 1:
             raise Mistake(f"a block needs exactly one of: {', '.join(CONTENT)}", *kinds[1:2])
 
@@ -230,7 +254,7 @@ def _function(value: Json) -> Json:
 
 class Reply(Content):
     blocks: list[Block] = Field([], description="Content in an order of your own.")
-    stop: Literal["end", "tools", "length", "refusal", "filter"] | None = None
+    stop: Literal["end", "tools", "length", "refusal", "filter", "pause"] | None = None
     usage: Usage | None = Field(None, description="Token counts; those left out are estimated.")
     pace: Pace | None = None
     quirks: Annotated[dict[str, Delay], BeforeValidator(_quirks, json_schema_input_type=_Quirk | list[_Quirk])] = Field(
@@ -251,6 +275,7 @@ class Reply(Content):
         return any(content.written(*CALLS) for content in (self, *self.blocks))
 
     def check(self) -> None:
+        super().check()
         if not self.answers():
             raise Mistake("there is no reply here: add `say`, `call`, `fail` or the like")
         if self.reply and (given := [key for key in self.answers() + self.written("usage", "hold") if key != "reply"]):
@@ -269,8 +294,8 @@ class Reply(Content):
             )
 
     def ends_turn(self) -> bool:
-        """No client comes back for a further step. Structured output may be a call, and a cut reply is continued."""
+        """No client comes back for a further step. JSON or a native part may be a call; a cut reply is continued."""
         if self.fail and not self.fail.times:
             return not self.has_calls()
-        structured = any(content.written("json") for content in (self, *self.blocks))
-        return not (self.reply or self.has_calls() or structured or self.stop in ("length", "refusal"))
+        may_call = any(content.written("json", "native") for content in (self, *self.blocks))
+        return not (self.reply or self.has_calls() or may_call or self.stop in ("length", "refusal", "pause"))

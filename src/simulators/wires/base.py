@@ -1,13 +1,15 @@
 """What a wire consists of."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from simulators.conversation import (
+    Aside,
     Call,
     Failure,
     Json,
     JsonObject,
+    Native,
     Reply,
     ReplyBlock,
     Request,
@@ -19,6 +21,8 @@ from simulators.conversation import (
 from simulators.history import Recall
 
 GARBAGE = b'{"type": "garbage", <not JSON'
+Feature = Literal["search", "code", "cite", "pause"]
+"""What a reply can have that only some formats can say."""
 
 
 class Frame(NamedTuple):
@@ -47,7 +51,7 @@ def pieces(block: ReplyBlock) -> Sequence[str]:
     if isinstance(block, Call):
         middle = len(block.arguments) // 2
         return [block.arguments[:middle], block.arguments[middle:]] if middle else [block.arguments]
-    return block.chunks or [block.text]
+    return block.chunks or ([block.text] if block.text or isinstance(block, Text) else [])
 
 
 class StreamFailed(Exception):
@@ -72,6 +76,8 @@ def _demand_text(*values: Json) -> None:
 class Reader:
     """Puts a reply together from the events of a stream, or from a whole response."""
 
+    codec = ""
+
     def __init__(self) -> None:
         self.id = ""
         self.model = ""
@@ -79,6 +85,7 @@ class Reader:
         self.stop: Stop | None = None
         self.finished = False
         self.blocks: list[ReplyBlock] = []
+        self._asides: list[tuple[int, Aside]] = []
         self._open: ReplyBlock | None = None
         self._pieces: list[str] = []
 
@@ -92,7 +99,7 @@ class Reader:
         # A reply is usable without these, so one of the wrong type counts as missing.
         reply_id, model = (name if isinstance(name, str) else "" for name in (self.id, self.model))
         usage = Usage(*(count if isinstance(count, int) else 0 for count in self.usage))
-        return Reply(reply_id, model, tuple(blocks), self.stop or "end", usage)
+        return Reply(reply_id, model, tuple(blocks), self.stop or "end", usage, asides=tuple(self._asides))
 
     def _begin(self, block: ReplyBlock) -> Iterator[Progress]:
         yield from self._end()
@@ -118,6 +125,13 @@ class Reader:
         if block:
             self.blocks.append(block)
             yield Progress(block, done=True)
+
+    def _set_aside(self, data: JsonObject) -> None:
+        """Keep, after the block that is arriving, a part that the vocabulary has no word for."""
+        self._asides.append((len(self.blocks) + bool(self._open), Native(self.codec, data)))
+
+    def _cited(self, text: Text, citations: Iterable[JsonObject]) -> Text:
+        return text._replace(citations=(*text.citations, *(Native(self.codec, cited) for cited in citations)))
 
     def _joined(self, block: ReplyBlock) -> ReplyBlock:
         text = "".join(self._pieces)
@@ -161,3 +175,5 @@ class Wire(NamedTuple):
     reader: Callable[[], Reader]
     write_request: Callable[[Request], tuple[str, JsonObject]] | None = None
     """Gives the path below the base URL, and the body. Only the wires that a fake CLI speaks have one."""
+    carries: Sequence[Feature] = ()
+    """`playback.fit` takes the others out of a reply, and the native parts of other formats, before it is written."""

@@ -44,4 +44,5 @@ INVOKE = converse.WIRE._replace(
     write_whole=anthropic.WIRE.write_whole,
     write_stream=_write_stream,
     reader=anthropic.WIRE.reader,
+    carries=anthropic.WIRE.carries,
 )

@@ -66,6 +66,13 @@ class Fields:
             raise self.refuse(key, "Input should be greater than or equal to 0")
         return value
 
+    def within(self, key: str, least: int, most: int) -> int:
+        """It is the least when it is absent."""
+        value = self.limit(key)
+        if value is not None and not least <= value <= most:
+            raise self.refuse(key, f"Input should be from {least} to {most}")
+        return value or least
+
     def choice(self, key: str, meanings: dict[str, T]) -> T:
         value = self.need(key, str)
         if value not in meanings:

@@ -12,7 +12,7 @@ from simulators.engine.player import Player
 from simulators.harness.model.source import Model
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.http import Response
-from simulators.playback import Cut, Data, Head, Pause, Playback, Step
+from simulators.playback import Cut, Data, Head, Pause, Playback, Step, fit
 from simulators.wires.base import Wire
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class ScriptedModel(Model):
             model=request.model, stream=request.stream, wire=self.wire.name, headers=headers
         )
         with self._lock:
-            answer = self._player.answer(received, clients.recognise(received))
+            answer = fit(self.wire, self._player.answer(received, clients.recognise(received)))
         for warning in answer.warnings:
             self._warn(warning)
         if self._recorder.is_on:

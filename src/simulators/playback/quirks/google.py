@@ -1,11 +1,14 @@
 """Quirks of Gemini's last candidate."""
 
-from simulators.conversation import JsonObject
+from simulators.conversation import JsonObject, Reply
 from simulators.playback.quirks.base import Quirk
 
 
 class _LastCandidate(Quirk):
     codecs = ("google",)
+
+    def reply(self, reply: Reply) -> Reply:
+        return reply._replace(has_bare_ends=True)
 
     def change(self, candidate: JsonObject) -> None:
         raise NotImplementedError

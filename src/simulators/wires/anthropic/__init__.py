@@ -20,4 +20,5 @@ WIRE = Wire(
     error_headers=retry_headers,
     write_request=request.write,
     reader=reply.MessageReader,
+    carries=("search", "code", "cite", "pause"),
 )

@@ -84,7 +84,12 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         body=body,
         unknown=fields.unknown,
         recall=recall,
+        omits_thoughts=omits_thoughts(fields),
     )
+
+
+def omits_thoughts(fields: Fields) -> bool:
+    return isinstance(thinking := fields.raw("thinking"), dict) and thinking.get("display") == "omitted"
 
 
 def _read_entry(entry: Fields) -> list[Tool]:
@@ -99,15 +104,16 @@ def _read_message(message: Fields) -> _Said:
 
 def _read_content(role: Role, holder: Fields, key: str) -> _Said:
     blocks: list[Block] = []
-    marked, changes = [], []
+    marked, changes, ran_a_tool = [], [], False
     for part in holder.parts(key):
         if block := read_block(part):
             blocks.append(block)
         else:
+            ran_a_tool |= part.raw("type") == "server_tool_use"
             changes += [part] if part.raw("type") in CHANGES else part.children("tool_changes")
         if part.raw("cache_control"):
             marked.append(len(blocks))
-    return Message(role, blocks), marked, changes
+    return Message(role, blocks, ends_reply=ran_a_tool), marked, changes
 
 
 def read_blocks(holder: Fields, key: str) -> list[Block]:

@@ -19,4 +19,5 @@ WIRE = Wire(
     request_id_header="x-request-id",
     error_headers=retry_headers,
     reader=reply.CompletionReader,
+    carries=("cite",),
 )

@@ -50,6 +50,8 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         body=body,
         unknown=fields.unknown,
         recall=recall,
+        choices=fields.within("n", 1, 128),
+        logprobs=fields.within("top_logprobs", 0, 20) if fields.raw("logprobs") else None,
     )
 
 

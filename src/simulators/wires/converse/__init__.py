@@ -18,4 +18,5 @@ WIRE = Wire(
     request_id_header="x-amzn-requestid",
     error_headers=reply.error_headers,
     reader=reply.ConverseReader,
+    carries=("search", "code", "cite"),
 )

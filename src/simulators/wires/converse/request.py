@@ -18,6 +18,7 @@ from simulators.conversation import (
 )
 from simulators.history import NO_RECALL, Recall
 from simulators.wires import media, tool_choice
+from simulators.wires.anthropic.request import omits_thoughts
 from simulators.wires.fields import Fields
 from simulators.wires.offer import Offer
 
@@ -67,6 +68,7 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         body=body,
         unknown=fields.unknown,
         recall=recall,
+        omits_thoughts=omits_thoughts(_models_own(fields)),
     )
 
 
@@ -81,11 +83,14 @@ def _output_schema(fields: Fields) -> JsonObject | None:
         raise holder.refuse("schema", "Input should be valid JSON") from None
 
 
+def _models_own(fields: Fields) -> Fields:
+    key = "additionalModelRequestFields"
+    return fields.child(key) if isinstance(fields.raw(key), dict) else Fields({})
+
+
 def _models_own_schema(fields: Fields) -> JsonObject | None:
     """Asked for in Anthropic's or OpenAI's form, among the fields that Bedrock hands on."""
-    if not isinstance(fields.raw("additionalModelRequestFields"), dict):
-        return None
-    own = fields.child("additionalModelRequestFields")
+    own = _models_own(fields)
     for form in (own.child("output_config").child("format"), own.child("output_format"), own.child("response_format")):
         if form.raw("type") in ("json_schema", "json_object"):
             return form.child("schema").data or form.child("json_schema").child("schema").data

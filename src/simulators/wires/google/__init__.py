@@ -19,4 +19,5 @@ WIRE = Wire(
     error_headers=lambda failure: {},  # The wait is in the body.
     write_request=request.write,
     reader=reply.ContentReader,
+    carries=("search", "code", "cite"),
 )

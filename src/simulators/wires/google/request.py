@@ -92,6 +92,9 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         bare_output=media_type == _ENUM,
         unknown=fields.unknown,
         recall=recall,
+        choices=config.within("candidateCount", 0, 8) or 1,
+        logprobs=config.within("logprobs", 0, 20) if config.raw("responseLogprobs") else None,
+        omits_thoughts=config.child("thinkingConfig").raw("includeThoughts") is False,
     )
 
 
@@ -121,10 +124,10 @@ def _schema(function: Fields, key: str) -> JsonObject:
 
 
 def read_parts(content: Fields) -> list[Block]:
-    return [block for part in content.children("parts") if (block := _read_part(part))]
+    return [block for part in content.children("parts") if (block := read_part(part))]
 
 
-def _read_part(part: Fields) -> Block | None:
+def read_part(part: Fields) -> Block | None:
     if part.raw("functionCall"):
         call, signature = part.child("functionCall"), part.text("thoughtSignature")
         return Call(call.text("id"), call.need("name", str), compact_json(call.child("args").data), signature=signature)

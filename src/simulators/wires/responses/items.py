@@ -110,6 +110,8 @@ def read_item(item: Fields) -> Message | None:
         case "compaction":
             summary = signatures.decode(item.text("encrypted_content")).decode(errors="replace")
             return Message("system", [Text(summary)])
+    if kind in _BUILT_IN_CALLS and not runs_on_server(item):
+        return Message("assistant", [_read_built_in_call(item, kind)])
     return None
 
 

@@ -5,10 +5,11 @@ from binascii import b2a_base64
 from collections.abc import Iterator, Sequence
 
 from simulators.conversation import (
+    Aside,
     Call,
     Failure,
-    Json,
     JsonObject,
+    Native,
     Reply,
     ReplyBlock,
     Request,
@@ -20,6 +21,7 @@ from simulators.conversation import (
 from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
 from simulators.wires.errors import read_error, write_openai_error
 from simulators.wires.fields import Fields
+from simulators.wires.responses.events import events
 from simulators.wires.responses.items import read_item
 from simulators.wires.responses.request import asks_for_compaction, conversation_id, write_call, write_reasoning
 from simulators.wires.signatures import sign
@@ -29,16 +31,26 @@ _STOPS = {reason: stop for stop, reason in _INCOMPLETE_REASONS.items()}
 _PAIRED, _UNPAIRED = "a1", "a0"
 # The fields that a response repeats from its request, with their defaults.
 _ECHOED: JsonObject = {
+    "background": False,
+    "frequency_penalty": 0.0,
     "instructions": None,
     "max_output_tokens": None,
+    "max_tool_calls": None,
     "metadata": {},
     "parallel_tool_calls": True,
+    "presence_penalty": 0.0,
     "previous_response_id": None,
+    "prompt_cache_key": None,
+    "prompt_cache_retention": "in_memory",
+    "safety_identifier": None,
+    "store": True,
     "temperature": 1.0,
-    "text": {"format": {"type": "text"}},
     "tool_choice": "auto",
     "tools": [],
+    "top_logprobs": 0,
     "top_p": 1.0,
+    "truncation": "disabled",
+    "user": None,
 }
 
 
@@ -53,36 +65,79 @@ def write_whole(request: Request, reply: Reply) -> JsonObject:
         "object": "response",
         "created_at": reply.created,
         "status": "incomplete" if reason else "completed",
+        "completed_at": None if reason else reply.created,
+        "billing": {"payer": "developer"},
         "error": None,
         "incomplete_details": {"reason": reason} if reason else None,
         "model": reply.model,
         **({"conversation": {"id": name}} if (name := conversation_id(request.body)) else {}),
         "output": _output(request, reply),
-        **{key: default if request.body.get(key) is None else request.body[key] for key, default in _ECHOED.items()},
+        **_echo(request, reply),
         "usage": _usage(reply.usage),
     }
+
+
+def _echo(request: Request, reply: Reply) -> JsonObject:
+    body = request.body
+    echo = {key: default if body.get(key) is None else body[key] for key, default in _ECHOED.items()}
+    has_reasoned = any(isinstance(block, Thought) for block in reply.blocks)
+    filled_in: JsonObject = {
+        "text": {"format": {"type": "text"}, "verbosity": "medium"},
+        "reasoning": {"effort": "medium" if has_reasoned else None, "summary": None},
+    }
+    for key, defaults in filled_in.items():
+        echo[key] = defaults | body[key] if isinstance(body.get(key), dict) else defaults
+    return echo | {"service_tier": "default" if body.get("service_tier") in (None, "auto") else body["service_tier"]}
 
 
 def _output(request: Request, reply: Reply) -> list[JsonObject]:
     if asks_for_compaction(request):
         summary = b2a_base64(reply.text.encode(errors="replace"), newline=False).decode()
         return [{"id": f"cmp_{reply.id}", "type": "compaction", "encrypted_content": summary}]
-    return [_item(reply, index, block) for index, block in enumerate(reply.blocks)]
+    parts = reply.parts
+    return [_item(request, reply, parts, index) for index in range(len(parts))]
 
 
-def _item(reply: Reply, index: int, block: ReplyBlock) -> JsonObject:
-    follows_reasoning = index > 0 and isinstance(reply.blocks[index - 1], Thought) and not isinstance(block, Thought)
+def _item(request: Request, reply: Reply, parts: Sequence[ReplyBlock | Aside], index: int) -> JsonObject:
+    part = parts[index]
+    follows_reasoning = index > 0 and isinstance(parts[index - 1], Thought) and not isinstance(part, Thought)
     suffix = f"{reply.id}{index:03x}{_PAIRED if follows_reasoning else _UNPAIRED}"
-    status = "incomplete" if reply.stop in _INCOMPLETE_REASONS and index == len(reply.blocks) - 1 else "completed"
-    if isinstance(block, Thought):
-        return {"id": f"rs_{suffix}", **write_reasoning(block._replace(signature=sign(block.text)))}
-    if isinstance(block, Call):
-        call = write_call(block._replace(id=block.id and f"call_{block.id}"))
-        return {"id": f"ctc_{suffix}", **call} if block.freeform else {"id": f"fc_{suffix}", **call, "status": status}
-    part: JsonObject = {"type": "output_text", "text": block.text, "annotations": [], "logprobs": []}
-    if reply.stop == "refusal":
-        part = {"type": "refusal", "refusal": block.text}
-    return {"id": f"msg_{suffix}", "type": "message", "role": "assistant", "status": status, "content": [part]}
+    status = "incomplete" if reply.stop in _INCOMPLETE_REASONS and index == len(parts) - 1 else "completed"
+    if isinstance(part, Thought):
+        return {"id": f"rs_{suffix}", **write_reasoning(part._replace(signature=sign(part.text)))}
+    if isinstance(part, Call):
+        return _call(request, part._replace(id=part.id and f"call_{part.id}"), suffix, status)
+    if isinstance(part, Text):
+        content = [{"type": "refusal", "refusal": part.text} if reply.stop == "refusal" else _text(request, part)]
+        return {"id": f"msg_{suffix}", "type": "message", "role": "assistant", "status": status, "content": content}
+    from simulators.wires.responses import hosted
+
+    return hosted.item(request, part, suffix)
+
+
+def _call(request: Request, call: Call, suffix: str, status: str) -> JsonObject:
+    tool = next((tool for tool in request.tools if (tool.name, tool.namespace) == (call.name, call.namespace)), None)
+    if tool and tool.built_in:
+        from simulators.wires.responses import built_in
+
+        return built_in.item(tool, call, suffix)
+    item = write_call(call) | ({"async": True} if tool and tool.is_async else {})
+    return {"id": f"ctc_{suffix}", **item} if call.freeform else {"id": f"fc_{suffix}", **item, "status": status}
+
+
+def _text(request: Request, text: Text) -> JsonObject:
+    part: JsonObject = {"type": "output_text", "text": text.text, "annotations": [], "logprobs": []}
+    for cited in text.citations:
+        if isinstance(cited, Native):
+            part["annotations"].append(cited.data)
+        else:
+            place = {"url": cited.url, "title": cited.title or cited.url, "start_index": 0, "end_index": len(text.text)}
+            part["annotations"].append({"type": "url_citation", **place})
+    if request.logprobs is not None:
+        from simulators.wires import logprobs
+
+        part["logprobs"] = logprobs.for_openai(pieces(text), request.logprobs)
+    return part
 
 
 def reasoning_before(item_id: str) -> str:
@@ -102,49 +157,13 @@ def _usage(usage: Usage) -> JsonObject:
 
 
 def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
-    for number, frame in enumerate(_events(write_whole(request, reply), reply)):
+    options = request.body.get("stream_options")
+    is_padded = not (isinstance(options, dict) and options.get("include_obfuscation") is False)
+    for number, frame in enumerate(events(write_whole(request, reply), reply.parts)):
         frame.data["sequence_number"] = number
+        if is_padded and "delta" in frame.data:
+            frame.data["obfuscation"] = reply.id[:8]
         yield frame
-
-
-def _event(name: str, **fields: Json) -> Frame:
-    kind = f"response.{name}"
-    return Frame({"type": kind, **fields}, kind, "delta" in fields)
-
-
-def _events(response: JsonObject, reply: Reply) -> Iterator[Frame]:
-    opening: JsonObject = {**response, "status": "in_progress", "incomplete_details": None, "output": [], "usage": None}
-    yield _event("created", response=opening)
-    yield _event("in_progress", response=opening)
-    for index, item in enumerate(response["output"]):
-        blanks = {key: type(item[key])() for key in ("content", "summary", "arguments", "input") if key in item}
-        status = {"status": "in_progress"} if "status" in item else {}
-        yield _event("output_item.added", output_index=index, item={**item, **blanks, **status})
-        if blanks:
-            yield from _item_events(item, pieces(reply.blocks[index]), {"item_id": item["id"], "output_index": index})
-        yield _event("output_item.done", output_index=index, item=item)
-    yield _event(response["status"], response=response)
-
-
-def _item_events(item: JsonObject, chunks: Sequence[str], place: JsonObject) -> Iterator[Frame]:
-    def streamed(name: str, key: str, whole: str, **fields: Json) -> Iterator[Frame]:
-        for chunk in chunks:
-            yield _event(f"{name}.delta", **place, **fields, delta=chunk)
-        yield _event(f"{name}.done", **place, **fields, **{key: whole})
-
-    if "arguments" in item:
-        yield from streamed("function_call_arguments", "arguments", item["arguments"])
-    if "input" in item:
-        yield from streamed("custom_tool_call_input", "input", item["input"])
-    for part in item.get("summary", ()):
-        yield _event("reasoning_summary_part.added", **place, summary_index=0, part={**part, "text": ""})
-        yield from streamed("reasoning_summary_text", "text", part["text"], summary_index=0)
-        yield _event("reasoning_summary_part.done", **place, summary_index=0, part=part)
-    for part in item.get("content", ()):
-        key, extra = ("refusal", {}) if "refusal" in part else ("text", {"logprobs": list[Json]()})
-        yield _event("content_part.added", **place, content_index=0, part={**part, key: ""})
-        yield from streamed(part["type"], key, part[key], content_index=0, **extra)
-        yield _event("content_part.done", **place, content_index=0, part=part)
 
 
 def write_stream_error(failure: Failure, sent: Sequence[Frame]) -> Frame:
@@ -155,6 +174,8 @@ def write_stream_error(failure: Failure, sent: Sequence[Frame]) -> Frame:
 
 
 class ResponseReader(Reader):
+    codec = "responses"
+
     def feed(self, event: JsonObject) -> Iterator[Progress]:
         match event.get("type", "").removeprefix("response."):
             case "created":
@@ -163,7 +184,7 @@ class ResponseReader(Reader):
                 if block := self._block(event["item"]):
                     yield from self._begin(block)
             case "output_item.done":
-                yield from self._end(self._block(event["item"]))
+                yield from self._take_item(event["item"])
             case "completed" | "incomplete":
                 self._finish(event["response"])
             case "failed":
@@ -172,10 +193,16 @@ class ResponseReader(Reader):
                 raise StreamFailed(read_error(200, event))
             case "" if "output" in event:
                 for item in event["output"]:
-                    yield from self._end(self._block(item))
+                    yield from self._take_item(item)
                 self._finish(event)
             case name if name.endswith(".delta"):
                 yield from self._extend(event["delta"])
+
+    def _take_item(self, item: JsonObject) -> Iterator[Progress]:
+        block = self._block(item)
+        yield from self._end(block)
+        if block is None:
+            self._set_aside(item)
 
     def _block(self, item: JsonObject) -> ReplyBlock | None:
         message = read_item(Fields(item))
@@ -183,7 +210,8 @@ class ResponseReader(Reader):
             return next((b for b in message.blocks if isinstance(b, Thought | Call)), None) if message else None
         if any(part["type"] == "refusal" for part in item.get("content", ())):
             self.stop = "refusal"
-        return Text(message.text)
+        cited = [one for part in item.get("content", ()) for one in part.get("annotations") or ()]
+        return self._cited(Text(message.text), cited)
 
     def _take(self, response: JsonObject) -> None:
         self.id, self.model = response["id"], response.get("model", "")

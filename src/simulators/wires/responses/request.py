@@ -23,6 +23,7 @@ from simulators.wires.responses.tools import apply_update, read_tools
 
 # Each names something on the server that can stand in for `input`.
 _HELD_INPUT = ("previous_response_id", "conversation", "prompt")
+_LOGPROBS = "message.output_text.logprobs"
 
 
 def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
@@ -55,6 +56,7 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         body=body,
         unknown=fields.unknown,
         recall=recall,
+        logprobs=fields.within("top_logprobs", 0, 20) if _LOGPROBS in fields.strings("include") else None,
     )
 
 

@@ -42,11 +42,11 @@ def read_tools(entries: Iterable[Fields], namespace: str = "") -> Iterator[Tool]
         if kind == "namespace":
             yield from read_tools(tool.children("tools"), tool.need("name", str))
         elif kind in ("function", "custom"):
-            schema = tool.child("parameters").data
-            yield Tool(tool.need("name", str), schema, tool.text("description"), namespace, kind == "custom")
+            described = tool.need("name", str), tool.child("parameters").data, tool.text("description")
+            yield Tool(*described, namespace, freeform=kind == "custom", is_async=tool.raw("async") is True)
         elif kind in _BUILT_IN:
             if not runs_on_server(tool):
-                yield Tool(_BUILT_IN[kind], tool.child("parameters").data, tool.text("description"))
+                yield Tool(_BUILT_IN[kind], tool.child("parameters").data, tool.text("description"), built_in=kind)
         elif not kind.startswith(_HOSTED):
             tool.note_unknown("tool", kind)
 
