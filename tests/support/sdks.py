@@ -22,6 +22,8 @@ SCHEMA = {
     "required": ["city"],
     "additionalProperties": False,
 }
+# The real API sends these, and its SDK has no type for them.
+UNTYPED_IN_RESPONSES = ("billing", "frequency_penalty", "presence_penalty", "store", "obfuscation")
 TOOL = "get_weather"
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
@@ -223,7 +225,7 @@ class Responses(Chat):
         if (response := self.streamed(request) if stream else self.client.responses.create(**request)) is None:
             return
         if not stream:
-            strictly(Response, response)
+            strictly(Response, response, UNTYPED_IN_RESPONSES)
             parts = [part for item in response.output if item.type == "message" for part in item.content]
             self.heard.chunks = [part.refusal if part.type == "refusal" else part.text for part in parts]
         self.heard.thinking = "".join(
@@ -239,7 +241,7 @@ class Responses(Chat):
     def streamed(self, request):
         response = None
         for number, event in enumerate(self.client.responses.create(**request, stream=True)):
-            strictly(ResponseStreamEvent, event)
+            strictly(ResponseStreamEvent, event, UNTYPED_IN_RESPONSES)
             assert event.sequence_number == number
             if event.type in ("response.output_text.delta", "response.refusal.delta"):
                 self.heard.chunks.append(event.delta)

@@ -33,7 +33,9 @@ def within_limits(
     """The blocks up to the first stop sequence or the token limit; the stop that this makes; and the sequence."""
     room = None
     # A scenario that says how many tokens the reply has knows better than the estimate.
-    if (most := request.max_tokens) is not None and not ("output" in scripted and scripted["output"] <= most * request.choices):
+    if (most := request.max_tokens) is not None and not (
+        "output" in scripted and scripted["output"] <= most * request.choices
+    ):
         room = most * CHARACTERS_PER_TOKEN
     for index, block in enumerate(blocks):
         text = block.text if isinstance(block, Text) else ""

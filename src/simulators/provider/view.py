@@ -94,7 +94,7 @@ class Asked(View):
 def _joined(messages: Sequence[conversation.Message]) -> list[conversation.Message]:
     """Some wires have an item for each part of a reply, and for each result, where the others have one message."""
     joined: list[tuple[conversation.Role, list[Block]]] = []
-    for role, blocks in (message for message in messages if message.role != "system"):
+    for role, blocks in ((message.role, message.blocks) for message in messages if message.role != "system"):
         if joined and joined[-1][0] == role and (role == "assistant" or _ends_in_a_result(joined[-1][1])):
             joined[-1][1].extend(blocks)
         else:

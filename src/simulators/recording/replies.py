@@ -4,25 +4,27 @@ import math
 from itertools import permutations
 
 from simulators.clients.profile import Profile
-from simulators.conversation import Call, Json, JsonObject, Output, Reply, Request, Text, Thought
+from simulators.conversation import Call, Json, JsonObject, Output, Reply, Request, Thought
+from simulators.journal import describe
 from simulators.recording.session import Attempt
 
 _PORTABLE = {"shell": ("command",), "read": ("path",), "write": ("path", "content"), "edit": ("path", "old", "new")}
 _MOST_PORTABLE_ARGUMENTS = 4
-_USUAL_ORDER = ("think", "say", "call")
+_USUAL_ORDER = ("think", "search", "code", "native", "say", "cite", "call")
+_JOINED = ("think", "say", "call")
 _DEEPEST_ARGUMENTS = 50
 
 
 def reply_of(attempt: Attempt, client: Profile) -> JsonObject:
     blocks: list[JsonObject] = []
     outputs = (attempt.outputs.get(position) for position in range(len(attempt.reply.calls)))
-    for block in attempt.reply.blocks:
-        kind = "call" if isinstance(block, Call) else "say" if isinstance(block, Text) else "think"
-        content = [_call(block, next(outputs), client)] if isinstance(block, Call) else block.text
-        if blocks and kind in blocks[-1]:
-            blocks[-1][kind] += content
-        elif content:
-            blocks.append({kind: content})
+    for part in attempt.reply.parts:
+        block = {"call": [_call(part, next(outputs), client)]} if isinstance(part, Call) else describe(part)
+        kind = next(iter(block))
+        if blocks and kind in _JOINED and block.keys() == blocks[-1].keys() == {kind}:
+            blocks[-1][kind] += block[kind]
+        elif block[kind] or kind == "think":
+            blocks.append(block)
     kinds = [kind for block in blocks for kind in block]
     blocks = list(map(_shortened, blocks))
     is_usual = kinds == [kind for kind in _USUAL_ORDER if kind in kinds]
@@ -52,6 +54,8 @@ def as_literal(value: Json) -> Json:
 
 
 def _shortened(block: JsonObject) -> JsonObject:
+    if block == {"think": ""}:
+        return {"think": {"omitted": True}}
     if len(calls := block.get("call", ())) != 1:
         return block
     return {"call": calls[0]} if "name" in calls[0] else dict(calls[0])

@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from simulators.conversation import (
+    Aside,
     Call,
+    Code,
     Failure,
     JsonObject,
+    Native,
     Refused,
     Reply,
     ReplyBlock,
+    Search,
+    Source,
     Text,
     Thought,
     Usage,
@@ -108,8 +113,14 @@ def described_error(failure: Failure) -> JsonObject:
 
 def _described(record: JsonObject) -> tuple[Reply, JsonObject | None]:
     """A scenario that a fake played in its own process leaves only the journal's summary."""
-    reply = Reply("", "", [_block(block) for block in record["reply"]], record["stop"] or "end")
-    reply = reply._replace(usage=Usage(**record.get("usage") or {}))
+    blocks: list[ReplyBlock] = []
+    asides: list[tuple[int, Aside]] = []
+    for part in record["reply"]:
+        if aside := _aside(part):
+            asides.append((len(blocks), aside))
+        else:
+            blocks.append(_block(part))
+    reply = Reply("", "", blocks, record["stop"] or "end", Usage(**record.get("usage") or {}), asides=asides)
     if not (fault := record["fault"]):
         return reply, None
     fail = {"status": record["status"]} if record["status"] >= 400 else {"kind": fault["kind"]}
@@ -120,4 +131,16 @@ def _block(block: JsonObject) -> ReplyBlock:
     if call := block.get("call"):
         arguments = call["raw_args"] if "raw_args" in call else compact_json(call["args"])
         return Call("", call["name"], arguments, call.get("namespace", ""))
-    return Text(block["say"]) if "say" in block else Thought(block["think"])
+    if "think" in block:
+        return Thought(block["think"])
+    return Text(block["say"], citations=[_native(cited) or Source(**cited) for cited in block.get("cite", ())])
+
+
+def _aside(part: JsonObject) -> Aside | None:
+    if search := part.get("search"):
+        return Search(search["query"], [Source(**page) for page in search["results"]])
+    return Code(**part["code"]) if "code" in part else _native(part)
+
+
+def _native(part: JsonObject) -> Native | None:
+    return next((Native(codec, data) for codec, data in part.get("native", {}).items()), None)

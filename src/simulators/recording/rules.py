@@ -76,7 +76,7 @@ def _steps(turn: Turn, replies: list[JsonObject]) -> list[JsonObject] | None:
 
 def _goes_on(reply: JsonObject) -> bool:
     has_call = any("call" in block or "returns" in block for block in reply.get("blocks", [reply]))
-    return has_call or reply.get("stop") in ("length", "refusal")
+    return has_call or reply.get("stop") in ("length", "refusal", "pause")
 
 
 def _rules(when: JsonObject, turns: list[_Written]) -> Iterator[JsonObject]:

@@ -11,7 +11,7 @@ NOTHING = Reply("", "", ())
 
 
 def has_content(reply: Reply) -> bool:
-    return any(isinstance(block, Call) or block.text for block in reply.blocks)
+    return bool(reply.asides) or any(isinstance(block, Call) or block.text for block in reply.blocks)
 
 
 @dataclass

@@ -69,7 +69,7 @@ class _Reader:
         client = clients.PROFILES.get(record.get("cli", "")) or clients.recognise(request)
         situation = client.read(request)
         reply, fail = responses.answer_of(record, route[0])
-        self._held[reply.id] = [*request.messages, Message("assistant", reply.blocks)]
+        self._held[reply.id] = [*request.messages, Message("assistant", reply.blocks, reply.stop == "pause")]
         return client, situation, _attempt(situation, reply, fail)
 
     def _request(self, record: JsonObject, wire: Wire, model: str, method: str) -> Request:

@@ -90,9 +90,7 @@ class _ReplyCompiler:
             compiled["function"] = {"call": reply.reply, "compile": partial(_compile_returned, (reply, *around))}
         return compiled
 
-    def _content(
-        self, content: replies.Content, path: Path, around: Around
-    ) -> Iterator[script.Block]:
+    def _content(self, content: replies.Content, path: Path, around: Around) -> Iterator[script.Block]:
         if isinstance(content.think, replies.Omitted):
             yield {"kind": "omitted"}
         elif content.think:

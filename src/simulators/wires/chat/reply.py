@@ -2,7 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from simulators.conversation import Call, Failure, Json, JsonObject, Native, Reply, Request, Source, Stop, Text, Thought, Usage
+from simulators.conversation import (
+    Call,
+    Failure,
+    Json,
+    JsonObject,
+    Native,
+    Reply,
+    Request,
+    Source,
+    Stop,
+    Text,
+    Thought,
+    Usage,
+)
 from simulators.wires import logprobs
 from simulators.wires.base import Frame, Progress, Reader, Series, StreamFailed, frames_of, pieces
 from simulators.wires.chat.request import read_call
@@ -160,7 +173,12 @@ def _usage(usage: Usage) -> JsonObject:
         "completion_tokens": usage.output,
         "total_tokens": usage.total,
         "prompt_tokens_details": {"cached_tokens": usage.cache_read, "audio_tokens": 0},
-        "completion_tokens_details": {"reasoning_tokens": usage.reasoning, "audio_tokens": 0, "accepted_prediction_tokens": 0, "rejected_prediction_tokens": 0},
+        "completion_tokens_details": {
+            "reasoning_tokens": usage.reasoning,
+            "audio_tokens": 0,
+            "accepted_prediction_tokens": 0,
+            "rejected_prediction_tokens": 0,
+        },
     }
 
 

@@ -2,7 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from simulators.conversation import Call, Failure, Json, JsonObject, Reply, ReplyBlock, Request, Stop, Text, Thought, Usage
+from simulators.conversation import (
+    Call,
+    Failure,
+    Json,
+    JsonObject,
+    Reply,
+    ReplyBlock,
+    Request,
+    Stop,
+    Text,
+    Thought,
+    Usage,
+)
 from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
 from simulators.wires.converse import hosted
 from simulators.wires.converse.request import read_block

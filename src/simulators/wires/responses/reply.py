@@ -200,13 +200,16 @@ class ResponseReader(Reader):
 
     def _take_item(self, item: JsonObject) -> Iterator[Progress]:
         block = self._block(item)
-        yield from self._end(block)
-        if block is None:
+        # After a picture, say, a message may have nothing to add.
+        if block is None or (isinstance(block, Text) and not block.text and self._asides):
+            self._open = None
             self._set_aside(item)
+        else:
+            yield from self._end(block)
 
     def _block(self, item: JsonObject) -> ReplyBlock | None:
         message = read_item(Fields(item))
-        if message is None or item["type"] not in ("message", "compaction"):
+        if message is None or item["type"] != "message":
             return next((b for b in message.blocks if isinstance(b, Thought | Call)), None) if message else None
         if any(part["type"] == "refusal" for part in item.get("content", ())):
             self.stop = "refusal"

@@ -79,8 +79,8 @@ def _with_texts(messages: Sequence[Message], texts: Sequence[JsonObject]) -> lis
     changed = []
     for message in messages:
         if given and _is_shown(message):
-            role, blocks = given.pop(0)
-            message = Message(role, [*blocks, *(block for block in message.blocks if not isinstance(block, Text))])
+            new = given.pop(0)
+            message = Message(new.role, [*new.blocks, *(block for block in message.blocks if not isinstance(block, Text))])
         changed.append(message)
     return changed + given
 

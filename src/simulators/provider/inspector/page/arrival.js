@@ -11,7 +11,7 @@ export function arrival({ reply, response, status, shortened }) {
   let next = 0;
   return reply.map(({ say, think, call }) => {
     if (call) return Number(response.body.includes(JSON.stringify(call.name)));
-    const whole = say ?? think;
+    const whole = say ?? think ?? "";
     let sent = 0;
     for (let place = next; place < pieces.length && sent < whole.length; place++) {
       if (whole.startsWith(pieces[place], sent)) [sent, next] = [sent + pieces[place].length, place + 1];

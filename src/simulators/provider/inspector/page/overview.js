@@ -46,12 +46,13 @@ function answered(record) {
   const sent = isUnfinished(record) && arrival(record);
   const [tone, label] = isOpen(record) ? ["live", "not sent yet"] : ["warn", "never sent"];
   const unsent = (words) => [h(`span.edge.${tone}`, label), h("span.unsent", words)];
-  return record.reply.map(({ say, think, call }, place) => {
+  return record.reply.map(({ say, think, call, ...aside }, place) => {
     if (call) {
       const written = h("code", prose(invocation(call)));
       return part("Call", sent?.[place] === 0 ? unsent(written) : written);
     }
     const whole = say ?? think;
+    if (whole === undefined) return part("Provider", h("code", prose(JSON.stringify(aside))));
     const edge = sent?.[place] ?? whole.length;
     const words = [prose(whole.slice(0, edge)), edge < whole.length && unsent(prose(whole.slice(edge)))];
     return part(say === undefined ? "Thinking" : "Reply", words);
