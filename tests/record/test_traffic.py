@@ -413,3 +413,17 @@ def test_a_torn_line_loses_only_itself(sim_provider, after):
     recorded = record("-", input=first + b'{"version": 1, "type": "request", "user": "\xc3' + after + second)
     assert [rule["say"] for rule in yaml.safe_load(recorded.stdout)["rules"]] == ["one", "two"]
     assert recorded.stderr == "sim: left out what is no whole record on line 2\n"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("endpoint", ["anthropic", "chat", "responses", "google"])
+def test_what_the_provider_did_itself_is_kept(round_trip, endpoint, stream):
+    page = "https://example.com/tides"
+    blocks = [{"think": {"omitted": True}}, {"search": "tides"}, {"code": {"source": {"literal": TEMPLATE}}}]
+
+    def converse(url):
+        heard = web.ask(url, endpoint, stream).content.decode()
+        return [word in heard for word in (page, '"tides"', TEMPLATE, "Noon.")]
+
+    _, heard = round_trip({"blocks": [*blocks, {"say": "Noon.", "cite": page}], "offered": False}, converse)
+    assert heard == [True, endpoint != "chat", endpoint != "chat", True]

@@ -184,7 +184,7 @@ def test_usage_is_counted_each_wires_own_way(sim_provider):
     usage = ask(sim_provider.url, "chat").json["usage"]
     assert (usage["prompt_tokens"], usage["prompt_tokens_details"], usage["total_tokens"]) == (
         4310,
-        {"cached_tokens": 300},
+        {"cached_tokens": 300, "audio_tokens": 0},
         4330,
     )
     usage = ask(sim_provider.url, "google").json["usageMetadata"]

@@ -48,9 +48,11 @@ class Incoming:
             self._request = {"request_id": request_id}
         if kind == "message_start":
             self._head = event.data["message"]
+            self._take_terms(self._head)
             self._agent.turn.message_ids.append(self.id)
         elif kind == "message":
-            self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage)}
+            self._take_terms(event.data)
+            self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage, self._shared.record.recent.terms)}
         elif kind in ("content_block_start", "content_block_stop"):
             self._open_block = event.data.get("index") if kind == "content_block_start" else None
         for block, is_done in event.progress:
@@ -64,6 +66,10 @@ class Incoming:
         if self._events.is_partial and self._agent.is_main and exchange.request.stream:
             self._pass_on(event.data)
 
+    def _take_terms(self, message: JsonObject) -> None:
+        record = self._shared.record
+        record.ledger.terms = record.recent.terms = lenient.mapping(message, "usage")
+
     def _pass_on(self, event: JsonObject) -> None:
         """A ping is shown only to break a long silence."""
         if event.get("type") != "ping":
@@ -76,7 +82,7 @@ class Incoming:
 
     def keep(self, reply: Reply) -> None:
         """The transcript has the final usage and stop reason, which the events could not know."""
-        final = {"stop_reason": STOP_REASONS[reply.stop], "usage": models.api_usage(reply.usage)}
+        final = {"stop_reason": STOP_REASONS[reply.stop], "usage": models.api_usage(reply.usage, self._shared.record.recent.terms)}
         self._unkept = [{**entry, "message": entry["message"] | final} for entry in self.entries]
         self.keep_more()
 

@@ -54,6 +54,7 @@ class Subagent(Dialogue):
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
+        self.terms: JsonObject = {}
         self._report_ids: list[str] = []
 
     def work(self, prompt: str) -> bool:
@@ -122,7 +123,7 @@ class Subagent(Dialogue):
 
     def on_reply(self, reply: Reply) -> None:
         super().on_reply(reply)
-        self.last_usage = reply.usage
+        self.last_usage, self.terms = reply.usage, self.shared.record.ledger.terms
         if reply.text:
             self.report = reply.text
             self._report_ids = [e["uuid"] for e in self.incoming.entries if "text" in e["message"]["content"][0]]

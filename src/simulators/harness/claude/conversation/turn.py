@@ -78,7 +78,7 @@ class Turn:
             "duration_ms": shared.runtime.clock.now() - self.started,
             "duration_api_ms": self.api_ms,
             "total_cost_usd": shared.record.ledger.cost,
-            "usage": models.api_usage(self.usage),
+            "usage": models.api_usage(self.usage, shared.record.recent.terms),
             "modelUsage": shared.record.ledger.report(),
             "permission_denials": shared.permissions.denials,
             **self._tally(),

@@ -80,7 +80,16 @@ def cost(model: str, usage: Usage) -> float:
     return round(weighted * _PRICES[family(model) or "opus"] / 1e6, 10)
 
 
-def api_usage(usage: Usage) -> JsonObject:
+def _cache_writes(usage: Usage, terms: JsonObject) -> dict[str, int]:
+    """By their lifetime, if the provider tells them apart."""
+    told = lenient.mapping(terms, "cache_creation")
+    lifetime = "1h" if told.get("ephemeral_1h_input_tokens") else "5m"
+    return {"5m": 0, "1h": 0, lifetime: usage.cache_write if told else 0}
+
+
+def api_usage(usage: Usage, terms: JsonObject | None = None) -> JsonObject:
+    """`terms` is the usage with which the provider began its latest reply."""
+    writes = _cache_writes(usage, terms or {})
     return {
         "input_tokens": usage.input,
         "cache_creation_input_tokens": usage.cache_write,
@@ -89,8 +98,8 @@ def api_usage(usage: Usage) -> JsonObject:
         "output_tokens_details": {"thinking_tokens": usage.reasoning},
         "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
         "service_tier": "standard",
-        "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
-        "inference_geo": "",
+        "cache_creation": {"ephemeral_1h_input_tokens": writes["1h"], "ephemeral_5m_input_tokens": writes["5m"]},
+        "inference_geo": lenient.text(terms or {}, "inference_geo"),
         "iterations": [],
         "speed": "standard",
         "fallback_credit": None,
@@ -112,6 +121,7 @@ class Ledger:
             for model, counts in (report or {}).items()
         }
         self._called: set[str] = set()
+        self.terms: JsonObject = {}
 
     def add(self, model: str, usage: Usage) -> None:
         self._called.add(model)
@@ -129,8 +139,10 @@ class Ledger:
                 "costUSD": cost(model, usage),
                 "contextWindow": CONTEXT_WINDOW,
                 "maxOutputTokens": traits(model).max_output,
-                "cacheCreationEphemeral5mInputTokens": 0,
-                "cacheCreationEphemeral1hInputTokens": 0,
+                **{
+                    f"cacheCreationEphemeral{lifetime}InputTokens": count
+                    for lifetime, count in _cache_writes(usage, self.terms).items()
+                },
                 **(_pricing(model) if model in self._called else {}),
             }
             for model, usage in self._used.items()

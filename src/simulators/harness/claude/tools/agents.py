@@ -95,7 +95,7 @@ class AgentCall(ToolCall):
             "totalDurationMs": agent.progress()["duration_ms"] if agent else 0,
             "totalTokens": usage.total,
             "totalToolUseCount": len(calls),
-            "usage": models.api_usage(usage),
+            "usage": models.api_usage(usage, agent.terms if agent else None),
             **({"toolsUsed": used, "toolStats": counts} if calls else {}),
             **({"toolsUsedLine": line} if calls and report else {}),
             "canContinueAgent": True,

@@ -42,6 +42,7 @@ class Child(Protocol):
     calls: list[str]
     report: str
     last_usage: Usage
+    terms: JsonObject
 
     def work(self, prompt: str) -> bool:
         """Run to the end; whether that went well."""
