@@ -80,7 +80,12 @@ WIRES = {
 }
 RICH = {
     "think": "THOUGHT",
+    "search": "QUERY",
+    "code": "PROGRAM",
+    "native": {codec: {"type": "NATIVE"} for codec in refusals.TABLES},
     "say": "SPEECH",
+    "cite": "https://example.com/CITED",
+    "stop": "pause",
     "call": ["FIRST", "SECOND"],
     "offered": False,
     "provider": {"rate_limit": 99},
@@ -110,19 +115,41 @@ def serves(provider, endpoint, rewrites, **fields):
     )
 
 
-def holds(provider, endpoint, *words):
-    return all(word.encode() in ask(provider.url, endpoint).content for word in words)
+def holds(provider, endpoint, *words, **fields):
+    content = ask(provider.url, endpoint, **fields).content
+    return all(word.encode() in content for word in words)
 
 
 def is_stored(provider, endpoint):
     return get(f"{provider.url}{ENDPOINTS[endpoint][0]}/{ask(provider.url, endpoint).json.get('id')}").status == 200
 
 
+# Each is asked for in the words of every format at once.
+TWO = {"n": 2, "generationConfig": {"candidateCount": 2}}
+LOGPROBS = {
+    "logprobs": True,
+    "include": ["message.output_text.logprobs"],
+    "generationConfig": {"responseLogprobs": True},
+}
+OMITTED = {"thinking": {"type": "adaptive", "display": "omitted"}}
+NO_THOUGHTS = {
+    **OMITTED,
+    "additionalModelRequestFields": OMITTED,
+    "generationConfig": {"thinkingConfig": {"includeThoughts": False}},
+}
 FEATURES = {
     "Text": lambda p, e: holds(p, e, "SPEECH"),
     "Reasoning": lambda p, e: holds(p, e, "THOUGHT"),
     "Parallel calls": lambda p, e: holds(p, e, "FIRST", "SECOND"),
     "Signed reasoning": lambda p, e: holds(p, e, "ignature") or holds(p, e, "encrypted_content"),
+    "`search`": lambda p, e: holds(p, e, "QUERY"),
+    "`code`": lambda p, e: holds(p, e, "PROGRAM"),
+    "`cite`": lambda p, e: holds(p, e, "CITED"),
+    "`native`": lambda p, e: holds(p, e, "NATIVE"),
+    "`stop: pause`": lambda p, e: holds(p, e, "pause_turn"),
+    "Several choices": lambda p, e: holds(p, e, '"index":1', **TWO),
+    "Logprobs": lambda p, e: holds(p, e, '"token":"SPEECH"', **LOGPROBS),
+    "Omitted thinking": lambda p, e: holds(p, e, "SPEECH", **NO_THOUGHTS) and not holds(p, e, "THOUGHT", **NO_THOUGHTS),
     "Token counting": lambda p, e: serves(p, e, COUNTING),
     "Embeddings": lambda p, e: serves(p, e, EMBEDDING, content={"parts": []}, inputText="x"),
     "Stored responses": is_stored,

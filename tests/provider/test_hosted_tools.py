@@ -8,6 +8,7 @@ import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from openai.types.responses import Response, ResponseStreamEvent
 
+from simulators import Provider
 from simulators.scenario import ScenarioError
 
 from support import sdks
@@ -84,7 +85,9 @@ def test_anthropic_searches_runs_code_and_cites(sim_provider, stream, driver):
     assert (code.input, ran.content.stdout, ran.tool_use_id) == ({"command": "print(6 * 7)"}, "42", code.id)
     assert (plain.citations, [(c.url, c.cited_text) for c in cited.citations]) == (None, [(URL, "High at noon.")])
     assert (reply.stop_reason, reply.usage.server_tool_use.web_search_requests) == ("end_turn", 1)
-    message(sim_provider, False, tools=CLAUDES_TOOLS, messages=[*HI, {"role": "assistant", "content": reply.content}, *HI])
+    message(
+        sim_provider, False, tools=CLAUDES_TOOLS, messages=[*HI, {"role": "assistant", "content": reply.content}, *HI]
+    )
 
 
 @both_ways
@@ -94,7 +97,9 @@ def test_openai_searches_runs_code_and_cites(sim_provider, stream):
     search, code, _, cited = response(sim_provider, stream, tools=tools).output
     assert (search.action.query, search.action.sources) == ("tides hi", None)
     assert (code.code, code.outputs) == ("print(6 * 7)", None)
-    assert [(a.url, a.title, a.start_index, a.end_index) for a in cited.content[0].annotations] == [(URL, "Tides", 0, 13)]
+    assert [(a.url, a.title, a.start_index, a.end_index) for a in cited.content[0].annotations] == [
+        (URL, "Tides", 0, 13)
+    ]
     include = ["web_search_call.action.sources", "web_search_call.results", "code_interpreter_call.outputs"]
     search, code, *_ = response(sim_provider, stream, tools=tools, include=include).output
     assert (search.action.sources[0].url, search.results[0].snippet) == (URL, "High at noon.")
@@ -121,7 +126,10 @@ def test_bedrock_searches_runs_code_and_cites(sim_provider):
     request = {"modelId": "m", "messages": [driver.user("hi", False)], "toolConfig": {"tools": tools}}
     driver.hold_to("ConverseOutput", output := driver.client.converse(**request)["output"])
     search, _, code, ran, _, cited = output["message"]["content"]
-    assert (search["toolUse"]["input"], code["toolUse"]["input"]) == ({"query": "tides hi"}, {"snippet": "print(6 * 7)"})
+    assert (search["toolUse"]["input"], code["toolUse"]["input"]) == (
+        {"query": "tides hi"},
+        {"snippet": "print(6 * 7)"},
+    )
     assert ran["toolResult"]["content"][0]["json"]["stdOut"] == "42"
     [citation] = cited["citationsContent"]["citations"]
     assert citation["location"] == {"web": {"url": URL, "domain": "example.com"}}
@@ -181,11 +189,10 @@ def test_a_native_part_goes_as_it_stands_to_its_format_alone(sim_provider, strea
         assert sim_provider.journal[-1]["reply"] == [{"native": {codec: part}}, {"say": "Hello."}]
 
 
-def test_a_native_call_does_not_get_past_execute(sim_provider):
-    sim_provider.load({"native": {"anthropic": {"type": "tool_use", "id": "t", "name": "Bash", "input": {}}}})
-    system = [{"type": "text", "text": "x-anthropic-billing-header: cc_version=2"}]
-    assert "execute: true" in ask(sim_provider.url, "anthropic", system=system).json["error"]["message"]
-    sim_provider.reset()
+def test_a_native_call_does_not_get_past_execute():
+    with Provider({"native": {"anthropic": {"type": "tool_use", "id": "t", "name": "Bash", "input": {}}}}) as provider:
+        refused = ask(provider.url, "anthropic", headers={"user-agent": "claude-cli/2"})
+    assert "execute: true" in refused.json["error"]["message"]
 
 
 @pytest.mark.parametrize(
@@ -240,7 +247,13 @@ PREVIEW = {"type": "computer_use_preview", "display_width": 9, "display_height":
         ({"type": "apply_patch"}, "apply_patch", PATCH, {"operation": PATCH}, {"status": "completed"}),
         ({"type": "computer"}, "computer", CLICK, {"actions": [CLICK]}, SCREEN),
         (PREVIEW, "computer", CLICK, {"action": CLICK}, SCREEN),
-        ({"type": "tool_search", "execution": "client"}, "tool_search", {"q": 1}, {"arguments": {"q": 1}}, {"tools": []}),
+        (
+            {"type": "tool_search", "execution": "client"},
+            "tool_search",
+            {"q": 1},
+            {"arguments": {"q": 1}},
+            {"tools": []},
+        ),
     ],
 )
 def test_a_built_in_tool_is_called_in_its_own_form(sim_provider, stream, tool, name, args, sent, output):
@@ -250,13 +263,18 @@ def test_a_built_in_tool_is_called_in_its_own_form(sim_provider, stream, tool, n
     assert call.model_dump(exclude_none=True).items() >= {"type": f"{name}_call", **sent}.items()
     kind = "tool_search_output" if name == "tool_search" else f"{name}_call_output"
     result = {"type": kind, "call_id": call.call_id, **output}
-    assert response(sim_provider, False, tools=[tool], input=[result], previous_response_id=first.id).output_text == "Done."
+    assert (
+        response(sim_provider, False, tools=[tool], input=[result], previous_response_id=first.id).output_text
+        == "Done."
+    )
 
 
 @both_ways
 @pytest.mark.scenario({"call": "screenshot"})
 def test_a_call_says_what_kind_of_tool_it_is_for(sim_provider, stream):
-    assert message(sim_provider, stream, tools=[{"type": "browser_toolset_20260801"}]).content[0].toolset_name == "browser"
+    assert (
+        message(sim_provider, stream, tools=[{"type": "browser_toolset_20260801"}]).content[0].toolset_name == "browser"
+    )
     tool = {"type": "function", "name": "screenshot", "parameters": {}, "strict": False, "async": True}
     assert response(sim_provider, stream, tools=[tool]).output[0].async_ is True
 

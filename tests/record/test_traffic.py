@@ -419,11 +419,11 @@ def test_a_torn_line_loses_only_itself(sim_provider, after):
 @pytest.mark.parametrize("endpoint", ["anthropic", "chat", "responses", "google"])
 def test_what_the_provider_did_itself_is_kept(round_trip, endpoint, stream):
     page = "https://example.com/tides"
-    blocks = [{"think": {"omitted": True}}, {"search": "tides"}, {"code": {"source": {"literal": TEMPLATE}}}]
+    blocks = [{"think": {"omitted": True}}, {"search": "moon"}, {"code": {"source": {"literal": TEMPLATE}}}]
 
     def converse(url):
         heard = web.ask(url, endpoint, stream).content.decode()
-        return [word in heard for word in (page, '"tides"', TEMPLATE, "Noon.")]
+        return [word in heard for word in (page, "moon", TEMPLATE, "Noon.")]
 
     _, heard = round_trip({"blocks": [*blocks, {"say": "Noon.", "cite": page}], "offered": False}, converse)
     assert heard == [True, endpoint != "chat", endpoint != "chat", True]

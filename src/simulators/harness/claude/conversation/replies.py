@@ -52,7 +52,10 @@ class Incoming:
             self._agent.turn.message_ids.append(self.id)
         elif kind == "message":
             self._take_terms(event.data)
-            self._head = {**event.data, "usage": models.api_usage(exchange.reply.usage, self._shared.record.recent.terms)}
+            self._head = {
+                **event.data,
+                "usage": models.api_usage(exchange.reply.usage, self._shared.record.recent.terms),
+            }
         elif kind in ("content_block_start", "content_block_stop"):
             self._open_block = event.data.get("index") if kind == "content_block_start" else None
         for block, is_done in event.progress:
@@ -82,7 +85,10 @@ class Incoming:
 
     def keep(self, reply: Reply) -> None:
         """The transcript has the final usage and stop reason, which the events could not know."""
-        final = {"stop_reason": STOP_REASONS[reply.stop], "usage": models.api_usage(reply.usage, self._shared.record.recent.terms)}
+        final = {
+            "stop_reason": STOP_REASONS[reply.stop],
+            "usage": models.api_usage(reply.usage, self._shared.record.recent.terms),
+        }
         self._unkept = [{**entry, "message": entry["message"] | final} for entry in self.entries]
         self.keep_more()
 

@@ -80,7 +80,9 @@ def _with_texts(messages: Sequence[Message], texts: Sequence[JsonObject]) -> lis
     for message in messages:
         if given and _is_shown(message):
             new = given.pop(0)
-            message = Message(new.role, [*new.blocks, *(block for block in message.blocks if not isinstance(block, Text))])
+            message = Message(
+                new.role, [*new.blocks, *(block for block in message.blocks if not isinstance(block, Text))]
+            )
         changed.append(message)
     return changed + given
 
