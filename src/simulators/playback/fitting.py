@@ -45,7 +45,7 @@ def _doubts(wire: Wire, answer: Answer) -> Iterator[str]:
         if feature not in used:
             continue
         if feature not in wire.carries:
-            yield f"has {written}, which was left out: the {wire.codec} format has no such thing."
+            yield f"has {written}, which was left out: it has no form in the {wire.codec} format."
         elif FAKE_HEADER in request.headers:
             yield f"has {written}, which a fake CLI does not model."
         elif feature in answer.needs and not is_offered(request, feature):

@@ -7,7 +7,7 @@ from itertools import count
 
 from aiohttp import web
 
-from simulators.conversation import JsonObject, Refused, Request
+from simulators.conversation import JsonObject, Refused, Reply, Request
 from simulators.history import Recall
 from simulators.provider import routes
 from simulators.provider.generation import generate
@@ -16,7 +16,7 @@ from simulators.provider.services import tokens
 from simulators.provider.services.models import models
 from simulators.provider.visit import Visit
 from simulators.wires import anthropic, chat, converse, google, responses
-from simulators.wires.base import GARBAGE, Framing
+from simulators.wires.base import GARBAGE, Frame, Framing, frames_of
 from simulators.wires.fields import Fields
 
 _REQUEST_ID = "x-request-id"
@@ -65,6 +65,12 @@ def _read_converse(body: JsonObject, recall: Recall) -> Request:
     return converse.WIRE.read_request(body, recall)._replace(model=model, stream=bool(fields.optional("stream", bool)))
 
 
+def _write_unpadded(request: Request, reply: Reply) -> Iterator[Frame]:
+    for frame in frames_of(converse.WIRE.write_stream(request, reply)):
+        del frame.data["p"]
+        yield frame
+
+
 def _line(event: str, data: bytes) -> bytes:
     return b'{"%s":%s}\n' % (event.encode(), data)
 
@@ -78,7 +84,11 @@ _NDJSON = Framing(
     garbage=lambda event: _line(event, GARBAGE),
 )
 _CONVERSE = converse.WIRE._replace(
-    host="openai", framing=_NDJSON, read_request=_read_converse, write_error=chat.WIRE.write_error
+    host="openai",
+    framing=_NDJSON,
+    write_stream=_write_unpadded,
+    read_request=_read_converse,
+    write_error=chat.WIRE.write_error,
 )
 
 
