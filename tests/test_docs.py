@@ -82,7 +82,7 @@ RICH = {
     "think": "THOUGHT",
     "search": "QUERY",
     "code": "PROGRAM",
-    "native": {codec: {"type": "NATIVE"} for codec in refusals.TABLES},
+    "native": {codec: {"type": "NATIVE"} for codec in ("anthropic", "chat", "responses", "google", "converse")},
     "say": "SPEECH",
     "cite": "https://example.com/CITED",
     "stop": "pause",

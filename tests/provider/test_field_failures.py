@@ -161,7 +161,7 @@ def test_azures_filter_chunks(sim_provider, endpoint):
 def test_how_a_responses_stream_fails(sim_provider):
     responses = sdks.Responses(sim_provider.url).client.responses
     *_, last = responses.create(model="m", input="hi", stream=True)
-    sdks.strictly(openai.types.responses.ResponseFailedEvent, last, sdks.UNTYPED_IN_RESPONSES)
+    sdks.strictly(openai.types.responses.ResponseFailedEvent, last)
     assert ask(sim_provider.url, "responses", True, input="nested").events[-1].keys() == {
         "type",
         "error",

@@ -47,11 +47,11 @@ def message(provider, stream, driver=sdks.Messages, **fields):
 def response(provider, stream, **fields):
     responses, request = sdks.Responses(provider.url).client.responses, {"model": "m", "input": "hi", **fields}
     if not stream:
-        sdks.strictly(Response, whole := responses.create(**request), sdks.UNTYPED_IN_RESPONSES)
+        sdks.strictly(Response, whole := responses.create(**request))
         return whole
     events = list(responses.create(**request, stream=True))
     for event in events:
-        sdks.strictly(ResponseStreamEvent, event, sdks.UNTYPED_IN_RESPONSES)
+        sdks.strictly(ResponseStreamEvent, event)
     assert [event.item for event in events if event.type == "response.output_item.done"] == events[-1].response.output
     return events[-1].response
 

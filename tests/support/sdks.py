@@ -47,6 +47,8 @@ def strictly(kind, received, tolerated=()):
     """The SDKs build their objects without validating, so validate what arrived, and allow no unknown field."""
     data = received.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
     checked = _adapter(kind).validate_json(json.dumps(data), strict=True)
+    if type(received).__module__.startswith("openai.types.responses"):
+        tolerated = (*tolerated, *UNTYPED_IN_RESPONSES)
     assert set(_unknown_fields(checked)) <= set(tolerated), data
 
 
@@ -225,7 +227,7 @@ class Responses(Chat):
         if (response := self.streamed(request) if stream else self.client.responses.create(**request)) is None:
             return
         if not stream:
-            strictly(Response, response, UNTYPED_IN_RESPONSES)
+            strictly(Response, response)
             parts = [part for item in response.output if item.type == "message" for part in item.content]
             self.heard.chunks = [part.refusal if part.type == "refusal" else part.text for part in parts]
         self.heard.thinking = "".join(
@@ -241,7 +243,7 @@ class Responses(Chat):
     def streamed(self, request):
         response = None
         for number, event in enumerate(self.client.responses.create(**request, stream=True)):
-            strictly(ResponseStreamEvent, event, UNTYPED_IN_RESPONSES)
+            strictly(ResponseStreamEvent, event)
             assert event.sequence_number == number
             if event.type in ("response.output_text.delta", "response.refusal.delta"):
                 self.heard.chunks.append(event.delta)
