@@ -147,7 +147,9 @@ FEATURES = {
     "`cite`": lambda p, e: holds(p, e, "CITED"),
     "`native`": lambda p, e: holds(p, e, "NATIVE"),
     "`stop: pause`": lambda p, e: holds(p, e, "pause_turn"),
-    "Several choices": lambda p, e: holds(p, e, '"index":1', **TWO),
+    "Several choices": lambda p, e: (
+        ask(p.url, e, **TWO).content.count(b"SPEECH") > ask(p.url, e).content.count(b"SPEECH")
+    ),
     "Logprobs": lambda p, e: holds(p, e, '"token":"SPEECH"', **LOGPROBS),
     "Omitted thinking": lambda p, e: holds(p, e, "SPEECH", **NO_THOUGHTS) and not holds(p, e, "THOUGHT", **NO_THOUGHTS),
     "Token counting": lambda p, e: serves(p, e, COUNTING),
