@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import partial
 
 import anthropic
 import openai
@@ -9,6 +10,8 @@ import pytest
 from anthropic.types import messages
 from google.genai import errors, types
 from openai.types import vector_stores
+
+from simulators import Provider
 
 from support import sdks
 from support.sdks import strictly
@@ -190,6 +193,42 @@ def test_a_cached_content_begins_the_conversation(sim_provider, kind):
         ask()
     google.caches.create(model="m", config={"contents": "short"})
     assert "wants at least 1024" in sim_provider.warnings[-1]
+
+
+def test_a_request_may_not_name_what_has_been_deleted(oai, claude, google):
+    file, store = oai.files.create(file=b"x", purpose="user_data").id, oai.vector_stores.create().id
+    document = claude.files.upload(file=b"x").id
+    upload = google.files.upload(file=io.BytesIO(b"x"), config={"mime_type": "text/plain"})
+    library = google.file_search_stores.create().name
+    source = {"type": "document", "source": {"type": "file", "file_id": document}}
+    searching = {"tools": [{"file_search": {"file_search_store_names": [library]}}]}
+    respond, generate = partial(oai.responses.create, model="m"), partial(google.models.generate_content, model="m")
+    for ask, delete in (
+        (partial(respond, input=[user([{"type": "input_file", "file_id": file}])]), partial(oai.files.delete, file)),
+        (
+            partial(respond, input="x", tools=[{"type": "file_search", "vector_store_ids": [store]}]),
+            partial(oai.vector_stores.delete, store),
+        ),
+        (
+            partial(claude.messages.create, model="m", max_tokens=9, messages=[user([source])]),
+            partial(claude.files.delete, document),
+        ),
+        (partial(generate, contents=[upload]), partial(google.files.delete, name=upload.name)),
+        (partial(generate, contents="x", config=searching), partial(google.file_search_stores.delete, name=library)),
+    ):
+        ask()
+        delete()
+        with pytest.raises((openai.NotFoundError, anthropic.NotFoundError, errors.ClientError)):
+            ask()
+
+
+def test_with_no_rules_the_upstream_keeps_everything(oai, sim_provider):
+    with Provider("hello") as upstream:
+        sim_provider.load({"rules": [], "provider": {"upstream": upstream.url}})
+        name = oai.conversations.create().id
+        oai.responses.create(model="m", input="hi", conversation=name)
+        assert len(get(f"{upstream.url}/v1/conversations/{name}/items").json["data"]) == 2
+        assert (upstream.warnings, sim_provider.warnings) == ([], [])
 
 
 def openai_batch(oai, bodies, endpoint="/v1/chat/completions"):

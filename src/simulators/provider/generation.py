@@ -58,13 +58,13 @@ async def decide(
     try:
         request = read_request(visit, body)
     except Refused:
-        # With no rules all is the upstream's to judge, and it may hold the response that this one goes on from.
-        if scope.script["rules"] or not may_relay:
+        if not (scope.only_relays and may_relay):
             raise
         return None
     visit.notes |= {"model": request.model, "stream": request.stream}
     if request.body is not body:
         visit.notes["expanded_body"] = request.body
+    history.check(visit, request)
     admission.check(visit, request)
     ask = partial(_ask, scope.player)
     asked, client = (

@@ -62,6 +62,11 @@ class Scope:
     def script(self) -> Script:
         return self._script
 
+    @property
+    def only_relays(self) -> bool:
+        """With no rules the upstream gives every reply, so it must also hold what they go on from."""
+        return bool(self.settings.get("upstream")) and not self._script["rules"]
+
     def join(self, succession: Succession, oldest: "Scope") -> None:
         """A whole run may have dummies in its environment, and then only the oldest scope has seen the real keys."""
         self.succession = succession

@@ -56,8 +56,7 @@ def routes(
 
 
 async def _serve(acts: Mapping[str, Act], visit: Visit) -> web.StreamResponse:
-    if visit.scope.settings.get("upstream") and not visit.scope.script["rules"]:
-        # The upstream gives every reply, so it must hold what they go on from.
+    if visit.scope.only_relays:
         return await passthrough.relay(visit, visit.target)
     result = (acts.get(visit.wire.host) or next(iter(acts.values())))(visit)
     result = await result if isawaitable(result) else result

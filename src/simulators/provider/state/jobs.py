@@ -5,8 +5,16 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Literal
 
+from simulators.conversation import Refused
 from simulators.playback import Data, Gate, Pause, Step
 from simulators.provider.scope import Scope
+
+_MOST_WAITING = 100_000
+
+
+def demand_room(scope: Scope, jobs: int) -> None:
+    if len(scope.state.tasks) + jobs > _MOST_WAITING:
+        raise Refused(f"sim: at most {_MOST_WAITING} batched and background requests can be open at once.", status=429)
 
 
 class Job:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
@@ -100,12 +100,17 @@ class Kind(Generic[R]):
 
     def use(self, visit: Visit, name: str) -> R:
         """Applications are often set up with the id of something that exists already. That is no reason to refuse."""
-        if self.blank and name not in self.rows(visit):
-            visit.warn(
-                f"a request uses {self.path}/{name}, which was not made here: it is taken to exist, and be empty"
-            )
+        if self.blank and name not in self.rows(visit) and not visit.scope.only_relays:
+            visit.warn(f"a request uses {self.path}/{name}, which was not made here: it is taken to be empty")
             self.put(visit, self.blank(visit, name))
         return self.get(visit, name)
+
+    def refuse_deleted(self, visit: Visit, names: Iterable[str]) -> None:
+        """Any other name may be that of one made before the test."""
+        rows = self.rows(visit)
+        for name in names if rows else ():
+            if name in rows:
+                self.get(visit, name)
 
     def put(self, visit: Visit, row: R) -> R:
         """Also after a change to it or its members, so that it is weighed again."""

@@ -57,7 +57,10 @@ class _FileBatch(Batch):
 
 async def _create(visit: Visit) -> JsonObject:
     body = Fields(visit.body())
-    target, window = body.choice("endpoint", _TARGETS), body.choice("completion_window", _WINDOWS)
+    if (target := _TARGETS.get(endpoint := body.need("endpoint", str))) is None:
+        modelled = "Chat Completions, Responses and embeddings"
+        raise Refused(f"sim: a batch for {endpoint} is not modelled. Those for {modelled} are.", param="endpoint")
+    window = body.choice("completion_window", _WINDOWS)
     file = files.FILES.get(visit, body.need("input_file_id", str))
     if file.document["purpose"] != "batch":
         raise body.refuse("input_file_id", "The file must have been uploaded with the purpose 'batch'")

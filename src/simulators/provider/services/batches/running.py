@@ -9,14 +9,13 @@ from aiohttp import web
 from simulators.conversation import Failure, Json, JsonObject, Refused
 from simulators.playback import Data, Gate, Head, Pause, Step
 from simulators.provider.bodies import dump, parse
-from simulators.provider.state.jobs import Job
+from simulators.provider.state.jobs import Job, demand_room
 from simulators.provider.state.kinds import Row
 from simulators.provider.visit import Visit
 from simulators.wires.base import Wire
 
 Outcome = Literal["running", "succeeded", "failed", "cancelled"]
 
-_MOST_REQUESTS = 100_000
 _BROKEN = Failure(500, "The request could not be completed.")
 
 
@@ -93,8 +92,7 @@ class _Errand(Visit):
 
 async def play(visit: Visit, target: Target, requests: Sequence[tuple[Json, JsonObject]]) -> list[Line]:
     """Each request has a label and a body. The scenario answers them in order, and their waits run side by side."""
-    if len(requests) > _MOST_REQUESTS:
-        raise Refused(f"A batch may hold at most {_MOST_REQUESTS} requests.")
+    demand_room(visit.scope, len(requests))
     lines = []
     for label, body in requests:
         errand = await _run(visit, target, body)

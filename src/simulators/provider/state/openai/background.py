@@ -9,7 +9,7 @@ from simulators.conversation import JsonObject, Reply, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Data, Head, Playback
 from simulators.provider.bodies import dump
-from simulators.provider.state.jobs import Job
+from simulators.provider.state.jobs import Job, demand_room
 from simulators.provider.state.openai import history
 from simulators.provider.state.openai.items import Stored
 from simulators.provider.visit import Visit
@@ -29,6 +29,7 @@ def is_wanted(visit: Visit, answer: Answer) -> bool:
 
 async def begin(visit: Visit, answer: Answer) -> web.StreamResponse:
     """An `error` fails the response. Any other fault breaks only this connection, and the response goes on."""
+    demand_room(visit.scope, 1)
     request, fault = answer.situation.request, answer.fault
     error = fault if fault and fault.kind == "error" else None
     stored, complete = history.begin(visit, request, answer.reply)
@@ -43,6 +44,7 @@ async def begin(visit: Visit, answer: Answer) -> web.StreamResponse:
     streamed = answer.situation._replace(request=request._replace(stream=True))
     steps = list(Playback(wire, answer._replace(situation=streamed, fault=error), dump))
     stored.events = b"".join(step.data for step in steps if isinstance(step, Data))
+    visit.scope.state.replies.put("responses", stored.id, stored, len(visit.raw) + 2 * len(stored.events))
     stored.job = Job(visit.scope, steps, complete)
     if fault and not error:
         return await visit.deliver(Playback(wire, answer, dump))

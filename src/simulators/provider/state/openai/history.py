@@ -37,12 +37,12 @@ def keep(visit: Visit, request: Request, reply: Reply) -> None:
 
 
 def begin(visit: Visit, request: Request, reply: Reply) -> tuple[Stored, Callable[[], None]]:
-    """Stores a response. The function adds it to its conversation, and is for when it is complete."""
+    """Stores a response, unless it asks not to be. The function adds it to its conversation, once it is complete."""
     body = request.body
     own_input, conversation = _own_input(visit, body), _conversation(visit, body)
     before = items_of(conversation) if conversation else []
     stored = Stored(request, reply, [*before, *own_input], _previous(visit, body))
-    if body.get("store") is not False or body.get("background"):
+    if body.get("store") is not False:
         visit.scope.state.replies.put("responses", stored.id, stored, len(visit.raw) + len(reply.text))
 
     def complete() -> None:
