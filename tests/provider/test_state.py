@@ -179,6 +179,20 @@ def test_cancelling_ends_a_background_response_and_its_stream(client):
     assert client.responses.retrieve(made).output == []
 
 
+@pytest.mark.scenario({**WORDS, "pace": {"chunk": "1ms"}})
+def test_a_paced_background_response_is_streamed_to_its_end(client, sim_provider):
+    assert text_of(client.responses.create(model="m", input="go", background=True, stream=True)) == "one two three"
+    assert (sim_provider.requests[0].outcome, sim_provider.requests[0].chunks) == ("complete", 3)
+
+
+@pytest.mark.scenario(HELD)
+def test_a_reset_ends_what_runs_in_the_background(client, sim_provider):
+    stream = client.responses.create(model="m", input="go", background=True, stream=True)
+    sim_provider.wait("g")
+    sim_provider.reset()
+    assert text_of(stream).strip() == "one"
+
+
 def test_an_error_fails_a_background_response_and_a_cut_only_its_stream(client, sim_provider):
     sim_provider.load({**WORDS, "fail": {"kind": "truncate", "after": 1}})
     cut = list(client.responses.create(model="m", input="go", background=True, stream=True))
