@@ -280,6 +280,8 @@ class Failure(NamedTuple):
     retry_after: float | None = None
     body: Json = None
     headers: Mapping[str, str] = {}
+    resets_at: int | None = None
+    """It is a subscription's usage limit, which ends at this second since 1970."""
 
 
 class Refused(Exception):

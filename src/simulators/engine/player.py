@@ -150,6 +150,9 @@ class Player:
             raise Miss(f"the request is unexpected: {renderer.text(scripted['unexpected'])}")
         fail = scripted["fail"] if choice.failing else self._strike(choice, facts)
         fault = fault_of(fail, renderer, has_content=bool(scripted["blocks"])) if fail else None
+        if fail and fault and fail["is_usage_limit"]:
+            resets_at = round(self._wall_time() + (fault.failure.retry_after or 0))
+            fault = Fault(fault.kind, fault.failure._replace(resets_at=resets_at), False, None, None)
         commits = fault is None or fault.committed
         writer = BlockWriter(place.situation, client, renderer, place.id)
         for block in scripted["blocks"] if commits else ():
@@ -173,6 +176,10 @@ class Player:
             seed=place.seed,
             needs=writer.needs,
         )
+
+    def _wall_time(self) -> float:
+        """A usage limit counts from it on either clock, because clients hold its end against their own."""
+        return time.time()
 
     def _strike(self, choice: Choice, facts: Facts) -> Failing | None:
         if fail := self._strikes.due(facts):

@@ -67,6 +67,8 @@ class Failing(TypedDict):
     times: int | None
     seconds: float | None
     retry_after: float | None
+    is_usage_limit: bool
+    """It resets after `retry_after`."""
     details: Template
     """Gives `message`, `type`, `code`, `body` and `headers`."""
 

@@ -28,6 +28,10 @@ def dump_json(value: Json) -> bytes:
 
 def refusal(wire: Wire, failure: Failure, request_id: str) -> list[Step]:
     """An HTTP error in the wire's envelope."""
+    if failure.resets_at is not None:
+        from simulators.wires import usage_limit
+
+        failure = usage_limit.worded(wire.codec, failure)
     body = wire.write_error(failure, request_id) if failure.body is None else failure.body
     data = body.encode(errors="replace") if isinstance(body, str) else dump_json(body)
     kind = {b"{": _JSON, b"[": _JSON, b"<": "text/html"}.get(data.lstrip()[:1], "text/plain")

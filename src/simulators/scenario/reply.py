@@ -178,8 +178,16 @@ class Hold(Section):
             raise Mistake("a gate's name goes into a URL: use letters, digits, spaces and . : _ -", "gate")
 
 
+_KINDS_WITH = {
+    **dict.fromkeys(("status", "type", "code", "retry_after", "body"), ("error",)),
+    **dict.fromkeys(("message", "headers"), ("error", "usage-limit")),
+    "for": ("stall",),
+    "resets_in": ("usage-limit",),
+}
+
+
 class Fail(Section):
-    kind: Literal["error", "truncate", "disconnect", "reset", "stall", "garbage"] = "error"
+    kind: Literal["error", "truncate", "disconnect", "reset", "stall", "garbage", "usage-limit"] = "error"
     status: Annotated[int, Field(ge=400, le=599), BeforeValidator(data)] = 500
     after: Count | None = Field(None, description="How many content chunks reach the client first.")
     times: Positive | None = Field(None, description="Fail this many attempts, and then deliver the reply.")
@@ -190,11 +198,14 @@ class Fail(Section):
     body: Data = Field(None, description="Sent in place of the wire's envelope.")
     headers: dict[str, Templated] = Field({}, description="Added to the response.")
     for_: Seconds | None = Field(None, alias="for", description="How long a stall lasts.")
+    resets_in: Seconds = Field(3600, description="How long a usage limit lasts.")
 
     def check(self) -> None:
-        for key in self.written("status", "message", "type", "code", "retry_after", "body", "headers", "for"):
-            if self.kind != (kind := "stall" if key == "for" else "error"):
-                raise Mistake(f"`{key}` goes only with `kind: {kind}`", key)
+        for key in self.written(*_KINDS_WITH):
+            if self.kind not in (kinds := _KINDS_WITH[key]):
+                raise Mistake(f"`{key}` goes only with `kind: {kinds[0]}`", key)
+        if self.kind == "usage-limit" and self.after is not None:
+            raise Mistake("a usage limit comes before any content", "after")
         check_headers(self.headers)
 
     def compiled(self, templates: TemplateCompiler, path: Path) -> Failing:
@@ -203,13 +214,15 @@ class Fail(Section):
             self.body, (*path, "body")
         )
         headers = {name: templates.text(value, (*path, "headers", name)) for name, value in self.headers.items()}
+        is_limit = self.kind == "usage-limit"
         return {
-            "kind": self.kind,
-            "status": self.status,
+            "kind": "error" if is_limit else self.kind,
+            "status": 429 if is_limit else self.status,
             "after": self.after,
             "times": self.times,
             "seconds": self.for_,
-            "retry_after": self.retry_after,
+            "retry_after": self.resets_in if is_limit else self.retry_after,
+            "is_usage_limit": is_limit,
             "details": ["object", {**details, "headers": ["object", headers]}],
         }
 

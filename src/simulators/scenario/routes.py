@@ -94,6 +94,8 @@ class Route(Section):
             raise Mistake(f"there is no answer here: add `status`, `fail` or one of: {', '.join(_BODIES)}")
         if bodies and self.status in (204, 304):
             raise Mistake(f"a response with the status {self.status} has no body", bodies[0])
+        if self.fail and self.fail.kind == "usage-limit":
+            raise Mistake("a usage limit is for a model's reply: give a route `fail: 429`", "fail")
         check_headers(self.headers)
         self._groups()
 

@@ -14,6 +14,8 @@ class Task(NamedTuple):
     """Its path."""
     prompt: str
     timeout: float
+    moment: float
+    """From which a usage limit counts, on both sides."""
 
 
 class Outcome(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import sys
 from collections.abc import Callable, Sequence
 from concurrent import futures
@@ -19,6 +20,9 @@ _POLL_SECONDS = 0.1
 Progress = Callable[[str, int], None]
 """Takes a CLI's name, and how many of the prompts it is done with."""
 
+# So that not even a short usage limit is over before both sides have met it.
+_HEAD_START = 3600
+
 
 def verify(
     scenario: str, clis: Sequence[str], prompts: Sequence[str], timeout: float, progress: Progress
@@ -31,7 +35,7 @@ def verify(
         outcomes: list[Outcome] = []
         for prompt in prompts if finding.program else ():
             progress(cli, len(outcomes))
-            task = Task(cli, path, prompt, timeout)
+            task = Task(cli, path, prompt, timeout, time.time() + _HEAD_START)
             outcomes.append(Outcome(prompt, "skipped", obstacle) if obstacle else _trial(finding, task, noted))
         progress(cli, len(prompts))
         return finding._replace(outcomes=outcomes)

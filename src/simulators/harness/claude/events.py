@@ -32,6 +32,9 @@ class Events(ABC):
     def inform(self, content: str, level: str = "notice", **fields: Json) -> None:
         self.system("informational", content=content, level=level, **fields)
 
+    def rate_limit(self, info: JsonObject) -> None:
+        self.emit({"type": "rate_limit_event", "rate_limit_info": info, **self._stamp()})
+
     def mode_changed(self, mode: str) -> None:
         """Only a two-way session says so."""
 

@@ -19,8 +19,11 @@ from simulators.verify.comparing import masking
 from simulators.verify.comparing.values import STILL_RUNNING, parsed
 from simulators.verify.outcome import Task
 from simulators.verify.running.invocation import INVOCATIONS, Terms
-from simulators.verify.running.referee import Referee, mcp_server_names, retries
+from simulators.verify.running.referee import Referee, has_usage_limit, mcp_server_names, retries
 from simulators.verify.running.stage import Stage, node_folders
+
+# claude reports a usage limit only to a subscriber, so the key is given as a subscription's token.
+_AS_SUBSCRIBER = {"ANTHROPIC_API_KEY": "CLAUDE_CODE_OAUTH_TOKEN"}
 
 
 class CliRun(NamedTuple):
@@ -36,7 +39,7 @@ class CliRun(NamedTuple):
 
 def run_cli(program: str, task: Task, signals: Sequence[int]) -> CliRun:
     script = scenarios.load(task.scenario)
-    referee = Referee(script)
+    referee = Referee(script, task.moment)
     with Stage.fresh() as stage, contextlib.closing(Server(script)) as server:
         server.scopes.get(DEFAULT).player = referee
         stage.init_repository()
@@ -44,6 +47,8 @@ def run_cli(program: str, task: Task, signals: Sequence[int]) -> CliRun:
         cli = setup.of(task.cli)
         variables = cli.configure(str(stage.home), server.url, key, str(stage.work))
         variables |= cli.scratch_variables(str(stage.root))
+        if has_usage_limit(script):
+            variables = {_AS_SUBSCRIBER.get(name, name): value for name, value in variables.items()}
         for event in cli.HOOK_EVENTS:
             cli.add_hook(str(stage.home), event, stage.hook_log.listener, None, None)
         invocation = INVOCATIONS[task.cli](stage, _terms(task, script))

@@ -28,6 +28,10 @@ def retries(script: Script) -> int:
     return max([_FEWEST_RETRIES, *(reply["fail"]["times"] or 0 for reply in _replies(script) if reply["fail"])])
 
 
+def has_usage_limit(script: Script) -> bool:
+    return any(reply["fail"]["is_usage_limit"] for reply in _replies(script) if reply["fail"])
+
+
 def mcp_server_names(script: Script) -> Iterator[str]:
     """The names under which the scenario calls its own `mcp_tools`."""
     for block in (block for reply in _replies(script) for block in reply["blocks"] if script["mcp_tools"]):
@@ -37,8 +41,9 @@ def mcp_server_names(script: Script) -> Iterator[str]:
 
 
 class Referee(Player):
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, moment: float) -> None:
         super().__init__(copy.deepcopy(script))
+        self._moment = moment
         for reply in _replies(self.script):
             reply["usage"].setdefault("input", _INPUT_TOKENS)
             reply["hold"] = None
@@ -48,6 +53,9 @@ class Referee(Player):
         self.stopped_after = 0
         """The number of steps after which it ended a turn that would not end."""
         self._most_steps = _FEWEST_STEPS + sum(1 for _ in _replies(script))
+
+    def _wall_time(self) -> float:
+        return self._moment
 
     @property
     def miss(self) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from simulators.harness.claude.conversation import failures
+from simulators.harness.claude.conversation import failures, usage_limit
 from simulators.harness.claude.conversation.failures import ApiFailure
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
@@ -45,7 +45,7 @@ class Retries:
         self._truncations += error.kind == "truncated"
         if (trigger := self._fallback_trigger(status)) and self._fall_back(trigger, error):
             return 0
-        if self._is_swamped:
+        if self._is_swamped or usage_limit.is_reached(self._shared.config, error):
             return None
         is_cut_for_good = error.kind == "truncated" and (self._truncations > 1 or not had_begun)
         if self.streams and (error.kind in ("stream", "garbage") or status == 404 or is_cut_for_good):
@@ -65,7 +65,7 @@ class Retries:
                 "API Error: Repeated 529 Overloaded errors.", "server_error", **failures.known_fields(error)
             )
         reported = self._refusal if self._refusal and error.failure.status == 400 else error
-        return failures.explain(reported, self.model, was_answered)
+        return usage_limit.report(self._shared, error) or failures.explain(reported, self.model, was_answered)
 
     @property
     def has_thinking_options(self) -> bool:

@@ -55,8 +55,14 @@ _CATALOGUE = {
 }
 
 
+def is_subscriber(env: Mapping[str, str]) -> bool:
+    """A subscription's token is used only when there is no other credential."""
+    return bool(env.get("CLAUDE_CODE_OAUTH_TOKEN")) and not (env.get("ANTHROPIC_API_KEY") or env.get("ANTHROPIC_AUTH_TOKEN"))
+
+
 def resolve(name: str, env: Mapping[str, str]) -> str:
-    alias = "opus" if name in ("", "default") else name.lower().removesuffix("[1m]")
+    usual = "sonnet" if is_subscriber(env) else "opus"
+    alias = usual if name in ("", "default") else name.lower().removesuffix("[1m]")
     return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or ALIASES[alias]) if alias in ALIASES else name
 
 

@@ -3,7 +3,8 @@
 import json
 from typing import Literal
 
-from simulators.conversation import Json
+from simulators.conversation import Json, JsonObject
+from simulators.harness.codex.conversation import usage_limit
 from simulators.harness.codex.conversation.endings import Incomplete
 from simulators.harness.model.errors import ModelError
 
@@ -22,7 +23,6 @@ _CONTEXT_FULL = (
     "Codex ran out of room in the model's context window. Start a new thread or clear earlier history before retrying."
 )
 _NO_QUOTA = "Quota exceeded. Check your plan and billing details."
-_LIMIT_REACHED = "You\u2019ve hit your usage limit. Try again later."
 _NOT_IN_PLAN = "To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus."
 _RATE_LIMITED = "rate limit exceeded: "
 _AT_CAPACITY = "Selected model is at capacity. Please try a different model."
@@ -57,6 +57,8 @@ class Problem:
         self.status = status
         self.info: Json = {kind: {"httpStatusCode": status}} if status else kind
         self.is_offline = False
+        self.windows: JsonObject | None = None
+        """Those of a usage limit."""
 
 
 def diagnose(error: ModelError, url: str, was_answered: bool) -> Problem:
@@ -94,7 +96,9 @@ def _refusal(error: ModelError, url: str) -> Problem:
         case 400:
             return Problem(failure.message if failure.code in _REFUSED_PROMPT else error.text, retryable=False)
         case 429 if "usage_limit_reached" in (failure.type, failure.code):
-            return Problem(_LIMIT_REACHED, retryable=False, kind=_OVER_LIMIT)
+            problem = Problem(usage_limit.message(failure), retryable=False, kind=_OVER_LIMIT)
+            problem.windows = usage_limit.windows(failure)
+            return problem
         case 429:
             message = f"exceeded retry limit, last status: 429 Too Many Requests{suffix}"
             return Problem(

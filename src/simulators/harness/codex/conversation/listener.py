@@ -1,5 +1,6 @@
 """Whoever a conversation reports to, and asks for approval. Each layer declares what it has to tell."""
 
+from simulators.conversation import JsonObject
 from simulators.harness.codex.hooks.runner import HookListener
 from simulators.harness.codex.tools.context import ToolListener
 
@@ -11,6 +12,9 @@ class Listener(ToolListener, HookListener):
 
     def counted(self) -> None:
         """A stream is over, whole or not, and the thread's usage is up to date."""
+
+    def limited(self, windows: JsonObject) -> None:
+        """A subscription's usage limit is reached."""
 
     def answered(self) -> None:
         """The model has replied without calling a tool."""

@@ -78,6 +78,9 @@ class Attempts:
             notice, wait = retry
             self._listener.retrying(notice, problem.message, problem.status)
             return wait
+        if problem.windows is not None:
+            self._thread.note("token_count", info=self._thread.usage or None, rate_limits=None)
+            self._listener.limited(problem.windows)
         if problem.kind == "contextWindowExceeded":
             self._thread.mark_full(self._config.window)
             self._listener.counted()

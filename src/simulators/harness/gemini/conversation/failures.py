@@ -97,8 +97,13 @@ def message_of(error: ModelError, connected: bool = False) -> str:
         return "terminated" if connected else "fetch failed"
     if error.kind == "garbage":
         return f"exception parsing stream chunk {error.text}"
-    asked = asked_wait(error.failure)
+    asked = 0 if _is_exhausted(error.failure) else asked_wait(error.failure)
     return error.failure.message + (f"\nSuggested retry after {asked:.15g}s." if asked else "")
+
+
+def _is_exhausted(failure: Failure) -> bool:
+    """A subscription's quota, whose message names the wait already."""
+    return any(detail.get("reason") == "QUOTA_EXHAUSTED" for detail in lenient.objects(failure.body, "error", "details"))
 
 
 def body_of(error: ModelError) -> str:

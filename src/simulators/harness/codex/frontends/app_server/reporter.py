@@ -100,7 +100,10 @@ class Reporter(Listener):
     def counted(self) -> None:
         if usage := history.usage(self._session.thread):
             self._tell("thread/tokenUsage/updated", tokenUsage=usage)
-        self._audience.send("account/rateLimits/updated", {"rateLimits": _NO_LIMITS})
+        self.limited({})
+
+    def limited(self, windows: JsonObject) -> None:
+        self._audience.send("account/rateLimits/updated", {"rateLimits": _NO_LIMITS | windows})
 
     def retrying(self, notice: str, reason: str, status: int | None) -> None:
         error = history.error(notice, {"responseStreamDisconnected": {"httpStatusCode": status}}, reason)
