@@ -16,12 +16,13 @@ SHOUT = {"steps": [{"mcp": {"server": "demo", "tool": "shout", "args": {"text": 
 # It notes the first thing that is done to end it.
 TIDY = """
 import os, runpy, signal, sys
+causes = []
 def leave(how):
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
-    os.close(os.open(os.path.join(sys.argv[2], f"ended-by-{how}"), os.O_CREAT))
+    causes.append(how)
+    os.close(os.open(os.path.join(sys.argv[2], f"ended-by-{causes[0]}"), os.O_CREAT))
     os._exit(0)
 for number in (signal.SIGINT, signal.SIGTERM):
-    signal.signal(number, lambda number, frame: leave(signal.Signals(number).name))
+    signal.signal(number, lambda number, frame: leave("SIGINT" if number == 2 else "SIGTERM"))
 runpy.run_path(sys.argv[1], run_name="__main__")
 leave("EOF")
 """
@@ -76,8 +77,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, message = self.server, json.loads(self.rfile.read(int(self.headers["content-length"])))
         method = message.get("method")
-        # The guard does not count 0.0.0.0 as loopback, and without the guard it would lead back to this server.
-        hosts = {"/moved": "", "/elsewhere": "localhost", "/away": "0.0.0.0"}
+        # 127.1 is this same server, in a spelling that the guard does not count as loopback.
+        hosts = {"/moved": "", "/elsewhere": "localhost", "/away": "127.1"}
         if (host := hosts.get(self.path)) is not None:
             return self.send(307, headers={"location": (host and f"http://{host}:{server.server_port}") + "/mcp"})
         if self.path == "/private":
@@ -105,7 +106,7 @@ def url():
         server.shutdown()
 
 
-@pytest.mark.parametrize("cli", CLIS)
+@pytest.mark.parametrize("cli", ["claude", *(pytest.param(cli, marks=pytest.mark.slow) for cli in CLIS[1:])])
 @pytest.mark.parametrize(
     ("path", "served"),
     [

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from simulators import scenario
-from simulators.testing import Harness
+from simulators import Harness, scenario
+
 from support.fakes import ALLOWING
 
 SUBSCRIBER = {"ANTHROPIC_API_KEY": None, "CLAUDE_CODE_OAUTH_TOKEN": "dummy"}

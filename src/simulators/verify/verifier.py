@@ -2,8 +2,8 @@
 
 import json
 import os
-import time
 import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from importlib import import_module

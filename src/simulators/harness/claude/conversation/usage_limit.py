@@ -73,7 +73,9 @@ def _reached(shared: Shared, error: ModelError, info: JsonObject) -> ApiFailure:
     if "resetsAt" in info:
         text += f" · resets {_moment(info['resetsAt'])} ({_zone(shared.config)})"
         params["plan_limit_line"] = text
-    return ApiFailure(text, "rate_limit", api_error="usage_limit_reached", api_error_params=params, **known_fields(error))
+    return ApiFailure(
+        text, "rate_limit", api_error="usage_limit_reached", api_error_params=params, **known_fields(error)
+    )
 
 
 def _moment(seconds: int) -> str:

@@ -57,7 +57,9 @@ _CATALOGUE = {
 
 def is_subscriber(env: Mapping[str, str]) -> bool:
     """A subscription's token is used only when there is no other credential."""
-    return bool(env.get("CLAUDE_CODE_OAUTH_TOKEN")) and not (env.get("ANTHROPIC_API_KEY") or env.get("ANTHROPIC_AUTH_TOKEN"))
+    return bool(env.get("CLAUDE_CODE_OAUTH_TOKEN")) and not (
+        env.get("ANTHROPIC_API_KEY") or env.get("ANTHROPIC_AUTH_TOKEN")
+    )
 
 
 def resolve(name: str, env: Mapping[str, str]) -> str:

@@ -103,7 +103,9 @@ def message_of(error: ModelError, connected: bool = False) -> str:
 
 def _is_exhausted(failure: Failure) -> bool:
     """A subscription's quota, whose message names the wait already."""
-    return any(detail.get("reason") == "QUOTA_EXHAUSTED" for detail in lenient.objects(failure.body, "error", "details"))
+    return any(
+        detail.get("reason") == "QUOTA_EXHAUSTED" for detail in lenient.objects(failure.body, "error", "details")
+    )
 
 
 def body_of(error: ModelError) -> str:
