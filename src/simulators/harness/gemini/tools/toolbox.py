@@ -62,8 +62,12 @@ class Toolbox:
 
 
 def _class_for(tool: Declaration) -> type[ToolCall]:
+    if tool.server:
+        from simulators.harness.gemini.tools.mcp import McpCall
+
+        return McpCall
     # A run in which the model calls nothing loads none of these.
-    from simulators.harness.gemini.tools import agents, calls, edit, mcp, notes, read, search, shell
+    from simulators.harness.gemini.tools import agents, calls, edit, notes, read, search, shell
 
     built_in: dict[str, type[ToolCall]] = {
         SHELL: shell.ShellCall,
@@ -79,4 +83,4 @@ def _class_for(tool: Declaration) -> type[ToolCall]:
         "invoke_agent": agents.AgentCall,
         "complete_task": agents.CompleteTaskCall,
     }
-    return mcp.McpCall if tool.server else built_in.get(tool.name, calls.ToolCall)
+    return built_in.get(tool.name, calls.ToolCall)
