@@ -1,5 +1,5 @@
 import pytest
-from agents import Agent, Runner, function_tool, set_default_openai_api, set_tracing_disabled
+from agents import Agent, OpenAIProvider, RunConfig, Runner, function_tool, set_default_openai_api, set_tracing_disabled
 from pydantic import BaseModel
 
 set_tracing_disabled(True)
@@ -31,6 +31,19 @@ async def test_a_streamed_tool_loop(sim_provider):
     events = [event.data async for event in run.stream_events() if event.type == "raw_response_event"]
     text = "".join(event.delta for event in events if event.type == "response.output_text.delta")
     assert text == run.final_output == "It is sunny in Oslo."
+
+
+@pytest.mark.scenario("weather.yaml")
+async def test_a_tool_loop_over_a_websocket(sim_provider):
+    provider = OpenAIProvider(use_responses=True, use_responses_websocket=True)
+    run = await Runner.run(
+        Agent(name="lead", tools=[get_weather]), "Go.", run_config=RunConfig(model_provider=provider)
+    )
+    await provider.aclose()
+    assert (run.final_output, {request.method for request in sim_provider.requests}) == (
+        "It is sunny in Oslo.",
+        {"GET"},
+    )
 
 
 @pytest.mark.scenario("city.yaml")
