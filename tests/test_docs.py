@@ -77,12 +77,13 @@ WIRES = {
     "azure-foundry": ["azure-chat", "azure-responses", "azure-anthropic"],
     "vertex-native": ["vertex-gemini", "vertex-claude"],
     "ollama": ["ollama"],
+    "google-interactions": ["interactions"],
 }
 RICH = {
     "think": "THOUGHT",
     "search": "QUERY",
     "code": "PROGRAM",
-    "native": {codec: {"type": "NATIVE"} for codec in ("anthropic", "chat", "responses", "google", "converse")},
+    "native": {codec: {"type": "NATIVE"} for codec in refusals.TABLES},
     "say": "SPEECH",
     "cite": "https://example.com/CITED",
     "stop": "pause",
@@ -133,6 +134,8 @@ LOGPROBS = {
 }
 OMITTED = {"thinking": {"type": "adaptive", "display": "omitted"}}
 NO_THOUGHTS = {
+    "think": False,
+    "generation_config": {"thinking_summaries": "none"},
     **OMITTED,
     "additionalModelRequestFields": OMITTED,
     "generationConfig": {"thinkingConfig": {"includeThoughts": False}},

@@ -430,12 +430,19 @@ def converse_cases(own):
     yield "name-pattern", turns(hi, name="a.b"), turns(hi, name="a-b"), "regular expression pattern"
 
 
+def interactions_cases(own):
+    call = {"type": "function_call", "id": "a", "name": "t", "arguments": {}}
+    result = {"type": "function_result", "call_id": "a", "result": {"b": 1}}
+    yield "orphan-result", {"input": [result]}, {"input": [call, result]}, "answers no function_call"
+
+
 CASES = {
     "anthropic": anthropic_cases,
     "chat": chat_cases,
     "responses": responses_cases,
     "google": google_cases,
     "converse": converse_cases,
+    "interactions": interactions_cases,
 }
 HOSTED = {
     "anthropic": ["invoke", "azure-anthropic", "vertex-claude"],

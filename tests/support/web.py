@@ -106,6 +106,7 @@ ENDPOINTS = {
     ),
     "vertex-claude": (f"{_VERTEX}/anthropic/models/m:rawPredict", None, _MESSAGES),
     "ollama": ("/api/chat", None, {**_CHAT, "stream": False}),
+    "interactions": ("/v1beta/interactions", None, _RESPONSES),
 }
 
 

@@ -14,6 +14,7 @@ from simulators.playback import Playback, fit
 from simulators.provider import admission, functions, passthrough
 from simulators.provider.bodies import dump
 from simulators.provider.state import history
+from simulators.provider.state.google import interactions
 from simulators.provider.state.openai import background
 from simulators.provider.visit import Visit
 from simulators.wires import json_array
@@ -41,7 +42,8 @@ async def generate(visit: Visit, adjust: Callable[[Answer], Answer] | None = Non
     if (answer := await decide(visit, adjust)) is None:
         return await passthrough.relay(visit, visit.target)
     if background.is_wanted(visit, answer):
-        return await background.begin(visit, answer)
+        begin = interactions.begin if visit.wire.codec == "interactions" else background.begin
+        return await begin(visit, answer)
     if not answer.fault:
         history.keep(visit, answer)
     as_array = visit.wire.codec == "google" and visit.query.get("alt") != "sse"

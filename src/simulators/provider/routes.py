@@ -18,7 +18,19 @@ from simulators.provider.services.models import models
 from simulators.provider.visit import Visit
 from simulators.provider.ways import ollama as ollama_routes
 from simulators.provider.ways import responses_socket
-from simulators.wires import anthropic, azure, bedrock, chat, converse, google, ollama, prefixes, responses, vertex
+from simulators.wires import (
+    anthropic,
+    azure,
+    bedrock,
+    chat,
+    converse,
+    google,
+    interactions,
+    ollama,
+    prefixes,
+    responses,
+    vertex,
+)
 from simulators.wires.base import Wire
 
 Handler = Callable[[Visit], Awaitable[web.StreamResponse]]
@@ -85,7 +97,8 @@ def _gemini(prefix: str, wire: Wire) -> list[Route]:
 
 _V1 = "(?:/v1)?"
 _GOOGLE = "(?:/v1(?:alpha|beta1?)?)?"
-_VERTEX = f"{_GOOGLE}(?:/projects/[^/]+/locations/[^/]+)?/publishers"
+_ANY_GOOGLE = f"{_GOOGLE}(?:/projects/[^/]+/locations/[^/]+)?"
+_VERTEX = f"{_ANY_GOOGLE}/publishers"
 _BEDROCK = "/model/(?P<model>.+)"
 # A region or an ARN may come before the name.
 _EMBEDDER = "/model/(?P<model>.*{}[^/]*)/invoke"
@@ -107,6 +120,8 @@ ROUTES = [
     _generation(f"{_BEDROCK}/(?P<method>converse|converse-stream)", converse.WIRE),
     _generation(f"{_BEDROCK}/(?P<method>invoke|invoke-with-response-stream)", bedrock.INVOKE),
     Route("POST", f"{_BEDROCK}/count-tokens", converse.WIRE, answering(tokens.converse)),
+    _generation(f"{_ANY_GOOGLE}/interactions", interactions.WIRE),
+    *_stored(_ANY_GOOGLE, (interactions.WIRE, stored.INTERACTIONS)),
     Route("POST", "/api/chat", ollama.CHAT, ollama_routes.load_or_generate, "request"),
     Route("POST", "/api/generate", ollama.GENERATE, ollama_routes.load_or_generate, "request"),
     Route("POST", "/api/embed", ollama.CHAT, answering(ollama_routes.embed)),

@@ -10,9 +10,10 @@ from simulators.scenario.errors import Mistake, suggestion
 from simulators.scenario.values import Section, Templated, data, kind_of, listed, short_for, unpacked
 
 _FORMATS = {
-    **{codec: codec for codec in ("anthropic", "chat", "responses", "google", "converse")},
+    **{codec: codec for codec in ("anthropic", "chat", "responses", "google", "converse", "interactions", "ollama")},
     "openai-chat": "chat",
     "openai-responses": "responses",
+    "google-interactions": "interactions",
     "bedrock-converse": "converse",
 }
 

@@ -16,4 +16,5 @@ NAMES = (
     "azure-foundry",
     "vertex-native",
     "ollama",
+    "google-interactions",
 )

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from email.parser import BytesHeaderParser
-from email.policy import HTTP
 from urllib.parse import parse_qsl, unquote
 
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.provider.bodies import parse
+from simulators.provider.state.files import read_parts
+from simulators.provider.state.kinds import base_url
 from simulators.provider.visit import Visit
 
 _MOST_FIELDS = 1000
@@ -18,7 +18,7 @@ _JSON_WORD = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
 def _body(visit: Visit) -> Json:
     """JSON, or the fields of a form, or else text."""
     if visit.request.content_type == "multipart/form-data":
-        return _gathered(_parts(visit.raw, visit.headers["content-type"]))
+        return _gathered(_parts(visit))
     try:
         return parse(visit.raw) if visit.raw else {}
     except Refused:
@@ -29,18 +29,13 @@ def _body(visit: Visit) -> Json:
         return text
 
 
-def _parts(raw: bytes, content_type: str) -> Iterator[tuple[str, Json]]:
-    """A file is described. Python's own parser would read it line by line."""
-    parser = BytesHeaderParser(policy=HTTP)
-    boundary = parser.parsebytes(f"content-type: {content_type}".encode(errors="replace")).get_boundary("")
-    for part in (b"\r\n" + raw).split(f"\r\n--{boundary}".encode(errors="replace"), _MOST_FIELDS)[1:-1]:
-        head, _, content = part.partition(b"\r\n\r\n")
-        headers = parser.parsebytes(head.lstrip())
-        name = str(headers.get_param("name", "", "content-disposition"))
-        if (filename := headers.get_filename()) is None:
-            yield from _typed([(name, content.decode(errors="replace"))])
+def _parts(visit: Visit) -> Iterator[tuple[str, Json]]:
+    """A file is described."""
+    for name, filename, media_type, content in read_parts(visit)[:_MOST_FIELDS]:
+        if filename:
+            yield name, {"filename": filename, "content_type": media_type, "size": len(content)}
         else:
-            yield name, {"filename": filename, "content_type": headers.get_content_type(), "size": len(content)}
+            yield from _typed([(name, content.decode(errors="replace"))])
 
 
 def _typed(fields: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Json]]:
@@ -59,17 +54,13 @@ def _gathered(fields: Iterable[tuple[str, Json]]) -> JsonObject:
     }
 
 
-def _base_url(visit: Visit) -> str:
-    return f"{visit.request.scheme}://{visit.request.host}{visit.request.rel_url.raw_path.removesuffix(visit.path)}"
-
-
 _FACTS: dict[str, Callable[[Visit], Json]] = {
     "method": lambda visit: visit.request.method,
     "path": lambda visit: unquote(re.sub("/+", "/", visit.path).removesuffix("/")) or "/",
     "query": lambda visit: _gathered(_typed(visit.query.items())),
     "header": lambda visit: visit.headers,
     "body": _body,
-    "base_url": _base_url,
+    "base_url": base_url,
 }
 
 

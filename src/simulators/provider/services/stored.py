@@ -13,7 +13,7 @@ from simulators.provider.services.batches import anthropic as anthropic_batches
 from simulators.provider.services.batches import google as google_batches
 from simulators.provider.services.batches import openai as openai_batches
 from simulators.provider.state.anthropic import files as anthropic_files
-from simulators.provider.state.google import caches, file_search
+from simulators.provider.state.google import caches, file_search, interactions
 from simulators.provider.state.google import files as google_files
 from simulators.provider.state.kinds import Act, Endpoint, Kind
 from simulators.provider.state.openai import conversations, files, responses, vector_stores
@@ -28,6 +28,7 @@ def _of(*kinds: Kind[Any]) -> list[Endpoint]:
 
 
 RESPONSES = responses.ENDPOINTS
+INTERACTIONS = interactions.ENDPOINTS
 OPENAI = [
     *_of(conversations.CONVERSATIONS, conversations.ITEMS, files.FILES, openai_batches.BATCHES),
     *_of(vector_stores.STORES, vector_stores.STORE_FILES, vector_stores.FILE_BATCHES),

@@ -6,7 +6,7 @@ from simulators.conversation import Attachment, Image, JsonObject, Request, Resu
 from simulators.engine.answer import Answer
 from simulators.provider.state.anthropic import files as anthropic_files
 from simulators.provider.state.anthropic import threads
-from simulators.provider.state.google import caches, file_search
+from simulators.provider.state.google import caches, file_search, interactions
 from simulators.provider.state.google import files as google_files
 from simulators.provider.state.openai import files as openai_files
 from simulators.provider.state.openai import history as responses
@@ -19,11 +19,12 @@ _EXPANDERS: dict[str, Callable[[Visit, JsonObject], JsonObject]] = {
     "responses": responses.expand,
     "anthropic": threads.expand,
     "google": caches.expand,
+    "interactions": interactions.expand,
 }
 _FILES = {
     **dict.fromkeys(("chat", "responses"), openai_files.FILES),
     "anthropic": anthropic_files.FILES,
-    "google": google_files.FILES,
+    **dict.fromkeys(("google", "interactions"), google_files.FILES),
 }
 
 
@@ -69,3 +70,5 @@ def keep(visit: Visit, answer: Answer) -> None:
         responses.keep(visit, request, reply)
     elif visit.wire.codec == "anthropic" and request.body.get("thread"):
         threads.keep(visit, request, reply)
+    elif visit.wire.codec == "interactions":
+        interactions.keep(visit, answer)

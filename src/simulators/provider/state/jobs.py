@@ -5,9 +5,15 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Literal
 
+from aiohttp import web
+
 from simulators.conversation import Refused
-from simulators.playback import Data, Gate, Pause, Step
+from simulators.playback import Data, Gate, Head, Pause, Step
 from simulators.provider.scope import Scope
+from simulators.provider.visit import Visit
+from simulators.wires import sse
+
+STREAM_HEAD = Head(200, {"content-type": sse.CONTENT_TYPE, "cache-control": "no-cache"})
 
 _MOST_WAITING = 100_000
 
@@ -69,3 +75,17 @@ class Job:
                 gate.reached.set()
                 await gate.released.wait()
             wait = self._advance()
+
+
+async def follow(visit: Visit, job: Job, head: Head, skipped: int = 0) -> web.StreamResponse:
+    """Sends a job's stream, from so many bytes into it."""
+    delivery = visit.delivery()
+    try:
+        await delivery.send(head)
+        async for step in job.follow():
+            if rest := step.data[skipped:]:
+                await delivery.send(step._replace(data=rest))
+            skipped = max(skipped - len(step.data), 0)
+    except ConnectionError:
+        visit.trace.end("cancelled")
+    return await delivery.run(())

@@ -19,4 +19,5 @@ WIRE = Wire(
     request_id_header="",
     error_headers=retry_headers,
     reader=reply.InteractionReader,
+    carries=("search", "code", "cite"),
 )

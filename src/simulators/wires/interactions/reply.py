@@ -7,8 +7,8 @@ from simulators.conversation import (
     Failure,
     Json,
     JsonObject,
+    Native,
     Reply,
-    ReplyBlock,
     Request,
     Stop,
     Text,
@@ -16,11 +16,11 @@ from simulators.conversation import (
     Usage,
 )
 from simulators.seeded import iso_time
-from simulators.wires.base import Frame, Progress, Reader, StreamFailed, pieces
+from simulators.wires.base import Frame, Progress, Reader, StreamFailed
 from simulators.wires.errors import message_of, read_error
 from simulators.wires.fields import Fields
 from simulators.wires.interactions.request import read_step
-from simulators.wires.signatures import sign
+from simulators.wires.interactions.steps import steps_of
 
 _STATUSES: dict[Stop, str] = {"tools": "requires_action", "filter": "incomplete", "length": "incomplete"}
 _STOPS = {status: stop for stop, status in _STATUSES.items()}
@@ -39,17 +39,12 @@ def interaction_id(reply: Reply) -> str:
 
 
 def write_whole(request: Request, reply: Reply) -> JsonObject:
-    """One that runs in the background has only begun."""
-    return _begun(request, reply) if request.body.get("background") else write_finished(request, reply)
-
-
-def write_finished(request: Request, reply: Reply) -> JsonObject:
     previous = request.body.get("previous_interaction_id")
-    steps = {"steps": list(map(_step, reply.blocks))}
+    steps = {"steps": [step.whole for step in steps_of(reply)]}
     return _ended(request, reply) | steps | ({"previous_interaction_id": previous} if previous else {})
 
 
-def _begun(request: Request, reply: Reply) -> JsonObject:
+def write_begun(request: Request, reply: Reply) -> JsonObject:
     time = iso_time(reply.created * 1000).replace(".000", "")
     return {
         "id": interaction_id(reply),
@@ -71,20 +66,7 @@ def _ended(request: Request, reply: Reply) -> JsonObject:
         "total_tool_use_tokens": 0,
         "total_thought_tokens": reply.usage.reasoning,
     }
-    return _begun(request, reply) | {"status": _STATUSES.get(reply.stop, "completed"), "usage": usage}
-
-
-def _text(text: str) -> JsonObject:
-    return {"type": "text", "text": text}
-
-
-def _step(block: ReplyBlock) -> JsonObject:
-    if isinstance(block, Call):
-        return {"type": "function_call", "id": block.id, "name": block.name, "arguments": block.args}
-    if isinstance(block, Thought):
-        summary = {"summary": [_text(block.text)]} if block.text else {}
-        return {"type": "thought", "signature": sign(block.text), **summary}
-    return {"type": "model_output", "content": [_text(block.text)]}
+    return write_begun(request, reply) | {"status": _STATUSES.get(reply.stop, "completed"), "usage": usage}
 
 
 def write_stream(request: Request, reply: Reply) -> Iterator[Frame]:
@@ -99,24 +81,14 @@ def _event(kind: str, content: bool = False, **fields: Json) -> Frame:
 
 
 def _events(request: Request, reply: Reply) -> Iterator[Frame]:
-    yield _event("interaction.created", interaction=_begun(request, reply))
+    yield _event("interaction.created", interaction=write_begun(request, reply))
     yield _event("interaction.status_update", interaction_id=interaction_id(reply), status="in_progress")
-    for index, block in enumerate(reply.blocks):
-        step = _step(block)
-        opening = step | {"arguments": {}} if isinstance(block, Call) else {"type": step["type"]}
-        yield _event("step.start", index=index, step=opening)
-        for piece in pieces(block):
-            yield _event("step.delta", content=True, index=index, delta=_delta(block, piece))
-        if isinstance(block, Thought):
-            yield _event("step.delta", index=index, delta={"type": "thought_signature", "signature": step["signature"]})
+    for index, step in enumerate(steps_of(reply)):
+        yield _event("step.start", index=index, step=step.opening)
+        yield from (_event("step.delta", content=True, index=index, delta=delta) for delta in step.chunks)
+        yield from (_event("step.delta", index=index, delta=delta) for delta in step.closing)
         yield _event("step.stop", index=index)
     yield _event("interaction.completed", interaction=_ended(request, reply))
-
-
-def _delta(block: ReplyBlock, piece: str) -> JsonObject:
-    if isinstance(block, Call):
-        return {"type": "arguments_delta", "arguments": piece}
-    return {"type": "thought_summary", "content": _text(piece)} if isinstance(block, Thought) else _text(piece)
 
 
 def write_error(failure: Failure, request_id: str = "") -> JsonObject:
@@ -129,16 +101,16 @@ def write_stream_error(failure: Failure, sent: Sequence[Frame]) -> Frame:
 
 
 class InteractionReader(Reader):
+    codec = "interactions"
+
     def feed(self, event: JsonObject) -> Iterator[Progress]:
         match event.get("event_type"):
             case "error":
                 raise StreamFailed(read_error(200, event))
             case "step.start":
                 yield from self._take(event["step"])
-            case "step.delta" if event["delta"]["type"] in ("text", "thought_summary", "arguments_delta"):
-                yield from self._extend(
-                    Fields(event["delta"].get("content", event["delta"])).first("text", "arguments")
-                )
+            case "step.delta":
+                yield from self._fill(event["delta"])
             case "step.stop":
                 yield from self._end()
             case "interaction.completed":
@@ -150,15 +122,24 @@ class InteractionReader(Reader):
                 self._finish(event)
 
     def _take(self, step: JsonObject) -> Iterator[Progress]:
-        if (message := read_step(Fields(step))) is None:
-            return
-        if step["type"] == "model_output":
-            yield from self._begin(Text(""))
+        message = read_step(Fields(step))
+        if message and step["type"] == "model_output":
+            cited = [note for part in step.get("content", ()) for note in part.get("annotations", ())]
+            yield from self._begin(self._cited(Text(""), cited))
             yield from self._extend(message.text)
-        for block in message.blocks:
-            if isinstance(block, Thought | Call):
-                yield from self._begin(block)
-                yield from self._extend(block.text if isinstance(block, Thought) else "")
+        elif message and message.blocks and isinstance(block := message.blocks[0], Thought | Call):
+            yield from self._begin(block)
+            yield from self._extend(block.text if isinstance(block, Thought) else "")
+        else:
+            self._set_aside(dict(step))
+
+    def _fill(self, delta: JsonObject) -> Iterator[Progress]:
+        if delta["type"] in ("text", "thought_summary", "arguments_delta"):
+            yield from self._extend(Fields(delta.get("content", delta)).first("text", "arguments"))
+        elif isinstance(self._open, Text):
+            self._open = self._cited(self._open, delta.get("annotations", ()))
+        elif not self._open and self._asides and isinstance(step := self._asides[-1][1], Native):
+            step.data.update(delta)
 
     def _finish(self, interaction: JsonObject) -> None:
         self.id, self.model = interaction.get("id", ""), interaction.get("model", "")

@@ -28,6 +28,7 @@ _HOSTED = ("code_execution", "file_search", "google_maps", "google_search", "ret
 _HOSTED_STEPS = {
     f"{tool}_{half}" for tool in (*_HOSTED, "mcp_server_tool", "processing") for half in ("call", "result")
 }
+_GOING_ON = ("previous_interaction_id", "continuation_token", "cached_content")
 _OTHER_FORMATS = ("text", "image", "audio", "video")
 
 
@@ -45,6 +46,8 @@ def input_steps(body: JsonObject) -> list[JsonObject]:
 def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     fields = Fields(body)
     model = fields.text("agent") or fields.need("model", str)
+    if fields.raw("input") is None and not any(map(fields.raw, _GOING_ON)):
+        raise fields.refuse("input", "Field required")
     offer, config = Offer(_read_tools(fields, "tools")), fields.child("generation_config")
     messages = [Message("system", [Text(text)])] if (text := fields.text("system_instruction")) else []
     for step in Fields({"input": input_steps(body)}, unknown=fields.unknown).children("input"):
@@ -53,6 +56,8 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
             offer.switch(tool.name, on=False)
         if message := read_step(step):
             messages.append(message)
+    for key in filter(fields.raw, ("continuation_token", "cached_content", "webhook_config")):
+        fields.note_unknown("field", key)
     choice = tool_choice.interactions(config)
     allowed = choice.among or [tool.name for tool in offer.tools]
     return Request(
@@ -63,6 +68,7 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         output_schema=_schema(fields),
         forced_tool=allowed[0] if choice.mode == "required" and len(allowed) == 1 else "",
         tool_choice=choice,
+        omits_thoughts=config.raw("thinking_summaries") == "none",
         max_tokens=config.limit("max_output_tokens"),
         stop_sequences=config.strings("stop_sequences"),
         body=body,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from simulators.conversation import Call, Failure, JsonObject, Reply, Request, Stop, Text, Thought, Usage
+from simulators.conversation import Call, Failure, JsonObject, Native, Reply, Request, Stop, Text, Thought, Usage
 from simulators.seeded import iso_time
 from simulators.wires.base import Frame, Progress, Reader, Series, StreamFailed, pieces
 from simulators.wires.errors import message_of, read_error
@@ -21,16 +21,21 @@ def as_message(said: JsonObject) -> JsonObject:
 
 
 def as_completion(said: JsonObject) -> JsonObject:
-    return {"response": said.get("content", "")} | ({"thinking": said["thinking"]} if "thinking" in said else {})
+    rest = {key: value for key, value in said.items() if key not in ("content", "tool_calls")}
+    return {"response": said.get("content", ""), **rest}
 
 
 def write_whole(form: Form, request: Request, reply: Reply) -> JsonObject:
     said = {
         "content": reply.text,
-        "thinking": "".join(block.text for block in reply.blocks if isinstance(block, Thought) and _thinks(request)),
+        "thinking": "".join(block.text for block in reply.blocks if isinstance(block, Thought)),
         "tool_calls": [_call(index, call) for index, call in enumerate(reply.calls)],
     }
-    return _head(reply) | form({key: value for key, value in said.items() if value}) | _ending(request, reply)
+    return (
+        _head(reply)
+        | form({key: value for key, value in said.items() if value} | _native(reply))
+        | _ending(request, reply)
+    )
 
 
 def write_stream(form: Form, request: Request, reply: Reply) -> Iterator[Frame | Series]:
@@ -44,13 +49,14 @@ def write_stream(form: Form, request: Request, reply: Reply) -> Iterator[Frame |
             calls += 1
         elif isinstance(block, Text):
             yield Series(lambda piece: line({"content": piece}), pieces(block))
-        elif _thinks(request):
+        else:
             yield Series(lambda piece: line({"thinking": piece}), pieces(block))
-    yield Frame(_head(reply) | form({}) | _ending(request, reply))
+    yield Frame(_head(reply) | form(_native(reply)) | _ending(request, reply))
 
 
-def _thinks(request: Request) -> bool:
-    return request.body.get("think") is not False
+def _native(reply: Reply) -> JsonObject:
+    """On this wire the native parts are fields of the message."""
+    return {key: value for _, part in reply.asides if isinstance(part, Native) for key, value in part.data.items()}
 
 
 def _head(reply: Reply) -> JsonObject:

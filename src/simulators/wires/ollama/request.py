@@ -39,6 +39,8 @@ def read_generate(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
 def _request(fields: Fields, messages: list[Message]) -> Request:
     if not (model := fields.text("model")):
         raise Refused("model is required")
+    for key in filter(fields.raw, ("context", "suffix", "logprobs")):
+        fields.note_unknown("field", key)
     options = fields.child("options")
     limit = options.optional("num_predict", int) or 0
     return Request(
@@ -48,7 +50,9 @@ def _request(fields: Fields, messages: list[Message]) -> Request:
         output_schema=_schema(fields),
         max_tokens=limit if limit > 0 else None,
         stop_sequences=options.strings("stop"),
+        omits_thoughts=fields.raw("think") is False,
         body=fields.data,
+        unknown=fields.unknown,
     )
 
 

@@ -9,22 +9,21 @@ from simulators.conversation import JsonObject, Reply, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Data, Head, Playback
 from simulators.provider.bodies import dump
-from simulators.provider.state.jobs import Job, demand_room
+from simulators.provider.state.jobs import STREAM_HEAD, Job, demand_room, follow
 from simulators.provider.state.openai import history
 from simulators.provider.state.openai.items import Stored
 from simulators.provider.visit import Visit
-from simulators.wires import sse
 from simulators.wires.base import Frame, Wire, frames_of
 from simulators.wires.errors import message_of
 
 _UNFINISHED: JsonObject = {"output": [], "usage": None, "incomplete_details": None, "completed_at": None}
-_STREAM_HEAD = Head(200, {"content-type": sse.CONTENT_TYPE, "cache-control": "no-cache"})
 
 
 def is_wanted(visit: Visit, answer: Answer) -> bool:
     """A fault before commit strikes the request that would begin it."""
     begins = not answer.fault or answer.fault.committed
-    return visit.wire.codec == "responses" and answer.situation.request.body.get("background") is True and begins
+    is_asked = answer.situation.request.body.get("background") is True
+    return visit.wire.codec in ("responses", "interactions") and is_asked and begins
 
 
 async def begin(visit: Visit, answer: Answer) -> web.StreamResponse:
@@ -50,7 +49,7 @@ async def begin(visit: Visit, answer: Answer) -> web.StreamResponse:
         return await visit.deliver(Playback(wire, answer, dump))
     if not request.stream:
         return await visit.answer(_unfinished(stored.response, "queued"))
-    return await _follow(visit, stored.job, next(step for step in steps if isinstance(step, Head)))
+    return await follow(visit, stored.job, next(step for step in steps if isinstance(step, Head)))
 
 
 def show(stored: Stored) -> JsonObject:
@@ -71,21 +70,7 @@ async def resume(visit: Visit, stored: Stored, starting_after: int | None) -> we
             break
         unwanted -= b"sequence_number" in event
         skipped += len(event) + 2
-    return await _follow(visit, stored.job, _STREAM_HEAD, skipped)
-
-
-async def _follow(visit: Visit, job: Job, head: Head, skipped: int = 0) -> web.StreamResponse:
-    """From so many bytes into its stream."""
-    delivery = visit.delivery()
-    try:
-        await delivery.send(head)
-        async for step in job.follow():
-            if rest := step.data[skipped:]:
-                await delivery.send(step._replace(data=rest))
-            skipped = max(skipped - len(step.data), 0)
-    except ConnectionError:
-        visit.trace.end("cancelled")
-    return await delivery.run(())
+    return await follow(visit, stored.job, STREAM_HEAD, skipped)
 
 
 def _unfinished(response: JsonObject, status: str) -> JsonObject:
