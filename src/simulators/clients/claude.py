@@ -10,6 +10,7 @@ from simulators.conversation import Call, JsonObject, Message, Output, Request, 
 BILLING_LINE = "x-anthropic-billing-header:"
 SUBAGENT_MARK = "cc_is_subagent=true"
 COMPACTION_PROMPT = "CRITICAL: Respond with TEXT ONLY."
+REVIEW_PROMPT = "Say whether this call may run in the auto mode."
 STOP_FEEDBACK = "Stop hook feedback:\n"
 SKILL_HEADING = "Base directory for this skill:"
 HAND_BACK = "[Subagent hand-back]"
@@ -33,6 +34,8 @@ _STOP_FEEDBACK = (
 _STEERING = (
     rf"(?s)(?:<system-reminder>\n)?{STEERING_PREFIX}(.*?)(?:\n\nThis is how Claude Code .*|\n</system-reminder>\s*)?"
 )
+# A real claude gets no review from our provider, so by default a fake gets no outcome.
+_VERDICTS = {"hook": '{"ok": true, "reason": "Simulated"}', "review": "{}"}
 _AFTER_RESULT = r"\n\n(?:<system-reminder>|This tool's input schema was not|You may not have seen this part)"
 
 
@@ -78,11 +81,15 @@ class Claude(Profile):
             return "probe"
         if not request.tools and "title" in str((request.output_schema or {}).get("required")):
             return "title"
+        if not request.tools and (request.output_schema or {}).get("required") == ["ok", "reason"]:
+            return "hook"
+        if not request.tools and request.messages and REVIEW_PROMPT in request.messages[0].text:
+            return "review"
         last = next((m.blocks[-1] for m in reversed(request.messages) if m.role == "user" and m.blocks), None)
         return "compaction" if isinstance(last, Text) and last.text.startswith(COMPACTION_PROMPT) else ""
 
     def side_answer(self, situation: Situation) -> str:
-        answer = super().side_answer(situation)
+        answer = _VERDICTS.get(situation.side) or super().side_answer(situation)
         return f'{{"title": "{answer}"}}' if situation.side == "title" else answer
 
     def summary(self, text: str) -> str:

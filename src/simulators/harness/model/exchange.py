@@ -17,7 +17,6 @@ from simulators.harness.model.errors import ModelError
 from simulators.harness.model.source import Model
 from simulators.harness.system import http
 from simulators.harness.system.cancel import Cancel
-from simulators.wires import sse
 from simulators.wires.base import Progress, StreamFailed
 from simulators.wires.errors import read_error
 
@@ -83,7 +82,8 @@ class Exchange:
                 if self.request.stream and response.headers.get("content-type", "").startswith("application/json"):
                     raise ModelError("truncated", _TOO_EARLY, response.read().decode(errors="replace"))
                 if self.request.stream:
-                    yield from (data for _, data in sse.decode(response.body) if data != "[DONE]")
+                    frames = self._model.wire.framing.decode(response.body)
+                    yield from (data for _, data in frames if data != "[DONE]")
                 else:
                     yield response.read().decode(errors="replace")
             finally:

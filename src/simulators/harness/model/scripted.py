@@ -30,7 +30,7 @@ class ScriptedModel(Model):
 
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> Response:
         headers = {name.lower(): value for name, value in request.headers.items()}
-        received = self.wire.read_request(body, request.recall)._replace(
+        received = self.wire.read_request({"model": request.model, **body}, request.recall)._replace(
             model=request.model, stream=request.stream, wire=self.wire.name, headers=headers
         )
         with self._lock:

@@ -25,10 +25,14 @@ def _auth_status(call: Context) -> None:
     headers = config.credential
     has_key = "x-api-key" in headers or (not headers and not call.runtime.needs_credentials(config.base_url))
     method = "oauth_token" if "authorization" in headers else "api_key" if has_key else "none"
+    source = config.key_source if has_key or config.key_helper else ""
+    if config.cloud or source == "apiKeyHelper":
+        method = "third_party" if config.cloud else "api_key_helper"
     if "--text" in call.arguments:
         lines = {
             "Auth token: ANTHROPIC_AUTH_TOKEN": method == "oauth_token",
-            "API key: ANTHROPIC_API_KEY": has_key,
+            f"API key: {source}": bool(source),
+            f"API provider: {config.cloud}": bool(config.cloud),
             f"Anthropic base URL: {config.base_url}": bool(config.base_url),
             "Not logged in. Run claude auth login to authenticate.": method == "none",
         }
@@ -37,14 +41,14 @@ def _auth_status(call: Context) -> None:
         status = {
             "loggedIn": method != "none",
             "authMethod": method,
-            "apiProvider": "firstParty",
+            "apiProvider": config.provider,
             "analyticsDisabled": True,
             "projectsDirectory": os.path.join(config.dir, "projects"),
             "configDirectory": config.dir,
             "loginExpiresAt": None,
-            "consoleProfileSignInOffered": True,
+            **({} if config.cloud else {"consoleProfileSignInOffered": True}),
         }
-        call.say(json.dumps(status | ({"apiKeySource": "ANTHROPIC_API_KEY"} if has_key else {}), indent=2))
+        call.say(json.dumps(status | ({"apiKeySource": source} if source else {}), indent=2))
     if method == "none":
         raise Exit(1)
 

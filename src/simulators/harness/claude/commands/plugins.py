@@ -1,10 +1,10 @@
-"""`claude plugin`: marketplaces in local folders, and the plugins that are installed from them."""
+"""`claude plugin`: the plugins that are installed from marketplaces."""
 
-import json
 import os
 import shutil
 
 from simulators.conversation import JsonObject
+from simulators.harness.claude.commands import git_sources, marketplaces, registry, validation
 from simulators.harness.claude.commands.subcommand import JSON, SCOPE, Context, Group, Subcommand
 from simulators.harness.claude.settings import flags, plugins
 from simulators.harness.claude.settings.config import Config
@@ -14,88 +14,27 @@ from simulators.harness.formats.argv import Flag
 from simulators.harness.system.errors import Exit
 
 
-def _add_market(call: Context) -> None:
-    config, given, scope = call.config, call.arguments.positionals[0], call.arguments.last("--scope", "user")
-    folder = config.absolute(given).removesuffix("/.claude-plugin/marketplace.json")
-    if not config.may_use(folder) or not os.path.exists(folder):
-        if given.startswith((".", "/", "~")):
-            raise Exit(1, f"✘ Path does not exist: {folder}")
-        call.runtime.not_modelled("marketplaces that are not local folders")
-        raise Exit(1)
-    call.runtime.console.out("Adding marketplace…")
-    if not _is_name(name := lenient.text(plugins.catalogue(folder).get("name"))):
-        raise Exit(1, f"✘ Failed to add marketplace: no valid {folder}/.claude-plugin/marketplace.json")
-    is_known = plugins.markets(config).get(name) == folder
-    source = {"source": {"source": "directory", "path": folder}}
-    market = {**source, "installLocation": folder, "lastUpdated": call.runtime.clock.iso()}
-    call.update(plugins.markets_path(config), lambda known: known.update({name: market}))
-    _set(call, scope, "extraKnownMarketplaces", name, source)
-    if is_known:
-        call.say(f"✔ Marketplace '{name}' already on disk — declared in {scope} settings")
-    else:
-        call.say(f"✔ Successfully added marketplace: {name} (declared in {scope} settings)")
-
-
-def _list_markets(call: Context) -> None:
-    markets = plugins.markets(call.config).items()
-    if "--json" in call.arguments:
-        _say_json(call, [{"name": n, "source": "directory", "path": f, "installLocation": f} for n, f in markets])
-    else:
-        call.say("Configured marketplaces:", *(f"\n  ❯ {n}\n    Source: Folder ({f})" for n, f in markets))  # noqa: RUF001
-
-
-def _remove_market(call: Context) -> None:
-    name = _known_market(call, "remove")
-    installs = [(plugin_id, install) for plugin_id, install in _installs(call.config) if plugin_id.endswith(f"@{name}")]
-    for plugin_id, install in installs:
-        _forget(call, plugin_id, install)
-    call.update(plugins.markets_path(call.config), lambda known: known.pop(name, None))
-    for scope in call.config.scopes:
-        _set(call, scope, "extraKnownMarketplaces", name, None)
-    call.say(f"✔ Successfully removed marketplace: {name}")
-    if gone := dict(installs):
-        call.say(
-            f"Also uninstalled {len(gone)} {'plugin' if len(gone) == 1 else 'plugins'} from this marketplace:",
-            *(f"  {plugin_id}" for plugin_id in gone),
-            "The removal also deletes their saved options, secrets and data where it can.",
-            "To use a plugin again, add the marketplace back and reinstall the plugin.",
-        )
-
-
-def _update_markets(call: Context) -> None:
-    """A folder is always read afresh, so there is nothing to fetch."""
-    for name in [_known_market(call, "update")] if call.arguments.positionals else plugins.markets(call.config):
-        call.say(
-            f"Updating marketplace: {name}...Validating local marketplace",
-            f"✔ Successfully updated marketplace: {name}",
-        )
-
-
-def _known_market(call: Context, verb: str) -> str:
-    if (name := call.arguments.positionals[0]) not in plugins.markets(call.config):
-        raise Exit(1, f"✘ Failed to {verb} marketplace: Marketplace '{name}' not found")
-    return name
-
-
 def _install(call: Context) -> None:
     given, scope = call.arguments.positionals[0], call.arguments.last("--scope", "user")
     call.runtime.console.out(f'Installing plugin "{given}"...')
-    plugin = _offered(call, given)
-    is_installed = any(i == plugin.id and install.get("scope") == scope for i, install in _installs(call.config))
+    plugin_id = _offered(call, given)
+    is_installed = any(
+        i == plugin_id and install.get("scope") == scope for i, install in registry.installs(call.config)
+    )
     if not is_installed:
-        _copy_in(call, plugin, scope)
-    _set(call, scope, "enabledPlugins", plugin.id, True)
+        _copy_in(call, plugin_id, scope)
+    registry.set_entry(call, scope, "enabledPlugins", plugin_id, True)
     done = (
-        f'Plugin "{plugin.id}" is already installed' if is_installed else f"Successfully installed plugin: {plugin.id}"
+        f'Plugin "{plugin_id}" is already installed' if is_installed else f"Successfully installed plugin: {plugin_id}"
     )
     call.say(f"✔ {done} (scope: {scope})")
 
 
 def _update(call: Context) -> None:
     plugin_id, install = _installed(call, "update")
-    plugin = _offered(call, plugin_id)
-    _copy_in(call, plugin, install["scope"])
-    call.say(f'✔ Plugin "{plugin.name}" refreshed from source for scope {install["scope"]}. Restart to apply changes.')
+    _copy_in(call, _offered(call, plugin_id), install["scope"])
+    name = plugin_id.partition("@")[0]
+    call.say(f'✔ Plugin "{name}" refreshed from source for scope {install["scope"]}. Restart to apply changes.')
 
 
 def _uninstall(call: Context) -> None:
@@ -103,7 +42,7 @@ def _uninstall(call: Context) -> None:
     if (scope := install["scope"]) != call.arguments.last("--scope", "user"):
         problem = f'Plugin "{plugin_id}" is installed in {scope} scope, not user. Use --scope {scope} to uninstall.'
         raise Exit(1, f'✘ Failed to uninstall plugin "{plugin_id}": {problem}')
-    _forget(call, plugin_id, install)
+    registry.forget(call, plugin_id, install)
     call.say(f"✔ Successfully uninstalled plugin: {plugin_id.partition('@')[0]} (scope: {install['scope']})")
 
 
@@ -112,14 +51,14 @@ def _switch(call: Context, verb: str) -> None:
     given, is_on = call.arguments.positionals[0], verb == "enable"
     if _is_enabled(call.config, plugin_id) == is_on:
         raise Exit(1, f'✘ Failed to {verb} plugin "{given}": Plugin "{given}" is already {verb}d')
-    _set(call, install["scope"], "enabledPlugins", plugin_id, is_on)
+    registry.set_entry(call, install["scope"], "enabledPlugins", plugin_id, is_on)
     call.say(f"✔ Successfully {verb}d plugin: {plugin_id.partition('@')[0]} (scope: {install['scope']})")
 
 
 def _list(call: Context) -> None:
-    rows = [_row(call.config, plugin_id, install) for plugin_id, install in _installs(call.config)]
+    rows = [_row(call.config, plugin_id, install) for plugin_id, install in registry.installs(call.config)]
     if "--json" in call.arguments:
-        _say_json(call, rows)
+        registry.say_json(call, rows)
         return
     if rows:
         call.say("Installed plugins:")
@@ -132,31 +71,47 @@ def _list(call: Context) -> None:
 def _row(config: Config, plugin_id: str, install: JsonObject) -> JsonObject:
     row = {"id": plugin_id, **install, "enabled": _is_enabled(config, plugin_id)}
     row.pop("entryDeclarations", None)
-    if plugin := plugins.find(config, plugin_id):
+    row.pop("gitCommitSha", None)
+    if not plugins.is_cloned(config, plugin_id) and (plugin := plugins.find(config, plugin_id)):
         row |= {"readFromFolder": plugin.root} | ({"folderVersion": plugin.version} if plugin.version else {})
-    return row | {"projectEnabled": bool(_section(config, "project", "enabledPlugins").get(plugin_id))}
+    return row | {"projectEnabled": bool(registry.section_of(config, "project", "enabledPlugins").get(plugin_id))}
 
 
-def _offered(call: Context, given: str) -> Plugin:
+def _offered(call: Context, given: str) -> str:
+    """The id of the plugin that is meant."""
     config = call.config
     name, _, market = given.partition("@")
     for plugin_id in [given] if market else [f"{name}@{known}" for known in plugins.markets(config)]:
-        if _is_name(name) and (plugin := plugins.find(config, plugin_id)):
-            return plugin
-        if isinstance(plugins.listing(config, plugin_id).get("source"), dict):
-            call.runtime.not_modelled("plugins whose source is not a local folder")
+        source = plugins.listing(config, plugin_id).get("source")
+        kind, folder = (
+            lenient.text(source, "source") if isinstance(source, dict) else "",
+            plugins.source_folder(config, plugin_id),
+        )
+        if registry.is_name(name) and (kind == "url" or (folder and config.may_use(folder) and os.path.isdir(folder))):
+            return plugin_id
+        if kind:
+            call.runtime.not_modelled(f"plugins with a source of the kind {kind}")
     where = f'marketplace "{market}"' if market else "any configured marketplace"
     raise Exit(1, f'✘ Failed to install plugin "{given}": Plugin "{name}" not found in {where}.')
 
 
-def _copy_in(call: Context, plugin: Plugin, scope: str) -> None:
+def _copy_in(call: Context, plugin_id: str, scope: str) -> None:
     config, now = call.config, call.runtime.clock.iso()
-    listed = plugins.listing(config, plugin.id)
-    version = next(filter(_is_name, (plugin.version, lenient.text(listed, "version"))), "unknown")
-    cache = os.path.join(config.dir, "plugins", "cache", plugin.id.partition("@")[2], plugin.name, version)
-    # The source may hold the home, and with it the cache.
-    skipped = shutil.ignore_patterns(".git", os.path.basename(config.dir))
-    shutil.copytree(plugin.root, cache, ignore=skipped, ignore_dangling_symlinks=True, dirs_exist_ok=True)
+    name, _, market = plugin_id.partition("@")
+    listed = plugins.listing(config, plugin_id)
+    is_external = isinstance(listed["source"], dict)
+    root = git_sources.clone(call, listed["source"]) if is_external else plugins.source_folder(config, plugin_id)
+    commit = git_sources.head(call, root) if plugins.is_cloned(config, plugin_id) else ""
+    versions = (Plugin(config, root).version, lenient.text(listed, "version"), commit[:12])
+    version = next(filter(registry.is_name, versions), "unknown")
+    cache = os.path.join(config.dir, "plugins", "cache", market, name, version)
+    if is_external:
+        git_sources.settle(root, cache)
+    else:
+        # The source may hold the home, and with it the cache.
+        skipped = shutil.ignore_patterns(".git", os.path.basename(config.dir))
+        shutil.copytree(root, cache, ignore=skipped, ignore_dangling_symlinks=True, dirs_exist_ok=True)
+    origin = {"sourceIsExternal": True} if is_external else {"relativeSource": listed["source"]}
     install = {
         "scope": scope,
         **({} if scope == "user" else {"projectPath": config.cwd}),
@@ -164,46 +119,15 @@ def _copy_in(call: Context, plugin: Plugin, scope: str) -> None:
         "version": version,
         "installedAt": now,
         "lastUpdated": now,
-        "entryDeclarations": {"strict": listed.get("strict", True), "relativeSource": listed["source"]},
+        **({"gitCommitSha": commit} if commit else {}),
+        "entryDeclarations": {"strict": listed.get("strict", True), **origin},
     }
-    _record(call, plugin.id, install, keep=True)
-
-
-def _forget(call: Context, plugin_id: str, install: JsonObject) -> None:
-    _record(call, plugin_id, install, keep=False)
-    _set(call, install["scope"], "enabledPlugins", plugin_id, None)
-
-
-def _record(call: Context, plugin_id: str, install: JsonObject, keep: bool) -> None:
-    """A plugin has one entry for each place that it is installed in."""
-
-    def place(entry: JsonObject) -> tuple[object, object]:
-        return entry.get("scope"), entry.get("projectPath")
-
-    def change(document: JsonObject) -> None:
-        document["version"] = 2
-        table = document.setdefault("plugins", {})
-        others = [entry for entry in lenient.objects(table.pop(plugin_id, [])) if place(entry) != place(install)]
-        if entries := others + [install] * keep:
-            table[plugin_id] = entries
-
-    call.update(plugins.installed_path(call.config), change)
-
-
-def _installs(config: Config) -> list[tuple[str, JsonObject]]:
-    """Those that count in this folder."""
-    table = lenient.mapping(lenient.document(plugins.installed_path(config)), "plugins")
-    return [
-        (plugin_id, install)
-        for plugin_id, installs in table.items()
-        for install in lenient.objects(installs)
-        if install.get("scope") in config.scopes and install.get("projectPath", config.cwd) == config.cwd
-    ]
+    registry.record(call, plugin_id, install, keep=True)
 
 
 def _installed(call: Context, verb: str) -> tuple[str, JsonObject]:
     given, scope = call.arguments.positionals[0], call.arguments.last("--scope")
-    for plugin_id, install in sorted(_installs(call.config), key=lambda pair: pair[1]["scope"] != "user"):
+    for plugin_id, install in sorted(registry.installs(call.config), key=lambda pair: pair[1]["scope"] != "user"):
         if given in (plugin_id, plugin_id.partition("@")[0]) and scope in ("", install["scope"]):
             return plugin_id, install
     raise Exit(1, f'✘ Failed to {verb} plugin "{given}": Plugin "{given}" not found in installed plugins')
@@ -211,29 +135,6 @@ def _installed(call: Context, verb: str) -> tuple[str, JsonObject]:
 
 def _is_enabled(config: Config, plugin_id: str) -> bool:
     return plugin_id in config.settings.enabled_plugins
-
-
-def _section(config: Config, scope: str, section: str) -> JsonObject:
-    path = config.settings_path(scope)
-    return lenient.mapping(lenient.document(path), section) if config.may_use(path) else {}
-
-
-def _set(call: Context, scope: str, section: str, key: str, value: object) -> None:
-    """Change one entry of a settings file; None removes it."""
-    path = call.config.settings_path(scope)
-    if value is not None:
-        call.update(path, lambda settings: settings.setdefault(section, {}).update({key: value}))
-    elif key in _section(call.config, scope, section):
-        call.update(path, lambda settings: settings[section].pop(key, None))
-
-
-def _is_name(text: str) -> bool:
-    """It becomes the name of a folder."""
-    return bool(text.strip(".")) and "/" not in text and "\0" not in text
-
-
-def _say_json(call: Context, rows: list[JsonObject]) -> None:
-    call.say(json.dumps(rows, indent=2, ensure_ascii=False))
 
 
 _YES = Flag("-y --yes", "Nothing is ever asked", "ignored")
@@ -247,14 +148,10 @@ _INSTALL_FLAGS = (
     Flag("--marketplace SOURCE", "Add this marketplace first", "unsupported"),
 )
 _UNINSTALL_FLAGS = (SCOPE, _YES, _AS_JSON, Flag("--keep-data", "The data folder always stays", "ignored"))
-_MARKETS = Group(
-    "Manage marketplaces",
-    {
-        "add": Subcommand("Add the marketplace in a folder", _add_market, "<source>", (SCOPE,)),
-        "list": Subcommand("Show the marketplaces", _list_markets, flags=(JSON,)),
-        "remove|rm": Subcommand("Remove a marketplace and its plugins", _remove_market, "<name>"),
-        "update": Subcommand("Read marketplaces again", _update_markets, "[name]"),
-    },
+_VALIDATE_FLAGS = (
+    _AS_JSON,
+    Flag("--strict", "Fail on warnings too"),
+    Flag("--profile NAME", "Also make the checks of the vendor's directory", "unsupported"),
 )
 GROUP = Group(
     flags.COMMANDS["plugin"],
@@ -265,8 +162,9 @@ GROUP = Group(
         "enable": Subcommand("Switch a plugin on", lambda call: _switch(call, "enable"), "<plugin>", (SCOPE, _AS_JSON)),
         "install|i": Subcommand("Install a plugin from a marketplace", _install, "<plugin>", _INSTALL_FLAGS),
         "list": Subcommand("Show the installed plugins", _list, flags=(JSON,)),
-        "marketplace": _MARKETS,
+        "marketplace": marketplaces.GROUP,
         "uninstall|remove": Subcommand("Remove a plugin", _uninstall, "<plugin>", _UNINSTALL_FLAGS),
         "update": Subcommand("Install a plugin again", _update, "<plugin>", (SCOPE, _YES, _AS_JSON)),
+        "validate": Subcommand("Check a plugin or a marketplace", validation.validate, "<path>", _VALIDATE_FLAGS),
     },
 )

@@ -167,6 +167,16 @@ class Dialogue(Participant, _Dialect):
     @abstractmethod
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child: ...
 
+    def consult(self, hook: JsonObject, payload: JsonObject) -> JsonObject:
+        from simulators.harness.claude.conversation import judgements
+
+        return judgements.of_hook(self, hook, payload)
+
+    def review(self, call: JsonObject) -> JsonObject:
+        from simulators.harness.claude.conversation import judgements
+
+        return judgements.of_call(self, call)
+
     def defer(self, call: JsonObject) -> NoReturn:
         """The turn ends with the call still open, for whoever runs the CLI to decide on."""
         self.turn.stop_reason = "tool_deferred"
@@ -248,6 +258,7 @@ class Dialogue(Participant, _Dialect):
         self.mark_interrupted(among_calls=bool(uses))
 
     def mark_interrupted(self, among_calls: bool) -> None:
+        self.turn.was_interrupted = True
         if among_calls:
             self.turn.aborted = ClaudeEnded.ABORTED_TOOLS
         marker = messages.INTERRUPTED_TOOL if among_calls else prompts.INTERRUPTED

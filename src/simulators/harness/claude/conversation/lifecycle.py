@@ -22,6 +22,8 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
 
         entries = resuming.restore(shared)
     shared.servers.connect(shared.runtime, shared.workspace.project_env(), shared.workspace.folders)
+    if shared.config.bare:
+        shared.events.system("ui_invalidate", event="ui.render")
     session = kind(shared)
     resumed: JsonObject = {}
     if entries:
@@ -42,6 +44,6 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
     if title:
         shared.events.system("session_title_changed", title=title)
     for memory in shared.memory:
-        loaded = {"file_path": memory.path, "memory_type": memory.scope.title(), "load_reason": memory.load_reason}
-        shared.hooks.fire("InstructionsLoaded", loaded, memory.load_reason)
+        shared.workspace.instructions.add(memory.path)
+        shared.hooks.fire("InstructionsLoaded", memory.describe(), memory.load_reason)
     return session

@@ -31,6 +31,7 @@ class Participant:
     def equip(self, system: str, names: list[str]) -> None:
         self.tool_names = names
         self.deferred = declarations.deferred(names)
+        system += self.shared.definitions.offer() if "Skill" in names else ""
         config, servers = self.shared.config, self.shared.servers.instructions()
         self.system = prompts.system(config, self.runtime.version, system, self.deferred, servers, not self.is_main)
 

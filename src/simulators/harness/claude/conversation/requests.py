@@ -38,19 +38,18 @@ def display(config: Config, is_main: bool) -> str:
     return config.arguments.last("--thinking-display") or ("updates" if is_shown else "omitted")
 
 
+def metadata(config: Config, session_id: str) -> JsonObject:
+    user = {"device_id": "0" * 64, "account_uuid": "", "session_id": session_id, "cc_entrypoint": config.entrypoint}
+    return {"user_id": compact_json(user)}
+
+
 def fields(config: Config, model: str, session_id: str, limit: int, shown: str) -> JsonObject:
     """`shown` is the `display` of the thinking, or empty to ask for thinking with none of its options."""
-    user = {
-        "device_id": "0" * 64,
-        "account_uuid": "",
-        "session_id": session_id,
-        "cc_entrypoint": config.entrypoint,
-    }
     output: JsonObject = {"effort": effort(config, model)} if models.traits(model).efforts else {}
     if budget := int(lenient.number(config.arguments.last("--task-budget"))):
         output["task_budget"] = {"type": "tokens", "total": budget}
     return {
-        "metadata": {"user_id": compact_json(user)},
+        "metadata": metadata(config, session_id),
         **_thinking(config, models.traits(model), limit, shown),
         **({"output_config": output} if output else {}),
     }

@@ -41,6 +41,8 @@ class Retries:
         """The seconds until the next attempt; None when there is to be none."""
         self.model = model
         status = error.failure.status if error.kind == "status" else None
+        if status == 401:
+            self._shared.config.helped_key = None
         self._overloads = self._overloads + 1 if _is_overload(error) else 0
         self._truncations += error.kind == "truncated"
         if (trigger := self._fallback_trigger(status)) and self._fall_back(trigger, error):
@@ -114,9 +116,15 @@ class Retries:
 
     def _fall_back(self, trigger: _Trigger, error: ModelError) -> bool:
         original, config = self.model, self._shared.config
-        chain = [models.resolve(name, config.env) for name in flags.listed(config.arguments.last("--fallback-model"))]
+        named = flags.listed(config.arguments.last("--fallback-model")) or config.settings.fallback_models
+        chain = [models.resolve(name, config.env) for name in named]
         spares = chain[len(chain) - chain[::-1].index(original) :] if original in chain else chain
-        if not chain and trigger in ("last_resort", "model_not_found") and original in models.LAST_RESORTS:
+        if (
+            not chain
+            and not config.cloud
+            and trigger in ("last_resort", "model_not_found")
+            and original in models.LAST_RESORTS
+        ):
             spares = [models.LAST_RESORTS[original]]
         if not spares:
             return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, Json, JsonObject, Message, Reply, Request, compact_json
@@ -14,6 +15,7 @@ from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
+from simulators.harness.claude.hooks import sources
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models, plugins
 from simulators.harness.claude.settings.definitions import Definition
@@ -23,7 +25,7 @@ from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
-from simulators.harness.system.cancel import Interrupted
+from simulators.harness.system.cancel import Cancel, Interrupted
 from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
@@ -44,6 +46,9 @@ class Session(Dialogue):
         self.model_name = self.chosen_model = self.configured_model()
         self.take_stock()
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
+        shared.hooks.identity, shared.hooks.consult = self.identity, self.consult
+        if self.agent_name:
+            shared.hooks.add(sources.of_agent(shared.config, self._agent, ""))
         self.max_turns = int(lenient.number(arguments.last("--max-turns")))
         self.loop = Agent(self)
         self.has_failed = False
@@ -93,7 +98,17 @@ class Session(Dialogue):
             except Interrupted:
                 shared.events.is_muted |= shared.events.is_terminated
         self.conclude(ending)
+        if self.turn.was_interrupted and not self.runtime.cancel.signal:
+            self._fire_interrupt()
         return ending
+
+    def _fire_interrupt(self) -> None:
+        shared = self.shared
+        how = {"reason": "stop", "via": "terminal" if shared.config.is_interactive else "client"}
+        fields = {"permission_mode": shared.permissions.mode, **self.model_fields(), "source": "user"}
+        fields |= {"reason": "permission_denied"} if self.turn.was_refused else how
+        with suppress(Interrupted):
+            shared.hooks.fire("Interrupt", fields, cancel=Cancel())
 
     def conclude(self, ending: Ending) -> None:
         shared = self.shared
@@ -115,7 +130,7 @@ class Session(Dialogue):
             self.on_local_command(local_commands.invocation(name, arguments))
             raise TurnOver(ClaudeEnded.LOCAL)
         verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
-        if (command := shared.definitions.commands.get(name)) and not verdicts[0].blocks:
+        if (command := shared.definitions.command(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
             fields = {"expansion_type": "slash_command", **about, "prompt": text}
             verdicts.append(self.fire_on_prompt("UserPromptExpansion", fields, name))
@@ -158,6 +173,7 @@ class Session(Dialogue):
         """The `init` event, which opens every turn."""
         shared, config = self.shared, self.shared.config
         self.turn.is_announced = True
+        memories = os.path.join(transcript.project_folder(config), "memory", "")
         shared.events.system(
             "init",
             cwd=shared.workspace.cwd,
@@ -167,11 +183,11 @@ class Session(Dialogue):
             permissionMode=shared.permissions.mode,
             slash_commands=self.command_names(),
             terminal_slash_commands=[],
-            apiKeySource="ANTHROPIC_API_KEY" if shared.config.has_key else "none",
+            apiKeySource=config.key_source or "none",
             claude_code_version=self.runtime.version,
             output_style=config.settings.output_style,
             agents=list(shared.definitions.agents),
-            skills=[name for name, skill in shared.definitions.skills.items() if skill.is_for_users],
+            skills=[name for name, skill in shared.definitions.skills.items() if skill.is_listed],
             plugins=[plugin.describe() for plugin in shared.definitions.plugins],
             **plugins.problems(config, shared.definitions.plugins),
             capabilities=[],
@@ -179,10 +195,10 @@ class Session(Dialogue):
             product_feedback_disabled=True,
             served_by_anthropic=False,
             sandbox_enabled=False,
-            memory_paths={"auto": os.path.join(transcript.project_folder(config), "memory", "")},
+            **({} if config.bare else {"memory_paths": {"auto": memories}}),
             original_cwd=config.cwd,
             additional_directories=config.added_folders,
-            **turn.FAST_MODE,
+            **turn.fast_mode(config),
             per_turn_effort_active=bool(models.family(self.model_name)),
             ultrathink_available=False,
             ultrathink_typed_raises=False,
@@ -191,7 +207,9 @@ class Session(Dialogue):
 
     def request(self, attempt: int) -> Request:
         config = self.shared.config
-        if self.runtime.needs_credentials(config.base_url) and not config.credential:
+        if self.runtime.needs_credentials(config.base_url) and not (
+            config.credential or config.cloud or config.key_source
+        ):
             from simulators.harness.claude.conversation import failures
 
             self.fail(failures.no_credential())

@@ -9,11 +9,12 @@ from simulators.harness.claude.conversation import prompts
 from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.failures import ApiFailure
+from simulators.harness.claude.hooks import sources
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import flags, models, surface
 from simulators.harness.claude.store import messages
-from simulators.harness.claude.tools import declarations
+from simulators.harness.claude.tools import declarations, expansion
 from simulators.harness.claude.tools.agents import DEFAULT_TYPE
 from simulators.harness.claude.tools.context import Child
 from simulators.harness.claude.tools.tasks import Task
@@ -22,6 +23,7 @@ from simulators.harness.system import files
 
 _MAIN_ONLY = (tool_names.OUTPUT_TOOL, "AskUserQuestion", *tool_names.PLAN_DOORS, "ScheduleWakeup", "Workflow")
 _OWN_MODES = ("acceptEdits", "dontAsk", "plan")
+_KEPT_MODES = ("acceptEdits", "auto", "bypassPermissions")
 _DEEPEST = 5
 _ACTIVITIES = {"Read": "Reading", "Write": "Writing", "Edit": "Editing"}
 
@@ -51,6 +53,7 @@ class Subagent(Dialogue):
             shared.tasks, agent_id, call.id, args["description"], task_type="local_agent", subagent_type=self.kind
         )
         self._mode = flags.mode_named(lenient.text(definition.fields, "permissionMode"))
+        self._definition = definition
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
@@ -80,11 +83,15 @@ class Subagent(Dialogue):
     def _converse(self, prompt: str) -> Ending:
         """In the agent's own permission mode, unless its parent's already lets edits through."""
         permissions, outer = self.shared.permissions, self.shared.permissions.mode
-        own = self._mode if self._mode in _OWN_MODES and outer not in ("acceptEdits", "bypassPermissions") else None
+        own = self._mode if self._mode in _OWN_MODES and outer not in _KEPT_MODES else None
         permissions.mode = own or outer
+        hooks, consult = self.shared.hooks, self.shared.hooks.consult
+        hooks.add(sources.of_agent(self.shared.config, self._definition, self.agent_id))
+        hooks.consult = self.consult
         try:
             return Agent(self).run_turn(Message("user", [Text(prompt)]))
         finally:
+            hooks.consult = consult
             if own:
                 permissions.mode = outer
 
@@ -100,6 +107,9 @@ class Subagent(Dialogue):
         entry = self.transcript.add_user(prompt.text)
         if not self._is_background:
             self.show(messages.in_blocks(entry))
+        for skill in map(self.shared.definitions.command, flags.listed(self._definition.fields.get("skills"))):
+            if skill:
+                self.notes.append(expansion.filled(self.tool_context, skill, skill.body))
 
     def show(self, entry: JsonObject, **fields: Json) -> None:
         task = self.task

@@ -9,12 +9,10 @@ from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.settings import models
+from simulators.harness.claude.settings.config import Config
 
 if TYPE_CHECKING:
     from simulators.harness.claude.conversation.failures import ApiFailure
-
-FAST_MODE = {"fast_mode_state": "off", "fast_mode_disabled_reason": "sdk_opt_in_required"}
-
 
 _ERROR_SUBTYPES: dict[str, str] = {
     ClaudeEnded.MAX_TURNS: "error_max_turns",
@@ -53,6 +51,7 @@ class Turn:
         self.first_request: JsonObject = {}
         """And those that only a successful one has."""
         self.is_announced = False
+        self.was_interrupted = False
         self.was_refused = False
         """A denial has interrupted it."""
         self.was_sent_back = False
@@ -82,12 +81,13 @@ class Turn:
             "modelUsage": shared.record.ledger.report(),
             "permission_denials": shared.permissions.denials,
             **self._tally(),
+            **_unchecked(shared.permissions.unchecked),
             **(
                 {"begun_message_ids": self.message_ids}
                 if shared.events.is_partial and ending.reason != ClaudeEnded.LOCAL
                 else {}
             ),
-            **FAST_MODE,
+            **fast_mode(shared.config),
             "subagent_stats": {},
             "safety_stops": 0,
             "queued_turn_count": 0,
@@ -121,6 +121,21 @@ class Turn:
 
         has_denial = any(denied for denied, _ in self.calls)
         return {"tool_calls": {"refused": count(True), "not_refused": count(False)}} if has_denial else {}
+
+
+def fast_mode(config: Config) -> JsonObject:
+    reason = "not_first_party" if config.cloud else "sdk_opt_in_required"
+    return {"fast_mode_state": "off", "fast_mode_disabled_reason": reason}
+
+
+def _unchecked(tools: list[str]) -> JsonObject:
+    """Calls that the auto mode could not check make an error of the turn."""
+    listed = ", ".join(f"{t} ({n} calls)" if (n := tools.count(t)) > 1 else t for t in dict.fromkeys(tools))
+    error = (
+        f"Auto mode could not check some actions Claude tried, so they did not run: {listed}. "
+        "To run them, use another permission mode. [auto_mode_unchecked]"
+    )
+    return {"is_error": True, "errors": [error]} if tools else {}
 
 
 def plain_text(result: JsonObject, budget: str) -> str:

@@ -21,6 +21,7 @@ from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
 from simulators.harness.system.cancel import Interrupted
 from simulators.wires.anthropic import WIRE
+from simulators.wires.base import Wire
 
 Output = Callable[[Runtime, Config], Events]
 # How the names in `surface.VARIABLES` begin.
@@ -31,8 +32,6 @@ def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
     config = Config(runtime, arguments)
     runtime.begin_run(config.dir)
     shared = assemble(runtime, config, output)
-    if config.mode == "auto":
-        runtime.not_modelled("the auto permission mode")
     enabled = shared.definitions.plugins
     if enabled or config.settings.document or any(name.startswith(VARIABLE_PREFIXES) for name in config.env):
         from simulators.harness.claude.settings import notices
@@ -44,7 +43,7 @@ def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
 
 
 def assemble(runtime: Runtime, config: Config, output: Output) -> Shared:
-    model = runtime.model(WIRE, config.base_url)
+    model = runtime.model(_wire(config), config.base_url)
     events = output(runtime, config)
     enabled = plugins.enabled(config)
     definitions = Definitions(config, enabled)
@@ -67,6 +66,14 @@ def assemble(runtime: Runtime, config: Config, output: Output) -> Shared:
         tasks=Tasks(runtime, record, events),
         toolbox=Toolbox(Declarations(config, permissions, servers)),
     )
+
+
+def _wire(config: Config) -> Wire:
+    if not config.cloud:
+        return WIRE
+    from simulators.harness.claude.settings import clouds
+
+    return clouds.wire(config.cloud, config.env)
 
 
 def see_through(session: Session, converse: Callable[[], None]) -> int:

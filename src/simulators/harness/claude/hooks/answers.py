@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from simulators.harness.services.hooks import HookRun
 
 _BLOCKING_EXIT = 2
+_STOPS = ("Stop", "SubagentStop")
+_FAIL_OPEN = (*_STOPS, "SessionStart", "Setup")
 _HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
 # The weakest first.
 _PERMISSIONS = ("", "allow", "ask", "defer", "deny")
@@ -98,8 +100,30 @@ class Verdict:
         for notice in self._notices:
             events.inform(f"{self.name} says: {notice}")
 
-    def take(self, run: HookRun, plugin: Plugin | None) -> JsonObject:
+    def take(self, run: HookRun, plugin: Plugin | None, fails_closed: bool = False) -> JsonObject:
         """Add one hook's answer. Returns the fields of its `hook_response` event."""
+        lapses = self.has_timed_out, self.has_bad_answer
+        response = self._take(run, plugin)
+        is_block = run.exit == _BLOCKING_EXIT
+        if fails_closed and response["outcome"] != "success" and not is_block and self.event not in _FAIL_OPEN:
+            self.has_timed_out, self.has_bad_answer = lapses
+            what = "timed out" if run.timed_out else "failed"
+            said = f'[{run.hook.command}]: {what}; blocking because onFailure is "block"\n{response["stderr"]}'
+            self.blocks.append(said.strip())
+        return response
+
+    def take_judgement(self, hook: JsonObject, answer: JsonObject) -> None:
+        """What a model says to a hook of type `prompt`. A refusal also ends the turn, unless that was ending."""
+        if not isinstance(answer.get("ok"), bool):
+            self.has_failed = self.has_bad_answer = True
+        elif not answer["ok"] and not (self.event in _STOPS and answer.get("impossible")):
+            reason = lenient.text(answer, "reason")
+            if self.event not in _STOPS and not hook.get("continueOnBlock"):
+                self.halt = reason
+            if self.event != "UserPromptSubmit" or self.halt is None:
+                self.blocks.append(f"[{hook['prompt']}]: {reason}")
+
+    def _take(self, run: HookRun, plugin: Plugin | None) -> JsonObject:
         self.runs.append(run)
         response = {"output": run.stdout + run.stderr, "stdout": run.stdout, "stderr": run.stderr}
         if run.timed_out:
@@ -165,7 +189,7 @@ class Verdict:
             self.notes.append(f"{self.name} hook additional context: {context}")
         permission = _DECISIONS.get(answer.get("decision", ""), "")
         reason = answer.get("reason", "")
-        if self.event == "PreToolUse" and specific.get("permissionDecision") in _PERMISSIONS:
+        if self.event in ("PreToolUse", "PreModelSwitch") and specific.get("permissionDecision") in _PERMISSIONS:
             permission = specific["permissionDecision"]
             reason = lenient.text(specific, "permissionDecisionReason") or reason
         if permission == "deny":

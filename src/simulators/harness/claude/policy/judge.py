@@ -8,8 +8,11 @@ from simulators.conversation import JsonObject
 from simulators.harness.claude.policy import decisions, rules, shell_policy, tool_names
 from simulators.harness.claude.policy.decisions import Decision
 from simulators.harness.claude.policy.permissions import Permissions
+from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
+_WRITERS = ("Edit", "NotebookEdit", "Write")
+_FENCE = "permissions.blockWritesOutsideWorkingDirectories"
 _ASKING_TOOLS = ("Monitor", "NotebookEdit", "WebFetch", "WebSearch", "Workflow")
 
 
@@ -22,6 +25,12 @@ def decide(permissions: Permissions, tool: str, args: JsonObject, has_approver: 
         if tool == "Bash":
             return shell_policy.denial(args["command"])
         return Decision("deny", "rule", f"Permission to use {tool} has been denied.")
+    if (
+        tool in _WRITERS
+        and permissions.workspace.config.blocks_writes_outside
+        and (denial := _fence(permissions, args))
+    ):
+        return denial
     if permissions.asks(tool, args):
         return Decision("ask", "rule", decisions.ungranted(f"use {tool}"))
     if tool in tool_names.DIALOGS and has_approver:
@@ -36,10 +45,24 @@ def decide(permissions: Permissions, tool: str, args: JsonObject, has_approver: 
         return Decision("allow", "rule")
     if tool in tool_names.SEARCHES:
         return _decide_read(permissions, {"file_path": permissions.workspace.absolute(args.get("path", ""))})
-    if tool in _ASKING_TOOLS or tool.startswith("mcp__"):
+    if tool in _ASKING_TOOLS or (tool == "Agent" and permissions.mode == "auto") or tool.startswith("mcp__"):
         rule = {"toolName": tool, **({"ruleContent": rules.domain(args)} if tool == "WebFetch" else {})}
         return Decision("ask", "", decisions.ungranted(f"use {tool}"), suggestions=[decisions.allow_rules([rule])])
     return Decision("allow")
+
+
+def _fence(permissions: Permissions, args: JsonObject) -> Decision | None:
+    """Settings files are behind it too, since one of them could take it down."""
+    workspace = permissions.workspace
+    path = workspace.absolute(lenient.text(args, "file_path") or lenient.text(args, "notebook_path"))
+    if os.path.realpath(path).endswith(("/.claude/settings.json", "/.claude/settings.local.json")):
+        reason = f"Writes to Claude Code settings files are blocked while {_FENCE} is on"
+        return Decision("deny", "other", f"{path}: {reason}", reason)
+    if workspace.contains(path) or files.is_inside(path, os.path.join(workspace.record.transcript.folder, "memory")):
+        return None
+    what = "writes outside the working directories"
+    message = f"{path} is outside {', '.join(workspace.folders)}; the {_FENCE} setting blocks {what}."
+    return Decision("deny", "other", message, f"{what.capitalize()} are blocked ({_FENCE}).")
 
 
 def _decide_read(permissions: Permissions, args: JsonObject) -> Decision:
@@ -49,6 +72,8 @@ def _decide_read(permissions: Permissions, args: JsonObject) -> Decision:
         return Decision("allow", "mode")
     if permissions.allows("Read", args):
         return Decision("allow", "rule")
+    if permissions.mode == "auto":
+        return Decision("allow", "mode")
     return _outside(f"read from {path}", [decisions.allow_reading_beside(path)])
 
 
@@ -62,7 +87,7 @@ def _decide_change(permissions: Permissions, tool: str, args: JsonObject) -> Dec
             return Decision("ask", "safetyCheck", message, message)
         message = f"Claude requested permissions to edit {path} which is a sensitive file."
         return Decision("ask", "safetyCheck", message, message, decisions.accept_edits(permissions.mode))
-    if permissions.mode == "acceptEdits" and permissions.workspace.contains(path):
+    if permissions.accepts_edits and permissions.workspace.contains(path):
         return Decision("allow", "mode")
     if permissions.allows(tool, args):
         return Decision("allow", "rule")

@@ -1,11 +1,15 @@
 """What is allowed now: the permission mode, the rules, and what has been granted for this turn."""
 
+import re
 from typing import Literal
 
 from simulators.conversation import JsonObject
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.settings.flags import Mode
 from simulators.harness.claude.store.workspace import Workspace
+
+_RUNNERS = "bash|bun|bunx|deno|env|eval|exec|node|npm run|npx|perl|php|python3?|ruby|sh|ssh|sudo|xargs|zsh"
+_TOO_BROAD = rf"(?:Agent|Task)(?:\(.*\))?|Bash(?:\((?:(?:{_RUNNERS})[ :]?)?\*\))?"
 
 
 class Permissions:
@@ -19,9 +23,11 @@ class Permissions:
         """Allow rules that last until the turn ends."""
         self.denials: list[JsonObject] = []
         """This turn's, as its result lists them."""
+        self.unchecked: list[str] = []
+        """The tools of this turn's calls that the auto mode could not check."""
 
     def begin_turn(self) -> None:
-        self.granted, self.denials = [], []
+        self.granted, self.denials, self.unchecked = [], [], []
 
     def set_mode(self, mode: Mode) -> None:
         if mode != self.mode:
@@ -34,7 +40,13 @@ class Permissions:
 
     @property
     def allow_rules(self) -> list[str]:
-        return self.rules["allow"] + self.granted
+        """The auto mode sets aside those that would let any code run unchecked."""
+        listed = self.rules["allow"] + self.granted
+        return [rule for rule in listed if self.mode != "auto" or not re.fullmatch(_TOO_BROAD, rule)]
+
+    @property
+    def accepts_edits(self) -> bool:
+        return self.mode in ("acceptEdits", "auto")
 
     def allows(self, tool: str, args: JsonObject) -> bool:
         return self._cover(self.allow_rules, tool, args)

@@ -16,15 +16,19 @@ _FILE_READERS = {
     "cd": "change directories to",
     "cut": "extract columns from files in",
     "diff": "compare files from",
+    "du": "measure files in",
     "file": "examine file types in",
     "find": "search files in",
     "grep": "search for patterns in files from",
     "head": "read the beginning of files from",
+    "jq": "process JSON from files in",
     "ls": "list files in",
+    "nl": "number lines of files in",
     "rg": "search for patterns in files from",
     "sort": "sort contents of files from",
     "stat": "read file stats from",
     "tail": "read the end of files from",
+    "tree": "list files in",
     "wc": "count lines/words/bytes in files from",
 }
 _HARMLESS = {
@@ -32,12 +36,20 @@ _HARMLESS = {
     *("test", "tr", "true", "type", "uname", "uniq", "which", "whoami"),
 }
 _READING_FORMS = (
-    r"git (?:blame|diff|log|ls-files|rev-parse|show|status)(?: .*)?|git (?:branch|remote|tag)(?: -[alrv]+| --list)*"
+    r"git (?:blame|cat-file|describe|diff|for-each-ref|grep|log|ls-files|merge-base|rev-list|rev-parse|shortlog|show"
+    r"|stash list|stash show|status|worktree list)(?: .*)?|git reflog(?: show.*| -.*)?|git remote(?: -v| --verbose)?"
+    r"|git (?:branch|tag)(?: -[arv]+| --(?:all|remotes|show-current|verbose|(?:format|sort)=.*)"
+    r"| (?:-l|--list|--contains|--(?:no-)?merged|--points-at)(?: [^-]\S*)?)*"
     r"|git config --get [\w.-]+|xargs (?:echo|grep|head|printf|tail|wc)(?: .*)?"
     r"|(?:node|python3?) --version|sed -n [\d,$]+p(?: [\w./]+)*"
 )
 _KNOWN_VARIABLES = {"HOME", "PATH", "PWD", "SHELL", "TMPDIR", "USER"}
-_ACTING_OPTIONS = {"find": ("-delete", "-exec", "-ok", "-fprint"), "sort": ("-o", "--output"), "git": ("--output",)}
+_ACTING_OPTIONS = {
+    "find": ("-delete", "-exec", "-ok", "-fprint"),
+    "sort": ("-o", "--output"),
+    "tree": ("-o",),
+    "git": ("--output", "-O", "--open-files"),
+}
 _FILE_CHANGERS = {"cp", "mkdir", "mv", "rm", "rmdir", "touch"}
 _SUBSTITUTION = r"sed -i s/[^/]*/[^/]*/[gi\d]*"
 _NEEDS_APPROVAL = "This command requires approval"
@@ -70,8 +82,7 @@ def decide(permissions: Permissions, command: str) -> Decision:
     if "*" in allowed or command.strip() in allowed:
         return Decision("allow", "rule")
     parts = shell_syntax.split(command)
-    if unknown := _unknowable(command, parts):
-        reason = f"{unknown} in this command can't be checked before it runs"
+    if reason := _unknowable(command, parts):
         return Decision("ask", "other", reason, reason)
     asking = [(part, decision) for part in parts if (decision := _question(permissions, part, allowed))]
     if not asking:
@@ -91,11 +102,16 @@ def decide(permissions: Permissions, command: str) -> Decision:
 
 
 def _unknowable(command: str, parts: list[Part]) -> str:
-    """What in the command has a value only when it runs."""
-    if any(part.is_opaque for part in parts):
-        return "A nested command"
-    named = {name for part in parts for name in part.variables}
-    return "A variable" if named - _KNOWN_VARIABLES - set(re.findall(r"(\w+)=", command)) else ""
+    """Says what in the command has a value only when it runs."""
+    if re.search(r"\$\(cat <<-? *\w", command) and any(part.is_opaque for part in parts):
+        return "A here-document with an unquoted end marker can run commands of its own"
+    if opaque := [part for part in parts if part.is_opaque]:
+        what = "Quoted text" if re.search(r'(?:^| )"\$\([^"]*\)"', opaque[0].text) else "A nested command"
+    elif {name for part in parts for name in part.variables} - _KNOWN_VARIABLES - set(re.findall(r"(\w+)=", command)):
+        what = "A variable"
+    else:
+        return ""
+    return f"{what} in this command can't be checked before it runs"
 
 
 def _suggested_rule(part: Part) -> JsonObject:
@@ -117,7 +133,7 @@ def _operands(part: Part) -> list[str]:
 
 def _read_paths(part: Part) -> list[str]:
     program = "".join(part.words[:1])
-    return _operands(part)[program in ("grep", "rg") :] if program in _FILE_READERS else []
+    return _operands(part)[program in ("grep", "jq", "rg") :] if program in _FILE_READERS else []
 
 
 def _changed_paths(part: Part) -> list[str]:
@@ -131,7 +147,7 @@ def _question(permissions: Permissions, part: Part, allowed: list[str]) -> Decis
         if question := _about_changing(permissions, "Output redirection to", target):
             del question.suggestions[1:]
             return question
-    if not part.sets_variables and any(rules.covers_command(pattern, part.text) for pattern in allowed):
+    if not part.sets_variables and any(rules.covers_command(p, text) for p in allowed for text in part.spellings):
         return None
     program = "".join(part.words[:1])
     if (paths := _changed_paths(part)) or program in _FILE_CHANGERS:
@@ -149,7 +165,7 @@ def _question(permissions: Permissions, part: Part, allowed: list[str]) -> Decis
 def _about_changing(permissions: Permissions, action: str, given: str) -> Decision | None:
     path = permissions.workspace.absolute(given)
     is_inside = "$" not in given and permissions.workspace.contains(path)
-    is_granted = (is_inside and permissions.mode == "acceptEdits") or permissions.allows("Edit", {"file_path": path})
+    is_granted = (is_inside and permissions.accepts_edits) or permissions.allows("Edit", {"file_path": path})
     is_denied = permissions.denies("Edit", {"file_path": path})
     if is_granted and not is_denied and not decisions.is_protected(permissions.workspace, path):
         return None

@@ -8,6 +8,8 @@ _TOKEN = (
     rf"(?s)#[^\n]*|(?P<redirect>\d*(?:&>>?|>>|>[&|]?|<<<|<<-?|<&?))|(?P<end>[;&|\n()]+)|(?P<word>{_WORD})|(?P<stray>\S)"
 )
 _HEREDOC = r"""(?s)(<<-?\s*(['"]?)(\w+)\2[^\n]*)\n(.*?\n)??\t*\3(?=\n|$)"""
+# How a message of several lines is usually given. With its marker in quotes, it is plain text.
+_QUOTED_TEXT = r"""(?s)\$\(cat <<-? *(['"])(\w+)\1\n(?:(?!\t*\2\n)[^\n]*\n)*\t*\2\n\s*\)"""
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "time", "nohup")
 
 _WRAPPER = r"timeout [\d.]+[smhd]?|nice"
@@ -32,6 +34,11 @@ class Part:
         self.variables: list[str] = []
         """The names of those that it reads."""
 
+    @property
+    def spellings(self) -> tuple[str, str]:
+        """As a rule may name it: quotes count, except around the program."""
+        return self.text, re.sub(rf"^{_WORD}", lambda _: "".join(self.words[:1]), self.text)
+
     def add(self, word: str) -> None:
         if not self.words and re.match(r"\w+=", word):
             self.sets_variables |= word.partition("=")[0] not in _HARMLESS_VARIABLES
@@ -44,6 +51,7 @@ class Part:
 
 def split(command: str) -> list[Part]:
     parts, redirect = [Part()], ""
+    command = re.sub(_QUOTED_TEXT, "TEXT", command) if "$(cat <<" in command else command
     for token in re.finditer(_TOKEN, re.sub(_HEREDOC, _without_body, command).replace("\\\n", "")):
         part, word = parts[-1], token["word"]
         if token["end"]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.claude.settings import flags
@@ -14,7 +15,7 @@ from simulators.harness.system.errors import Exit
 
 SCOPES = ("user", "project", "local")
 # A faulty hook of these events voids its whole file, because it may be what guards the permissions beside it.
-_GUARDS = ("PreToolUse", "PermissionRequest")
+GUARDS = ("PreToolUse", "PermissionRequest")
 _HOOK_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt", "mcp_tool": "tool"}
 _TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
 
@@ -40,6 +41,8 @@ class Settings:
         self.runs_hooks = document.get("disableAllHooks") is not True
         self.enabled_plugins = [name for name, is_on in lenient.mapping(document, "enabledPlugins").items() if is_on]
         self.disabled_servers = lenient.strings(document, "disabledMcpjsonServers")
+        self.fallback_models = lenient.strings(document, "fallbackModel")
+        self.excluded_memories = lenient.strings(document, "claudeMdExcludes")
 
 
 class Config:
@@ -60,7 +63,13 @@ class Config:
         self.layers["flag"] = self._flag_settings()
         self.settings = self._merged()
         self.env = runtime.env | self.settings.env
-        self.base_url = self.env.get("ANTHROPIC_BASE_URL", "")
+        self.cloud = cloud_of(self.env)
+        self.provider = self.cloud or "firstParty"
+        self.base_url_variable = f"ANTHROPIC_{self.cloud.upper()}_BASE_URL" if self.cloud else "ANTHROPIC_BASE_URL"
+        self.base_url = self.env.get(self.base_url_variable, "")
+        self.key_helper = lenient.text(self.layers["flag"] if self.bare else self.settings.document, "apiKeyHelper")
+        self.helped_key: str | None = None
+        """What `key_helper` has printed, until the provider refuses it."""
 
     def change_flag_settings(self, changes: JsonObject) -> None:
         kept = {key: value for key, value in (self.layers["flag"] | changes).items() if value is not None}
@@ -76,7 +85,7 @@ class Config:
 
     def folders(self) -> dict[str, str]:
         """Where commands, skills and agents are kept, by scope, the weakest first."""
-        known = {"user": self.dir, "project": os.path.join(self.cwd, ".claude")}
+        known = {} if self.bare else {"user": self.dir, "project": os.path.join(self.cwd, ".claude")}
         return {scope: folder for scope, folder in known.items() if scope in self.scopes and self.may_use(folder)}
 
     @property
@@ -111,13 +120,34 @@ class Config:
     @property
     def credential(self) -> dict[str, str]:
         """The headers that authenticate; none when there is nothing to authenticate with."""
-        key = self.env.get("ANTHROPIC_API_KEY")
-        token = self.env.get("ANTHROPIC_AUTH_TOKEN") or ("" if key else self.env.get("CLAUDE_CODE_OAUTH_TOKEN"))
+        if self.cloud:
+            from simulators.harness.claude.settings import clouds
+
+            return clouds.credential(self.cloud, self.env)
+        if self.key_helper and self.helped_key is None:
+            from simulators.harness.claude.settings import key_helper
+
+            self.helped_key = key_helper.run(self._runtime, self.key_helper, self.env)
+        key = self.env.get("ANTHROPIC_API_KEY") or self.helped_key
+        login = "" if key or self.bare else self.env.get("CLAUDE_CODE_OAUTH_TOKEN")
+        token = self.env.get("ANTHROPIC_AUTH_TOKEN") or self.helped_key or login
         return ({"x-api-key": key} if key else {}) | ({"authorization": f"Bearer {token}"} if token else {})
 
     @property
-    def has_key(self) -> bool:
-        return "x-api-key" in self.credential or not self._runtime.needs_credentials(self.base_url)
+    def key_source(self) -> str:
+        """Empty when there is no key. A scenario that is played in this process counts as having one."""
+        if self.cloud:
+            return ""
+        if self.key_helper and not self.env.get("ANTHROPIC_API_KEY"):
+            return "apiKeyHelper"
+        has_key = self.env.get("ANTHROPIC_API_KEY") or not self._runtime.needs_credentials(self.base_url)
+        return "ANTHROPIC_API_KEY" if has_key else ""
+
+    @property
+    def blocks_writes_outside(self) -> bool:
+        """No scope can take back what another has said."""
+        rules = (lenient.mapping(layer, "permissions") for layer in self.layers.values())
+        return any(rule.get("blockWritesOutsideWorkingDirectories") is True for rule in rules)
 
     @property
     def added_folders(self) -> list[str]:
@@ -209,8 +239,8 @@ class Config:
             return {}
 
     def _checked(self, settings: JsonObject, source: str) -> JsonObject:
-        for event in _GUARDS:
-            if not _is_loadable(lenient.mapping(settings, "hooks").get(event, [])):
+        for event in GUARDS:
+            if not is_loadable(lenient.mapping(settings, "hooks").get(event, [])):
                 self.warnings.append(f"These settings did not load:\n  {source} (hooks.{event}): a hook is malformed")
                 return {}
         for key, kind in _TYPES.items():
@@ -227,7 +257,13 @@ class Config:
         return settings
 
 
-def _is_loadable(groups: Json) -> bool:
+def cloud_of(env: Mapping[str, str]) -> str:
+    """Empty for the vendor's own API."""
+    switches = {cloud: env.get(f"CLAUDE_CODE_USE_{cloud.upper()}", "") for cloud in ("bedrock", "foundry", "vertex")}
+    return next((cloud for cloud, switch in switches.items() if switch not in ("", "0", "false")), "")
+
+
+def is_loadable(groups: Json) -> bool:
     """Whether an event's hooks have the right shape."""
 
     def is_hook(hook: Json) -> bool:

@@ -34,7 +34,13 @@ class Definition:
 
     @property
     def description(self) -> str:
-        return lenient.text(self.fields, "description") or self.body.strip().partition("\n")[0].lstrip("# ")
+        text = self.body.partition("\n")[2] if self.body.startswith(SKILL_HEADING) else self.body
+        return lenient.text(self.fields, "description") or text.strip().partition("\n")[0].lstrip("# ")
+
+    @property
+    def is_listed(self) -> bool:
+        """Among the skills of `init`."""
+        return self.is_for_users and bool(self.fields.keys() & {"description", "when_to_use"})
 
     def _switch(self, name: str, default: bool) -> bool:
         return str(self.fields.get(name, default)).lower() in ("true", "yes", "on", "1")
@@ -53,6 +59,22 @@ class Definitions:
         built_in = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
         self.agents = built_in | dict(self._load("agents")) | _flag_agents(self._config)
 
+    def command(self, name: str) -> Definition | None:
+        """A skill also answers to the `name` in its front matter, with or without its plugin's."""
+        for listed, skill in () if name in self.commands else self.skills.items():
+            if (own := lenient.text(skill.fields, "name")) and name in (own, f"{listed.rpartition(':')[0]}:{own}"):
+                return skill
+        return self.commands.get(name)
+
+    def offer(self) -> str:
+        """What the model is told of those that it may load."""
+        lines = [
+            f"- {name}: {command.description} {lenient.text(command.fields, 'when_to_use')}".rstrip()
+            for name, command in self.commands.items()
+            if command.is_for_models
+        ]
+        return "\n".join(["\n\nThe Skill tool can load these:", *lines]) if lines else ""
+
     def _load(self, kind: str) -> Iterator[tuple[str, Definition]]:
         for scope, folder in self._config.folders().items():
             yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
@@ -62,11 +84,15 @@ class Definitions:
                     yield f"{plugin.name}:{name}", definition
 
 
-def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterator[tuple[str, Definition]]:
+def files_of(kind: str, place: str) -> list[str]:
+    """The skills, commands or agents in a folder; or the one that `place` is."""
     below = [os.path.join(folder, name) for folder, _, names in os.walk(place, followlinks=True) for name in names]
-    for path in sorted(below) or [place]:
-        if not path.endswith("/SKILL.md" if kind == "skills" else ".md") or not os.access(path, os.R_OK):
-            continue
+    ending = "/SKILL.md" if kind == "skills" else ".md"
+    return [path for path in sorted(below) or [place] if path.endswith(ending) and os.access(path, os.R_OK)]
+
+
+def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterator[tuple[str, Definition]]:
+    for path in files_of(kind, place):
         from simulators.harness.claude.settings import front_matter
 
         fields, body = front_matter.split(files.read_optional(path) or "")
@@ -75,7 +101,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
             body = f"{SKILL_HEADING} {folder}\n\n{body}"
             yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
         else:
-            stem = (os.path.relpath(path, place) if below else os.path.basename(path)).removesuffix(".md")
+            stem = (os.path.relpath(path, place) if path != place else os.path.basename(path)).removesuffix(".md")
             name = lenient.text(fields, "name") if kind == "agents" else ""
             yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
 

@@ -28,6 +28,9 @@ def _fields(head: str) -> JsonObject:
             return {}
         root.value = [(key, node) for key, node in root.value if not node.tag.endswith(":null")]
         fields: JsonObject = yaml.BaseLoader("").construct_mapping(root, deep=True)  # type: ignore[assignment]
+        # Hooks are settings, whose numbers and switches have their types.
+        for node in (node for key, node in root.value if key.value == "hooks"):
+            fields["hooks"] = yaml.SafeLoader("").construct_document(node)
     except (yaml.YAMLError, ValueError, RecursionError):
         return {}
     for key, node in root.value:

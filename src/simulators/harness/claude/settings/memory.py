@@ -4,10 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
+from simulators.conversation import JsonObject
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
 _IN_EACH_FOLDER = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
+_COMMA = r",(?![^{]*\})"
 
 
 class Memory:
@@ -17,6 +20,9 @@ class Memory:
         self.text = text
         self.load_reason = load_reason
 
+    def describe(self) -> JsonObject:
+        return {"file_path": self.path, "memory_type": self.scope.title(), "load_reason": self.load_reason}
+
 
 def load(config: Config) -> list[Memory]:
     """The most general first."""
@@ -24,31 +30,68 @@ def load(config: Config) -> list[Memory]:
     for folder in reversed(files.ancestors(config.cwd)):
         for name, scope in _IN_EACH_FOLDER.items():
             places.setdefault(os.path.join(folder, name), scope)
-    for scope, folder in config.folders().items():
-        walk = os.walk(os.path.join(folder, "rules"))
-        rules = sorted(os.path.join(below, name) for below, _, names in walk for name in names if name.endswith(".md"))
-        places |= dict.fromkeys(rules, scope)
+    places |= _rules(config)
     seen: set[str] = set()
     wanted = [(path, scope) for path, scope in places.items() if scope in config.scopes and not config.bare]
     return [memory for path, scope in wanted for memory in _read(config, path, scope, "session_start", seen)]
 
 
-def _read(config: Config, path: str, scope: str, reason: str, seen: set[str]) -> Iterator[Memory]:
+def for_file(config: Config, file: str, seen: set[str]) -> list[Memory]:
+    """What reading a file of the project adds: its folders' instructions, and the rules whose `paths` cover it."""
+    if config.bare or not files.is_inside(file, config.cwd):
+        return []
+    below = [folder for folder in files.ancestors(os.path.dirname(file)) if len(folder) > len(config.cwd)]
+    nested = {
+        os.path.join(folder, name): scope for folder in reversed(below) for name, scope in _IN_EACH_FOLDER.items()
+    }
+    return [
+        memory
+        for places, reason in ((nested, "nested_traversal"), (_rules(config), "path_glob_match"))
+        for path, scope in places.items()
+        if scope in config.scopes
+        for memory in _read(config, path, scope, reason, seen, os.path.relpath(file, config.cwd))
+    ]
+
+
+def _rules(config: Config) -> dict[str, str]:
+    """The scope of each file."""
+    return {
+        path: scope
+        for scope, folder in config.folders().items()
+        for path in sorted(
+            os.path.join(below, name) for below, _, names in os.walk(os.path.join(folder, "rules")) for name in names
+        )
+        if path.endswith(".md")
+    }
+
+
+def _read(config: Config, path: str, scope: str, reason: str, seen: set[str], file: str = "") -> Iterator[Memory]:
     """A file, and those that it includes with `@path`."""
     if path in seen or not _is_readable(config, path):
         return
     from simulators.harness.claude.settings import front_matter
+    from simulators.harness.formats import globs
 
-    seen.add(path)
     text = files.read_optional(path) or ""
-    # A rule that is limited to some paths is not loaded at the start.
-    if front_matter.split(text)[0].get("paths"):
+    limits = lenient.strings(front_matter.split(text)[0], "paths")
+    if any(globs.matches(glob, path) for glob in config.settings.excluded_memories):
         return
+    if limits and not (file and any(_covers(glob, file) for limit in limits for glob in re.split(_COMMA, limit))):
+        return
+    seen.add(path)
     yield Memory(path, scope, text, reason)
     for given in re.findall(r"(?<!\S)@([\w./~-]+)", text) if "@" in text else ():
         included = config.absolute(given, os.path.dirname(path))
         if scope == "user" or included.startswith(os.path.join(config.cwd, "")):
             yield from _read(config, included, scope, "include", seen)
+
+
+def _covers(glob: str, file: str) -> bool:
+    """As in .gitignore."""
+    from simulators.harness.formats import globs
+
+    glob = glob.strip().rstrip("/")
+    return globs.matches(f"{glob.removeprefix('/') if '/' in glob else f'**/{glob}'}/**", f"{file}/")
 
 
 def _is_readable(config: Config, path: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from simulators.conversation import Json, JsonObject, Usage
+from simulators.harness.claude.settings.config import cloud_of
 from simulators.harness.claude.settings.flags import EFFORTS
 from simulators.harness.formats import lenient
 
@@ -63,14 +64,21 @@ def is_subscriber(env: Mapping[str, str]) -> bool:
 
 
 def resolve(name: str, env: Mapping[str, str]) -> str:
-    usual = "sonnet" if is_subscriber(env) else "opus"
+    cloud = cloud_of(env)
+    usual = "sonnet" if cloud == "foundry" or (not cloud and is_subscriber(env)) else "opus"
     alias = usual if name in ("", "default") else name.lower().removesuffix("[1m]")
-    return (env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or ALIASES[alias]) if alias in ALIASES else name
+    if alias not in ALIASES:
+        return name
+    if (pinned := env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL")) or not cloud:
+        return pinned or ALIASES[alias]
+    from simulators.harness.claude.settings import clouds
+
+    return clouds.model_name(cloud, alias, ALIASES[alias], env)
 
 
 def family(model: str) -> str:
     """Empty for a model that the CLI does not recognise."""
-    return next((name for name in ALIASES if model.startswith(f"claude-{name}-")), "")
+    return next((name for name in ALIASES if f".claude-{name}-" in f".{model}"), "")
 
 
 def title(model: str) -> str:
@@ -80,7 +88,9 @@ def title(model: str) -> str:
 
 def traits(model: str) -> Traits:
     """A name may end in a date, or in `[1m]`."""
-    return _CATALOGUE.get(model.partition("claude-")[2].removesuffix("[1m]").partition("-20")[0], UNKNOWN)
+    return _CATALOGUE.get(
+        model.partition("claude-")[2].removesuffix("[1m]").replace("@", "-").partition("-20")[0], UNKNOWN
+    )
 
 
 def cost(model: str, usage: Usage) -> float:
@@ -114,9 +124,9 @@ def api_usage(usage: Usage, terms: JsonObject | None = None) -> JsonObject:
     }
 
 
-def _pricing(model: str) -> JsonObject:
+def _pricing(model: str, provider: str) -> JsonObject:
     """Known only of a model that this process has called."""
-    return {"canonicalModel": model, "provider": "firstParty", "costBasis": "list" if family(model) else "unknown"}
+    return {"canonicalModel": model, "provider": provider, "costBasis": "list" if family(model) else "unknown"}
 
 
 class Ledger:
@@ -128,11 +138,11 @@ class Ledger:
             model: Usage(*(int(lenient.number(lenient.mapping(counts).get(key))) for key in _COUNTS))
             for model, counts in (report or {}).items()
         }
-        self._called: set[str] = set()
+        self._called: dict[str, str] = {}
         self.terms: JsonObject = {}
 
-    def add(self, model: str, usage: Usage) -> None:
-        self._called.add(model)
+    def add(self, model: str, usage: Usage, provider: str) -> None:
+        self._called[model] = provider
         self._used[model] = self._used.get(model, Usage()).plus(usage)
 
     @property
@@ -151,7 +161,7 @@ class Ledger:
                     f"cacheCreationEphemeral{lifetime}InputTokens": count
                     for lifetime, count in _cache_writes(usage, self.terms).items()
                 },
-                **(_pricing(model) if model in self._called else {}),
+                **(_pricing(model, self._called[model]) if model in self._called else {}),
             }
             for model, usage in self._used.items()
         }

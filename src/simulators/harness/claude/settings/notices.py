@@ -13,6 +13,8 @@ _OF_THE_TERMINAL = ("editorMode", "fileSuggestion", "statusLine", "subagentStatu
 def of_configuration(runtime: Runtime, config: Config, enabled: list[Plugin]) -> None:
     runtime.notice(surface.VARIABLES, config.env)
     runtime.notice(surface.SETTINGS, _in_force(config))
+    if config.cloud and not config.base_url and not runtime.env.get("SIM_SCENARIO"):
+        runtime.not_modelled(f"{config.cloud} itself: without {config.base_url_variable}, `hello` answers")
     for plugin in enabled:
         runtime.notice(surface.PLUGIN_KEYS, plugin.manifest)
 

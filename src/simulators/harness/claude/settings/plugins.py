@@ -68,13 +68,30 @@ def listing(config: Config, plugin_id: str) -> JsonObject:
     return next((entry for entry in lenient.objects(offered) if entry.get("name") == name), {})
 
 
+def origin(config: Config, market: str) -> JsonObject:
+    return lenient.mapping(lenient.document(markets_path(config)), market, "source")
+
+
+def is_cloned(config: Config, plugin_id: str) -> bool:
+    is_external = isinstance(listing(config, plugin_id).get("source"), dict)
+    return is_external or origin(config, plugin_id.partition("@")[2]).get("source") == "git"
+
+
+def source_folder(config: Config, plugin_id: str) -> str:
+    """Empty unless the plugin is inside its marketplace."""
+    source = "".join(lenient.file_names(listing(config, plugin_id).get("source")))
+    return source and os.path.normpath(os.path.join(markets(config)[plugin_id.partition("@")[2]], source))
+
+
 def find(config: Config, plugin_id: str) -> Plugin | None:
-    """A plugin of a local marketplace runs from its source folder."""
+    """A plugin of a marketplace in a folder runs from its source, and one that was cloned runs from its copy."""
     name, _, market = plugin_id.partition("@")
-    if not (source := "".join(lenient.file_names(listing(config, plugin_id).get("source")))):
-        return None
-    root = os.path.normpath(os.path.join(markets(config)[market], source))
-    return Plugin(config, root, name, market) if config.may_use(root) and os.path.isdir(root) else None
+    if is_cloned(config, plugin_id):
+        installs = lenient.objects(lenient.document(installed_path(config)), "plugins", plugin_id)
+        root = "".join(lenient.file_names(installs[-1], "installPath")) if installs else ""
+    else:
+        root = source_folder(config, plugin_id)
+    return Plugin(config, root, name, market) if root and config.may_use(root) and os.path.isdir(root) else None
 
 
 def problems(config: Config, plugins: list[Plugin]) -> JsonObject:

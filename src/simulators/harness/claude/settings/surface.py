@@ -6,8 +6,10 @@ from simulators.harness.surface import Names
 SETTINGS = Names(
     "setting",
     modelled="""
-        agent alwaysThinkingEnabled disableAllHooks disabledMcpjsonServers effortLevel enabledPlugins env hooks model
-        permissions.additionalDirectories permissions.allow permissions.ask permissions.defaultMode permissions.deny
+        agent allowedMcpServers alwaysThinkingEnabled apiKeyHelper claudeMdExcludes deniedMcpServers disableAllHooks
+        disabledMcpjsonServers effortLevel enabledPlugins env fallbackModel hooks model
+        permissions.additionalDirectories permissions.allow permissions.ask
+        permissions.blockWritesOutsideWorkingDirectories permissions.defaultMode permissions.deny
         permissions.disableBypassPermissionsMode
     """,
     no_effect="""
@@ -17,8 +19,8 @@ SETTINGS = Names(
         disableRemoteControl disableWindowsBashCommandSplit downloadsMirrorUrl emojiCompletionEnabled
         enableAllProjectMcpServers enabledMcpjsonServers feedbackDrafts feedbackSurveyRate footerLinksRegexes
         inputNeededNotifEnabled maxProseWidth minimumVersion modelPicker pluginSuggestionMarketplaces pluginTrustMessage
-        prUrlTemplate preferredNotifChannel prefersReducedMotion promptSuggestionEnabled remote respectGitignore
-        sandbox showClearContextOnPlanAccept showMessageTimestamps showTurnDuration skipAutoPermissionPrompt
+        prUrlTemplate preferredNotifChannel prefersReducedMotion promptSuggestionEnabled remote respectGitignore sandbox
+        showClearContextOnPlanAccept showMessageTimestamps showTurnDuration skipAutoPermissionPrompt
         skipDangerousModePermissionPrompt skipWebFetchPreflight spellcheck spinnerTipsEnabled spinnerTipsOverride
         spinnerVerbs sshConfigs sshHostCommands syncClaudeAiPlugins syncClaudeAiSkills syntaxHighlightingDisabled
         teammateMode terminalProgressBarEnabled terminalTitleFromRename theme timeFormat timeZone tui voice voiceEnabled
@@ -27,26 +29,24 @@ SETTINGS = Names(
     not_modelled="""
         additionalMarketplaces advisorModel allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowManagedHooksOnly
         allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin
-        allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces allowedMcpServers allowedProviders apiKeyHelper
-        appendPlugins askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy
-        autoCompactEnabled=false autoCompactWindow autoContinueAtUsageLimit=false autoDreamEnabled=false
-        autoMemoryDirectory autoMemoryEnabled autoMode availableModels availableModelsMatch awsAuthRefresh
-        awsCredentialExport bashEditDiffEnabled=false bashOutputMaxChars blockedMarketplaces channelsEnabled=false
-        claudeMd claudeMdExcludes crossSessionInbound customHeadersHelper defaultShell=bash deniedMcpServers
-        deniedModels dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck disableSideloadFlags
-        disableSkillShellExecution=false disableWorkflows=false editorMode=normal enableArtifact=false enableWorkflows
-        enforceAvailableModels=false extraKnownMarketplaces.* fallbackModel fastMode=false fastModePerSessionOptIn=false
-        fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID
-        forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars idleCompaction
-        includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines keybindingFlavor
-        language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel modelOverrides modelPricing
-        modelSettings otelHeadersHelper outputStyle=default parentSettingsBehavior
+        allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces allowedProviders appendPlugins
+        askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy autoCompactEnabled=false
+        autoCompactWindow autoContinueAtUsageLimit=false autoDreamEnabled=false autoMemoryDirectory autoMemoryEnabled
+        autoMode availableModels availableModelsMatch awsAuthRefresh awsCredentialExport bashEditDiffEnabled=false
+        bashOutputMaxChars blockedMarketplaces channelsEnabled=false claudeMd crossSessionInbound customHeadersHelper
+        defaultShell=bash deniedModels dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck
+        disableSideloadFlags disableSkillShellExecution=false disableWorkflows=false editorMode=normal
+        enableArtifact=false enableWorkflows enforceAvailableModels=false extraKnownMarketplaces.* fastMode=false
+        fastModePerSessionOptIn=false fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod
+        forceLoginOrgUUID forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars
+        idleCompaction includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines
+        keybindingFlavor language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel
+        modelOverrides modelPricing modelSettings otelHeadersHelper outputStyle=default parentSettingsBehavior
         permissions.blockReadsExemptPaths permissions.blockReadsOutsideWorkingDirectories=false
-        permissions.blockWritesOutsideWorkingDirectories=false permissions.denyInsteadOfPrompting=false
-        permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
-        permissions.workingDirectoriesExclude plansDirectory pluginConfigs pluginRedirects policyHelper
-        precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl proxyAuthHelper
-        remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
+        permissions.denyInsteadOfPrompting=false permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk
+        permissions.workingDirectoriesAsGiven permissions.workingDirectoriesExclude plansDirectory pluginConfigs
+        pluginRedirects policyHelper precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl
+        proxyAuthHelper remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
         sandbox.enabled=false showThinkingSummaries=false skillListingBudgetFraction skillListingMaxDescChars
         skillOverrides statusLine strictKnownMarketplaces strictPluginOnlyCustomization subagentPromptCacheTtl
         subagentStatusLine switchModelsOnFlag taskOutputMaxChars todoFeatureEnabled ultracode=false
@@ -58,17 +58,19 @@ SETTINGS = Names(
 VARIABLES = Names(
     "variable",
     modelled="""
-        ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_DEFAULT_HAIKU_MODEL
-        ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL ANTHROPIC_MODEL BASH_DEFAULT_TIMEOUT_MS
-        BASH_MAX_OUTPUT_LENGTH CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_EFFORT_LEVEL
-        CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING CLAUDE_CODE_ENTRYPOINT
-        CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_OAUTH_TOKEN
-        CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_STOP_HOOK_BLOCK_CAP CLAUDE_CODE_SUBAGENT_MODEL
-        CLAUDE_CODE_TMPDIR CLAUDE_CONFIG_DIR MAX_STRUCTURED_OUTPUT_RETRIES MAX_THINKING_TOKENS MCP_TIMEOUT
-        MCP_TOOL_TIMEOUT
+        ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_BEDROCK_BASE_URL ANTHROPIC_CUSTOM_HEADERS
+        ANTHROPIC_DEFAULT_HAIKU_MODEL ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL
+        ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_FOUNDRY_BASE_URL ANTHROPIC_MODEL
+        ANTHROPIC_VERTEX_BASE_URL ANTHROPIC_VERTEX_PROJECT_ID AWS_ACCESS_KEY_ID AWS_BEARER_TOKEN_BEDROCK
+        AWS_DEFAULT_REGION AWS_REGION BASH_DEFAULT_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS
+        CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_MAX_OUTPUT_TOKENS
+        CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_SDK_READS_SESSION_STATE
+        CLAUDE_CODE_STOP_HOOK_BLOCK_CAP CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_TMPDIR CLAUDE_CODE_USE_BEDROCK
+        CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX CLAUDE_CONFIG_DIR CLOUD_ML_REGION MAX_STRUCTURED_OUTPUT_RETRIES
+        MAX_THINKING_TOKENS MCP_TIMEOUT MCP_TOOL_TIMEOUT
     """,
     no_effect="""
-        ANTHROPIC_BEDROCK_BASE_URL ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_BASE_URL ANTHROPIC_VERTEX_BASE_URL
         CLAUDE_AGENT_SDK_CLIENT_APP CLAUDE_AGENT_SDK_VERSION CLAUDE_CODE_ACCESSIBILITY CLAUDE_CODE_AUTO_CONNECT_IDE
         CLAUDE_CODE_DEBUG_LOG_LEVEL CLAUDE_CODE_DISABLE_FEEDBACK_SURVEY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC
         CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_GIT_BASH_PATH CLAUDE_CODE_MCP_STARTUP_WAIT_MS
@@ -94,35 +96,36 @@ VARIABLES = Names(
         CLAUDE_CODE_PLUGIN_SEED_DIR CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX
         CLAUDE_CODE_SIMPLE=0 CLAUDE_CODE_SKIP_PROMPT_HISTORY=0 CLAUDE_CODE_SUBAGENT_EFFORT
         CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0 CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_USE_ANTHROPIC_AWS=0
-        CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_BEDROCK=0 CLAUDE_CODE_USE_FOUNDRY=0
-        CLAUDE_CODE_USE_GATEWAY=0 CLAUDE_CODE_USE_MANTLE=0 CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_CODE_USE_VERTEX=0
-        CLAUDE_ENV_FILE DISABLE_AUTO_COMPACT=1 DISABLE_COMPACT=0 ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS
+        CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_GATEWAY=0 CLAUDE_CODE_USE_MANTLE=0
+        CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_ENV_FILE DISABLE_AUTO_COMPACT=1 DISABLE_COMPACT=0 ENABLE_TOOL_SEARCH
+        MAX_MCP_OUTPUT_TOKENS
     """,
 )
 
 HOOK_EVENTS = Names(
     "hook event",
     modelled="""
-        CwdChanged InstructionsLoaded MessageDisplay Notification PermissionRequest PostCompact PostToolBatch
-        PostToolUse PostToolUseFailure PreCompact PreToolUse SessionEnd SessionStart Setup Stop StopFailure
-        SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
+        CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionDenied PermissionRequest
+        PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure PreCompact PreModelSwitch PreToolUse
+        SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
     """,
     not_modelled="""
-        Interrupt PermissionDenied PostModelSwitch PreModelSwitch
         ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PreSkillShellCommand TaskCompleted
         TaskCreated TeammateIdle WorktreeCreate WorktreeRemove
     """,
 )
 
-HOOK_TYPES = Names("hook type", modelled="command http", not_modelled="agent mcp_tool prompt")
+HOOK_TYPES = Names(
+    "hook type",
+    modelled="command http prompt",
+    not_modelled="agent mcp_tool",
+)
 
 HOOK_KEYS = Names(
     "hook key",
-    modelled="allowedEnvVars args async command headers if timeout type url",
+    modelled="allowedEnvVars args async command continueOnBlock headers if model onFailure prompt timeout type url",
     no_effect="statusMessage",
-    not_modelled="""
-        asyncRewake=false continueOnBlock input model onFailure=continue once=false prompt server shell=bash tool
-    """,
+    not_modelled="asyncRewake=false input once=false server shell=bash tool",
 )
 
 HOOK_OUTPUTS = Names(
@@ -139,18 +142,21 @@ HOOK_OUTPUTS = Names(
 
 SKILL_KEYS = Names(
     "skill key",
-    modelled="allowed-tools argument-hint description disable-model-invocation model user-invocable",
-    no_effect="license metadata version when_to_use",
-    not_modelled="agent arguments background context=inline disallowed-tools effort hooks paths shell=bash",
+    modelled="""
+        allowed-tools argument-hint arguments description disable-model-invocation hooks model name user-invocable
+        when_to_use
+    """,
+    no_effect="license metadata version",
+    not_modelled="agent background context=inline disallowed-tools effort paths shell=bash",
 )
 
 AGENT_KEYS = Names(
     "agent key",
-    modelled="description disallowedTools maxTurns model name permissionMode prompt tools",
+    modelled="description disallowedTools hooks maxTurns model name permissionMode prompt skills tools",
     no_effect="color",
     not_modelled="""
-        autoCompactWindow background=false criticalSystemReminder_EXPERIMENTAL effort hooks initialPrompt isolation
-        mcpServers memory observer observerMessage omitClaudeMd=false skills
+        autoCompactWindow background=false criticalSystemReminder_EXPERIMENTAL effort initialPrompt isolation mcpServers
+        memory observer observerMessage omitClaudeMd=false
     """,
 )
 
@@ -196,12 +202,12 @@ SUBCOMMANDS = Names(
     "subcommand",
     modelled="""
         auth.status mcp.add mcp.add-json mcp.get mcp.list mcp.remove plugin.disable plugin.enable plugin.install
-        plugin.list plugin.marketplace plugin.uninstall plugin.update
+        plugin.list plugin.marketplace plugin.uninstall plugin.update plugin.validate
     """,
     not_modelled=f"""
         {" ".join(flags.OTHER_COMMANDS)} auth.login auth.logout mcp.add-from-claude-desktop mcp.login mcp.logout
         mcp.reset-project-choices mcp.serve plugin.autoremove plugin.configure plugin.details plugin.eval plugin.init
-        plugin.new plugin.prune plugin.restore-set-aside plugin.tag plugin.test plugin.validate
+        plugin.new plugin.prune plugin.restore-set-aside plugin.tag plugin.test
     """,
 )
 

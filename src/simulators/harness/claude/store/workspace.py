@@ -40,8 +40,8 @@ class SessionRecord:
         self._events.system("session_title_changed", title=title, **fields)
 
     def charge(self, model: str, usage: Usage) -> None:
-        self.ledger.add(model, usage)
-        self.recent.add(model, usage)
+        self.ledger.add(model, usage, self._config.provider)
+        self.recent.add(model, usage, self._config.provider)
 
     def agent_transcript(self, agent_id: str) -> Transcript:
         return Transcript(self._runtime, self._config, self.id, agent_id)
@@ -61,6 +61,8 @@ class Workspace:
         self.cwd = config.cwd
         """Where the shell stands."""
         self.seen_files: set[str] = set()
+        self.instructions: set[str] = set()
+        """The files of instructions that the model has been given."""
         self.checkpoints: Checkpoints | None = None
 
     @property

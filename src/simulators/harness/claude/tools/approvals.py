@@ -12,7 +12,7 @@ from simulators.harness.agent.tool_use import Decider, Rejected
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import judge, tool_names, updates
 from simulators.harness.claude.policy.decisions import Decision
-from simulators.harness.claude.tools import declarations
+from simulators.harness.claude.tools import auto_mode, declarations
 from simulators.harness.claude.tools.calls import REJECTED, Stopped
 from simulators.harness.formats import lenient
 from simulators.harness.system.cancel import Interrupted
@@ -66,6 +66,8 @@ def settle(approver: Approver | None, use: ToolCall, hooks: Verdict) -> None:
         said = f"PreToolUse hook for {use.name} returned updatedInput that failed schema validation: {problem}"
         _deny(use, "hook", f"{said}\nThe tool input from the model was valid; the hook's rewrite of it was not.")
     decision = judge.decide(use.context.permissions, use.name, use.args, bool(approver))
+    if decision.behavior == "allow" and not decision.kind:
+        decision = use.own_question() or decision
     if decision.behavior == "deny":
         _deny(use, "rule", decision.message, None if hooks.permission else decision)
     if hooks.permission == "ask":
@@ -84,7 +86,8 @@ def settle(approver: Approver | None, use: ToolCall, hooks: Verdict) -> None:
 
 
 def ask_hooks(use: ToolCall, question: Decision) -> Ruling | None:
-    suggestions = {} if question.kind in ("hook", "rule", "mode") else {"permission_suggestions": question.suggestions}
+    is_bare = question.kind in ("hook", "rule", "mode") or (use.name == "Skill" and not question.suggestions)
+    suggestions = {} if is_bare else {"permission_suggestions": question.suggestions}
     verdict = use.fire("PermissionRequest", **suggestions)
     verdict.announce(use.context.events)
     answer = lenient.mapping(verdict.specific, "decision")
@@ -132,6 +135,9 @@ def _ask(approver: Approver | None, use: ToolCall, question: Decision) -> None:
     if use.context.permissions.mode == "dontAsk":
         message = f"Permission to use {use.name} has been denied because Claude Code is running in don't ask mode."
         _deny(use, "mode", message, Decision("deny", "mode", message))
+    is_for_a_person = question.kind in ("hook", "rule") or use.name in tool_names.DIALOGS
+    if use.context.permissions.mode == "auto" and not is_for_a_person and auto_mode.settles(use):
+        return
     try:
         ruling = approver.decide(use, question) if approver else ask_hooks(use, question) or _ask_tool(use)
     except Interrupted:

@@ -11,6 +11,7 @@ from simulators.conversation import Call, Json, JsonObject, Returns
 from simulators.harness.agent.tool_use import Decider, Rejected, ToolUse
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.policy.decisions import Decision
 from simulators.harness.claude.settings import surface
 from simulators.harness.claude.tools import declarations
 from simulators.harness.claude.tools.context import Outcome, ToolContext
@@ -62,6 +63,7 @@ class ToolCall(ToolUse):
         self.attached: JsonObject = {}
         """What only the caller is told beside that: an MCP result's `_meta` and `structuredContent`."""
         self.meta: JsonObject = {}
+        self.denial_details: JsonObject = {}
         self.halts = False
         """A hook wants the turn to end after this call."""
         self.interrupts = False
@@ -103,6 +105,10 @@ class ToolCall(ToolUse):
 
     def validate(self) -> None:
         """The tool's own check of input that fits its schema."""
+
+    def own_question(self) -> Decision | None:
+        """Why this call needs approval, when no rule and no mode has anything to say about it."""
+        return None
 
     def before(self) -> None:
         self._verdict = verdict = self.fire("PreToolUse", tool_use_id=self.call.id)
@@ -189,7 +195,7 @@ class ToolCall(ToolUse):
 
     def list_as_denied(self) -> None:
         denial = {"tool_name": tool_names.public(self.name), "tool_use_id": self.call.id, "tool_input": self.args}
-        self.context.permissions.denials.append(denial)
+        self.context.permissions.denials.append(denial | self.denial_details)
 
     def abort(self, is_skipped: bool) -> None:
         """The turn was interrupted before this call had a result. `is_skipped`: by the denial of another call."""

@@ -75,6 +75,7 @@ _DEFERRED = (
     *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
     *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
 )
+_BARE = ("Bash", "Edit", "Read")
 BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
 
 
@@ -130,6 +131,11 @@ class Declarations:
         dialogs = ("AskUserQuestion", *PLAN_DOORS) if self._config.prompt_tool == "stdio" else ()
         asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
         names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
+        names = [name for name in names if name in _BARE or not self._config.bare]
+        if self._config.blocks_writes_outside:
+            names = [name for name in names if not name.endswith("Worktree")]
+        if self._config.cloud == "bedrock":
+            names = [name for name in names if name != "WebSearch"]
         if "--tools" in arguments and "default" not in chosen:
             names = [name for name in names if name in chosen]
         names += [OUTPUT_TOOL] if self.output_schema is not None else []

@@ -7,6 +7,7 @@ import re
 import shlex
 from typing import TYPE_CHECKING, Literal
 
+from simulators.harness.claude.hooks import sources
 from simulators.harness.claude.policy import judge
 from simulators.harness.claude.settings import flags, surface
 from simulators.harness.claude.tools.context import ToolContext
@@ -37,13 +38,24 @@ def invocation(name: str, arguments: str) -> str:
 
 
 def expand(context: ToolContext, command: Definition, arguments: str) -> str:
-    """The command's `allowed-tools` hold from here until the turn ends."""
+    """The command's `allowed-tools` hold from here until the turn ends, and its hooks until the session does."""
     context.runtime.notice(surface.SKILL_KEYS, command.fields)
-    context.permissions.granted += flags.listed(command.fields.get("allowed-tools"))
-    text = _with_arguments(command.body, arguments)
-    for name, value in {**command.env, "CLAUDE_SESSION_ID": context.workspace.record.id}.items():
-        text = text.replace(f"${{{name}}}", value)
+    context.permissions.granted += allowed_tools(context, command)
+    context.hooks.add(sources.of_skill(command, context.workspace.record.id, context.caller.agent_id))
+    text = filled(context, command, _with_arguments(command, arguments))
     return re.sub(_INLINE_COMMAND, lambda found: _output(context, found[1] or found[2] or "", found[0]), text)
+
+
+def allowed_tools(context: ToolContext, command: Definition) -> list[str]:
+    return [filled(context, command, rule) for rule in flags.listed(command.fields.get("allowed-tools"))]
+
+
+def filled(context: ToolContext, command: Definition, text: str) -> str:
+    """With the variables that a command or a skill can name."""
+    own = {"CLAUDE_SESSION_ID": context.workspace.record.id, "CLAUDE_PROJECT_DIR": context.config.cwd}
+    for name, value in (command.env | own).items():
+        text = text.replace(f"${{{name}}}", value)
+    return text
 
 
 def mentioned_files(context: ToolContext, text: str) -> list[str]:
@@ -57,18 +69,22 @@ def mentioned_files(context: ToolContext, text: str) -> list[str]:
     ]
 
 
-def _with_arguments(body: str, arguments: str) -> str:
+def _with_arguments(command: Definition, arguments: str) -> str:
+    names = flags.listed(command.fields.get("arguments"))
     try:
         words = shlex.split(arguments)
     except ValueError:
         words = arguments.split()
 
     def value(found: re.Match[str]) -> str:
+        if found.lastgroup == "name":
+            return "".join(words[names.index(found["name"]) :][:1])
         if (position := found[1] or found[2]) is None:
             return arguments
         return words[int(position)] if int(position) < len(words) else found[0]
 
-    text, count = re.subn(_ARGUMENT, value, body)
+    named = rf"|\$(?P<name>{'|'.join(map(re.escape, names))})(?!\w)" if names else ""
+    text, count = re.subn(_ARGUMENT + named, value, command.body)
     return f"{text}\n\nARGUMENTS: {arguments}" if arguments and not count else text
 
 

@@ -5,6 +5,7 @@ import os
 from binascii import b2a_base64
 
 from simulators.conversation import JsonObject
+from simulators.harness.claude.settings import memory
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
@@ -90,6 +91,15 @@ class ReadCall(_FileCall):
 
     def pretend(self, output: str) -> None:
         self._give(output, 1, None)
+
+    def follow_up(self) -> None:
+        context = self.context
+        for found in (
+            [] if self.is_error else memory.for_file(context.config, self.path, context.workspace.instructions)
+        ):
+            context.caller.notes.append(f"Contents of {found.path}:\n\n{found.text.strip()}")
+            loaded = found.describe() | {"trigger_file_path": self.path}
+            context.hooks.fire("InstructionsLoaded", loaded, found.load_reason)
 
     def _give(self, text: str, start: int, limit: int | None) -> None:
         lines = text.split("\n")

@@ -51,6 +51,12 @@ class McpServer:
         except mcp.McpError as error:
             self.client, self.error = None, str(error)
 
+    def is_admitted(self, config: Config) -> bool:
+        from simulators.harness.claude.policy import server_lists
+
+        filled = _filled(self.config, {**config.env, **self._env})
+        return self.is_hosted or server_lists.admit(config.settings.document, self.name, filled)
+
     def close(self) -> None:
         if self.client:
             self.client.close()
@@ -106,7 +112,12 @@ def configured(config: Config, plugins: list[Plugin]) -> list[McpServer]:
     servers = [] if "--strict-mcp-config" in config.arguments or config.bare else _saved(config, plugins)
     for given in config.arguments.all("--mcp-config"):
         servers += [McpServer(name, "dynamic", server) for name, server in _from_flag(config, given).items()]
-    return list({server.name: server for server in servers}.values())
+    servers = list({server.name: server for server in servers}.values())
+    if barred := [server.name for server in servers if server.source == "dynamic" and not server.is_admitted(config)]:
+        config.warnings.append(
+            f"Warning: MCP server{'s' * (len(barred) > 1)} blocked by enterprise policy: {', '.join(barred)}"
+        )
+    return [server for server in servers if server.is_admitted(config)]
 
 
 def saved_tables(config: Config) -> dict[str, JsonObject]:

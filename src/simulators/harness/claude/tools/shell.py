@@ -6,6 +6,7 @@ import shlex
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Returns
 from simulators.harness.claude.policy import shell_policy, shell_syntax
+from simulators.harness.claude.tools import git_operations
 from simulators.harness.claude.tools.calls import ToolCall
 from simulators.harness.claude.tools.shell_process import MOST_PRINTED_GB, MOST_SAVED, BackgroundCommand, Shell
 from simulators.harness.formats import lenient
@@ -85,6 +86,9 @@ class BashCall(ToolCall):
                 workspace.move_to(workspace.config.cwd)
                 notice = f"\nShell cwd was reset to {workspace.cwd}"
                 self.succeed((self.output + notice).lstrip("\n"), {**self.detail, "stderr": notice}, self.output)
+        if not self.is_error and not {"git", "gh"}.isdisjoint(self._programs):
+            operations = git_operations.report(self.context, self._command, self.output)
+            self.detail |= {"gitOperation": operations} if operations else {}
         super().after()
 
     def replace_output(self, detail: Json) -> None:

@@ -1,28 +1,51 @@
 """The Skill tool."""
 
+from simulators.harness.claude.policy import decisions
+from simulators.harness.claude.policy.decisions import Decision
+from simulators.harness.claude.settings import models
+from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.tools import expansion
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
+from simulators.harness.formats import lenient
+
+_HAS_HOOKS = "This skill has hooks that can run commands for the rest of the session."
 
 
 class SkillCall(ToolCall):
     _instructions = ""
 
     def validate(self) -> None:
-        skill = self.context.definitions.commands.get(self._skill)
+        skill = self._definition
         if not self.dry and not skill:
             raise Invalid(f"Unknown skill: {self._skill}")
         if skill and not skill.is_for_models:
             raise Invalid(f"Skill {self._skill} cannot be used with Skill tool due to disable-model-invocation.")
 
+    def own_question(self) -> Decision | None:
+        """A skill that brings permissions or hooks needs approval itself."""
+        fields = self._definition.fields if self._definition else {}
+        if not (fields.get("allowed-tools") or fields.get("hooks")):
+            return None
+        rule = f"the allow rule Skill({self._skill}) to .claude/settings.local.json"
+        message = f"Execute skill: {self._skill}. The user can add {rule} to let it run without asking."
+        if fields.get("hooks"):
+            return Decision("ask", "other", message, _HAS_HOOKS)
+        suggestion = decisions.allow_rules([{"toolName": "Skill", "ruleContent": self._skill}])
+        return Decision("ask", "", message, suggestions=[suggestion])
+
     def run(self) -> None:
+        context, skill = self.context, self._definition
+        assert skill
         try:
-            self._instructions = expansion.expand(
-                self.context, self.context.definitions.commands[self._skill], self.args.get("args", "")
-            )
-        except (KeyError, expansion.ExpansionFailed) as failure:
+            self._instructions = expansion.expand(context, skill, self.args.get("args", ""))
+        except expansion.ExpansionFailed as failure:
             self.fail(str(failure))
-        else:
-            self.pretend(f"Launching skill: {self._skill}")
+            return
+        self.pretend(f"Launching skill: {self._skill}")
+        if allowed := expansion.allowed_tools(context, skill):
+            self.detail["allowedTools"] = allowed
+        if model := lenient.text(skill.fields, "model").removeprefix("inherit"):
+            self.detail["model"] = context.caller.model_name = models.resolve(model, context.config.env)
 
     def pretend(self, output: str) -> None:
         self.succeed(output, {"success": True, "commandName": self._skill})
@@ -30,6 +53,10 @@ class SkillCall(ToolCall):
     def follow_up(self) -> None:
         if self._instructions:
             self.context.caller.nudge([{"type": "text", "text": self._instructions}])
+
+    @property
+    def _definition(self) -> Definition | None:
+        return self.context.definitions.command(self._skill)
 
     @property
     def _skill(self) -> str:

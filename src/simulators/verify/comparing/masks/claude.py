@@ -56,6 +56,8 @@ _OPENINGS = [
     r"This session is being continued",
     r"Output token limit hit\.",
     r"Prompt is too long",
+    r"Auto mode can't check actions in this session\.",
+    r"Auto mode is unavailable: its safety check does not run for this session, so \w+ was not run\.",
     r"this call did not run\. It came with no tool_use id",
     r"API Error: API returned an empty or malformed response \(HTTP 200\)",
     r"API Error: Connection (?:dropped|to the API was lost) \(ECONNRESET\)",
@@ -72,6 +74,9 @@ _ADVICE_STARTS = [
     "\n\nThis tool's input schema was not",
     " — it loads in place",
     " This is a server-side issue",
+    " Add the directory with /add-dir",
+    " Ask the user to add the directory with /add-dir",
+    ", because a settings file can lift that block",
 ]
 _ADVICE = re.compile(rf"(?s)(?:{'|'.join(_ADVICE_STARTS)}).*")
 

@@ -50,6 +50,7 @@ class Callbacks:
         if not isinstance(table, dict) or not all(map(_are_groups, table.values())):
             raise RequestFailed(_MALFORMED)
         self._shared.runtime.notice(surface.HOOK_EVENTS, table)
+        self._shared.hooks.host_events = list(table)
         self._registered = [
             _Callback(
                 callback_id,

@@ -44,7 +44,7 @@ def overview(session: LiveSession) -> JsonObject:
         "sandbox_enabled": False,
         **{f"remote_control_{name}": False for name in _REMOTE_CONTROL},
         "ide_rc_auto_enable_gate": False,
-        **turn.FAST_MODE,
+        **turn.fast_mode(shared.config),
         "session_state": session.reporter.state,
         "capabilities": [],
         "work_in_flight": {
@@ -160,9 +160,9 @@ def _agent(name: str, agent: Definition) -> JsonObject:
 
 def _account(shared: Shared) -> JsonObject:
     variables = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-    has_token = "authorization" in shared.config.credential
+    has_token = not shared.config.key_helper and not shared.config.cloud and "authorization" in shared.config.credential
     return {
         "tokenSource": next((name for name in variables if has_token and shared.config.env.get(name)), "none"),
-        **({"apiKeySource": "ANTHROPIC_API_KEY"} if shared.config.has_key else {}),
-        "apiProvider": "firstParty",
+        **({"apiKeySource": shared.config.key_source} if shared.config.key_source else {}),
+        "apiProvider": shared.config.provider,
     }

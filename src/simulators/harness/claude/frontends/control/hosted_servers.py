@@ -102,6 +102,10 @@ class ServerRequests:
             for name, config in wanted.items()
             if name not in own or not (own[name].config == config or own[name].is_hosted)
         ]
+        barred = {
+            s.name: "Blocked by enterprise policy" for s in added if not s.is_admitted(self._session.shared.config)
+        }
+        added = [server for server in added if server.name not in barred]
         gone = {*removed, *(server.name for server in added)}
         for server in self._servers.all:
             if server.name in gone:
@@ -113,7 +117,7 @@ class ServerRequests:
 
         def answer() -> None:
             self._take_stock()
-            errors = {server.name: server.error for server in added if not server.client}
+            errors = barred | {server.name: server.error for server in added if not server.client}
             request.reply({"added": [server.name for server in added], "removed": removed, "errors": errors})
 
         self._worker.add(answer)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.frontends.control import backlog, catalogue, options
+from simulators.harness.claude.frontends.control import backlog, catalogue, model_switch, options
 from simulators.harness.claude.frontends.control.approvals import HostApprover
 from simulators.harness.claude.frontends.control.callbacks import Callbacks
 from simulators.harness.claude.frontends.control.connection import Connection, Request, RequestFailed
@@ -39,7 +39,7 @@ class Methods:
             "interrupt": self._interrupt,
             "cancel_async_message": self._cancel_message,
             "end_session": self._end_session,
-            "set_model": self._set_model,
+            "set_model": lambda request: model_switch.handle(session, request),
             "set_permission_mode": self._set_mode,
             "set_max_thinking_tokens": self._pass_over,
             "apply_flag_settings": self._apply_settings,
@@ -119,14 +119,6 @@ class Methods:
         request.reply()
         self._connection.hang_up()
 
-    def _set_model(self, request: Request) -> None:
-        name = request.fields.get("model")
-        if not isinstance(name, str | None):
-            current = self._session.chosen_model
-            raise RequestFailed("set_model: model must be a string", error_code="invalid_request", model=current)
-        self._session.switch_model(name or "default", shows_alias=True)
-        request.reply({"model": self._session.chosen_model})
-
     def _set_mode(self, request: Request) -> None:
         if not (mode := flags.mode_named(lenient.text(request.fields, "mode"))):
             known = ", ".join(sorted(set(flags.MODES) - {"manual"}))
@@ -134,8 +126,6 @@ class Methods:
         if mode == "bypassPermissions" and not self._may_bypass:
             why = f"the session was not launched with {_BYPASSING[0]}"
             raise RequestFailed(f"Cannot set permission mode to {mode} because {why}", error_code="bypass_not_launched")
-        if mode == "auto":
-            self._shared.runtime.not_modelled("the auto permission mode")
         request.reply({"mode": mode})
         self._shared.permissions.set_mode(mode)
 

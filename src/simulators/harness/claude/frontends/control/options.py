@@ -1,6 +1,7 @@
 """What a host configures in its requests. Nearly all of it is another way to give a flag."""
 
 from simulators.conversation import JsonObject, compact_json
+from simulators.harness.claude.frontends.control import model_switch
 from simulators.harness.claude.frontends.control.connection import RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags, surface
@@ -64,6 +65,8 @@ def apply_settings(session: LiveSession, settings: JsonObject) -> None:
         ]
     if "model" in settings:
         session.switch_model(lenient.text(settings, "model") or "default")
+        for event in filter(shared.hooks.awaits, model_switch.EVENTS):
+            shared.runtime.not_modelled(f"{event} hooks on apply_flag_settings")
     shared.runtime.notice(surface.SETTINGS, {key: settings[key] for key in settings if key in _LIVE_SETTINGS})
     for key in sorted(settings.keys() - _LIVE_SETTINGS):
         shared.runtime.not_modelled(f"a change of the setting {key} in a running session")
