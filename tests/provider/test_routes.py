@@ -10,7 +10,7 @@ import pytest
 from openai import types
 from openai.types import audio
 
-from simulators import scenario
+from simulators import Provider, scenario
 
 from support.sdks import KEY, strictly
 from support.web import call, chat, get, post, said, user
@@ -173,6 +173,12 @@ def test_default_moderation(sim_provider, client):
     for body in ({}, {"input": 3}, "nonsense"):
         assert post(f"{sim_provider.url}/v1/moderations", body).status == 400
     assert "Missing required parameter: 'input'" in sim_provider.warnings[0]
+
+
+def test_a_provider_that_only_relays_gives_no_default(sim_provider):
+    with Provider({"routes": [{"path": "/v1/moderations", "json": "theirs"}]}) as upstream:
+        sim_provider.load({"provider": {"upstream": upstream.url}})
+        assert post(f"{sim_provider.url}/v1/moderations", {"input": "a"}).json == "theirs"
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -155,6 +155,18 @@ def test_the_sweep(sim_provider):
     assert sim_provider.sweep(careless, only="1:truncate:middle").unsafe
 
 
+@pytest.mark.scenario({"say": "OK"})
+def test_codex_says_what_each_request_is_in_its_body_and_not_in_the_handshake(sim_provider):
+    def metadata(kind):
+        return {"x-codex-window-id": "w", "x-codex-turn-metadata": f'{{"request_kind":"{kind}"}}'}
+
+    with opened(sim_provider, additional_headers=metadata("prewarm")) as socket:
+        asked = {"type": "response.create", "model": "m", "input": "hi", "client_metadata": metadata("compaction")}
+        socket.send(json.dumps(asked))
+        socket.recv()
+    assert [request.side for request in sim_provider.requests] == ["compaction"]
+
+
 def test_the_real_codex_completes_a_tool_loop(tmp_path):
     real.require(real.BIN / "codex")
     steps = [{"think": "Hm.", "shell": "echo $((6 * 7))"}, {"say": "It is {{ result | trim }}."}]

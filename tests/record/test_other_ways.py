@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from simulators import journal
 
 from support.fakes import SIM
@@ -11,6 +13,7 @@ REPLY = {"think": "Let me see.", "say": "One two.", "call": {"name": "f", "args"
 HOSTED = {"code": {"source": "print(1)", "output": "1"}, "cite": "https://example.com/t"}
 
 
+@pytest.mark.slow
 def test_a_recording_gives_the_same_replies(sim_provider, tmp_path):
     function = {"name": "f", "parameters": {"type": "object"}}
     ways = {"ollama": {"function": function}, "interactions": {"type": "function", **function}}

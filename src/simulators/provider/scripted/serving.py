@@ -11,6 +11,7 @@ from simulators.engine.answer import Miss
 from simulators.engine.routes import Routed, Router
 from simulators.engine.script import Script
 from simulators.playback import Cut, Head, printable_headers, whole
+from simulators.provider import passthrough
 from simulators.provider.scripted.facts import Facts
 from simulators.provider.visit import Visit
 
@@ -41,6 +42,8 @@ async def send(visit: Visit, routed: Routed) -> web.StreamResponse:
 
 async def by_default(visit: Visit) -> web.StreamResponse:
     """Nobody has scripted what goes wrong here, so that is a refusal like any other."""
+    if visit.scope.only_relays:
+        return await passthrough.relay(visit, visit.target)
     try:
         routed = Router(_defaults()["routes"], visit.scope.script["seed"]).answer(Facts(visit))
     except Miss as miss:
