@@ -4,8 +4,10 @@ import base64
 import json
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from simulators.wires import refusals
+from simulators.wires.refusals import schemas
 
 from support.web import ask, post, smallest, user
 
@@ -475,6 +477,14 @@ def test_a_request_is_refused_and_its_twin_is_accepted(sim_provider, codec, name
     for answer, words in outcomes({"skip": name} if by_default else True):
         assert answer.status == 200 or words not in answer.message
     assert {answer.status for answer, _ in outcomes(False)} == {200}
+
+
+@pytest.mark.parametrize("keyword", schemas._USUAL)
+def test_a_usual_schema_is_judged_as_the_validator_judges_it(keyword):
+    validator = Draft202012Validator(Draft202012Validator.META_SCHEMA)
+    single = [None, True, 0, -1, 1.5, "", "string", "(", {}, {"type": "x"}, OBJECT]
+    for value in (*single, [], *([one] for one in single), ["a", "a"], *({"a": one} for one in single)):
+        assert schemas.is_json_schema({keyword: value}) == validator.is_valid({keyword: value}), value
 
 
 def test_a_refusal_has_the_real_type_param_and_code(sim_provider):

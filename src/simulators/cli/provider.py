@@ -4,7 +4,7 @@ import os
 
 import click
 
-from simulators.cli import options
+from simulators.cli import loading, options
 
 
 @click.command()
@@ -37,21 +37,9 @@ def provider(
 
     Example: sim provider --scenario tool-loop
     """
-    _import_aiohttp()
-    from simulators.cli.serving import Foreground
+    with loading.quickly():
+        from simulators.cli.serving import Foreground
 
     Foreground(scenario, seed, journal, watch, quiet, as_json).serve(
         host, port, compat, os.environ.get("SIM_TOKEN", "")
     )
-
-
-def _import_aiohttp() -> None:
-    """Without the certificates that it would load twice for its client, which is a fifth of our start."""
-    usual = os.environ.get("SSL_CERT_FILE")
-    os.environ["SSL_CERT_FILE"] = os.devnull
-    import aiohttp  # noqa: F401
-
-    if usual is None:
-        del os.environ["SSL_CERT_FILE"]
-    else:
-        os.environ["SSL_CERT_FILE"] = usual

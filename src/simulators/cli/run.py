@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from simulators.cli import options
+from simulators.cli import loading, options
 
 
 @click.command(
@@ -31,10 +31,11 @@ def run(
     \b
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
-    from simulators.cli.journal_file import JournalFile
-    from simulators.cli.supervision import supervise
-    from simulators.testing.provider import WatchedProvider
-    from simulators.testing.story import printable
+    with loading.quickly():
+        from simulators.cli.journal_file import JournalFile
+        from simulators.cli.supervision import supervise
+        from simulators.testing.provider import WatchedProvider
+        from simulators.testing.story import printable
 
     saved = JournalFile(journal)
     with WatchedProvider(scenario, saved.append, seed=seed) as provider:
