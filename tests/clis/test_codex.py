@@ -247,7 +247,7 @@ def test_an_unmodelled_flag_is_reported_and_the_run_goes_on(fake):
     assert [record["what"] for record in fake.journal("unsupported")] == ["--worktree"]
 
 
-@pytest.mark.parametrize("argv", [["doctor", "--anything"], ["exec", "review", "--uncommitted"], ["login"]])
+@pytest.mark.parametrize("argv", [["doctor", "--anything"], ["sandbox", "true"], ["login"]])
 def test_an_unmodelled_subcommand_fails(fake, argv):
     run = fake.run("codex", *argv)
     assert run.returncode == 1
@@ -320,3 +320,20 @@ def test_the_terminal_mode_needs_a_terminal_on_stdout_too(fake):
     with open(keys), open(device) as stdin:
         done = subprocess.run([fake.shims / "codex"], stdin=stdin, env=fake.environment(), capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"Error: stdout is not a terminal\n")
+
+
+def test_a_review_is_a_side_request_that_a_rule_can_take_over(fake):
+    assert (
+        execute(fake, "review", "--uncommitted", scenario={"say": "No."}).answer
+        == "The simulated review found nothing."
+    )
+    steps = [{"shell": "git diff", "returns": "a bug"}, {"say": "Found {{ result }}."}]
+    scenario = {"rules": [{"when": {"side": "review", "user": "main"}, "steps": steps}]}
+    assert execute(fake, "review", "--base", "main", scenario=scenario).answer == "Found a bug."
+
+
+@pytest.mark.parametrize(("mode", "is_written"), [("read-only", False), ("workspace-write", True)])
+def test_a_command_that_the_sandbox_stops_is_noticed(fake, mode, is_written):
+    execute(fake, "-s", mode, "go", scenario=result_of({"shell": "touch made"}, execute=True))
+    assert (fake.work / "made").exists() == is_written
+    assert len(fake.journal("unsupported")) == (not is_written)

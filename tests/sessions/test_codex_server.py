@@ -32,6 +32,7 @@ class Protocol:
         "account/logout": "LogoutAccount",
         "config/batchWrite": "ConfigWrite",
         "config/value/write": "ConfigWrite",
+        "config/mcpServer/reload": "McpServerRefresh",
         "configRequirements/read": "ConfigRequirementsRead",
     }
 
@@ -282,3 +283,59 @@ def test_no_value_in_any_parameter_ends_the_server(host_of):
                 host.call(name, **sound | {field: value})
     assert not [message for message in host.heard if "internal error" in json.dumps(message)]
     assert host.ending(host.prompt(host.open()))["status"] == "completed"
+
+
+def test_steering_that_an_interrupt_overtakes_does_not_break_the_compaction_after_it(host_of):
+    rules = [
+        {"when": {"side": "compaction"}, "say": "Short.", "pace": {"first": "10ms"}},
+        {"say": "Half", "fail": "stall"},
+    ]
+    host = host_of("codex", {"rules": rules})
+    thread = host.open()
+    for _ in range(10):
+        turn = host.prompt(thread)
+        host.until(method="item/agentMessage/delta")
+        steer = {"threadId": thread, "expectedTurnId": turn, "input": [{"type": "text", "text": "more"}]}
+        interrupt = {"threadId": thread, "turnId": turn}
+        host.send(
+            {"id": "s", "method": "turn/steer", "params": steer},
+            {"id": "i", "method": "turn/interrupt", "params": interrupt},
+        )
+        assert host.until(method="turn/completed")["params"]["turn"]["status"] == "interrupted"
+        host.request("thread/compact/start", threadId=thread)
+        assert host.until(method="turn/completed")["params"]["turn"]["error"] is None
+
+
+def test_a_reverted_turn_is_gone_from_the_history_and_from_the_saved_thread(host_of):
+    host = host_of("codex", {"say": "turn {{ turn }}"})
+    thread = host.open()
+    host.ending(first := host.prompt(thread))
+    host.ending(second := host.prompt(thread))
+    assert host.call("thread/sample", threadId=thread, expectedTurnId=second, prompt="And?")["text"] == "turn 3"
+    host.call("thread/revert", threadId=thread, beforeTurnId=second)
+    assert host.ending(third := host.prompt(thread))["items"][0]["text"] == "turn 2"
+    host.call("thread/archive", threadId=thread)
+    turns = host.call("thread/turns/list", threadId=thread, sortDirection="asc")["data"]
+    assert [turn["id"] for turn in turns] == [first, third]
+
+
+def test_a_client_feeds_and_ends_its_own_commands(host_of):
+    host = host_of("codex", {"say": "Hello."})
+    host.open()
+    fed, ended = (host.request("command/exec", command=["cat"], processId=name, streamStdin=True) for name in "ab")
+    host.call("command/exec/write", processId="a", deltaBase64="aGk=", closeStdin=True)
+    assert host.response(fed) == {"exitCode": 0, "stdout": "hi", "stderr": ""}
+    host.call("command/exec/terminate", processId="b")
+    assert host.response(ended)["exitCode"] == 128 + signal.SIGKILL
+
+
+def test_a_command_that_outlasts_its_turn_is_listed_and_ended(host_of):
+    lasting = {"call": {"name": "exec_command", "args": {"cmd": "sleep 600", "yield_time_ms": 250}}}
+    host = host_of("codex", {"execute": True, "steps": [lasting, {"say": "Left."}]})
+    host.ending(host.prompt(thread := host.open()))
+    [command] = host.call("thread/backgroundTerminals/list", threadId=thread)["data"]
+    assert command["command"] == "sleep 600"
+    assert host.call("thread/backgroundTerminals/terminate", threadId=thread, processId=command["processId"])[
+        "terminated"
+    ]
+    assert host.call("thread/backgroundTerminals/list", threadId=thread)["data"] == []

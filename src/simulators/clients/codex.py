@@ -23,7 +23,13 @@ COMPACTION_PROMPT = "You are performing a CONTEXT CHECKPOINT COMPACTION."
 SUMMARY_PREFIX = "Another language model started to solve this problem"
 REVIEWER = "guardian"
 """The subagent that judges requests for approval."""
+CODE_REVIEWER = "review"
 
+_REVIEWS = {
+    REVIEWER: '{"outcome": "allow"}',
+    CODE_REVIEWER: '{"findings": [], "overall_correctness": "patch is correct", '
+    '"overall_explanation": "The simulated review found nothing.", "overall_confidence_score": 1}',
+}
 _INJECTED = (
     "<environment_context>",
     "# AGENTS.md instructions",
@@ -75,7 +81,7 @@ class Codex(Profile):
         return Output(text, result.text, bool(status) or text.startswith("MCP tool call "), status)
 
     def side(self, request: Request) -> str:
-        if REVIEWER in (request.headers.get("x-openai-subagent"), _metadata(request).get("x-openai-subagent")):
+        if _role(request) in (REVIEWER, CODE_REVIEWER):
             return "review"
         # On a WebSocket the headers are those of the handshake, and so of an earlier request.
         turn = str(_metadata(request).get("x-codex-turn-metadata") or request.headers.get("x-codex-turn-metadata"))
@@ -84,7 +90,7 @@ class Codex(Profile):
         )
 
     def side_answer(self, situation: Situation) -> str:
-        return '{"outcome": "allow"}' if situation.side == "review" else super().side_answer(situation)
+        return _REVIEWS.get(_role(situation.request)) or super().side_answer(situation)
 
     def without_side_prompt(self, messages: Sequence[Message]) -> Sequence[Message]:
         """With the built-in provider, the request for a summary is an item and not a prompt."""
@@ -160,6 +166,11 @@ def _described(description: str) -> list[Tool]:
 def _metadata(request: Request) -> JsonObject:
     metadata = request.body.get("client_metadata")
     return metadata if isinstance(metadata, dict) else {}
+
+
+def _role(request: Request) -> str:
+    """What kind of subagent sent it, if one did."""
+    return request.headers.get("x-openai-subagent") or str(_metadata(request).get("x-openai-subagent", ""))
 
 
 def _ends_with_summary_prompt(messages: Sequence[Message]) -> bool:

@@ -21,7 +21,7 @@ def main(runtime: Runtime) -> int:
         raise Exit(1, f"Error: {'stdout' if os.isatty(0) else 'stdin'} is not a terminal")
     for name in invocation.unsupported():
         runtime.not_modelled(name)
-    if invocation.name in ("exec", "exec resume", "exec fork"):
+    if invocation.name in ("exec", "exec resume", "exec fork", "exec review", "review"):
         from simulators.harness.codex.frontends import one_shot
 
         return one_shot.run(runtime, invocation)

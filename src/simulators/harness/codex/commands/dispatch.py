@@ -1,12 +1,12 @@
 """Finds the subcommand, and runs it."""
 
-from simulators.harness.codex.commands import features, login, mcp, plugins
+from simulators.harness.codex.commands import execpolicy, features, login, mcp, plugins
 from simulators.harness.codex.commands.context import Context
 from simulators.harness.codex.settings.flags import Invocation
 from simulators.harness.runtime import Runtime
 from simulators.harness.system.errors import Exit
 
-_COMMANDS = login.COMMANDS | features.COMMANDS | mcp.COMMANDS | plugins.COMMANDS
+_COMMANDS = login.COMMANDS | features.COMMANDS | mcp.COMMANDS | plugins.COMMANDS | execpolicy.COMMANDS
 
 
 def run(runtime: Runtime, invocation: Invocation) -> int:

@@ -27,7 +27,7 @@ def compact(dialogue: Dialogue, model: ModelInfo, trigger: Trigger) -> None:
     summarise = _by_provider if dialogue.config.provider_name == BUILT_IN_PROVIDER else _by_prompt
     reply, summary = summarise(dialogue, model)
     said = list(filter(is_prompt, dialogue.thread.history))
-    opening = prompts.opening(dialogue.runtime, dialogue.config, dialogue.toolbox.summaries())
+    opening = [*dialogue.opening(), *prompts.collaboration(dialogue.config)]
     history = [*said[:-1], *opening, *said[-1:], summary]
     # The app server reports the count as it was, then with the summary's cost, and then for the new history.
     dialogue.listener.counted()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Call, JsonObject, Reply, Request, Usage
 from simulators.harness.agent.dialect import Dialect
+from simulators.harness.codex.conversation import prompts
 from simulators.harness.codex.conversation.endings import Incomplete
 from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.conversation.replies import Incoming
@@ -16,7 +17,7 @@ from simulators.harness.codex.conversation.requests import Requests
 from simulators.harness.codex.conversation.retries import Attempts, Purpose
 from simulators.harness.codex.hooks.runner import Hooks
 from simulators.harness.codex.policy.permissions import Permissions
-from simulators.harness.codex.settings.config import Config
+from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Config
 from simulators.harness.codex.store.items import Items
 from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.codex.tools.context import Subagent, ToolContext
@@ -28,6 +29,7 @@ from simulators.wires.responses import WIRE
 
 if TYPE_CHECKING:
     from simulators.harness.codex.settings.plugins import Plugin
+    from simulators.harness.codex.settings.skills import Skills
     from simulators.harness.codex.tools.calls import ToolCall
 
     _Dialect = Dialect[ToolCall]
@@ -47,16 +49,19 @@ class Dialogue(_Dialect):
         listener: Listener,
         parent: Dialogue | None = None,
     ) -> None:
-        """With a `parent` it is a subagent's, and has the parent's model, permissions and plugins."""
+        """A subagent has its `parent`'s model and plugins, and with the same `config` also its permissions."""
         self.runtime = runtime
         self.config = config
         self.thread = thread
         self.toolbox = toolbox
         self.listener = listener
         self.model = parent.model if parent else runtime.model(WIRE, config.base_url)
-        self.permissions: Permissions = parent.permissions if parent else Permissions(runtime, config)
+        self.permissions: Permissions = (
+            parent.permissions if parent and parent.config is config else Permissions(runtime, config)
+        )
         self._plugins: list[Plugin] = parent._plugins if parent else _load_plugins(config)
         if not parent:
+            _say_what_is_lacking(runtime, config)
             toolbox.start_servers(runtime, config, self._plugins, listener)
         self.hooks = Hooks(runtime, config, thread, self._plugins, listener)
         self.items = Items(runtime, thread, listener)
@@ -69,6 +74,22 @@ class Dialogue(_Dialect):
         self._attempts: Attempts | None = None
         self._uncounted: Usage | None = None
         self._broken_off: tuple[ModelError, Exchange] | None = None
+
+    def skills(self) -> Skills | None:
+        """As they are on disk now. None when there is nowhere to look."""
+        if not self._plugins and not self.config.skill_folders:
+            return None
+        from simulators.harness.codex.settings.skills import Skills
+
+        return Skills(self.runtime, self.config)
+
+    def opening(self) -> list[JsonObject]:
+        """What a history begins with."""
+        skills = self.skills()
+        for path, problem in skills.errors.items() if skills else ():
+            self.listener.log_error("codex_core::session::session", f"failed to load skill {path}: {problem}")
+        listing = skills.listing() if skills and self.config.get("skills", "include_instructions") is not False else ""
+        return prompts.opening(self.runtime, self.config, self.toolbox.summaries(), listing)
 
     @abstractmethod
     def spawn(self, name: str, task: str, by_path: bool) -> Subagent: ...
@@ -87,7 +108,7 @@ class Dialogue(_Dialect):
                 self.make_room()
             self._attempts = self.attempts("sampling")
         request = self.requests.build("turn", self.thread.history, self.config.model)
-        self._incoming.reset()
+        self._incoming.reset(self.config.is_planning)
         self._attempts.begin()
         return request
 
@@ -158,6 +179,15 @@ class Dialogue(_Dialect):
 
 def _whole_blocks(exchange: Exchange) -> Reply:
     return exchange.reply._replace(blocks=exchange.reply.blocks[: exchange.finished_blocks])
+
+
+def _say_what_is_lacking(runtime: Runtime, config: Config) -> None:
+    if config.provider_name != BUILT_IN_PROVIDER and not config.base_url and not runtime.env.get("SIM_SCENARIO"):
+        runtime.not_modelled(f"the provider {config.provider_name} without a base_url, so `hello` answers")
+    if config.settings or any(name.startswith("CODEX_") for name in runtime.env):
+        from simulators.harness.codex.settings import complaints
+
+        complaints.notice(runtime, config.table())
 
 
 def _load_plugins(config: Config) -> list[Plugin]:

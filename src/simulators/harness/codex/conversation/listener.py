@@ -10,6 +10,13 @@ class Listener(ToolListener, HookListener):
 
     def turn_started(self) -> None: ...
 
+    def review_started(self, reviewer_turn_id: str) -> None:
+        """In place of `turn_started`."""
+        self.turn_started()
+
+    def deprecated(self, summary: str, advice: str) -> None:
+        self.warning(f"{summary} ({advice})")
+
     def counted(self) -> None:
         """A stream is over, whole or not, and the thread's usage is up to date."""
 

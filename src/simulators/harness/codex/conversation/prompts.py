@@ -13,17 +13,22 @@ from simulators.harness.system import files
 _DOC_LIMIT = 32 * 1024
 
 
-def opening(runtime: Runtime, config: Config, servers: dict[str, str]) -> list[JsonObject]:
-    """What a history begins with. `servers` are the MCP servers' summaries, by namespace."""
+def opening(runtime: Runtime, config: Config, servers: dict[str, str], skills: str) -> list[JsonObject]:
+    """What a history begins with. `servers` are the MCP servers' summaries, by namespace; `skills` is a listing."""
     namespaces = "".join(f"- {name}: {about}\n" if about else f"- {name}\n" for name, about in servers.items())
     deferred = f"<tools>\nDeferred tool namespaces:\n{namespaces}</tools>" if namespaces else ""
-    developer = filter(None, [config.settings.get("developer_instructions"), _permissions(config), deferred])
+    developer = filter(None, [config.settings.get("developer_instructions"), skills, _permissions(config), deferred])
     user = filter(None, [_project_docs(runtime, config), _environment(runtime, config)])
     return [text_message("developer", *developer), text_message("user", *user)]
 
 
 def changed_settings(runtime: Runtime, config: Config) -> list[JsonObject]:
     return [text_message("developer", _permissions(config)), text_message("user", _environment(runtime, config))]
+
+
+def collaboration(config: Config) -> list[JsonObject]:
+    text = config.collaboration.get("instructions")
+    return [text_message("developer", f"<collaboration_mode>{text}</collaboration_mode>")] if text else []
 
 
 def stop_feedback(reasons: Iterable[tuple[str, str]]) -> JsonObject:
@@ -47,6 +52,10 @@ class Prompt(Message):
     @property
     def typed(self) -> str:
         return "".join(part["text"] for part in self.parts if part["type"] == "text")
+
+    @property
+    def may_name_skills(self) -> bool:
+        return "$" in self.typed or any(part["type"] == "skill" for part in self.parts)
 
 
 class Letter(Prompt):

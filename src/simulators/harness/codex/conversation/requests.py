@@ -40,7 +40,7 @@ class Requests:
 
     def build(self, kind: RequestKind, items: Sequence[JsonObject], model: ModelInfo) -> Request:
         """Raises `TurnOver` when the provider's key is missing."""
-        return self._build(kind, items, model, self._thread, "collab_spawn")
+        return self._build(kind, items, model, self._thread, self._thread.role)
 
     def review(self, question: JsonObject, shape: validation.Shape) -> Request:
         """To the model that judges a request for approval, in a thread of its own. It answers in this shape."""

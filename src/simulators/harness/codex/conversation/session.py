@@ -15,7 +15,7 @@ from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.models import ModelInfo
 from simulators.harness.codex.store.items import Item
-from simulators.harness.codex.store.transcript import Thread
+from simulators.harness.codex.store.transcript import Thread, text_message
 from simulators.harness.codex.tools.context import Subagent
 from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.model.exchange import Exchange
@@ -46,13 +46,17 @@ class Session(Dialogue):
         self._stop_was_blocked = False
 
     def begin_turn(self, turn_id: str = "") -> None:
+        self.open_turn(turn_id)
+        self.listener.turn_started()
+
+    def open_turn(self, turn_id: str = "") -> None:
+        """Without telling the listener."""
         self._began = self.runtime.clock.now()
         self.thread.turn_id = turn_id or self.runtime.ids.uuid(self._began)
         self.last_message, self._inputs, self._stop_was_blocked = None, [], False
         self._attempts = self._broken_off = None
         began = {"turn_id": self.thread.turn_id, "started_at": self._began // 1000}
         self.thread.note("task_started", **began, model_context_window=self.config.window)
-        self.listener.turn_started()
 
     def finish_turn(self, ending: Ending) -> None:
         now = self.runtime.clock.now()
@@ -66,9 +70,12 @@ class Session(Dialogue):
             error = {"message": ending.message, "codex_error_info": error_info(ending)}
             self.thread.note("task_complete", **ended, last_agent_message=None, error=error)
 
+    def run_turn(self, prompt: prompts.Prompt) -> Ending:
+        return Agent(self).run_turn(prompt)
+
     def take_turn(self, prompt: prompts.Prompt) -> Ending:
         self.begin_turn()
-        ending = Agent(self).run_turn(prompt)
+        ending = self.run_turn(prompt)
         self.finish_turn(ending)
         return ending
 
@@ -93,7 +100,7 @@ class Session(Dialogue):
         before = ModelInfo(self.thread.settings.get("model") or self.config.model.name)
         if self._is_full or not self.config.model.can_read_history_of(before):
             self._compact(before)
-        self._record_settings()
+        self.record_settings()
         self._fire_session_starts()
         self._hear(prompt)
 
@@ -114,6 +121,8 @@ class Session(Dialogue):
         self._inputs.append(message.typed)
         self.thread.add(*write_items([message]))
         self.items.show(Item("user_message", {}, {"parts": message.parts, "client_id": message.client_id}))
+        if message.may_name_skills and (skills := self.skills()):
+            self.thread.add(*(text_message("user", text) for text in skills.named_in(message.parts)))
         self.hooks.add_context(answers)
 
     def spawn(self, name: str, task: str, by_path: bool) -> Subagent:
@@ -138,6 +147,8 @@ class Session(Dialogue):
     def on_stop(self, reply: Reply) -> bool:
         self.settle()
         self.listener.answered()
+        if self.toolbox.has_unawaited_agent:
+            self.runtime.not_modelled("a subagent that runs beside its parent: it has taken its whole turn at once")
         fields = {
             "stop_hook_active": self._stop_was_blocked,
             "last_assistant_message": (reply.stop != "refusal" and reply.text) or None,
@@ -177,7 +188,7 @@ class Session(Dialogue):
             if answers.stops:
                 raise TurnOver(CodexEnded.STOPPED_BY_HOOK)
 
-    def _record_settings(self) -> None:
+    def record_settings(self) -> None:
         config, thread = self.config, self.thread
         settings: JsonObject = {
             "cwd": config.cwd,
@@ -185,10 +196,14 @@ class Session(Dialogue):
             "sandbox_policy": self.permissions.sandbox.as_recorded(),
         }
         if not thread.history:
-            thread.add(*prompts.opening(self.runtime, config, self.toolbox.summaries()))
+            thread.add(*self.opening())
         elif any(thread.settings.get(key) != value for key, value in settings.items()):
             thread.add(*prompts.changed_settings(self.runtime, config))
         self._answer_open_calls({})
+        if config.collaboration:
+            if config.collaboration != thread.settings.get("sim_collaboration"):
+                thread.add(*prompts.collaboration(config))
+            settings["sim_collaboration"] = config.collaboration
         settings |= {"model": config.model.name, "effort": config.settings.get("model_reasoning_effort")}
         thread.record(
             "turn_context", {"turn_id": self.thread.turn_id, **settings, "approvals_reviewer": config.reviewer}

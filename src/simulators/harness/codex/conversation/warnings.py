@@ -7,11 +7,34 @@ _HOOK_TRUST = "`--dangerously-bypass-hook-trust` is enabled. Enabled hooks may r
 
 
 def about_settings(config: Config) -> list[str]:
-    return [*config.warnings, *([_HOOK_TRUST] if config.trusts_all_hooks else [])]
+    found = list(config.warnings)
+    if config.settings:
+        from simulators.harness.codex.settings import complaints
+
+        found += complaints.at_start(config.layers[:-1], config.table(), config.home)
+    return found + ([_HOOK_TRUST] if config.trusts_all_hooks else [])
 
 
-def about_thread(session: Session) -> list[str]:
-    return about_settings(session.config) + session.hooks.warnings
+def tell_of_thread(session: Session) -> None:
+    config, listener = session.config, session.listener
+    unstable: list[str] = []
+    if config.settings:
+        from simulators.harness.codex.settings import complaints
+
+        for summary, advice in complaints.deprecations(config.table()):
+            listener.deprecated(summary, advice)
+        unstable += complaints.about_unstable(config.table(), config.path)
+    for warning in about_settings(config) + unstable + session.hooks.warnings:
+        listener.warning(warning)
+
+
+def tell_of_start(session: Session) -> None:
+    """What is amiss with the settings is said once as `exec` starts, and once for the thread."""
+    for warning in about_settings(session.config):
+        session.listener.warning(warning)
+    tell_of_thread(session)
+    for warning in about_resuming(session) + about_turn(session.config):
+        session.listener.warning(warning)
 
 
 def about_resuming(session: Session) -> list[str]:

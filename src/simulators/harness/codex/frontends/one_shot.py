@@ -1,6 +1,9 @@
 """`codex exec`: one turn, in a new thread or a saved one."""
 
+from __future__ import annotations
+
 import os
+from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import Ended
@@ -19,10 +22,14 @@ from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
+if TYPE_CHECKING:
+    from simulators.harness.codex.conversation.code_review import Review
+
 
 def run(runtime: Runtime, invocation: Invocation) -> int:
     config = Config(runtime, invocation)
-    prompt = _prompt(runtime, invocation.name, _operands(invocation)[1])
+    review = _review(runtime, invocation) if invocation.path[-1] == "review" else None
+    prompt = review.subject if review else _prompt(runtime, invocation.name, _operands(invocation)[1])
     schema = _read_schema(invocation.last("--output-schema"))
     _check_surroundings(runtime, config, invocation)
     _write_last_message(invocation, "")
@@ -36,7 +43,7 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
     session = Session(runtime, config, thread, Toolbox(), printer)
     session.requests.output_schema = schema
     printer.thread_started(session, prompt)
-    status = 0 if prompt is None else _run_turn(session, printer, invocation, prompt)
+    status = 0 if prompt is None else _run_turn(session, printer, invocation, prompt, review)
     session.close()
     return status
 
@@ -52,12 +59,19 @@ def _check_surroundings(runtime: Runtime, config: Config, invocation: Invocation
         raise Exit(1, "Error: Not logged in. Run `codex login` or set CODEX_API_KEY.")
 
 
-def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str) -> int:
-    # What is amiss with the settings is said once as the CLI starts, and once for the thread.
-    found = warnings.about_settings(session.config) + warnings.about_thread(session)
-    for warning in found + warnings.about_resuming(session) + warnings.about_turn(session.config):
-        printer.warning(warning)
-    ending = session.take_turn(prompts.user_message(prompt, invocation.images))
+def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt: str, review: Review | None) -> int:
+    if review:
+        session.open_turn()
+        ending = review.conduct(session, warnings.tell_of_start)
+    else:
+        warnings.tell_of_start(session)
+        session.begin_turn()
+        ending = session.run_turn(prompts.user_message(prompt, invocation.images))
+    if not has_completed(ending) and ending.reason is not Ended.INTERRUPTED:
+        printer.error(ending.message)
+    if review:
+        review.conclude(session)
+    session.finish_turn(ending)
     if has_completed(ending):
         _write_last_message(invocation, session.last_message or "")
         printer.turn_completed(session)
@@ -69,10 +83,33 @@ def _run_turn(session: Session, printer: Printer, invocation: Invocation, prompt
     return 1
 
 
+def _review(runtime: Runtime, invocation: Invocation) -> Review:
+    from simulators.harness.codex.conversation.code_review import Review
+
+    title = invocation.last("--title")
+    targets = {
+        "--uncommitted": {"type": "uncommittedChanges"},
+        "--base": {"type": "baseBranch", "branch": invocation.last("--base")},
+        "--commit": {"type": "commit", "sha": invocation.last("--commit"), "title": title},
+    }
+    flag, given = next(filter(invocation.__contains__, targets), ""), _operands(invocation)[1]
+    if title and flag != "--commit":
+        raise invocation.refusal("the following required arguments were not provided:\n  --commit <SHA>")
+    if flag and given is not None:
+        raise invocation.refusal(f"the argument '{flag}' cannot be used with '[PROMPT]'")
+    if flag:
+        return Review(targets[flag])
+    if given is None:
+        raise Exit(1, "Error: Specify --uncommitted, --base, --commit, or provide custom review instructions")
+    if not (instructions := _prompt(runtime, invocation.name, given) or "").strip():
+        raise Exit(1, "Error: Review prompt cannot be empty")
+    return Review({"type": "custom", "instructions": instructions})
+
+
 def _operands(invocation: Invocation) -> tuple[str | None, str | None]:
     """The thread that is named, and the prompt."""
     first, second, *_ = [*invocation.positionals, None, None]
-    if invocation.name == "exec" or ("--last" in invocation and second is None):
+    if invocation.path[-1] in ("exec", "review") or ("--last" in invocation and second is None):
         return None, first
     return first, second
 

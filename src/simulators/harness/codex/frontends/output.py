@@ -33,6 +33,8 @@ class Printer(Listener):
 
     def turn_completed(self, session: Session) -> None: ...
 
+    def error(self, message: str) -> None: ...
+
     def turn_failed(self, session: Session, message: str) -> None: ...
 
     def turn_interrupted(self, session: Session) -> None: ...
@@ -75,8 +77,10 @@ class JsonPrinter(Printer):
         self._close_plan()
         self._event("turn.completed", usage=usage_fields(session.thread.total))
 
-    def turn_failed(self, session: Session, message: str) -> None:
+    def error(self, message: str) -> None:
         self._event("error", message=message)
+
+    def turn_failed(self, session: Session, message: str) -> None:
         self._close_plan()
         self._event("turn.failed", error={"message": message})
 
@@ -165,7 +169,7 @@ class TextPrinter(Printer):
         self._say(f"hook: {handler.event} {answer.status}")
 
     def retrying(self, notice: str, reason: str, status: int | None) -> None:
-        self._error(notice)
+        self.error(notice)
 
     def turn_completed(self, session: Session) -> None:
         self._say_usage(session)
@@ -174,7 +178,6 @@ class TextPrinter(Printer):
         self._console.reached("turn.completed")
 
     def turn_failed(self, session: Session, message: str) -> None:
-        self._error(message)
         self._say(f"ERROR: {message}")
         self._say_usage(session)
         self._console.reached("turn.failed")
@@ -183,7 +186,7 @@ class TextPrinter(Printer):
         self._say("turn interrupted")
         self._say_usage(session)
 
-    def _error(self, message: str) -> None:
+    def error(self, message: str) -> None:
         self._say(f"ERROR: {message}")
         self._console.reached("error")
 

@@ -44,7 +44,8 @@ class _Chat(terminal.Chat):
 
     def start(self) -> None:
         self._open("startup")
-        for warning in warnings.about_thread(self._sessions[-1]) + warnings.about_turn(self._config):
+        warnings.tell_of_thread(self._sessions[-1])
+        for warning in warnings.about_turn(self._config):
             self._listener.warning(warning)
 
     def take_turn(self, prompt: str) -> Ending:

@@ -11,6 +11,8 @@ from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
 from simulators.harness.codex.settings.config import HOOKS_FILE, Config
+from simulators.harness.codex.settings.known_names import HOOK_KEYS, HOOK_TYPES
+from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 
 if TYPE_CHECKING:
@@ -79,11 +81,14 @@ class Handler:
         return any(re.search(matcher, name) for name in names)
 
 
-def find(config: Config, plugins: Sequence[Plugin]) -> tuple[list[Handler], list[str]]:
+def find(runtime: Runtime, config: Config, plugins: Sequence[Plugin]) -> tuple[list[Handler], list[str]]:
     """The hooks, trusted or not, and warnings about those that cannot be used."""
-    finder = _Finder(config)
+    finder = _Finder(runtime, config)
     if config.has_feature("hooks"):
         for source in finder.sources(plugins):
+            for name in source.events:
+                if name not in (*trust.EVENTS, "state"):
+                    runtime.not_modelled(f"the hook event {name}, which the real CLI never fires either")
             for event in trust.EVENTS:
                 for position, group in enumerate(source.events.get(event) or ()):
                     finder.take(source, event, position, group)
@@ -91,7 +96,8 @@ def find(config: Config, plugins: Sequence[Plugin]) -> tuple[list[Handler], list
 
 
 class _Finder:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, runtime: Runtime, config: Config) -> None:
+        self._runtime = runtime
         self.handlers: list[Handler] = []
         self.warnings: list[str] = []
         self._config = config
@@ -137,6 +143,8 @@ class _Finder:
                 self.handlers.append(Handler(event, matcher, fields, source, len(self.handlers), key, state))
 
     def _is_usable(self, source: Source, event: trust.Event, fields: JsonObject) -> bool:
+        self._runtime.notice(HOOK_TYPES, {fields["type"]: True})
+        self._runtime.notice(HOOK_KEYS, fields)
         if (kind := fields["type"]) != "command":
             self.warnings.append(f"skipping {kind} hook in {source.path}: {kind} hooks are not supported yet")
             return False
@@ -174,4 +182,4 @@ def _source(path: str, events: JsonObject) -> Source | None:
     handlers = [fields for event in trust.EVENTS for g in events.get(event) or () for fields in g.get("hooks") or ()]
     if any(fields["type"] == "command" and fields.get("command") is None for fields in handlers):
         raise validation.Invalid("missing field `command`")
-    return Source(path, events) if handlers else None
+    return Source(path, events) if handlers or events.keys() - {*trust.EVENTS, "state"} else None

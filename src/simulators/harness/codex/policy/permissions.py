@@ -66,6 +66,11 @@ class Permissions:
             )
         return Decision("ask" if self._always_asks or (escalated and self._is_sandboxed) else "allow")
 
+    def confines(self, decision: Decision, escalated: bool) -> bool:
+        """Whether a command that has been allowed or approved stays in the sandbox."""
+        is_vouched_for = (decision.action, decision.by) == ("allow", "rule")
+        return self.sandbox.confines and not (escalated or is_vouched_for or self._always_asks)
+
     def is_granted(self, keys: set[Hashable]) -> bool:
         return keys <= self._granted
 
@@ -112,7 +117,7 @@ class Permissions:
 
     @property
     def _is_sandboxed(self) -> bool:
-        return self._config.sandbox != "danger-full-access"
+        return self.sandbox.confines
 
     def _ask(self, by: Literal["rule", "mode", "sandbox"], otherwise: str) -> Decision:
         return Decision("refuse", by, otherwise) if self._never_asks else Decision("ask", by)

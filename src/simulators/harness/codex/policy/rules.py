@@ -36,11 +36,19 @@ def load(runtime: Runtime, folders: Sequence[str]) -> list[Rule]:
     rules: list[Rule] = []
     for folder in folders:
         for path in (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".rules")):
-            try:
-                rules += _read(runtime, files.read_optional(path) or "")
-            except (OSError, SyntaxError, ValueError) as error:
-                raise Exit(1, f"Error loading rules:\n{path}: {error}") from None
+            rules += of_file(runtime, path) if os.path.isfile(path) else []
     return rules
+
+
+def of_file(runtime: Runtime, path: str) -> list[Rule]:
+    try:
+        return list(_read(runtime, files.read_text(path)))
+    except (OSError, SyntaxError, ValueError) as error:
+        raise Exit(1, f"Error loading rules:\n{path}: {error}") from None
+
+
+def strictest_of(rules: Sequence[Rule]) -> Rule | None:
+    return max(rules, key=lambda rule: _DECISIONS.index(rule.decision), default=None)
 
 
 def save(home: str, prefix: list[str]) -> Rule:
@@ -55,8 +63,7 @@ def deciding(rules: Sequence[Rule], script: str) -> Rule | None:
     if not rules:
         return None
     matches = [[rule for rule in rules if rule.matches(words)] for words in plain_commands(script)]
-    found = [rule for of_command in matches for rule in of_command]
-    strictest = max(found, key=lambda rule: _DECISIONS.index(rule.decision), default=None)
+    strictest = strictest_of([rule for of_command in matches for rule in of_command])
     return strictest if strictest and (strictest.decision != "allow" or all(matches)) else None
 
 

@@ -1,4 +1,4 @@
-"""Where the sandbox lets a patch write, and how it is described. It confines no command."""
+"""What the sandbox allows, and how it is described. `confinement.py` holds commands to it."""
 
 from __future__ import annotations
 
@@ -21,6 +21,27 @@ class Sandbox:
     def __init__(self, config: Config, env: Mapping[str, str]) -> None:
         self._config = config
         self._env = env
+
+    @property
+    def confines(self) -> bool:
+        return self._config.sandbox != "danger-full-access"
+
+    @property
+    def has_network(self) -> bool:
+        if self._config.sandbox == "read-only":
+            return bool(self._config.sandbox_policy.get("networkAccess"))
+        return bool(self._settings.get("network_access"))
+
+    @property
+    def writable_folders(self) -> list[str]:
+        """Those that exist, with links resolved, and each before those inside it."""
+        roots = self._roots().values() if self._config.sandbox == "workspace-write" else ()
+        return sorted({os.path.realpath(root) for root in roots if os.path.isdir(root)})
+
+    @property
+    def protected_paths(self) -> list[str]:
+        inner = (os.path.join(root, name) for root in self.writable_folders for name in _READ_ONLY_IN_ROOTS)
+        return sorted({os.path.realpath(path) for path in inner if os.path.exists(path)} - {*self.writable_folders})
 
     def is_writable(self, path: str) -> bool:
         """In the mode `workspace-write`."""

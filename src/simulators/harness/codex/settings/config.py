@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     )
 
 BUILT_IN_PROVIDER = "openai"
+_OTHER_BUILT_IN = ("amazon-bedrock", "lmstudio", "ollama")
 APPROVALS = ("untrusted", "on-request", "never")
 PROFILES: dict[SandboxMode, str] = {
     "read-only": ":read-only",
@@ -97,6 +98,14 @@ class Config:
         """The name of the sandbox's profile, unless the sandbox was chosen by its mode."""
         self.sandbox_policy: JsonObject = {}
         """As a client of the app server has given it, if one has."""
+        self.collaboration: JsonObject = {}
+        """The `mode` and its `instructions`, once such a client has chosen one."""
+        self.extra_skill_folders: list[str] = []
+        if "--strict-config" in arguments:
+            from simulators.harness.codex.settings import complaints
+
+            if problem := complaints.refusal(self.layers[:-1]):
+                raise BadConfig(problem, "Error loading config.toml:\n")
 
     @property
     def settings(self) -> Settings:
@@ -118,6 +127,10 @@ class Config:
         """Whether a model, and not the user, answers the app server's requests for approval."""
         return self.reviewer != "user" and self.approval == "on-request"
 
+    @property
+    def is_planning(self) -> bool:
+        return self.collaboration.get("mode") == "plan"
+
     def override(self, settings: JsonObject) -> None:
         """From now on. `model`, `approval` and the other attributes are not worked out again."""
         self.layers[-1] = FLAGS_PATH, files.merged(self.layers[-1][1], settings)
@@ -133,7 +146,8 @@ class Config:
 
     def has_feature(self, name: str) -> bool:
         """For the features that are on by default."""
-        return self.get("features", name) is not False
+        chosen = self.table("features")
+        return chosen.get(name, chosen.get("codex_hooks") if name == "hooks" else None) is not False
 
     @property
     def provider_name(self) -> str:
@@ -168,6 +182,15 @@ class Config:
     def folders(self) -> list[str]:
         """The folders that may hold `hooks.json` and `rules/`."""
         return list(dict.fromkeys(os.path.dirname(path) for path, _ in self.layers[:-1]))
+
+    @property
+    def skill_folders(self) -> list[str]:
+        """Those that exist. A project's count even when it is not trusted."""
+        home = self._runtime.home
+        places = [os.path.join(folder, name) for folder in self.project_folders for name in (".codex", ".agents")]
+        places += [self.home, os.path.join(home.path(), ".agents")]
+        folders = [*(os.path.join(place, "skills") for place in places), *self.extra_skill_folders]
+        return [folder for folder in folders if not home.is_off_limits(folder) and os.path.isdir(folder)]
 
     @property
     def mentions_hooks(self) -> bool:
@@ -217,8 +240,15 @@ class Config:
             raise BadConfig(f"failed to write {self.path}: {error}") from None
 
     def _user_layers(self, arguments: Arguments) -> Iterator[tuple[str, JsonObject]]:
-        yield self.path, {} if "--ignore-user-config" in arguments else layers.of_file(self.path)
+        yield self.path, (own := {} if "--ignore-user-config" in arguments else layers.of_file(self.path))
         if profile := arguments.last("--profile"):
+            if isinstance(own.get("profiles"), dict) and profile in own["profiles"]:
+                raise BadConfig(
+                    f"--profile `{profile}` cannot be used while {self.path} contains legacy "
+                    f'`profile = "{profile}"` or `[profiles.{profile}]` config; move those settings into '
+                    f"{self.home}/{profile}.config.toml",
+                    "Error loading config.toml: ",
+                )
             path = os.path.join(self.home, f"{profile}.config.toml")
             yield path, layers.of_file(path)
 
@@ -259,7 +289,7 @@ class Config:
         if name := self.settings.get("profile"):
             advice = f"use `--profile {name}` with `{name}.config.toml` instead"
             raise BadConfig(f'legacy `profile = "{name}"` config is no longer supported; {advice}')
-        if self.provider_name not in (BUILT_IN_PROVIDER, *self.table("model_providers")):
+        if self.provider_name not in (BUILT_IN_PROVIDER, *_OTHER_BUILT_IN, *self.table("model_providers")):
             raise BadConfig(f"Model provider `{self.provider_name}` not found")
 
 

@@ -1,5 +1,8 @@
 """The feature names that the real CLI knows. Few of them change what this one does."""
 
+from collections.abc import Iterator
+
+from simulators.conversation import JsonObject
 from simulators.harness.system.errors import Exit
 
 # By stage, and by whether they are on unless switched off.
@@ -83,8 +86,37 @@ _BY_STAGE = {
     """,
 }
 FEATURES = {name: facts for facts, names in _BY_STAGE.items() for name in names.split()}
-# With the older spellings that are still accepted.
-NAMES = [*FEATURES, "codex_hooks", "collab", "connectors", "web_search"]
+RENAMED = {
+    "codex_hooks": "hooks",
+    "collab": "multi_agent",
+    "connectors": "apps",
+    "experimental_use_unified_exec_tool": "unified_exec",
+}
+NAMES = [*FEATURES, *RENAMED, "web_search"]
+_MODELLED = ("hooks", "omit_skill_descriptions", "plugins", "shell_tool", "unbounded_connection_retries", "view_image")
+# These need the vendor's account or its desktop app, or change only how something is done.
+_UNSEEN = """
+    analytics_plan_history apps browser_use browser_use_external computer_use daemon_auto_start daemon_updates
+    enable_request_compression image_generation in_app_browser in_app_chat in_app_dictation in_app_local_automation
+    in_app_updates in_app_voice pets pets_creation plugin_sharing prevent_idle_sleep recommended_plugins remote_plugin
+    shell_snapshot tool_suggest workspace_dependencies
+"""
+
+
+def support(name: str) -> str:
+    """In a `Flag`'s words."""
+    name = RENAMED.get(name, name)
+    if name in _MODELLED:
+        return "modelled"
+    return "ignored" if name in _UNSEEN.split() or FEATURES.get(name, ("",))[0] == "removed" else "unsupported"
+
+
+def lacking(chosen: JsonObject) -> Iterator[str]:
+    """Those that are not modelled, and not left as they are by default."""
+    for name, state in chosen.items():
+        _, usual = FEATURES.get(RENAMED.get(name, name), ("", False))
+        if name in NAMES and state != usual and support(name) == "unsupported":
+            yield name
 
 
 def demand_known(name: str) -> None:

@@ -12,6 +12,8 @@ BYPASS = "--dangerously-bypass-approvals-and-sandbox"
 _HELP = Flag("-h --help", "Print this help")
 _VERSION = Flag("-V --version", "Print the version")
 _JSON = Flag("--json", "Print JSON")
+_STRICT = Flag("--strict-config", "Refuse unknown settings")
+_TRUST = Flag("--trust", "Trust this project from now on")
 _IMAGE = Flag("-i --image FILE", "Attach a picture to the prompt")
 _MARKETPLACE = Flag("-m --marketplace MARKETPLACE", "The marketplace's name")
 _EVERYWHERE = (
@@ -24,7 +26,7 @@ _ANY_THREAD = (
     Flag("-m --model MODEL", "The model to ask"),
     Flag(f"{BYPASS} --yolo", "Never ask for approval, and use no sandbox"),
     Flag("--dangerously-bypass-hook-trust", "Run hooks that have not been trusted"),
-    Flag("--strict-config", "Refuse unknown settings", "unsupported"),
+    _STRICT,
     Flag("--worktree", "Work in a new git worktree", "unsupported"),
     Flag("--cloud", "Run in the vendor's cloud", "unsupported"),
     Flag("--env ENV_ID", "The cloud environment", "unsupported"),
@@ -47,7 +49,7 @@ _ANY_EXEC = (
     Flag("-o --output-last-message FILE", "Write the last message to a file"),
     Flag("--output-schema FILE", "A JSON Schema for the answer"),
     Flag("--skip-git-repo-check", "Run outside a git repository"),
-    Flag("--trust", "Trust this project from now on"),
+    _TRUST,
     Flag("--ephemeral", "Keep no session file"),
     Flag("--ignore-user-config", "Do not read config.toml"),
     Flag("--ignore-rules", "Do not read .rules files"),
@@ -59,8 +61,25 @@ _ANY_EXEC = (
         ("standard", "daybreak_blue", "daybreak_red"),
     ),
 )
-_REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir", "--env", "--sparse")
-_CONFLICTS = (("--approve-for-me", BYPASS), ("--approve-for-me", "--sandbox"), ("--stdio", "--listen"))
+_REVIEW = (
+    Flag("--uncommitted", "Review the work tree"),
+    Flag("--base BRANCH", "Review against a branch"),
+    Flag("--commit SHA", "Review a commit"),
+    Flag("--title TITLE", "That commit's title"),
+)
+# Of `app-server`, for the vendor's own hosts.
+_HOSTING = (
+    "--startup-sign-out,--startup-oauth,--print-startup-config,--startup-client-info JSON,--cloud-skills-snapshot PATH,"
+    "--code-mode-host URL,--remote-control,--managed-daemon,--plugin-mcp-launch-cwd DIR,--mcp-launch-cwd DIR,"
+    "--ws-shared-secret-file PATH,--ws-issuer ISSUER,--ws-audience AUDIENCE,--ws-max-clock-skew-seconds SECONDS"
+)
+_REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir", "--env", "--sparse", "--rules")
+_CONFLICTS = (
+    ("--approve-for-me", BYPASS),
+    ("--approve-for-me", "--sandbox"),
+    ("--stdio", "--listen"),
+    *(("--uncommitted", "--base"), ("--uncommitted", "--commit"), ("--base", "--commit")),
+)
 _ALIASES = {"e": "exec"}
 
 
@@ -101,17 +120,7 @@ _EXEC = Command(
             (*_ANY_EXEC, _IMAGE, Flag("--last", "Take the newest"), Flag("--all", "Look in every directory's threads")),
         ),
         "fork": Command("Begin a thread as a copy of a saved one", "<SESSION_ID> [PROMPT]", (*_ANY_EXEC, _IMAGE)),
-        "review": Command(
-            "Not in this test double",
-            "[PROMPT]",
-            (
-                *_ANY_EXEC,
-                Flag("--uncommitted", "Review the work tree", "unsupported"),
-                Flag("--base BRANCH", "Review against a branch", "unsupported"),
-                Flag("--commit SHA", "Review a commit", "unsupported"),
-                Flag("--title TITLE", "The review's title", "unsupported"),
-            ),
-        ),
+        "review": Command("Review code and exit", "[PROMPT]", (*_ANY_EXEC, *_REVIEW)),
     },
 )
 _APP_SERVER = Command(
@@ -120,12 +129,13 @@ _APP_SERVER = Command(
         Flag("--listen URL", "stdio:// or ws://IP:PORT"),
         Flag("--stdio", "The same as --listen stdio://"),
         Flag("--analytics-default-enabled", "Send analytics", "ignored"),
-        Flag("--strict-config", "Refuse unknown settings", "unsupported"),
+        _STRICT,
         Flag("--ws-auth MODE", "Demand a token", "unsupported", ("capability-token", "signed-bearer-token")),
         Flag("--ws-token-file PATH", "The file with that token", "unsupported"),
         Flag("--ws-token-sha256 HEX", "That token's digest", "unsupported"),
+        *(Flag(spelling, "", "unsupported", hidden=True) for spelling in _HOSTING.split(",")),
     ),
-    commands=_absent("daemon", "proxy", "generate-ts", "generate-json-schema"),
+    commands=_absent("daemon", "proxy", "generate-ts", "generate-json-schema", "generate-internal-json-schema"),
 )
 _LOGIN = Command(
     "Save an API key",
@@ -134,6 +144,8 @@ _LOGIN = Command(
         Flag("--api-key [KEY]", "Refused, as by the real CLI", hidden=True),
         Flag("--with-access-token", "Read an access token from stdin", "unsupported"),
         Flag("--device-auth", "Log in with a device code", "unsupported"),
+        Flag("--experimental_issuer URL", "", "unsupported", hidden=True),
+        Flag("--experimental_client-id CLIENT_ID", "", "unsupported", hidden=True),
     ),
     commands={"status": Command("Say whether a key is saved")},
 )
@@ -177,14 +189,23 @@ _FEATURES = {
     "enable": Command("Switch a feature on in config.toml", "<FEATURE>"),
     "disable": Command("Switch a feature off in config.toml", "<FEATURE>"),
 }
-_ROOT = Command(
+_CHECK = Command(
+    "Say what rules decide for a command",
+    "<COMMAND>...",
+    (
+        Flag("-r --rules PATH", "A .rules file"),
+        Flag("--pretty", "Indent the JSON"),
+        Flag("--resolve-host-executables", "Match a program's path by its name", "unsupported"),
+    ),
+)
+ROOT = Command(
     "Codex CLI",
     "[PROMPT]",
     (
         *_ANY_THREAD,
         *_NEW_THREAD,
         Flag("-a --ask-for-approval APPROVAL_POLICY", "When to ask, in a terminal", choices=("on-request", "never")),
-        Flag("--search", "Let the model search the web", "ignored"),
+        Flag("--search", "Let the model search the web", "unsupported"),
         Flag("--no-alt-screen", "For the terminal UI", "ignored"),
         Flag("--no-daemon", "Use no background server", "ignored"),
         _VERSION,
@@ -197,9 +218,11 @@ _ROOT = Command(
         "mcp": Command("Manage MCP servers", "<COMMAND>", commands=_MCP),
         "plugin": Command("Manage plugins", "<COMMAND>", commands=_PLUGINS),
         "features": Command("Manage features", "<COMMAND>", commands=_FEATURES),
-        **_absent("agents", "review", "remote-control", "completion", "update", "doctor", "sandbox"),
+        "review": Command("Review code and exit", "[PROMPT]", (*_REVIEW, _STRICT, _TRUST)),
+        "execpolicy": Command("Try rules out", "<COMMAND>", commands={"check": _CHECK}),
+        **_absent("agents", "remote-control", "completion", "update", "doctor", "sandbox"),
         **_absent("debug", "resume", "queue", "archive", "delete", "unarchive", "fork", "exec-server"),
-        **_absent("migrate-rollouts", "migrate-nfs-db"),
+        **_absent("migrate-rollouts", "migrate-nfs-db", "tcp-tunnel", "git-credential", "responses-api-proxy"),
     },
 )
 
@@ -212,7 +235,7 @@ class Invocation(Arguments):
     def __init__(self) -> None:
         super().__init__()
         self.path: list[str] = []
-        self.target = _ROOT
+        self.target = ROOT
 
     @property
     def name(self) -> str:

@@ -31,11 +31,13 @@ def of_file(path: str) -> JsonObject:
 def of_flags(arguments: Arguments, strict: bool) -> JsonObject:
     pairs = [_override(text) for text in arguments.all("--config")]
     if strict and pairs:
-        from simulators.harness.codex.settings import known_names
+        from simulators.harness.codex.settings import complaints
 
-        if unknown := known_names.unknown(nested(pairs)):
+        for path in complaints.unknown(nested(pairs)):
+            if path[0] in ("mcp_servers", "model_providers", "plugins", "projects"):
+                path[1] = "*"
             advice = "Use a dedicated flag or set the key in config.toml."
-            raise BadConfig(f"unknown configuration field `{unknown}` for -c/--config. {advice}")
+            raise BadConfig(f"unknown configuration field `{'.'.join(path)}` for -c/--config. {advice}")
     for flag, state in (("--enable", True), ("--disable", False)):
         for name in arguments.all(flag):
             if strict:

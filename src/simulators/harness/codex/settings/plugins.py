@@ -63,6 +63,11 @@ class Plugin:
         return found
 
     @property
+    def skill_folders(self) -> list[str]:
+        named = manifest(self.root).get("skills") or "skills"
+        return [os.path.join(self.root, str(name)) for name in (named if isinstance(named, list) else [named])]
+
+    @property
     def manifest_path(self) -> str:
         return _first_file(self.root, _MANIFEST_FILES)
 

@@ -86,3 +86,5 @@ class Settings(TypedDict, total=False):
     notify: list[str]
     hide_agent_reasoning: bool
     profile: str
+    review_model: str
+    tool_output_token_limit: int

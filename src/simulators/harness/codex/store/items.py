@@ -18,6 +18,9 @@ ItemKind = Literal[
     "mcp_tool_call",
     "collab_tool_call",
     "dynamic_tool_call",
+    "plan",
+    "entered_review_mode",
+    "exited_review_mode",
     "todo_list",
     "error",
 ]

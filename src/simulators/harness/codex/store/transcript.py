@@ -25,7 +25,8 @@ _PAYLOADS = {
     "event_msg": {
         "type!": str,
         "turn_id": str,
-        **dict.fromkeys(("started_at", "completed_at", "duration_ms"), int),
+        **dict.fromkeys(("started_at", "completed_at", "duration_ms", "kept"), int),
+        "goal": {"status!": str},
         "info": {"total_token_usage!": _COUNTS, "last_token_usage!": _COUNTS},
         "error": {"message!": str},
         "sim_item": {"version!": int, "kind!": str, "id!": str, "fields!": {}, "details!": {}, "started_ms!": int},
@@ -55,6 +56,8 @@ class Thread:
         self.origin = origin
         self.parent: Thread | None = None
         """Set for a subagent's."""
+        self.role = "collab_spawn"
+        """What it is to its parent."""
         self.agent_path = "/root"
         """Its place among the agents."""
         self.turn_id = ""
@@ -140,6 +143,10 @@ class Thread:
     def note(self, event: str, **fields: Json) -> None:
         self.record("event_msg", {"type": event, **fields})
 
+    def revert(self, kept: int) -> None:
+        """Forget all but so many entries. The file only grows, so that nothing is lost."""
+        self.note("sim_revert", kept=kept)
+
     def count(self, usage: Usage, window: int, context_tokens: int | None = None, with_reasoning: bool = False) -> None:
         """Add a reply's usage. `context_tokens` is for when the reply does not show how full the context is."""
         last = usage_fields(usage, True) | ({} if context_tokens is None else {"total_tokens": context_tokens})
@@ -179,6 +186,12 @@ class Thread:
     def _replay(self, kind: str, payload: JsonObject) -> None:
         if kind == "session_meta":
             self.meta = self.meta or payload
+            return
+        if payload.get("type") == "sim_revert":
+            kept, self.entries, self.history = self.entries[: payload.get("kept")], [], []
+            self.settings, self.compactions = {}, 0
+            for entry in kept:
+                self._replay(*entry)
             return
         self.entries.append((kind, payload))
         if kind == "response_item":

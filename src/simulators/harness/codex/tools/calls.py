@@ -9,6 +9,7 @@ from simulators.harness.codex.hooks.runner import Answers
 from simulators.harness.codex.hooks.trust import Event
 from simulators.harness.codex.policy.approvals import Question, Ruling
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.settings.known_names import TOOL_ARGUMENTS
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations
 from simulators.harness.codex.tools.context import ToolContext
@@ -157,6 +158,8 @@ class ToolCall(ToolUse):
         if self.call.freeform:
             raise Rejected("aborted")
         self._check_arguments(self.call.arguments)
+        if not self.call.namespace.startswith("mcp__"):
+            self.context.runtime.notice(TOOL_ARGUMENTS, {self.call.name: self.args})
 
     def complete_item(self) -> None:
         if self.item:

@@ -64,6 +64,10 @@ class Command(Process):
         if text and time.monotonic() > self._streams_from:
             self._on_output(text)
 
+    def end(self) -> None:
+        """Unlike `kill`, it leaves the pipes to whichever thread reads them."""
+        self._end_group()
+
     def accepts(self, keys: str) -> bool:
         return self._on_terminal or keys in ("", CONTROL_C)
 

@@ -29,6 +29,10 @@ class ToolListener(ItemListener):
 
     def plan_updated(self, steps: list[JsonObject], explanation: str) -> None: ...
 
+    def asks(self, call_id: str, questions: list[JsonObject]) -> JsonObject:
+        """The user's answers, by the questions' ids."""
+        return {}
+
     def approves(self, question: Question) -> Ruling | None:
         """None: there is nobody to ask."""
         return None

@@ -14,6 +14,8 @@ EXEC_COMMAND = {
 }
 WRITE_STDIN = {"session_id!": int, "chars": str, "yield_time_ms": int, "max_output_tokens": int}
 UPDATE_PLAN = {"explanation": str, "plan!": [{"step!": str, "status!": ("pending", "in_progress", "completed")}]}
+_QUESTION = {"id!": str, "header!": str, "question!": str, "options": [{"label!": str, "description!": str}]}
+REQUEST_USER_INPUT = {"questions!": [_QUESTION]}
 VIEW_IMAGE = {"path!": str}
 
 # Each tool's description and arguments. One without a shape takes free text.
@@ -48,19 +50,21 @@ _SCRIPTED: dict[str, _Table] = {
         "wait_agent": ("Wait for a subagent.", {"timeout_ms": int}),
     },
 }
+_IN_PLAN_MODE: _Table = {"request_user_input": ("Ask the user, and wait for the answers.", REQUEST_USER_INPUT)}
 _DEFERRED_NAMESPACES = ("goals", "message_user", "multi_agent_v1")
 _FEATURES = {"exec_command": "shell_tool", "write_stdin": "shell_tool", "view_image": "view_image"}
 _JSON_TYPES: dict[object, str] = {str: "string", bool: "boolean", int: "integer"}
 
 
 def offered(config: Config, model: ModelInfo, has_servers: bool, dynamic: list[JsonObject]) -> list[JsonObject]:
+    asking = _IN_PLAN_MODE if config.is_planning else {}
     if not model.scripts_tools:
         direct = {n: t for n, t in _DIRECT.items() if is_enabled(n, config) and (has_servers or "_mcp_" not in n)}
-        return [*_declared(direct), *map(_dynamic, dynamic)]
+        return [*_declared(direct | asking), *map(_dynamic, dynamic)]
     scripting = {"exec": (f"{_SCRIPTED['functions']['exec'][0]}{_sections(dynamic)}", None)}
     return [
         {"type": "namespace", "name": name, "description": "", "tools": _declared(table)}
-        for name, table in (_SCRIPTED | {"functions": _SCRIPTED["functions"] | scripting}).items()
+        for name, table in (_SCRIPTED | {"functions": _SCRIPTED["functions"] | scripting | asking}).items()
     ]
 
 

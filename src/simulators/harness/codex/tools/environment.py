@@ -21,10 +21,10 @@ _PLAIN_TERMINAL = {
 
 
 def for_command(env: dict[str, str], policy: ShellEnvironment) -> dict[str, str]:
-    return _inherited(env, policy) | _PLAIN_TERMINAL
+    return inherited(env, policy) | _PLAIN_TERMINAL
 
 
-def _inherited(env: dict[str, str], policy: ShellEnvironment) -> dict[str, str]:
+def inherited(env: dict[str, str], policy: ShellEnvironment) -> dict[str, str]:
     def matches(name: str, globs: Sequence[str]) -> bool:
         return any(fnmatchcase(name.upper(), glob.upper()) for glob in globs)
 

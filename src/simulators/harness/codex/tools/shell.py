@@ -1,4 +1,4 @@
-"""`exec_command` and `write_stdin`. No sandbox confines what they run."""
+"""`exec_command` and `write_stdin`."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from simulators.conversation import KILLED_BY, Call, Json, JsonObject, Returns, count_tokens
 from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex import validation
+from simulators.harness.codex.policy import confinement
 from simulators.harness.codex.policy.permissions import Decision
 from simulators.harness.codex.policy.shell_syntax import join
 from simulators.harness.codex.store.items import Item
@@ -21,6 +22,7 @@ _IDLE_JUSTIFICATION = (
     "`justification` requires an explicit `sandbox_permissions`; "
     'use `sandbox_permissions: "require_escalated"` for unsandboxed execution, or omit `justification`.'
 )
+_DENIALS = ("operation not permitted", "permission denied", "read-only file system")
 
 
 class ShellCall(CommandTextCall):
@@ -37,6 +39,7 @@ class ShellCall(CommandTextCall):
         """By which the model refers to it while it runs."""
         self._printed = ""
         self._fresh = Printed("")
+        self._is_confined = False
 
     def check(self) -> None:
         self.parse_arguments()
@@ -54,6 +57,7 @@ class ShellCall(CommandTextCall):
     def decide(self) -> Decision:
         escalated = self.args.get("sandbox_permissions") not in (None, "use_default")
         decision = self.context.permissions.for_command(self.command, join(self._argv()), escalated)
+        self._is_confined = self.context.permissions.confines(decision, escalated)
         if decision.action == "refuse" and decision.by == "rule":
             decision.why = self.refused(decision.why)
         return decision
@@ -63,7 +67,7 @@ class ShellCall(CommandTextCall):
         return self.hook_input() | ({"description": reason} if reason else {})
 
     def approval_keys(self) -> set[Hashable]:
-        return {(self.command, self._cwd(), self.args.get("sandbox_permissions"))}
+        return {(self.command, self.cwd, self.args.get("sandbox_permissions"))}
 
     def refused(self, reason: str) -> str:
         inner = f"Rejected({json.dumps(reason, ensure_ascii=False)})"
@@ -72,7 +76,7 @@ class ShellCall(CommandTextCall):
     def describe(self) -> Item:
         fields = {"command": join(self._argv()), "aggregated_output": "", "exit_code": None, "status": "in_progress"}
         details = {
-            "cwd": self._cwd(),
+            "cwd": self.cwd,
             "argv": self._argv(),
             "process": None if self.is_asking else self.number,
             "reviewed": self.context.config.is_reviewed,
@@ -80,13 +84,19 @@ class ShellCall(CommandTextCall):
         return Item("command_execution", fields, details)
 
     def run(self) -> None:
+        argv, env, runtime = self._argv(), self._env(), self.context.runtime
+        if self._is_confined:
+            sandbox = self.context.permissions.sandbox
+            argv, env = confinement.confined(argv, sandbox, runtime), env | confinement.variables(sandbox)
         try:
-            self.process = Command(self._argv(), self._cwd(), self._env(), bool(self.args.get("tty")), self._incoming)
+            self.process = Command(argv, self.cwd, env, bool(self.args.get("tty")), self._incoming)
         except OSError as error:
             self._printed = f"Failed to create unified exec process: {validation.os_error(error)}"
             self.output, self.is_error, self.exit = self.refused(self._printed), True, -1
             return
         self.output = self.collect(_seconds(self.args, usual=10_000, longest=30_000))
+        if self._is_confined and self.exit and any(denial in self.output.lower() for denial in _DENIALS):
+            runtime.not_modelled("that a command which the sandbox stops at once has no item")
 
     def collect(self, seconds: float) -> str:
         """Wait for it to exit, and give what it has printed since the last time."""
@@ -123,7 +133,7 @@ class ShellCall(CommandTextCall):
 
     def hook_response(self) -> Json:
         has_run = self.exit is not None and self.exit >= 0
-        return truncated(self.output, self.args.get("max_output_tokens")) if has_run else None
+        return truncated(self.output, self._limit(self.args)) if has_run else None
 
     def content(self) -> str:
         return self.output if self.exit == -1 and not self.dry else self.framed(self.output, self.args)
@@ -132,8 +142,12 @@ class ShellCall(CommandTextCall):
         assert self.item
         state = f"running with session ID {self.number}" if self.exit is None else f"exited with code {self.exit}"
         chunk = self.context.runtime.ids.hex(6)
-        limit, (_, size, omission) = args.get("max_output_tokens"), self._fresh
+        limit, (_, size, omission) = self._limit(args), self._fresh
         return _framed(chunk, self.item.duration_ms, state, output, limit, size, omission)
+
+    def _limit(self, args: JsonObject) -> int | None:
+        limits = (args.get("max_output_tokens"), self.context.config.settings.get("tool_output_token_limit"))
+        return min((limit for limit in limits if limit is not None), default=None)
 
     def _incoming(self, text: str) -> None:
         assert self.item
@@ -147,7 +161,8 @@ class ShellCall(CommandTextCall):
             shell = (name in ("sh", "zsh") and which(name, path="/usr/bin:/bin")) or shell
         return [shell, "-c" if self.args.get("login") is False else "-lc", self.command]
 
-    def _cwd(self) -> str:
+    @property
+    def cwd(self) -> str:
         return os.path.normpath(os.path.join(self.context.config.cwd, self.args.get("workdir") or ""))
 
     def _env(self) -> dict[str, str]:
@@ -159,6 +174,7 @@ class ShellCall(CommandTextCall):
             **dict.fromkeys(("CODEX_THREAD_ID", "CODEX_SESSION_ID"), context.thread.id),
             "CODEX_VERSION": context.runtime.version,
             "CODEX_TOOL_CALL_ID": self.call.id,
+            **({"CODEX_PERMISSION_PROFILE": context.config.permissions} if context.config.permissions else {}),
         }
 
 

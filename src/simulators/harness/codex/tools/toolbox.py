@@ -27,6 +27,7 @@ class Toolbox:
         self._commands: dict[int, ShellCall] = {}
         """Those that outlasted their call."""
         self._subagent_statuses: dict[str, JsonObject] = {}
+        self.has_unawaited_agent = False
 
     def start_servers(
         self, runtime: Runtime, config: Config, plugins: Sequence[Plugin], listener: ToolListener
@@ -54,6 +55,7 @@ class Toolbox:
             return McpCall(context, call, self.servers.get(call.namespace))
         agents = "collaboration" if context.config.model.scripts_tools else "multi_agent_v1"
         if call.namespace == agents and call.name in ("spawn_agent", "wait_agent"):
+            self.has_unawaited_agent = call.name == "spawn_agent" and not call.dry
             from simulators.harness.codex.tools.agents import SpawnCall, WaitCall
 
             return (SpawnCall if call.name == "spawn_agent" else WaitCall)(context, call, self._subagent_statuses)
@@ -77,6 +79,10 @@ class Toolbox:
                 from simulators.harness.codex.tools.plan import PlanCall
 
                 return PlanCall(context, call)
+            case "request_user_input":
+                from simulators.harness.codex.tools.questions import QuestionCall
+
+                return QuestionCall(context, call)
             case "view_image":
                 from simulators.harness.codex.tools.images import ImageCall
 
@@ -84,6 +90,11 @@ class Toolbox:
         from simulators.harness.codex.tools.calls import ToolCall
 
         return ToolCall(context, call)
+
+    @property
+    def background(self) -> list[ShellCall]:
+        """The commands that have outlasted their call, and still run."""
+        return [call for call in list(self._commands.values()) if call.process and not call.process.has_ended]
 
     def report_exited_commands(self) -> None:
         for command in list(self._commands.values()):

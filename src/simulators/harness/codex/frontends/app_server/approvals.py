@@ -1,6 +1,7 @@
-"""Asks the client whether a command, a patch or an MCP call may run."""
+"""Asks the client whether a command, a patch or an MCP call may run, and puts the model's questions to it."""
 
 from simulators.conversation import Json, JsonObject
+from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.frontends.app_server.views import items
 from simulators.harness.codex.policy import shell_syntax
@@ -12,12 +13,31 @@ _FAILED = "approval request failed"
 
 def ask(question: Question, audience: Audience, turn_id: str, cancel: Cancel) -> Ruling:
     method, about, read = _QUESTIONS[question.item.kind]
-    response = audience.ask(method, {"turnId": turn_id, **about(question)}, cancel, is_approval=True)
+    response = audience.ask(method, {"turnId": turn_id, **about(question)}, cancel, "waitingOnApproval")
     if ruling := read(response.get("result")):
         return ruling
     problem = "client approval request failed" if "error" in response else "invalid approval response"
     audience.hub.log_error("codex_app_server::bespoke_event_handling", problem)
     return Ruling("fail" if question.item.kind == "command_execution" else "decline", _FAILED)
+
+
+def put_questions(
+    call_id: str, questions: list[JsonObject], audience: Audience, turn_id: str, cancel: Cancel
+) -> JsonObject:
+    """The answers by id; none when the client refuses."""
+    shown = [
+        {key: question[key] for key in ("id", "header", "question", "options")} | {"isOther": True, "isSecret": False}
+        for question in questions
+    ]
+    params = {"turnId": turn_id, "itemId": call_id, "questions": shown, "isBlocking": True, "autoResolutionMs": None}
+    result = audience.ask("item/tool/requestUserInput", params, cancel, "waitingOnUserInput").get("result")
+    try:
+        validation.check(result, {"answers!": {"*": {"answers!": [str]}}})
+    except validation.Invalid:
+        audience.hub.log_error("codex_app_server::bespoke_event_handling", "client rejected user input request")
+        return {}
+    assert result
+    return dict(result["answers"])
 
 
 def _about_command(question: Question) -> JsonObject:

@@ -33,8 +33,8 @@ class Audience:
         self.status = {"type": name} | ({"activeFlags": list(flags)} if name == "active" else {})
         self.hub.broadcast("thread/status/changed", threadId=self._thread_id, status=self.status)
 
-    def ask(self, method: str, params: JsonObject, cancel: Cancel, is_approval: bool = False) -> JsonObject:
-        """The first response from any client, whole. Raises `Interrupted`."""
+    def ask(self, method: str, params: JsonObject, cancel: Cancel, waiting: str = "") -> JsonObject:
+        """The first response from any client, whole. `waiting` is the status flag, if any. Raises `Interrupted`."""
         number = next(self.hub.question_ids)
 
         def send() -> None:
@@ -44,19 +44,19 @@ class Audience:
                 for connection in self.members:
                     connection.send(question)
 
-        if is_approval:
+        if waiting:
             self._unresolved.append(number)
-            self.set_status("active", "waitingOnApproval")
+            self.set_status("active", waiting)
         try:
             response: JsonObject = self.hub.questions.ask(number, send, cancel)
         finally:
             self._questions.pop(number, None)
-        if is_approval:
+        if waiting:
             self.resolve()
             self.set_status("active")
         return response
 
     def resolve(self) -> None:
-        """Say that no approval is awaited any more."""
+        """Say that no answer is awaited any more."""
         while self._unresolved:
             self.tell("serverRequest/resolved", requestId=self._unresolved.pop(0))

@@ -6,6 +6,7 @@ from simulators.harness.codex.frontends.app_server.connection import Connection,
 from simulators.harness.codex.frontends.app_server.methods import METHODS
 from simulators.harness.codex.frontends.app_server.methods.table import Method
 from simulators.harness.codex.frontends.app_server.state import AppServer
+from simulators.harness.codex.settings.surface import PARAMETERS
 from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 from simulators.harness.system.errors import Exit, Fatal
 
@@ -37,8 +38,7 @@ def _answer(server: AppServer, connection: Connection, identifier: int | str, na
     try:
         method = _parse(server, name, params)
         _check_allowed(request, name, method)
-        for field in filter(request.params.get, method.unmodelled):
-            server.runtime.not_modelled(f"{name}.{field}")
+        server.runtime.notice(PARAMETERS, {name: request.params})
         with server.lock:
             method.handle(server, request)
     except RequestFailed as failure:
@@ -62,6 +62,8 @@ def _parse(server: AppServer, name: str, params: Json) -> Method:
 def _check_allowed(request: Request, name: str, method: Method) -> None:
     if not request.connection.client and name != "initialize":
         raise RequestFailed("Not initialized")
-    for field in method.experimental:
-        if field in request.params and not request.connection.capabilities.get("experimentalApi"):
-            raise RequestFailed(f"{name}.{field} requires experimentalApi capability")
+    used = (
+        [name] if method.is_experimental else [f"{name}.{key}" for key in method.experimental if key in request.params]
+    )
+    if used and not request.connection.capabilities.get("experimentalApi"):
+        raise RequestFailed(f"{used[0]} requires experimentalApi capability")

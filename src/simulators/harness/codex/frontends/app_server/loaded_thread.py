@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from typing import Literal
 
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import Ending
 from simulators.harness.codex.conversation import warnings
+from simulators.harness.codex.conversation.code_review import Review
 from simulators.harness.codex.conversation.endings import CodexEnded
 from simulators.harness.codex.conversation.prompts import Prompt
 from simulators.harness.codex.frontends.app_server.audience import Audience
@@ -16,6 +18,8 @@ from simulators.harness.codex.frontends.app_server.views import history
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.store.transcript import Thread
 from simulators.harness.system.errors import Fatal
+
+TurnKind = Literal["turn", "compact", "review"]
 
 
 class LoadedThread:
@@ -29,18 +33,25 @@ class LoadedThread:
         self.session = LiveSession(config, thread, self.audience)
         self.turn_id = ""
         """Empty while no turn runs."""
-        self.is_compacting = False
+        self.kind: TurnKind = "turn"
         self._interrupts: list[Request] = []
 
     def start_turn(self, turn_id: str, prompt: Prompt, schema: JsonObject | None) -> None:
         for warning in warnings.about_turn(self.config):
             self.session.listener.warning(warning)
         self.session.requests.output_schema = schema
-        self._begin(turn_id, lambda: self.session.run_turn(prompt))
+        self._begin("turn", turn_id, lambda: self.session.run_turn(prompt))
 
     def compact(self, turn_id: str) -> None:
-        self.is_compacting = True
-        self._begin(turn_id, self.session.compact)
+        self._begin("compact", turn_id, self.session.compact)
+
+    def review(self, turn_id: str, review: Review) -> None:
+        def work() -> Ending:
+            ending = review.conduct(self.session)
+            review.conclude(self.session)
+            return ending
+
+        self._begin("review", turn_id, work)
 
     def steer(self, prompt: Prompt) -> bool:
         """When it is too late for that, it waits for the turn to end."""
@@ -69,12 +80,12 @@ class LoadedThread:
         ending = self.turn_id
         self._hub.lock.wait_for(lambda: not ending or self.turn_id != ending)
 
-    def _begin(self, turn_id: str, work: Callable[[], Ending]) -> None:
+    def _begin(self, kind: TurnKind, turn_id: str, work: Callable[[], Ending]) -> None:
         self.session.runtime.cancel.clear()
-        self.session.begin_turn(turn_id)
-        self.turn_id = turn_id
+        (self.session.open_turn if kind == "review" else self.session.begin_turn)(turn_id)
+        self.kind, self.turn_id = kind, turn_id
         threading.Thread(target=self._run, args=[work], daemon=True).start()
-        if not self.is_compacting:
+        if kind == "turn":
             self.session.has_begun.wait()
             self.session.has_begun.clear()
 
@@ -86,7 +97,7 @@ class LoadedThread:
             ending = Ending(CodexEnded.INTERNAL_ERROR, f"sim: {error}")
         finally:
             with self._hub.lock:
-                self.turn_id, self.is_compacting = "", False
+                self.turn_id = ""
                 self._hub.lock.notify_all()
                 self._end(ending)
 

@@ -21,7 +21,11 @@ _NO_LIMITS = {
     **dict.fromkeys(("limitName", "normalModelSlug", "primary", "secondary", "credits", "individualLimit")),
     **dict.fromkeys(("spendControlReached", "planType", "rateLimitReachedType")),
 }
-_DELTAS = {"agent_message": "item/agentMessage/delta", "command_execution": "item/commandExecution/outputDelta"}
+_DELTAS = {
+    "agent_message": "item/agentMessage/delta",
+    "command_execution": "item/commandExecution/outputDelta",
+    "plan": "item/plan/delta",
+}
 
 
 class Reporter(Listener):
@@ -32,9 +36,13 @@ class Reporter(Listener):
         self._servers: dict[str, str] = {}
         self._hook_starts: dict[tuple[Handler, str], int] = {}
         self._diff = TurnDiff("")
+        self.reviewer_turn_id = ""
 
     def warning(self, message: str) -> None:
         self._audience.tell("warning", message=message)
+
+    def deprecated(self, summary: str, advice: str) -> None:
+        self._audience.send("deprecationNotice", {"summary": summary, "details": advice})
 
     def log_error(self, source: str, message: str) -> None:
         self._audience.hub.log_error(source, message)
@@ -52,11 +60,16 @@ class Reporter(Listener):
             self._audience.tell("mcpServer/startupStatus/updated", **state, failureReason=None, durationMs=took)
 
     def turn_started(self) -> None:
+        self.review_started("")
+
+    def review_started(self, reviewer_turn_id: str) -> None:
+        """The real CLI announces a review by its reviewer's turn, and ends it by its own."""
+        self.reviewer_turn_id = reviewer_turn_id
         config = self._session.config
         self._diff = TurnDiff(config.git_root or config.cwd)
         self._audience.set_status("active")
         turn = history.last_turn(self._session.thread) | {"status": "inProgress", "itemsView": "notLoaded"}
-        self._audience.tell("turn/started", turn=turn)
+        self._audience.tell("turn/started", turn=turn | {"id": reviewer_turn_id or turn["id"], "items": []})
 
     def item_started(self, item: Item) -> None:
         self._tell("item/started", item=items.view(item), startedAtMs=item.started_ms)
@@ -108,6 +121,12 @@ class Reporter(Listener):
     def retrying(self, notice: str, reason: str, status: int | None) -> None:
         error = history.error(notice, {"responseStreamDisconnected": {"httpStatusCode": status}}, reason)
         self._tell("error", error=error, willRetry=True)
+
+    def asks(self, call_id: str, questions: list[JsonObject]) -> JsonObject:
+        session = self._session
+        return approvals.put_questions(
+            call_id, questions, self._audience, session.thread.turn_id, session.runtime.cancel
+        )
 
     def approves(self, question: Question) -> Ruling:
         session = self._session

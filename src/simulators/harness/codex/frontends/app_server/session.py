@@ -51,6 +51,13 @@ class LiveSession(Session):
         self.has_begun = threading.Event()
         """Set when `steer` can first succeed."""
 
+    def open_turn(self, turn_id: str = "") -> None:
+        """An interrupt may have left a stream, and steering that was never heard."""
+        with self._lock:
+            self._waiting, self._is_listening, self._cancel.is_streaming = 0, False, False
+            self._cancel.steered.clear()
+        super().open_turn(turn_id)
+
     def run_turn(self, prompt: Prompt) -> Ending:
         return self._agent.run_turn(prompt)
 
@@ -64,8 +71,7 @@ class LiveSession(Session):
 
     def accept(self, prompt: Message) -> None:
         with self._lock:
-            self._waiting, self._is_listening, self._cancel.is_streaming = 0, True, False
-            self._cancel.steered.clear()
+            self._is_listening = True
         self.has_begun.set()
         super().accept(prompt)
 

@@ -45,6 +45,10 @@ _POLICY_DEFAULTS: dict[str, JsonObject] = {
     "externalSandbox": {"networkAccess": "restricted"},
     "workspaceWrite": {**dict.fromkeys(_OF_WORKSPACE, False), "writableRoots": []},
 }
+_MODE_INSTRUCTIONS = {
+    "plan": "# Plan Mode\n\nChange nothing. Ask what you need to know, and end with a <proposed_plan> block.",
+    "default": "# Collaboration Mode: Default\n\nCarry out what the user asks for.",
+}
 
 
 def _approval_shape(policy: Json) -> validation.Shape:
@@ -57,6 +61,10 @@ TURN_SHAPE = {
     **dict.fromkeys(_OF_TURN, str),
     **_SHARED,
     "summary": ("auto", "concise", "detailed", "none"),
+    "collaborationMode": {
+        "mode!": tuple(_MODE_INSTRUCTIONS),
+        "settings!": {"model!": str, "reasoning_effort": str, "developer_instructions": str},
+    },
     "sandboxPolicy": validation.tagged({kind: {"writableRoots": [str]} for kind in _MODES}),
 }
 
@@ -70,6 +78,11 @@ def overrides(params: JsonObject) -> JsonObject:
 def apply_to_turn(config: Config, params: JsonObject, runtime: Runtime) -> None:
     """They hold for later turns too."""
     apply_permissions(config, params, runtime)
+    if mode := params.get("collaborationMode"):
+        chosen, instructions = mode["settings"], mode["settings"].get("developer_instructions")
+        usual = _MODE_INSTRUCTIONS[mode["mode"]]
+        config.collaboration = {"mode": mode["mode"], "instructions": usual if instructions is None else instructions}
+        params = params | {"model": chosen["model"], "effort": chosen.get("reasoning_effort")}
     config.override({name: params[key] for key, name in _OF_TURN.items() if key in params})
     config.model = ModelInfo(params.get("model", config.model.name))
     config.reviewer = params.get("approvalsReviewer", config.reviewer)
@@ -79,6 +92,8 @@ def apply_to_turn(config: Config, params: JsonObject, runtime: Runtime) -> None:
     if policy := params.get("sandboxPolicy"):
         defaults = _POLICY_DEFAULTS[policy["type"]]
         given = {key: usual if policy.get(key) is None else policy[key] for key, usual in defaults.items()}
+        if "writableRoots" in given:
+            given["writableRoots"] = [root for root in given["writableRoots"] if root != config.cwd]
         config.sandbox, config.permissions = _MODES[policy["type"]], ""
         config.sandbox_policy = {"type": policy["type"], **given}
         config.override({"sandbox_workspace_write": {name: given.get(key) for key, name in _OF_WORKSPACE.items()}})
@@ -132,7 +147,8 @@ def environments(config: Config) -> list[JsonObject]:
 
 def collaboration_mode(config: Config) -> JsonObject:
     chosen = {"model": config.model.name, "reasoning_effort": config.settings.get("model_reasoning_effort")}
-    return {"mode": "default", "settings": chosen | {"developer_instructions": None}}
+    chosen["developer_instructions"] = config.collaboration.get("instructions")
+    return {"mode": config.collaboration.get("mode", "default"), "settings": chosen}
 
 
 def sandbox(config: Config) -> JsonObject:

@@ -35,20 +35,34 @@ class AppServer(Hub):
         self.client: Client | None = None
         """The first that connected, which is the originator of every thread."""
         self.threads: dict[str, LoadedThread] = {}
+        self.skill_roots: list[str] = []
+        """Shared with every thread's settings."""
+        self.first_warnings: list[str] = []
+        """Those about the settings that each client is told as it connects."""
         runtime.begin_run(self.home)
 
     def config(self, cwd: str = "", overrides: JsonObject | None = None, trust: bool = False) -> Config:
         """The files are read anew each time."""
         assert self.client
         try:
-            return Config(self.runtime, self._invocation, cwd, overrides, self.client, trust)
+            config = Config(self.runtime, self._invocation, cwd, overrides, self.client, trust)
         except BadConfig as error:
             raise RequestFailed(f"failed to load configuration: {error.problem}" + "\n" * bool(error.setting)) from None
+        config.extra_skill_folders = self.skill_roots
+        return config
 
     def live(self, identifier: str) -> LoadedThread:
         if (live := self.threads.get(checked_id(identifier))) is None:
             raise RequestFailed(f"thread not found: {identifier}")
         return live
+
+    def find(self, identifier: str) -> Thread:
+        """Loaded, saved or archived."""
+        if live := self.threads.get(checked_id(identifier)):
+            return live.thread
+        if path := transcript.find(self.home, identifier) or transcript.find(self.home, identifier, ARCHIVE):
+            return self.read(path)
+        raise RequestFailed(f"thread not loaded: {identifier}")
 
     def rollout(self, identifier: str) -> str:
         """The path of a thread that is saved and not archived."""

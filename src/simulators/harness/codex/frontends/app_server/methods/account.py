@@ -3,7 +3,7 @@
 import sys
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.conversation import requests
+from simulators.harness.codex.conversation import requests, warnings
 from simulators.harness.codex.frontends.app_server.connection import Request
 from simulators.harness.codex.frontends.app_server.methods.table import PAGING, method, page
 from simulators.harness.codex.frontends.app_server.state import AppServer
@@ -31,6 +31,9 @@ def initialize(server: AppServer, request: Request) -> None:
     connection.client, connection.capabilities = client, request.params.get("capabilities", {})
     system = "macos" if sys.platform == "darwin" else sys.platform
     request.reply({"userAgent": agent, "codexHome": server.home, "platformFamily": "unix", "platformOs": system})
+    server.first_warnings = warnings.about_settings(server.config())
+    for warning in server.first_warnings:
+        connection.notify("configWarning", {"summary": warning, "details": None})
 
 
 @method("account/read", {"refreshToken": bool})

@@ -14,17 +14,20 @@ from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.frontends.app_server.views import hooks as hook_views
 from simulators.harness.codex.hooks import sources as hook_sources
 from simulators.harness.codex.settings import plugins, schema
+from simulators.harness.codex.settings.config import FLAGS_PATH
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.system import files
 
 _EDIT = {"keyPath!": str, "mergeStrategy!": ("replace", "upsert")}
 
 
-@method("config/read", {"cwd": str})
+@method("config/read", {"cwd": str, "includeLayers": bool})
 def read(server: AppServer, request: Request) -> None:
     config = server.config(settings.directory(request.params.get("cwd", ""), server.runtime))
-    # TOML has dates, and JSON has not.
-    request.reply({"config": json.loads(json.dumps(config.table(), default=str)), "origins": {}})
+    result: JsonObject = {"config": config.table(), "origins": {}}
+    if request.params.get("includeLayers"):
+        result["layers"] = [_layer(path, values, config.home) for path, values in reversed(config.layers) if values]
+    request.reply(json.loads(json.dumps(result, default=str)))  # TOML has dates, and JSON has not.
 
 
 @method("configRequirements/read")
@@ -47,10 +50,20 @@ def list_hooks(server: AppServer, request: Request) -> None:
     data = []
     for cwd in request.params.get("cwds") or [""]:
         config = server.config(settings.directory(cwd, server.runtime))
-        handlers, warnings = hook_sources.find(config, plugins.enabled(config))
+        handlers, warnings = hook_sources.find(server.runtime, config, plugins.enabled(config))
         hooks = [hook_views.listed(handler, config) for handler in handlers]
         data.append({"cwd": config.cwd, "hooks": hooks, "warnings": warnings, "errors": []})
     request.reply({"data": data})
+
+
+def _layer(path: str, values: JsonObject, home: str) -> JsonObject:
+    name: JsonObject = {"type": "project", "dotCodexFolder": os.path.dirname(path)}
+    if path == FLAGS_PATH:
+        name = {"type": "sessionFlags"}
+    elif os.path.dirname(path) == home:
+        name = {"type": "user", "file": path, "profile": None}
+    version = sha256(json.dumps(values, default=str, sort_keys=True).encode()).hexdigest()
+    return {"name": name, "version": f"sha256:{version}", "config": values}
 
 
 def _write(server: AppServer, edits: list[JsonObject]) -> JsonObject:

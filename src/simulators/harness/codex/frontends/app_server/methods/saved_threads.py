@@ -1,4 +1,4 @@
-"""Saved threads: listing, reading, naming and archiving them."""
+"""Saved threads: listing, reading, naming, archiving and deleting them."""
 
 import os
 
@@ -57,7 +57,7 @@ def list_threads(server: AppServer, request: Request) -> None:
 
 @method("thread/read", {**THREAD_ID, "includeTurns": bool})
 def read(server: AppServer, request: Request) -> None:
-    thread = _find(server, request.params["threadId"])
+    thread = server.find(request.params["threadId"])
     if with_turns := bool(request.params.get("includeTurns")):
         if thread.path is None:
             raise RequestFailed("ephemeral threads do not support includeTurns")
@@ -70,17 +70,30 @@ def read(server: AppServer, request: Request) -> None:
 @method("thread/turns/list", {**THREAD_ID, **PAGING, **_DIRECTION, "itemsView": ("notLoaded", "summary", "full")})
 def list_turns(server: AppServer, request: Request) -> None:
     params = request.params
-    turns = server.turns(_find(server, params["threadId"]))
+    turns = server.turns(server.find(params["threadId"]))
     rows, cursor = page(turns if params.get("sortDirection") == "asc" else turns[::-1], params, _PAGE)
     data = [_viewed(turn, params.get("itemsView", "summary")) for turn in rows]
     request.reply({"data": data, "nextCursor": cursor, "backwardsCursor": "0" if rows else None})
+
+
+@method("thread/items/list", {**THREAD_ID, **PAGING, **_DIRECTION, "turnId": str})
+def list_items(server: AppServer, request: Request) -> None:
+    params = request.params
+    entries = [
+        {"turnId": turn["id"], "item": item, **{key: item[key] for key in ("startedAtMs", "completedAtMs")}}
+        for turn in server.turns(server.find(params["threadId"]))
+        for item in turn["items"]
+        if params.get("turnId", turn["id"]) == turn["id"]
+    ]
+    rows, cursor = page(entries[::-1] if params.get("sortDirection") == "desc" else entries, params, _PAGE)
+    request.reply({"data": rows, "nextCursor": cursor, "backwardsCursor": "0" if rows else None})
 
 
 @method("thread/name/set", {**THREAD_ID, "name!": str})
 def set_name(server: AppServer, request: Request) -> None:
     if not (name := request.params["name"].strip()):
         raise RequestFailed("thread name must not be empty")
-    thread = _find(server, request.params["threadId"])
+    thread = server.find(request.params["threadId"])
     files.append_lines(
         server.names_path, {"id": thread.id, "thread_name": name, "updated_at": server.runtime.clock.iso()}
     )
@@ -93,9 +106,7 @@ def archive(server: AppServer, request: Request) -> None:
     identifier = checked_id(request.params["threadId"], "session")
     if not (path := transcript.find(server.home, identifier)):
         raise RequestFailed(f"no rollout found for thread id {identifier}")
-    if live := server.threads.pop(identifier, None):
-        live.close()
-        live.audience.set_status("notLoaded")
+    _unload(server, identifier)
     _move(path, os.path.join(server.home, ARCHIVE, os.path.basename(path)))
     request.reply({})
     server.broadcast("thread/archived", threadId=identifier)
@@ -111,12 +122,24 @@ def unarchive(server: AppServer, request: Request) -> None:
     server.broadcast("thread/unarchived", threadId=identifier)
 
 
-def _find(server: AppServer, identifier: str) -> Thread:
-    if live := server.threads.get(checked_id(identifier)):
-        return live.thread
+@method("thread/delete", THREAD_ID)
+def delete(server: AppServer, request: Request) -> None:
+    identifier = checked_id(request.params["threadId"], "session")
+    was_loaded = _unload(server, identifier)
     if path := transcript.find(server.home, identifier) or transcript.find(server.home, identifier, ARCHIVE):
-        return server.read(path)
-    raise RequestFailed(f"thread not loaded: {identifier}")
+        os.remove(path)
+    elif not was_loaded:
+        raise RequestFailed(f"no rollout found for thread id {identifier}")
+    request.reply({})
+    server.broadcast("thread/deleted", threadId=identifier)
+
+
+def _unload(server: AppServer, identifier: str) -> bool:
+    """Whether it was loaded."""
+    if live := server.threads.pop(identifier, None):
+        live.close()
+        live.audience.set_status("notLoaded")
+    return live is not None
 
 
 def _is_wanted(server: AppServer, shown: JsonObject, params: JsonObject) -> bool:

@@ -22,18 +22,18 @@ class Method(NamedTuple):
     """None: it takes no parameters."""
     experimental: Sequence[str]
     """The parameters that only a client with `experimentalApi` may give."""
-    unmodelled: Sequence[str]
-    """The parameters that would change what the real CLI does, and have no effect here."""
+    is_experimental: bool
+    """Only such a client may call it at all."""
 
 
 METHODS: dict[str, Method] = {}
 
 
 def method(
-    name: str, shape: JsonObject | None = None, experimental: Sequence[str] = (), unmodelled: Sequence[str] = ()
+    name: str, shape: JsonObject | None = None, experimental: Sequence[str] = (), is_experimental: bool = False
 ) -> Callable[[Handler], Handler]:
     def register(handle: Handler) -> Handler:
-        METHODS[name] = Method(handle, shape, experimental, unmodelled)
+        METHODS[name] = Method(handle, shape, experimental, is_experimental)
         return handle
 
     return register

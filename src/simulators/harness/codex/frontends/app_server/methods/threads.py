@@ -26,12 +26,7 @@ _RESUME = {**THREAD_ID, **settings.THREAD_SHAPE, "excludeTurns": bool}
 _FORK = {**THREAD_ID, **_NEW, "excludeTurns": bool, "lastTurnId": str, "beforeTurnId": str}
 
 
-@method(
-    "thread/start",
-    _START,
-    experimental=["dynamicTools", "permissions"],
-    unmodelled=["environments", "experimentalRawEvents"],
-)
+@method("thread/start", _START, experimental=["dynamicTools", "permissions"])
 def start(server: AppServer, request: Request) -> None:
     params = request.params
     dynamic_tools.check_names(params.get("dynamicTools", []))
@@ -47,7 +42,7 @@ def start(server: AppServer, request: Request) -> None:
     _report_start(live)
 
 
-@method("thread/resume", _RESUME, experimental=["permissions"], unmodelled=["history", "path", "initialTurnsPage"])
+@method("thread/resume", _RESUME, experimental=["permissions"])
 def resume(server: AppServer, request: Request) -> None:
     params = request.params
     thread = server.read(server.rollout(checked_id(params["threadId"], "session")))
@@ -65,12 +60,15 @@ def resume(server: AppServer, request: Request) -> None:
     live.audience.admit(request.connection)
     if with_turns or not (was_loaded or "forked_from_id" in thread.meta):
         _report_usage(request, thread)
-    request.connection.notify("thread/goal/cleared", {"threadId": thread.id})
+    if goal := history.goal(thread):
+        request.connection.notify("thread/goal/updated", {"threadId": thread.id, "turnId": None, "goal": goal})
+    else:
+        request.connection.notify("thread/goal/cleared", {"threadId": thread.id})
     if not was_loaded:
         _report_start(live)
 
 
-@method("thread/fork", _FORK, experimental=["permissions"], unmodelled=["path"])
+@method("thread/fork", _FORK, experimental=["permissions"])
 def fork(server: AppServer, request: Request) -> None:
     params = request.params
     source = server.read(server.rollout(checked_id(params["threadId"], "session")))
@@ -86,6 +84,19 @@ def fork(server: AppServer, request: Request) -> None:
         _report_usage(request, thread)
     server.broadcast("thread/started", thread=server.describe(thread))
     _report_start(live)
+
+
+@method("thread/revert", {**THREAD_ID, "beforeTurnId!": str})
+def revert(server: AppServer, request: Request) -> None:
+    live = server.live(request.params["threadId"])
+    live.stop()
+    live.thread.revert(len(_entries_to_copy(live.thread, request.params)))
+    live.audience.set_status("notLoaded")
+    live.audience.tell("thread/settings/updated", threadSettings=settings.of_turn(live.config))
+    live.audience.set_status("idle")
+    cursors = dict.fromkeys(("turnsBackwardsCursor", "itemsBackwardsCursor"), "0" if live.thread.history else None)
+    request.reply({"thread": server.describe(live.thread), **cursors})
+    live.audience.tell("thread/reverted")
 
 
 @method("thread/unsubscribe", THREAD_ID)
@@ -150,7 +161,8 @@ def _entries_to_copy(source: Thread, params: JsonObject) -> list[Entry]:
 
 def _load(server: AppServer, request: Request, config: Config, thread: Thread) -> LoadedThread:
     for warning in warnings.about_settings(config):
-        request.connection.notify("configWarning", {"summary": warning, "details": None})
+        if warning not in server.first_warnings:
+            request.connection.notify("configWarning", {"summary": warning, "details": None})
     try:
         server.threads[thread.id] = live = LoadedThread(server, config, thread)
     except RequiredServerFailed as failure:
@@ -165,8 +177,8 @@ def _opened(server: AppServer, live: LoadedThread, with_turns: bool = False) -> 
 
 
 def _report_start(live: LoadedThread) -> None:
-    resuming = warnings.about_resuming(live.session) if live.thread.origin == "resume" else []
-    for warning in warnings.about_thread(live.session) + resuming:
+    warnings.tell_of_thread(live.session)
+    for warning in warnings.about_resuming(live.session) if live.thread.origin == "resume" else ():
         live.session.listener.warning(warning)
     live.session.reporter.report_servers()
 

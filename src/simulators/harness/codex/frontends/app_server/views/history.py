@@ -61,6 +61,11 @@ def preview(thread: Thread) -> str:
     return "".join(text for text in texts if not is_injected(text)).strip()
 
 
+def goal(thread: Thread) -> JsonObject | None:
+    notes = (payload for _, payload in reversed(thread.entries) if payload.get("type") == "sim_goal")
+    return next(notes, {}).get("goal")
+
+
 def usage(thread: Thread) -> JsonObject | None:
     if not (info := thread.usage):
         return None

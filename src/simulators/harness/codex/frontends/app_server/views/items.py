@@ -118,6 +118,7 @@ _FIELDS: dict[str, Callable[[Item], JsonObject]] = {
     "reasoning": lambda item: {"summary": item.details["summary"], "content": []},
     "hook_prompt": lambda item: item.details,
     "image_view": lambda item: item.details,
+    **dict.fromkeys(("plan", "entered_review_mode", "exited_review_mode"), lambda item: item.fields),
     "context_compaction": lambda item: {},
     "command_execution": _command,
     "file_change": _file_change,
