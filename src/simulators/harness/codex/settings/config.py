@@ -84,6 +84,7 @@ class Config:
         self._merge()
         self.is_trusted = self._decide_trust("--trust" in arguments or trust)
         project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
+        self._of_project = project
         self.skips_project = bool(project) and not self.is_trusted
         if project and self.is_trusted:
             self.layers[-1:-1] = map(self._project_layer, project)
@@ -186,11 +187,12 @@ class Config:
     @property
     def skill_folders(self) -> list[str]:
         """Those that exist. A project's count even when it is not trusted."""
-        home = self._runtime.home
-        places = [os.path.join(folder, name) for folder in self.project_folders for name in (".codex", ".agents")]
-        places += [self.home, os.path.join(home.path(), ".agents")]
+        home, given = self._runtime.home, self._runtime.env.get("HOME", "")
+        places = [*self._of_project, *(os.path.join(folder, ".agents") for folder in self.project_folders), self.home]
+        if os.path.isdir(os.path.join(given, ".agents")):
+            places.append(os.path.join(home.path(), ".agents"))
         folders = [*(os.path.join(place, "skills") for place in places), *self.extra_skill_folders]
-        return [folder for folder in folders if not home.is_off_limits(folder) and os.path.isdir(folder)]
+        return [folder for folder in folders if os.path.isdir(folder) and not home.is_off_limits(folder)]
 
     @property
     def mentions_hooks(self) -> bool:
