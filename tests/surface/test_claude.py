@@ -1,5 +1,6 @@
 """The table of the fake claude, against what the real CLI and its SDKs publish, and against what the fake says."""
 
+import asyncio
 import mmap
 import re
 from pathlib import Path
@@ -98,6 +99,16 @@ def test_any_variable_that_is_not_modelled_makes_the_fake_look():
     assert [name for name in lacking if not name.startswith(startup.VARIABLE_PREFIXES)] == []
 
 
+def test_what_a_harness_and_the_sdk_set_gives_no_notice(sim_harness):
+    async def ask():
+        options = claude_agent_sdk.ClaudeAgentOptions(cli_path=sim_harness.path("claude"))
+        return [message async for message in claude_agent_sdk.query(prompt="hi", options=options)]
+
+    sim_harness.load({"say": "OK"})
+    assert asyncio.run(ask())[-1].result == "OK"
+    assert sim_harness.provider.warnings == []
+
+
 def test_each_kind_of_name_gives_its_notice(fake):
     hook = {"type": "command", "command": """echo '{"hookSpecificOutput":
         {"hookEventName": "SessionStart", "watchPaths": ["a"]}}'""", "asyncRewake": True}  # fmt: skip
@@ -109,6 +120,7 @@ def test_each_kind_of_name_gives_its_notice(fake):
             "work/.claude/skills/s/SKILL.md": "---\neffort: low\n---\nGo.\n",
             "work/.claude/agents/a.md": "---\nname: a\nmemory: user\ncolor: red\n---\nGo.\n",
             "work/kit/.claude-plugin/plugin.json": {"name": "kit", "lspServers": "./lsp.json"},
+            "work/kit/bin/tool": "",
             "work/a.txt": "a",
         }
     )
@@ -121,5 +133,5 @@ def test_each_kind_of_name_gives_its_notice(fake):
         *("--team-name", "the variable CLAUDE_CODE_USE_MANTLE", "the setting sandbox.enabled"),
         *("the hook event FileChanged", "hooks of type agent", "the hook key asyncRewake"),
         *("the hook output watchPaths", "the skill key effort", "the agent key memory"),
-        *("the plugin key lspServers", "the tool argument Read.pages"),
+        *("the plugin key lspServers", "a plugin's bin/", "the tool argument Read.pages"),
     }

@@ -1,5 +1,7 @@
 """Says what a configuration asks for that the fake lacks. A run with no configuration never loads the table."""
 
+import os
+
 from simulators.conversation import JsonObject
 from simulators.harness.claude.settings import plugins, surface
 from simulators.harness.claude.settings.config import Config
@@ -7,6 +9,8 @@ from simulators.harness.claude.settings.plugins import Plugin
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 
+# What a plugin can bring without a word in its manifest.
+_PLUGIN_PARTS = (".lsp.json", "bin/", "monitors/", "settings.json")
 _OF_THE_TERMINAL = ("editorMode", "fileSuggestion", "statusLine", "subagentStatusLine", "vimInsertModeRemaps")
 
 
@@ -17,6 +21,9 @@ def of_configuration(runtime: Runtime, config: Config, enabled: list[Plugin]) ->
         runtime.not_modelled(f"{config.cloud} itself: without {config.base_url_variable}, `hello` answers")
     for plugin in enabled:
         runtime.notice(surface.PLUGIN_KEYS, plugin.manifest)
+        for part in _PLUGIN_PARTS:
+            if os.path.exists(os.path.join(plugin.root, part)):
+                runtime.not_modelled(f"a plugin's {part}")
 
 
 def of_hooks(runtime: Runtime, table: JsonObject) -> None:
