@@ -15,7 +15,7 @@ class Flag(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [word for word in self.spelling.split() if word.startswith("-")]
+        return [word for word in self.spelling.split() if word[0] == "-"]
 
     @property
     def name(self) -> str:

@@ -15,7 +15,6 @@ from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
-from simulators.harness.claude.hooks import sources
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models, plugins
 from simulators.harness.claude.settings.definitions import Definition
@@ -48,6 +47,8 @@ class Session(Dialogue):
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
         shared.hooks.identity, shared.hooks.consult = self.identity, self.consult
         if self.agent_name:
+            from simulators.harness.claude.hooks import sources
+
             shared.hooks.add(sources.of_agent(shared.config, self._agent, ""))
         self.max_turns = int(lenient.number(arguments.last("--max-turns")))
         self.loop = Agent(self)

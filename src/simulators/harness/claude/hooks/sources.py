@@ -27,6 +27,11 @@ class Source:
         return self.session_id in ("", session_id) and self.agent_id in (None, agent_id)
 
 
+def configured(config: Config, plugins: list[Plugin]) -> list[Source]:
+    brought = [Source(table, plugin) for plugin in plugins for table in plugin.tables("hooks", "hooks/hooks.json")]
+    return [Source(config.settings.hooks), *brought]
+
+
 def of_skill(skill: Definition, session_id: str, agent_id: str) -> Source:
     source = Source(lenient.mapping(skill.fields, "hooks"))
     source.session_id, source.agent_id = session_id, agent_id
