@@ -37,6 +37,16 @@ def tell_of_start(session: Session) -> None:
         session.listener.warning(warning)
 
 
+def about_trust(config: Config) -> list[str]:
+    if not config.skips_project:
+        return []
+    lost, root = "config, hooks, and exec policies", config.git_root or config.cwd
+    advice = f"To load project-local {lost}, add {root} as a trusted project in {config.path}."
+    folders = "".join(f"    {n}. {folder}\n       {advice}\n" for n, folder in enumerate(config.project_configs, 1))
+    until = "until the project is trusted, but skills still load."
+    return [f"Project-local {lost} are disabled in the following folders {until}\n{folders}"]
+
+
 def about_resuming(session: Session) -> list[str]:
     name, before = session.config.model.name, session.thread.settings.get("model")
     if not before or before == name:

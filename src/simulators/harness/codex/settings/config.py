@@ -84,7 +84,8 @@ class Config:
         self._merge()
         self.is_trusted = self._decide_trust("--trust" in arguments or trust)
         project = list(filter(self._is_project_folder, (os.path.join(f, ".codex") for f in self.project_folders)))
-        self._of_project = project
+        self.project_configs = project
+        """The project's `.codex` folders, trusted or not."""
         self.skips_project = bool(project) and not self.is_trusted
         if project and self.is_trusted:
             self.layers[-1:-1] = map(self._project_layer, project)
@@ -188,7 +189,11 @@ class Config:
     def skill_folders(self) -> list[str]:
         """Those that exist. A project's count even when it is not trusted."""
         home, given = self._runtime.home, self._runtime.env.get("HOME", "")
-        places = [*self._of_project, *(os.path.join(folder, ".agents") for folder in self.project_folders), self.home]
+        places = [
+            *self.project_configs,
+            *(os.path.join(folder, ".agents") for folder in self.project_folders),
+            self.home,
+        ]
         if os.path.isdir(os.path.join(given, ".agents")):
             places.append(os.path.join(home.path(), ".agents"))
         folders = [*(os.path.join(place, "skills") for place in places), *self.extra_skill_folders]

@@ -31,8 +31,8 @@ def initialize(server: AppServer, request: Request) -> None:
     connection.client, connection.capabilities = client, request.params.get("capabilities", {})
     system = "macos" if sys.platform == "darwin" else sys.platform
     request.reply({"userAgent": agent, "codexHome": server.home, "platformFamily": "unix", "platformOs": system})
-    server.first_warnings = warnings.about_settings(server.config())
-    for warning in server.first_warnings:
+    server.first_warnings = warnings.about_settings(config := server.config())
+    for warning in warnings.about_trust(config) + server.first_warnings:
         connection.notify("configWarning", {"summary": warning, "details": None})
 
 
