@@ -13,7 +13,7 @@ WORKLOADS = {workload.name: workload for workload in ALL}
 
 
 async def answer(request):
-    workload = WORKLOADS[orjson.loads(await request.read())["messages"][-1]["content"]]
+    workload = WORKLOADS[orjson.loads(await request.read())["model"]]
     if not workload.paced:
         return web.Response(body=FRAME * (workload.chunks if workload.body["stream"] else 2))
     response, loop = web.StreamResponse(), asyncio.get_running_loop()

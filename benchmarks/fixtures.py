@@ -3,7 +3,7 @@
 import contextlib
 import io
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 
 import pytest
 
@@ -25,19 +25,17 @@ def test_harness(sim_harness, repeat):
 
 class _Stopwatch:
     def __init__(self):
-        self.seconds = defaultdict(Counter)
+        self.seconds = Counter()
 
     def pytest_runtest_logreport(self, report):
         if report.when != "call":
-            test, _, repeat = report.head_line.partition("[")
-            self.seconds[test][repeat] += report.duration
+            self.seconds[report.nodeid] += report.duration
 
 
-def set_up_ms():
-    """For each test above, in their order."""
+def set_up_ms(test):
     stopwatch = _Stopwatch()
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        status = pytest.main([__file__, "-p", "no:cacheprovider"], plugins=[stopwatch])
+        status = pytest.main([f"{__file__}::{test}", "-p", "no:cacheprovider"], plugins=[stopwatch])
     if status:
         raise RuntimeError(output.getvalue())
-    return [1000 * statistics.median(runs.values()) for runs in stopwatch.seconds.values()]
+    return 1000 * statistics.median(stopwatch.seconds.values())

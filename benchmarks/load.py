@@ -37,19 +37,19 @@ class _Connection:
 
 def send(port, workload, count, connections=16):
     """Sends so many requests. Gives the seconds from each connection's opening to its last answer."""
-    request, lifetimes = workload.request, []
+    requests, lifetimes = workload.requests(), []
     with selectors.DefaultSelector() as selector:
         for _ in range(min(connections, count)):
             connection = _Connection(port)
             selector.register(connection.socket, selectors.EVENT_READ, connection)
-            connection.send(request)
+            connection.send(next(requests))
             count -= 1
         while selector.get_map():
             if not (ready := selector.select(_PATIENCE_SECONDS)):
                 raise TimeoutError("the server has stopped answering")
             for connection in [key.data for key, _ in ready if key.data.receive()]:
                 if count:
-                    connection.send(request)
+                    connection.send(next(requests))
                     count -= 1
                 else:
                     lifetimes.append(time.perf_counter() - connection.began)

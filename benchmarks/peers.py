@@ -2,6 +2,7 @@
 
 import statistics
 from contextlib import ExitStack
+from functools import partial
 
 from benchmarks import load, servers
 from benchmarks.servers import Running
@@ -17,10 +18,15 @@ def medians(measure, subjects, rounds=_ROUNDS):
     return [statistics.median(column) for column in zip(*figures[1:], strict=True)]
 
 
-def cpu_us(home, workload, count):
+def cpu_us(home, workload, count, connections=16):
     with ExitStack() as stack:
         running = [stack.enter_context(Running(server, home)) for server in SERVERS]
-        return medians(lambda server: server.cpu_us(workload, count), running)
+        return medians(lambda server: server.cpu_us(workload, count, connections), running)
+
+
+def our_cpu_us(home, workload, rules_before=0):
+    with Running(partial(servers.ours, rules_before=rules_before), home) as running:
+        return medians(lambda server: server.cpu_us(workload, 100), [running])[0]
 
 
 def memory_mb(home):

@@ -65,10 +65,10 @@ class Running:
         self._process.kill()
         self._process.wait()
 
-    def cpu_us(self, workload, count):
+    def cpu_us(self, workload, count, connections=16):
         """For each of so many requests: the time that all its threads ran, in the kernel too."""
         before = self._cpu_ns()
-        load.send(self.port, workload, count)
+        load.send(self.port, workload, count, connections)
         return (self._cpu_ns() - before) / count / 1000
 
     def _cpu_ns(self):

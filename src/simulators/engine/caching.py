@@ -2,7 +2,7 @@
 
 import marshal
 
-from simulators.conversation import Image, Message, Request, Result, Usage
+from simulators.conversation import Image, Message, Request, Result, Tool, Usage
 from simulators.engine.limits import block_tokens, tool_tokens
 from simulators.engine.recent import Recent
 
@@ -25,8 +25,9 @@ class PromptCache:
             return usage
         from bisect import bisect_left, bisect_right
 
-        # Version 2 gives equal bytes for equal values, and is much quicker than JSON.
-        opening = hash((request.model, marshal.dumps(list(map(tuple, request.tools)), 2)))
+        tools = request.tools
+        tool_keys = request.recall.extend(_key, tools, lambda cursor: map(_key, tools[cursor:]), by_identity=True)
+        opening = hash((request.model, *tool_keys))
         prefixes = request.recall.fold(_Prefixes, request.messages, tool_tokens(request), opening)
         tokens, keys = prefixes.tokens, prefixes.keys
         first = bisect_left(tokens, SHORTEST)
@@ -42,6 +43,11 @@ class PromptCache:
         self.stats["read_tokens"] += read
         self.stats["written_tokens"] += written
         return usage._replace(input=usage.input - read - written, cache_read=read, cache_write=written)
+
+
+def _key(tool: Tool) -> int:
+    # Version 2 gives equal bytes for equal values, and is much quicker than JSON.
+    return hash(marshal.dumps(tuple(tool), 2))
 
 
 class _Prefixes:
