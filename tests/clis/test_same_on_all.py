@@ -188,6 +188,27 @@ def test_a_subagent_has_a_conversation_of_its_own(player):
     assert player.answer({"rules": rules, "steps": steps}) == "Heard: the task at step 1"
 
 
+@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+def test_the_model_stops_a_command_in_the_background(player):
+    start = {"name": "Bash", "args": {"command": "tail -f /dev/null", "run_in_background": True}}
+    stop = {"name": "TaskStop", "args": {"task_id": "{{ result | find('ID: (b[a-z0-9]+)') }}"}}
+    steps = [{"call": start}, {"call": stop}, {"say": "{{ result }}"}]
+    stopped = json.loads(player.answer({"execute": True, "steps": steps}))
+    assert stopped["message"] == f"Successfully stopped task: {stopped['task_id']} (tail -f /dev/null)"
+
+
+@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+def test_usage_past_the_threshold_compacts_and_a_signature_counts_as_thinking(player):
+    steps = [{"think": "hm", "shell": "echo", "usage": {"input": tokens}} for tokens in (1000, 366_000, 368_000)]
+    done = player.play(
+        {"execute": True, "steps": [*steps, {"say": "Done."}]}, "--output-format=stream-json", "--verbose"
+    )
+    events = [json.loads(line) for line in done.stdout.splitlines()]
+    kinds = [e["subtype"] for e in events if e.get("subtype") in ("thinking_tokens", "compact_boundary")]
+    assert kinds == ["thinking_tokens"] * 6 + ["compact_boundary"]
+    assert events[-1]["result"] == "Done."
+
+
 @pytest.mark.parametrize("player", players("claude", "codex"), indirect=True, ids="-".join)
 def test_json_comes_in_the_way_that_the_cli_asks_for(player):
     schema = {"type": "object", "properties": {"n": {"const": 7}}, "required": ["n"], "additionalProperties": False}

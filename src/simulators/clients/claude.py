@@ -5,7 +5,19 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
 from simulators.clients.profile import Profile, call
-from simulators.conversation import Call, JsonObject, Message, Output, Request, Result, Situation, Text, Tool
+from simulators.conversation import (
+    Attachment,
+    Call,
+    Image,
+    JsonObject,
+    Message,
+    Output,
+    Request,
+    Result,
+    Situation,
+    Text,
+    Tool,
+)
 
 BILLING_LINE = "x-anthropic-billing-header:"
 SUBAGENT_MARK = "cc_is_subagent=true"
@@ -59,6 +71,8 @@ class Claude(Profile):
                 prompts.append(steering[1].strip())
             elif not text.startswith(injected):
                 prompts.append(text.strip())
+        if not prompts and not is_after_call and any(isinstance(b, Attachment | Image) for b in message.blocks):
+            prompts.append("")
         return ["\n".join(reasons), *prompts] if reasons else prompts
 
     def output(self, result: Result, call: Call) -> Output:

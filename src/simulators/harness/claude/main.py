@@ -21,6 +21,10 @@ def main(runtime: Runtime) -> int:
     try:
         if not arguments.command:
             return _run(runtime, arguments)
+        if [arguments.command, *arguments.rest[:1]] == ["mcp", "serve"]:
+            from simulators.harness.claude.frontends import mcp_server
+
+            return mcp_server.run(runtime, arguments)
         from simulators.harness.claude.commands import dispatch
 
         return dispatch.run(runtime, arguments)

@@ -12,6 +12,10 @@ from simulators.harness.formats.argv import Flag
 from simulators.harness.services.hooks import json_object
 from simulators.harness.system.errors import Exit
 
+_UNTRUSTED = {
+    "user": "- Not checked (folder not trusted; run `claude` here)",
+    "project": "⏸ Pending approval (run `claude` here and approve when asked)",
+}
 _SCOPE_TITLES = {
     "local": "Local config (private to you in this project)",
     "project": "Project config (shared via .mcp.json)",
@@ -26,7 +30,7 @@ def _add(call: Context) -> None:
     server: JsonObject
     if transport == "stdio":
         server = {"type": transport, "command": target, "args": rest, "env": _pairs(arguments.all("--env"), "=")}
-        what = f"stdio MCP server {name} with command: {target} {' '.join(rest)}"
+        what = f"stdio MCP server {name} with command: {' '.join([target, *rest])}"
     else:
         headers = _pairs(arguments.all("--header"), ":")
         server = {"type": transport, "url": target} | ({"headers": headers} if headers else {})
@@ -50,7 +54,8 @@ def _remove(call: Context) -> None:
     if name not in mcp_servers.saved_tables(call.config).get(scope, {}):
         raise Exit(1, f'No MCP server named "{name}" in {scope} scope')
     changed = _change(call, scope, lambda table: table.pop(name, None))
-    call.say(f'Removed MCP server "{name}" from {scope} config', changed)
+    label = name if "--scope" in call.arguments else f'"{name}"'
+    call.say(f"Removed MCP server {label} from {scope} config", changed)
 
 
 def _list(call: Context) -> None:
@@ -60,7 +65,7 @@ def _list(call: Context) -> None:
     call.say("Checking MCP server health…", "")
     for server in found:
         config = server.config
-        command = f"{config.get('command')} {' '.join(lenient.strings(config.get('args')))}"
+        command = " ".join([str(config.get("command")), *lenient.strings(config, "args")])
         target = f"{config['url']} ({str(config.get('type', 'http')).upper()})" if "url" in config else command
         call.say(f"{server.name}: {target} - {_health(call, server)}")
 
@@ -77,6 +82,8 @@ def _get(call: Context) -> None:
         "Args": " ".join(lenient.strings(config, "args")),
     }
     call.say(f"{server.name}:", *(f"  {label}: {value}" for label, value in facts.items() if value))
+    if variables := lenient.mapping(config, "env"):
+        call.say("  Environment:", *(f"    {name}=[REDACTED]" for name in variables))
     call.say("", f"To remove this server, run: claude mcp remove {server.name} -s {server.source}")
 
 
@@ -92,6 +99,8 @@ def _find(call: Context, name: str) -> McpServer:
 
 
 def _health(call: Context, server: McpServer) -> str:
+    if server.source in _UNTRUSTED and not call.config.is_trusted:
+        return _UNTRUSTED[server.source]
     server.connect(call.runtime, call.config.env, [call.config.cwd])
     return "✔ Connected" if server.client else "✘ Failed to connect"
 

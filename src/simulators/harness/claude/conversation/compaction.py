@@ -35,13 +35,18 @@ def on_request(dialogue: Dialogue, instructions: str, announce: Callable[[], Non
 
 
 def on_overflow(dialogue: Dialogue) -> bool:
-    """The API has found the prompt too long. The last reply and what followed it are kept; False if that is all."""
+    """The API has found the prompt too long. Says whether there is now less of it."""
+    return bool(dialogue.transcript.last_exchange()) and make_room(dialogue, is_urgent=True)
+
+
+def make_room(dialogue: Dialogue, is_urgent: bool = False) -> bool:
+    """Sum up all but the last reply and what followed it, and say whether that went well."""
     kept = dialogue.transcript.last_exchange()
-    if not kept:
-        return False
+    earlier = dialogue.transcript.history[: -len(kept)]
+    is_worth_it = is_urgent or any(message.role == "assistant" for message in earlier)
     dialogue.shared.events.system("status", status="compacting", compact_output_chars=0)
     try:
-        summary, _ = _summarise(dialogue, "auto", dialogue.transcript.history[: -len(kept)], "")
+        summary, _ = _summarise(dialogue, "auto", earlier if is_worth_it else [], "")
     except NotCompacted:
         return False
     entry = _replace_history(dialogue, "auto", summary, [entry["uuid"] for entry in kept])
@@ -58,6 +63,8 @@ def _summarise(
     try:
         if before.blocks:
             raise Blocked(f"Compaction blocked by PreCompact hook: {before.blocks[0]}")
+        if not history:
+            raise NotCompacted("too_few_groups")
         answer = _ask(dialogue, history, [instructions, *(run.stdout for run in before.runs if run.exit == 0)])
     except NotCompacted as failure:
         error = f"skipped: {failure}" if isinstance(failure, Blocked) else str(failure)
@@ -74,6 +81,8 @@ def _ask(dialogue: Dialogue, history: Sequence[Message], instructions: list[str]
     text = "\n\n".join([f"{COMPACTION_PROMPT} Sum up the conversation inside <summary> tags.", *instructions])
     request = dialogue.compose([*history, Message("user", [Text(text.strip())])])
     answer = _complete(dialogue, request)
+    if not answer:
+        raise NotCompacted("summarization produced empty response")
     if "<summary>" not in answer:
         answer = _complete(dialogue, request)
     # The real CLI has a nameless subagent write the summary.

@@ -136,7 +136,8 @@ class Dialogue(Participant, _Dialect):
         self.incoming.keep(reply)
         self.shared.record.charge(self.model_name, reply.usage)
         self.context_tokens = reply.usage.total
-        turn.api_ms += self.incoming.elapsed
+        turn.api_ms += (elapsed := self.incoming.elapsed)
+        self.shared.record.api_ms += elapsed
         if turn.is_first("reply"):
             turn.first_reply = self.runtime.clock.now()
         turn.has_content |= bool(reply.blocks)

@@ -17,10 +17,17 @@ def begin(shared: Shared, kind: type[Kind]) -> Kind:
     if "--session-id" in arguments and os.path.exists(shared.record.transcript.path):
         raise Exit(1, f"Error: Session ID {first_id} is already in use.")
     entries: list[JsonObject] = []
+    worktree: JsonObject = {}
+    if "--worktree" in arguments:
+        from simulators.harness.claude.conversation import isolation
+
+        worktree = isolation.begin(shared)
     if "--resume" in arguments or "--continue" in arguments:
         from simulators.harness.claude.conversation import resuming
 
         entries = resuming.restore(shared)
+    if worktree:
+        shared.record.transcript.remark("worktree-state", worktreeSession=worktree | {"sessionId": shared.record.id})
     shared.servers.connect(shared.runtime, shared.workspace.project_env(), shared.workspace.folders)
     if shared.config.bare:
         shared.events.system("ui_invalidate", event="ui.render")

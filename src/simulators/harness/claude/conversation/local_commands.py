@@ -1,23 +1,56 @@
-"""Slash commands that end without a turn of the model's: `/clear`, `/compact`, and any that fails."""
+"""Slash commands that end without a turn of the model's: the CLI's own, and any that fails."""
 
 from collections.abc import Callable
 from typing import NoReturn
 
+from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import TurnOver
-from simulators.harness.claude.conversation import compaction, failures
+from simulators.harness.claude.conversation import compaction, failures, reports
 from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.hooks.answers import Verdict
 
+_CAVEAT = "<local-command-caveat>The user ran the command below. It is no request.</local-command-caveat>"
 
-def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], None]) -> None:
-    """`announce` prints the turn's `init`, which says how things stand afterwards."""
+
+def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], None]) -> str:
+    """Returns the result's text. `announce` prints the turn's `init`, which says how things stand afterwards."""
     dialogue.turn.extra["local_command"] = name
+    if name == "compact":
+        _compact(dialogue, arguments, announce)
+        return ""
     if name == "clear":
         _clear(dialogue)
         announce()
-    else:
-        _compact(dialogue, arguments, announce)
+        return ""
+    text, fields = _answer(dialogue, name, arguments)
+    announce()
+    source = f"<local-command-stdout>{text}</local-command-stdout>"
+    dialogue.transcript.add_user(_CAVEAT, isMeta=True)
+    dialogue.transcript.add_user(invocation(name, arguments))
+    kept = dialogue.transcript.add("system", subtype="local_command", content=source, level="info", isMeta=False)
+    message = failures.synthetic_message(dialogue.runtime.ids.uuid(), text, "end_turn", None)
+    dialogue.show(
+        dialogue.transcript.draft("assistant", message=message, uuid=kept["uuid"]),
+        local_command_source=source,
+        local_command_run={"command": name, "args": arguments} | ({"form": "note"} if name == "rename" else {}),
+        **fields,
+    )
+    return text
+
+
+def _answer(dialogue: Dialogue, name: str, arguments: str) -> tuple[str, JsonObject]:
+    """What a command says, and further fields of the event that says it."""
+    record = dialogue.shared.record
+    if name == "context":
+        report = reports.context(dialogue, dialogue.model_name)
+        return reports.context_text(report), {"context_usage": report}
+    if name == "usage":
+        return reports.usage_text(reports.usage(record)), {}
+    if not arguments:
+        dialogue.runtime.not_modelled("/rename without a title")
+    record.rename(title := arguments or "Simulated session")
+    return f"Session renamed to: {title}", {}
 
 
 def invocation(name: str, arguments: str) -> str:

@@ -1,6 +1,8 @@
 """The main agent or a subagent: what it is equipped with, what it keeps and shows, and what its hooks are told."""
 
-from simulators.conversation import Json, JsonObject, ReplyBlock
+from itertools import takewhile
+
+from simulators.conversation import Json, JsonObject, ReplyBlock, Result, Text, count_tokens
 from simulators.harness.claude.conversation import prompts, requests
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
@@ -35,6 +37,13 @@ class Participant:
         config, servers = self.shared.config, self.shared.servers.instructions()
         self.system = prompts.system(config, self.runtime.version, system, self.deferred, servers, not self.is_main)
 
+    @property
+    def tokens_to_send(self) -> int:
+        """The last reply's usage, and an estimate of what has been added since."""
+        added = takewhile(lambda message: message.role != "assistant", reversed(self.transcript.history))
+        length = sum(len(b.text) for message in added for b in message.blocks if isinstance(b, Text | Result))
+        return (self.context_tokens or count_tokens(len(self.system.text))) + count_tokens(length)
+
     def show(self, entry: JsonObject, **fields: Json) -> None:
         self.shared.events.message(entry, **fields)
 
@@ -59,7 +68,7 @@ class Participant:
         return {
             "effort": {"level": requests.effort(self.shared.config, self.model_name)},
             "model": self.model_name,
-            "context_window": {"context_window_size": models.CONTEXT_WINDOW},
+            "context_window": {"context_window_size": models.window(self.model_name)},
         }
 
     def fire(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:

@@ -62,16 +62,22 @@ class Incoming:
             if is_done and not (isinstance(block, Text) and not block.text):
                 self._show(block)
             elif isinstance(block, Thought) and self._agent.is_main:
-                more = count_tokens(len(block.text))
-                self._thought_tokens += more
-                counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
-                self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
+                self._count_thinking(count_tokens(len(block.text)))
+        if self._agent.is_main and (signature := lenient.text(event.data, "delta", "signature")):
+            # The signature is the whole thought in base64, and so may say that there was more than was shown.
+            self._count_thinking(count_tokens(round(len(signature) * 3 / 4)) - self._thought_tokens)
         if self._events.is_partial and self._agent.is_main and exchange.request.stream:
             self._pass_on(event.data)
 
     def _take_terms(self, message: JsonObject) -> None:
         record = self._shared.record
         record.ledger.terms = record.recent.terms = lenient.mapping(message, "usage")
+
+    def _count_thinking(self, more: int) -> None:
+        if more > 0:
+            self._thought_tokens += more
+            counts = {"estimated_tokens": self._thought_tokens, "estimated_tokens_delta": more}
+            self._events.emit({"type": "system", "subtype": "thinking_tokens", **counts})
 
     def _pass_on(self, event: JsonObject) -> None:
         """A ping is shown only to break a long silence."""
@@ -153,7 +159,9 @@ class Incoming:
         elif isinstance(block, Call) and block.name.startswith("mcp__"):
             fields["tool_use_meta"] = [{"id": block.id, **self._mcp_names(block.name)}]
         message = {**self._head, "content": [content], "context_management": None}
-        self.entries.append(entry := self._agent.transcript.draft("assistant", message=message))
+        # Readers of usage count a reply's entries once, by the ids of its message and its request.
+        request = {"requestId": self._request["request_id"]} if self._request else {}
+        self.entries.append(entry := self._agent.transcript.draft("assistant", message=message, **request))
         if isinstance(block, Call):
             self.uuids[block] = entry["uuid"]
         self._agent.show_block(entry, block, self._request | fields)

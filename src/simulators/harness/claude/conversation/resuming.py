@@ -1,5 +1,8 @@
 """Taking up an earlier session, for `--resume` and `--continue`."""
 
+import os
+from glob import escape, glob
+
 from simulators.conversation import JsonObject, Usage
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.settings import flags, models
@@ -14,9 +17,16 @@ _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_in
 
 def restore(shared: Shared) -> list[JsonObject]:
     """Take up the session that the flags name, if they name one, and return its entries."""
-    if not (earlier_id := _resumed_id(shared) if "--resume" in shared.config.arguments else _continued_id(shared)):
+    if not (path := _resumed_path(shared) if "--resume" in shared.config.arguments else _continued_path(shared)):
         return []
-    entries = files.read_lines(transcript.path_of(shared.config, earlier_id))
+    entries = files.read_lines(path)
+    earlier_id = lenient.text(transcript.last_of(entries, "user"), "sessionId")
+    if not flags.is_uuid(earlier_id) or flags.is_uuid(_stem(path)):
+        earlier_id = _stem(path)
+    if worktree := lenient.mapping(transcript.last_of(entries, "worktree-state"), "worktreeSession"):
+        from simulators.harness.claude.conversation import isolation
+
+        isolation.resume(shared, worktree)
     usage = lenient.mapping(transcript.last_of(entries, "cost-state"), "modelUsage")
     if (last := shared.config.arguments.last("--resume-session-at")) and not (
         entries := transcript.up_to(entries, last)
@@ -24,30 +34,47 @@ def restore(shared: Shared) -> list[JsonObject]:
         raise _refusal(shared, shared.record.id, f"No message found with message.uuid of: {last}", reason="")
     is_fork = "--fork-session" in shared.config.arguments
     shared.record.begin(shared.record.id if is_fork else earlier_id)
+    if not is_fork:
+        shared.record.transcript.path = os.path.join(os.path.dirname(path), f"{earlier_id}.jsonl")
     shared.record.transcript.restore(entries, copy=is_fork)
     shared.record.ledger = Ledger(usage)
+    for result in (lenient.mapping(entry, "toolUseResult") for entry in entries):
+        if "newTodos" in result:
+            shared.record.todos[""] = lenient.objects(result, "newTodos")
     return entries
 
 
-def _continued_id(shared: Shared) -> str:
-    saved = transcript.saved_ids(shared.config) if "--continue" in shared.config.arguments else []
-    return next((session_id for session_id in saved if _last(shared, session_id, "user")), "")
+def _continued_path(shared: Shared) -> str:
+    return next((path for path in _saved(shared) if _last(path, "user")), "")
 
 
-def _resumed_id(shared: Shared) -> str:
-    wanted = shared.config.arguments.last("--resume")
+def _resumed_path(shared: Shared) -> str:
+    """By a session's id, its transcript's path or its title."""
+    config, wanted = shared.config, shared.config.arguments.last("--resume")
     if flags.is_uuid(wanted):
-        if not _last(shared, wanted, "user"):
-            raise _refusal(shared, wanted, f"No conversation found with session ID: {wanted}")
-        return wanted
-    for session_id in transcript.saved_ids(shared.config):
-        if _last(shared, session_id, "custom-title").get("customTitle") == wanted:
-            return session_id
+        anywhere = sorted(glob(os.path.join(escape(config.dir), "projects", "*", f"{wanted}.jsonl")))
+        for path in [transcript.path_of(config, wanted), *anywhere]:
+            if _last(path, "user"):
+                return path
+        raise _refusal(shared, wanted, f"No conversation found with session ID: {wanted}")
+    if wanted.endswith(".jsonl") and config.may_use(path := config.absolute(wanted)) and _last(path, "user"):
+        return path
+    for path in _saved(shared):
+        if _last(path, "custom-title").get("customTitle") == wanted:
+            return path
     raise _refusal(shared, shared.record.id, "Error: --resume requires a valid session ID or session title.")
 
 
-def _last(shared: Shared, session_id: str, kind: str) -> JsonObject:
-    return transcript.last_of(files.read_lines(transcript.path_of(shared.config, session_id)), kind)
+def _saved(shared: Shared) -> list[str]:
+    return [transcript.path_of(shared.config, session_id) for session_id in transcript.saved_ids(shared.config)]
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).removesuffix(".jsonl")
+
+
+def _last(path: str, kind: str) -> JsonObject:
+    return transcript.last_of(files.read_lines(path), kind)
 
 
 def _refusal(shared: Shared, session_id: str, message: str, reason: str = "resume_target_not_found") -> Exit:

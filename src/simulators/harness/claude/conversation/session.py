@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models, plugins
+from simulators.harness.claude.settings.context_window import Window
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.settings.models import Ledger
 from simulators.harness.claude.store import messages, transcript
@@ -31,10 +31,17 @@ if TYPE_CHECKING:
     from simulators.harness.claude.conversation.blocked_prompts import BlockedPrompt
     from simulators.harness.claude.hooks.answers import Verdict
     from simulators.harness.claude.tools.calls import ToolCall
-    from simulators.harness.claude.tools.context import Child
+    from simulators.harness.claude.tools.context import Child, Outcome
 
-LOCAL_COMMANDS = {"compact": "Replace the conversation with a summary", "clear": "Begin a new conversation"}
-_OUTPUT_ATTEMPTS = 5
+LOCAL_COMMANDS = {
+    "compact": "Replace the conversation with a summary",
+    "clear": "Begin a new conversation",
+    "usage": "Show what the session has cost",
+    "context": "Show what fills the context",
+    "rename": "Give the session a title",
+}
+_OTHER_NAMES = {"cost": "usage", "stats": "usage"}
+_OUTPUT_ATTEMPTS, _COMPACTION_ATTEMPTS = 5, 3
 
 
 class Session(Dialogue):
@@ -56,7 +63,7 @@ class Session(Dialogue):
         """Whether the last result was an error."""
         self.is_verbatim = False
         """The prompt is only text, even if it looks like a command or mentions a file."""
-        self._results = 0
+        self._results = self._failed_compactions = 0
         self._content: Json = ""
 
     def configured_model(self) -> str:
@@ -73,7 +80,9 @@ class Session(Dialogue):
 
             self.runtime.notice(surface.AGENT_KEYS, self._agent.fields)
         base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
-        system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt")]))
+        style = self.shared.definitions.style_prompt()
+        system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt"), style]))
+        self.shared.toolbox.declarations.model = self.chosen_model
         self.equip(system, declarations.narrowed(self.shared.toolbox.declarations.offered(), self._agent))
 
     def follow_servers(self) -> None:
@@ -115,6 +124,7 @@ class Session(Dialogue):
         shared = self.shared
         result = self.turn.result(shared, ending) | {"result_index": self._results}
         self._results += 1
+        shared.record.elapsed_ms += result["duration_ms"]
         self.has_failed = bool(result["is_error"])
         self.transcript.remark("cost-state", totalCostUSD=shared.record.ledger.cost, modelUsage=result["modelUsage"])
         shared.events.result(result, turn.plain_text(result, self._budget), shared.record.recent.report())
@@ -124,12 +134,13 @@ class Session(Dialogue):
         shared, text = self.shared, prompt.text
         self.transcript.remark("queue-operation", operation="enqueue", timestamp=self.runtime.clock.iso(), content=text)
         name, arguments = _slash_command("" if self.is_verbatim else text)
-        if name in LOCAL_COMMANDS and name in self.command_names():
+        name = name if name in shared.definitions.commands else _OTHER_NAMES.get(name, name)
+        if name in LOCAL_COMMANDS and name in self.command_names() and not self._is_overridden(name):
             from simulators.harness.claude.conversation import local_commands
 
-            local_commands.run(self, name, arguments, self.announce)
+            said = local_commands.run(self, name, arguments, self.announce)
             self.on_local_command(local_commands.invocation(name, arguments))
-            raise TurnOver(ClaudeEnded.LOCAL)
+            raise TurnOver(ClaudeEnded.LOCAL, said)
         verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
         if (command := shared.definitions.command(name)) and not verdicts[0].blocks:
             about = {"command_name": name, "command_args": arguments, "command_source": command.source}
@@ -168,13 +179,12 @@ class Session(Dialogue):
         )
 
     def on_local_command(self, invocation: str) -> None:
-        """`/clear` or `/compact` has done its work."""
+        """A command of the CLI's own has done its work."""
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
         shared, config = self.shared, self.shared.config
         self.turn.is_announced = True
-        memories = os.path.join(transcript.project_folder(config), "memory", "")
         shared.events.system(
             "init",
             cwd=shared.workspace.cwd,
@@ -196,7 +206,7 @@ class Session(Dialogue):
             product_feedback_disabled=True,
             served_by_anthropic=False,
             sandbox_enabled=False,
-            **({} if config.bare else {"memory_paths": {"auto": memories}}),
+            **({} if config.bare else {"memory_paths": {"auto": transcript.memory_folder(config)}}),
             original_cwd=config.cwd,
             additional_directories=config.added_folders,
             **turn.fast_mode(config),
@@ -214,6 +224,11 @@ class Session(Dialogue):
             from simulators.harness.claude.conversation import failures
 
             self.fail(failures.no_credential())
+        if attempt == 1 and Window(config, self.model_name).is_filled_by(self.tokens_to_send):
+            from simulators.harness.claude.conversation import compaction
+
+            if self._failed_compactions < _COMPACTION_ATTEMPTS:
+                self._failed_compactions = 0 if compaction.make_room(self) else self._failed_compactions + 1
         if attempt == 1 and self.shared.events.is_partial:
             self.shared.events.system("status", status="requesting")
         return super().request(attempt)
@@ -245,7 +260,14 @@ class Session(Dialogue):
 
         return Subagent(self, call, args, agent_id)
 
+    def deliver(self, outcome: Outcome) -> None:
+        self.shared.tasks.catch_up(but=[call.id for call in self.incoming.uuids])
+        super().deliver(outcome)
+
     def after_results(self, uses: Sequence[ToolCall]) -> None:
+        for news in self.shared.tasks.news_of_commands():
+            notice = {"type": "queued_command", "prompt": news, "commandMode": "task-notification"}
+            self.transcript.add("attachment", attachment=notice)
         for use in (use for use in uses if use.name == tool_names.OUTPUT_TOOL):
             if not use.is_error:
                 self.turn.text = compact_json(use.args)
@@ -273,6 +295,10 @@ class Session(Dialogue):
             raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
         return agents[name]
 
+    def _is_overridden(self, name: str) -> bool:
+        """By a command of the user's."""
+        return name in self.shared.definitions.commands and name not in ("compact", "clear")
+
     @property
     def _budget(self) -> str:
         return self.shared.config.arguments.last("--max-budget-usd")
@@ -280,7 +306,7 @@ class Session(Dialogue):
     def command_names(self) -> list[str]:
         is_off = "--disable-slash-commands" in self.shared.config.arguments
         offered = [name for name, command in self.shared.definitions.commands.items() if command.is_for_users]
-        return [] if is_off else [*offered, *LOCAL_COMMANDS]
+        return [] if is_off else list(dict.fromkeys([*offered, *LOCAL_COMMANDS]))
 
     def _attach_mentions(self, text: str) -> None:
         if "@" in text:

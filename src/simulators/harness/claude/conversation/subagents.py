@@ -54,6 +54,7 @@ class Subagent(Dialogue):
         )
         self._mode = flags.mode_named(lenient.text(definition.fields, "permissionMode"))
         self._definition = definition
+        self._is_model_named = bool(named)
         self.calls: list[str] = []
         self.report = ""
         self.last_usage = Usage()
@@ -62,7 +63,10 @@ class Subagent(Dialogue):
 
     def work(self, prompt: str) -> bool:
         """Run to the end; whether that went well."""
+        self.transcript.cwd = self.shared.workspace.cwd
+        self.transcript.describe(self._about)
         ending = self._converse(prompt)
+        self.transcript.describe(self._about | {"finished": True})
         # The real CLI reports the end of one that was among its tools only after its parent's result.
         if self.runtime.cancel.is_set and self.turn.aborted != ClaudeEnded.ABORTED_TOOLS:
             self.task.settle()
@@ -144,6 +148,21 @@ class Subagent(Dialogue):
     @property
     def _is_background(self) -> bool:
         return self.task in self.shared.tasks.background
+
+    @property
+    def _about(self) -> JsonObject:
+        """For readers of its transcript."""
+        return {
+            "agentType": self.kind,
+            "description": self.task.description,
+            "toolUseId": self.task.call_id,
+            "spawnDepth": self.depth,
+            **dict.fromkeys(("model", "pickedEffortModel"), self.model_name),
+            **({} if self._is_model_named else {"modelNotNamed": True}),
+            "isBuiltIn": not self._definition.source,
+            "requestShape": "background" if self._is_background else "foreground",
+            "requestNonInteractive": not self.shared.config.is_interactive,
+        }
 
     def _give_up(self, failure: ApiFailure) -> None:
         status = f"HTTP {failure.fields['api_error_status']}, " if "api_error_status" in failure.fields else ""

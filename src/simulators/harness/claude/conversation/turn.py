@@ -80,7 +80,7 @@ class Turn:
             "usage": models.api_usage(self.usage, shared.record.recent.terms),
             "modelUsage": shared.record.ledger.report(),
             "permission_denials": shared.permissions.denials,
-            **self._tally(),
+            **({} if ending.reason in _ERROR_SUBTYPES else self._tally()),
             **_unchecked(shared.permissions.unchecked),
             **(
                 {"begun_message_ids": self.message_ids}

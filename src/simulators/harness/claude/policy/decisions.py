@@ -33,7 +33,7 @@ class Decision:
 
 def is_protected(workspace: Workspace, path: str) -> bool:
     """Files that decide what runs next, which no mode or rule short of bypassing lets the model change."""
-    return not _PROTECTED.isdisjoint(os.path.relpath(path, workspace.config.cwd).split("/"))
+    return not _PROTECTED.isdisjoint(os.path.relpath(path, workspace.root).split("/"))
 
 
 def ungranted(action: str) -> str:

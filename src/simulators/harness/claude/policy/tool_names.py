@@ -4,10 +4,14 @@ OUTPUT_TOOL = "StructuredOutput"
 SEARCHES = ("Glob", "Grep")
 DIALOGS = ("AskUserQuestion", "ExitPlanMode")
 PLAN_DOORS = ("EnterPlanMode", "ExitPlanMode")
+TASK_TOOLS = ("TaskCreate", "TaskGet", "TaskList", "TaskUpdate")
+TODO_TOOLS = (*TASK_TOOLS, "TodoWrite")
+OPTIONAL = (*SEARCHES, *TODO_TOOLS)
+_FORMER = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 
 
 def canonical(name: str) -> str:
-    return "Agent" if name == "Task" else name
+    return _FORMER.get(name, name)
 
 
 def public(name: str) -> str:

@@ -34,6 +34,8 @@ class Settings:
         self.effort = lenient.text(document, "effortLevel")
         self.thinks = document.get("alwaysThinkingEnabled") is not False
         self.output_style = lenient.text(document, "outputStyle") or "default"
+        self.compacts = document.get("autoCompactEnabled") is not False
+        self.compaction_window = int(lenient.number(document.get("autoCompactWindow")))
         self.default_mode = lenient.text(permissions, "defaultMode")
         self.may_bypass = permissions.get("disableBypassPermissionsMode") != "disable"
         self.added_folders = lenient.file_names(permissions, "additionalDirectories")
@@ -49,7 +51,8 @@ class Config:
     def __init__(self, runtime: Runtime, arguments: Arguments) -> None:
         self._runtime = runtime
         self.arguments = arguments
-        self.cwd = runtime.cwd
+        self.start = self.cwd = runtime.cwd
+        """The project's folder, which is no longer where the process started when the session has a worktree."""
         named = runtime.env.get("CLAUDE_CONFIG_DIR", "")
         self.dir = runtime.home.config_dir(".claude", named)
         is_named = bool(named) and self.dir == os.path.abspath(named)
@@ -75,6 +78,13 @@ class Config:
         kept = {key: value for key, value in (self.layers["flag"] | changes).items() if value is not None}
         self.layers["flag"] = self._checked(kept, "--settings")
         self.settings = self._merged()
+
+    def read_project_settings(self) -> None:
+        """Again, now that `cwd` is another folder."""
+        if "project" in self.layers:
+            self.layers["project"] = self._read(self.settings_path("project"))
+        self.settings = self._merged()
+        self.env = self._runtime.env | self.settings.env
 
     def settings_path(self, scope: str) -> str:
         folder = self.dir if scope == "user" else os.path.join(self.cwd, ".claude")
@@ -148,6 +158,10 @@ class Config:
         """No scope can take back what another has said."""
         rules = (lenient.mapping(layer, "permissions") for layer in self.layers.values())
         return any(rule.get("blockWritesOutsideWorkingDirectories") is True for rule in rules)
+
+    @property
+    def has_background(self) -> bool:
+        return not self.is_on("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
 
     @property
     def added_folders(self) -> list[str]:

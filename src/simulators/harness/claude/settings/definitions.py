@@ -21,6 +21,10 @@ _BUILT_IN_AGENTS: dict[str, JsonObject] = {
     "statusline-setup": {"tools": "Read Edit"},
 }
 
+_BUILT_IN_STYLES = ("Proactive", "Concise", "Explanatory", "Learning")
+# Where a folder's name is not the key in a plugin's manifest.
+_MANIFEST_KEYS = {"output-styles": "outputStyles"}
+
 
 class Definition:
     def __init__(self, fields: JsonObject, body: str, source: str = "", env: dict[str, str] | None = None) -> None:
@@ -75,11 +79,22 @@ class Definitions:
         ]
         return "\n".join(["\n\nThe Skill tool can load these:", *lines]) if lines else ""
 
+    def output_styles(self) -> dict[str, Definition]:
+        """All but `default`. They are read when they are asked for, which a plain run never does."""
+        built_in = {name: Definition({}, f"Answer in the style called {name}.") for name in _BUILT_IN_STYLES}
+        return built_in | dict(self._load("output-styles"))
+
+    def style_prompt(self) -> str:
+        """What the chosen output style tells the model; nothing, when there is no such style."""
+        name = self._config.settings.output_style
+        style = None if name == "default" else self.output_styles().get(name)
+        return f"# Output Style: {name}\n{style.body.strip()}" if style else ""
+
     def _load(self, kind: str) -> Iterator[tuple[str, Definition]]:
         for scope, folder in self._config.folders().items():
             yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
         for plugin in self.plugins:
-            for path in plugin.paths(kind, kind):
+            for path in plugin.paths(_MANIFEST_KEYS.get(kind, kind), kind):
                 for name, definition in _read_all(kind, path, "plugin", plugin.env):
                     yield f"{plugin.name}:{name}", definition
 
@@ -102,7 +117,7 @@ def _read_all(kind: str, place: str, source: str, env: dict[str, str]) -> Iterat
             yield os.path.basename(folder), Definition(fields, body, source, env | {"CLAUDE_SKILL_DIR": folder})
         else:
             stem = (os.path.relpath(path, place) if path != place else os.path.basename(path)).removesuffix(".md")
-            name = lenient.text(fields, "name") if kind == "agents" else ""
+            name = lenient.text(fields, "name") if kind in ("agents", "output-styles") else ""
             yield name or stem.replace("/", ":"), Definition(fields, body, source, env)
 
 

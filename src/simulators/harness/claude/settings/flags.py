@@ -11,6 +11,7 @@ from simulators.harness.system.errors import Exit
 
 MODES = ("acceptEdits", "auto", "bypassPermissions", "manual", "dontAsk", "plan", "default")
 Mode = Literal["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan"]
+SMALLEST_WINDOW = 100_000
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 HELP = Flag("-h --help", "Show this help")
 
@@ -86,7 +87,7 @@ FLAGS = (
     Flag("--agent-color COLOR", "There are no colours", "ignored", hidden=True),
     Flag("--workload TAG", "Nothing is billed", "ignored", hidden=True),
     Flag("--correlation-id ID", "There is no telemetry", "ignored", hidden=True),
-    Flag("--autocompact AUTO|TOKENS", "The context size that compacts", "unsupported"),
+    Flag("--autocompact AUTO|TOKENS", "The context size that compacts"),
     Flag("--bg --background", "Run detached", "unsupported"),
     Flag("--brief", "Offer a tool that messages the user", "unsupported"),
     Flag("--chrome", "Drive a browser", "unsupported"),
@@ -104,7 +105,7 @@ FLAGS = (
     Flag("--safe-mode", "Run without customisations", "unsupported"),
     Flag("--teleport [SESSION]", "Resume a cloud session", "unsupported"),
     Flag("--tmux", "Run inside tmux", "unsupported"),
-    Flag("-w --worktree [NAME]", "Run in a new git worktree", "unsupported"),
+    Flag("-w --worktree [NAME]", "Run in a new git worktree"),
     Flag("--advisor MODEL", "Consult a second model", "unsupported", hidden=True),
     Flag("--agent-id ID", "Run as this teammate", "unsupported", hidden=True),
     Flag("--agent-name NAME", "The teammate's name", "unsupported", hidden=True),
@@ -191,6 +192,13 @@ def _wording(error: UsageError, flags: Sequence[Flag]) -> str:
     return f"{option} argument '{error.word}' is invalid. Allowed choices are {listed}."
 
 
+def window_size(given: str) -> int:
+    """The value of `--autocompact` in tokens, where a small number counts thousands; 0 for `auto` or a bad one."""
+    scale = {"k": 1000, "m": 1_000_000}.get(given[-1:].lower())
+    number = lenient.number(given[:-1] if scale else given)
+    return int(number * (scale or (1000 if number <= 1000 else 1)))
+
+
 def refusal(arguments: Arguments) -> str:
     """What is wrong with these values, or with these flags together; empty when nothing is."""
     streams_in = arguments.last("--input-format") == "stream-json"
@@ -203,6 +211,11 @@ def refusal(arguments: Arguments) -> str:
         return (
             f"error: option '--max-budget-usd <amount>' argument '{budget}' is invalid. "
             "--max-budget-usd must be a number greater than 0"
+        )
+    if (size := arguments.last("--autocompact", "auto")) != "auto" and window_size(size) < SMALLEST_WINDOW:
+        return (
+            f"error: option '--autocompact <auto|tokens>' argument '{size}' is invalid. "
+            "It must be 'auto', or at least 100k (e.g. 500k, 200000, or 200 as shorthand)"
         )
     if "--session-id" in arguments and resumes and "--fork-session" not in arguments:
         return "Error: --session-id with --continue or --resume also needs --fork-session."

@@ -14,7 +14,7 @@ ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haik
 # Dollars for a million input tokens. Output costs five times as much.
 _PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
-CONTEXT_WINDOW = 1_000_000
+SMALL_WINDOW, _LARGE_WINDOW = 200_000, 1_000_000
 
 
 class Traits:
@@ -27,6 +27,7 @@ class Traits:
         effort: str = "high",
         efforts: tuple[str, ...] = EFFORTS,
         thinking: Literal["adaptive", "budget", "never"] = "adaptive",
+        generation: float = 5,
     ) -> None:
         self.max_output = max_output
         self.without_thinking = without_thinking
@@ -34,6 +35,8 @@ class Traits:
         self.effort = effort
         self.efforts = efforts
         self.thinking = thinking
+        self.generation = generation
+        """Its window, its tools and its compaction go by this."""
 
 
 UNKNOWN = Traits()
@@ -45,12 +48,15 @@ _CATALOGUE = {
         ("opus-5-6 opus-5-5 sonnet-5-6 sonnet-5-5 haiku-5-5", Traits(128_000, None, "medium")),
         ("fable-5", Traits(64_000, None)),
         ("opus-5 opus-4-8 sonnet-5", Traits(64_000, _OFF)),
-        ("opus-4-7", Traits(64_000, _OFF, "xhigh")),
-        ("opus-4-6", Traits(64_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
-        ("sonnet-4-6", Traits(32_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"))),
-        ("opus-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=EFFORTS[:3], thinking="budget")),
-        ("sonnet-4-5 sonnet-4 haiku-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=(), thinking="budget")),
-        ("3-5-haiku", Traits(8192, efforts=(), thinking="never")),
+        ("opus-4-7", Traits(64_000, _OFF, "xhigh", generation=4.7)),
+        ("opus-4-6", Traits(64_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"), generation=4.6)),
+        ("sonnet-4-6", Traits(32_000, _OFF_AND_SAMPLED, efforts=(*EFFORTS[:3], "max"), generation=4.6)),
+        ("opus-4-5", Traits(32_000, _OFF_AND_SAMPLED, efforts=EFFORTS[:3], thinking="budget", generation=4.5)),
+        (
+            "sonnet-4-5 sonnet-4 haiku-4-5",
+            Traits(32_000, _OFF_AND_SAMPLED, efforts=(), thinking="budget", generation=4.5),
+        ),
+        ("3-5-haiku", Traits(8192, efforts=(), thinking="never", generation=3.5)),
     )
     for name in names.split()
 }
@@ -91,6 +97,10 @@ def traits(model: str) -> Traits:
     return _CATALOGUE.get(
         model.partition("claude-")[2].removesuffix("[1m]").replace("@", "-").partition("-20")[0], UNKNOWN
     )
+
+
+def window(model: str) -> int:
+    return _LARGE_WINDOW if traits(model).generation >= 4.7 or model.endswith("[1m]") else SMALL_WINDOW
 
 
 def cost(model: str, usage: Usage) -> float:
@@ -155,7 +165,7 @@ class Ledger:
                 **dict(zip(_COUNTS, usage, strict=True)),
                 "webSearchRequests": 0,
                 "costUSD": cost(model, usage),
-                "contextWindow": CONTEXT_WINDOW,
+                "contextWindow": window(model),
                 "maxOutputTokens": traits(model).max_output,
                 **{
                     f"cacheCreationEphemeral{lifetime}InputTokens": count

@@ -6,9 +6,9 @@ from simulators.harness.surface import Names
 SETTINGS = Names(
     "setting",
     modelled="""
-        agent allowedMcpServers alwaysThinkingEnabled apiKeyHelper claudeMdExcludes deniedMcpServers disableAllHooks
-        disabledMcpjsonServers effortLevel enabledPlugins env fallbackModel hooks model
-        permissions.additionalDirectories permissions.allow permissions.ask
+        agent allowedMcpServers alwaysThinkingEnabled apiKeyHelper autoCompactEnabled autoCompactWindow claudeMdExcludes
+        deniedMcpServers disableAllHooks disabledMcpjsonServers effortLevel enabledPlugins env fallbackModel hooks model
+        outputStyle permissions.additionalDirectories permissions.allow permissions.ask
         permissions.blockWritesOutsideWorkingDirectories permissions.defaultMode permissions.deny
         permissions.disableBypassPermissionsMode
     """,
@@ -30,23 +30,23 @@ SETTINGS = Names(
         additionalMarketplaces advisorModel allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowManagedHooksOnly
         allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin
         allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces allowedProviders appendPlugins
-        askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy autoCompactEnabled=false
-        autoCompactWindow autoContinueAtUsageLimit=false autoDreamEnabled=false autoMemoryDirectory autoMemoryEnabled
-        autoMode availableModels availableModelsMatch awsAuthRefresh awsCredentialExport bashEditDiffEnabled=false
-        bashOutputMaxChars blockedMarketplaces channelsEnabled=false claudeMd crossSessionInbound customHeadersHelper
-        defaultShell=bash deniedModels dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck
-        disableSideloadFlags disableSkillShellExecution=false disableWorkflows=false editorMode=normal
-        enableArtifact=false enableWorkflows enforceAvailableModels=false extraKnownMarketplaces.* fastMode=false
-        fastModePerSessionOptIn=false fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod
-        forceLoginOrgUUID forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars
-        idleCompaction includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines
-        keybindingFlavor language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel
-        modelOverrides modelPricing modelSettings otelHeadersHelper outputStyle=default parentSettingsBehavior
-        permissions.blockReadsExemptPaths permissions.blockReadsOutsideWorkingDirectories=false
-        permissions.denyInsteadOfPrompting=false permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk
-        permissions.workingDirectoriesAsGiven permissions.workingDirectoriesExclude plansDirectory pluginConfigs
-        pluginRedirects policyHelper precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl
-        proxyAuthHelper remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
+        askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy autoContinueAtUsageLimit=false
+        autoDreamEnabled=false autoMemoryDirectory autoMemoryEnabled autoMode availableModels availableModelsMatch
+        awsAuthRefresh awsCredentialExport bashEditDiffEnabled=false bashOutputMaxChars blockedMarketplaces
+        channelsEnabled=false claudeMd crossSessionInbound customHeadersHelper defaultShell=bash deniedModels
+        dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck disableSideloadFlags
+        disableSkillShellExecution=false disableWorkflows=false editorMode=normal enableArtifact=false enableWorkflows
+        enforceAvailableModels=false extraKnownMarketplaces.* fastMode=false fastModePerSessionOptIn=false
+        fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID
+        forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars idleCompaction
+        includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines keybindingFlavor
+        language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel modelOverrides modelPricing
+        modelSettings otelHeadersHelper parentSettingsBehavior permissions.blockReadsExemptPaths
+        permissions.blockReadsOutsideWorkingDirectories=false permissions.denyInsteadOfPrompting=false
+        permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
+        permissions.workingDirectoriesExclude plansDirectory pluginConfigs pluginRedirects policyHelper
+        precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl proxyAuthHelper
+        remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
         sandbox.enabled=false showThinkingSummaries=false skillListingBudgetFraction skillListingMaxDescChars
         skillOverrides statusLine strictKnownMarketplaces strictPluginOnlyCustomization subagentPromptCacheTtl
         subagentStatusLine switchModelsOnFlag taskOutputMaxChars todoFeatureEnabled ultracode=false
@@ -62,13 +62,15 @@ VARIABLES = Names(
         ANTHROPIC_DEFAULT_HAIKU_MODEL ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL
         ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_FOUNDRY_BASE_URL ANTHROPIC_MODEL
         ANTHROPIC_VERTEX_BASE_URL ANTHROPIC_VERTEX_PROJECT_ID AWS_ACCESS_KEY_ID AWS_BEARER_TOKEN_BEDROCK
-        AWS_DEFAULT_REGION AWS_REGION BASH_DEFAULT_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH
-        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS
-        CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_MAX_OUTPUT_TOKENS
-        CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_SDK_READS_SESSION_STATE
-        CLAUDE_CODE_STOP_HOOK_BLOCK_CAP CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_TMPDIR CLAUDE_CODE_USE_BEDROCK
-        CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX CLAUDE_CONFIG_DIR CLOUD_ML_REGION MAX_STRUCTURED_OUTPUT_RETRIES
-        MAX_THINKING_TOKENS MCP_TIMEOUT MCP_TOOL_TIMEOUT
+        AWS_DEFAULT_REGION AWS_REGION BASH_DEFAULT_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH CLAUDE_AUTOCOMPACT_PCT_OVERRIDE
+        CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_DISABLE_BACKGROUND_TASKS
+        CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING
+        CLAUDE_CODE_ENABLE_TASKS CLAUDE_CODE_ENABLE_TODO_TOOLS CLAUDE_CODE_ENTRYPOINT
+        CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_RETRIES
+        CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_STOP_HOOK_BLOCK_CAP
+        CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_TMPDIR CLAUDE_CODE_USE_BEDROCK
+        CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX CLAUDE_CONFIG_DIR CLOUD_ML_REGION DISABLE_AUTO_COMPACT
+        MAX_STRUCTURED_OUTPUT_RETRIES MAX_THINKING_TOKENS MCP_TIMEOUT MCP_TOOL_TIMEOUT
     """,
     no_effect="""
         CLAUDE_AGENT_SDK_CLIENT_APP CLAUDE_AGENT_SDK_VERSION CLAUDE_CODE_ACCESSIBILITY CLAUDE_CODE_AUTO_CONNECT_IDE
@@ -81,24 +83,21 @@ VARIABLES = Names(
         ANTHROPIC_BETAS ANTHROPIC_DEFAULT_FABLE_MODEL ANTHROPIC_DEFAULT_MODEL ANTHROPIC_PROFILE
         ANTHROPIC_SMALL_FAST_MODEL ANTHROPIC_UNIX_SOCKET API_TIMEOUT_MS BASH_DEFAULT_BACKGROUND_TIMEOUT_MS
         BASH_MAX_TIMEOUT_MS CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS=0 CLAUDE_AGENT_SDK_MCP_NO_PREFIX=0
-        CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_AUTO_BACKGROUND_TASKS=0 CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=0
-        CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=0 CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR
-        CLAUDE_CODE_API_KEY_HELPER_TTL_MS CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_AUTO_MODE_MODEL
+        CLAUDE_AUTO_BACKGROUND_TASKS=0 CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=0
+        CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR CLAUDE_CODE_API_KEY_HELPER_TTL_MS CLAUDE_CODE_AUTO_MODE_MODEL
         CLAUDE_CODE_AUTO_MODE_SERVER CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_DISABLE_1M_CONTEXT=0
         CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING=0 CLAUDE_CODE_DISABLE_ATTACHMENTS=0 CLAUDE_CODE_DISABLE_AUTO_MEMORY=0
         CLAUDE_CODE_DISABLE_CLAUDE_MDS=0 CLAUDE_CODE_DISABLE_CRON=0 CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=0
         CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING=0 CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=0
         CLAUDE_CODE_DISABLE_THINKING=0 CLAUDE_CODE_EMIT_STOP_HOOK_EVENTS=0 CLAUDE_CODE_EMIT_TOOL_USE_SUMMARIES=0
-        CLAUDE_CODE_ENABLE_TASKS CLAUDE_CODE_ENABLE_TELEMETRY=0 CLAUDE_CODE_EXIT_AFTER_STOP_DELAY
-        CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=0 CLAUDE_CODE_EXTRA_BODY CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS
-        CLAUDE_CODE_MANAGED_SETTINGS_PATH CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH
-        CLAUDE_CODE_NO_MODEL_FALLBACK=0 CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR CLAUDE_CODE_PLUGIN_CACHE_DIR
-        CLAUDE_CODE_PLUGIN_SEED_DIR CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX
-        CLAUDE_CODE_SIMPLE=0 CLAUDE_CODE_SKIP_PROMPT_HISTORY=0 CLAUDE_CODE_SUBAGENT_EFFORT
-        CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0 CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_USE_ANTHROPIC_AWS=0
+        CLAUDE_CODE_ENABLE_TELEMETRY=0 CLAUDE_CODE_EXIT_AFTER_STOP_DELAY CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=0
+        CLAUDE_CODE_EXTRA_BODY CLAUDE_CODE_MANAGED_SETTINGS_PATH CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS
+        CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH CLAUDE_CODE_NO_MODEL_FALLBACK=0 CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR
+        CLAUDE_CODE_PLUGIN_CACHE_DIR CLAUDE_CODE_PLUGIN_SEED_DIR CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS
+        CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE=0 CLAUDE_CODE_SKIP_PROMPT_HISTORY=0
+        CLAUDE_CODE_SUBAGENT_EFFORT CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0 CLAUDE_CODE_USE_ANTHROPIC_AWS=0
         CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_GATEWAY=0 CLAUDE_CODE_USE_MANTLE=0
-        CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_ENV_FILE DISABLE_AUTO_COMPACT=1 DISABLE_COMPACT=0 ENABLE_TOOL_SEARCH
-        MAX_MCP_OUTPUT_TOKENS
+        CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_ENV_FILE DISABLE_COMPACT=0 ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS
     """,
 )
 
@@ -107,11 +106,12 @@ HOOK_EVENTS = Names(
     modelled="""
         CwdChanged InstructionsLoaded Interrupt MessageDisplay Notification PermissionDenied PermissionRequest
         PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure PreCompact PreModelSwitch PreToolUse
-        SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop UserPromptExpansion UserPromptSubmit
+        SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated
+        UserPromptExpansion UserPromptSubmit WorktreeCreate
     """,
     not_modelled="""
-        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PreSkillShellCommand TaskCompleted
-        TaskCreated TeammateIdle WorktreeCreate WorktreeRemove
+        ConfigChange DirectoryAdded Elicitation ElicitationResult FileChanged PreSkillShellCommand TeammateIdle
+        WorktreeRemove
     """,
 )
 
@@ -132,11 +132,11 @@ HOOK_OUTPUTS = Names(
     "hook output",
     modelled="""
         additionalContext decision hookEventName permissionDecision permissionDecisionReason sessionTitle updatedInput
-        updatedMCPToolOutput updatedToolOutput
+        updatedMCPToolOutput updatedToolOutput worktreePath
     """,
     not_modelled="""
         action classifierContext content displayContent initialUserMessage reloadSkills=false retry=false
-        suppressOriginalPrompt=false watchPaths worktreePath
+        suppressOriginalPrompt=false watchPaths
     """,
 )
 
@@ -152,41 +152,39 @@ SKILL_KEYS = Names(
 
 AGENT_KEYS = Names(
     "agent key",
-    modelled="description disallowedTools hooks maxTurns model name permissionMode prompt skills tools",
+    modelled="description disallowedTools hooks isolation maxTurns model name permissionMode prompt skills tools",
     no_effect="color",
     not_modelled="""
-        autoCompactWindow background=false criticalSystemReminder_EXPERIMENTAL effort initialPrompt isolation mcpServers
-        memory observer observerMessage omitClaudeMd=false
+        autoCompactWindow background=false criticalSystemReminder_EXPERIMENTAL effort initialPrompt mcpServers memory
+        observer observerMessage omitClaudeMd=false
     """,
 )
 
 PLUGIN_KEYS = Names(
     "plugin key",
-    modelled="agents commands hooks mcpServers name skills version",
+    modelled="agents commands hooks mcpServers name outputStyles skills version",
     no_effect="$schema author description displayName homepage icon keywords license metadata repository",
     not_modelled="""
-        channels defaultEnabled=true dependencies experimental lspServers monitors outputStyles settings themes
-        userConfig workflows
+        channels defaultEnabled=true dependencies experimental lspServers monitors settings themes userConfig workflows
     """,
 )
 
 TOOL_ARGUMENTS = Names(
     "tool argument",
     modelled="""
-        Agent.description Agent.model Agent.prompt Agent.run_in_background Agent.subagent_type AskUserQuestion
-        Bash.command Bash.description Bash.run_in_background Bash.timeout Edit.file_path Edit.new_string Edit.old_string
-        Edit.replace_all EnterPlanMode Glob.path Glob.pattern Grep.-i Grep.glob Grep.output_mode Grep.path Grep.pattern
-        Read.file_path Read.limit Read.offset Skill ToolSearch Write.content Write.file_path
+        Agent.description Agent.isolation Agent.model Agent.prompt Agent.run_in_background Agent.subagent_type
+        AskUserQuestion Bash.command Bash.description Bash.run_in_background Bash.timeout Edit.file_path Edit.new_string
+        Edit.old_string Edit.replace_all EnterPlanMode Glob.path Glob.pattern Grep.-A Grep.-B Grep.-C Grep.-i Grep.-n
+        Grep.-o Grep.context Grep.glob Grep.head_limit Grep.multiline Grep.offset Grep.output_mode Grep.path
+        Grep.pattern Grep.type Read.allow_large Read.file_path Read.limit Read.offset Skill TaskCreate TaskGet TaskList
+        TaskStop TaskUpdate TodoWrite ToolSearch Write.content Write.file_path
     """,
     no_effect="Bash.dangerouslyDisableSandbox",
     not_modelled="""
-        Agent.effort Agent.isolation Agent.mode Agent.name Agent.team_name ExitPlanMode.allowedPrompts Grep.-A Grep.-B
-        Grep.-C Grep.-n=true Grep.-o=false Grep.context Grep.head_limit Grep.multiline=false Grep.offset=0 Grep.type
-        Bash.allowed_domains Read.allow_large=false Read.pages
+        Agent.effort Agent.mode Agent.name Agent.team_name ExitPlanMode.allowedPrompts Bash.allowed_domains Read.pages
         Artifact CronCreate CronDelete CronList EnterWorktree ExitWorktree ListMcpResources Monitor NotebookEdit
         OfferChromeSetup Projects ProposeGoal ProposeSkills PushNotification ReadMcpResource ReadMcpResourceDir
-        RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup TaskCreate TaskGet TaskList TaskStop TaskUpdate
-        TodoWrite WebFetch WebSearch Workflow
+        RefreshMcpTools RemoteTrigger ReportFindings ScheduleWakeup WebFetch WebSearch Workflow
     """,
 )
 
@@ -201,36 +199,35 @@ FLAGS = Names("flag", modelled=_flags("modelled"), no_effect=_flags("ignored"), 
 SUBCOMMANDS = Names(
     "subcommand",
     modelled="""
-        auth.status mcp.add mcp.add-json mcp.get mcp.list mcp.remove plugin.disable plugin.enable plugin.install
-        plugin.list plugin.marketplace plugin.uninstall plugin.update plugin.validate
+        auth.status mcp.add mcp.add-json mcp.get mcp.list mcp.remove mcp.serve plugin.disable plugin.enable
+        plugin.install plugin.list plugin.marketplace plugin.uninstall plugin.update plugin.validate
     """,
     not_modelled=f"""
         {" ".join(flags.OTHER_COMMANDS)} auth.login auth.logout mcp.add-from-claude-desktop mcp.login mcp.logout
-        mcp.reset-project-choices mcp.serve plugin.autoremove plugin.configure plugin.details plugin.eval plugin.init
-        plugin.new plugin.prune plugin.restore-set-aside plugin.tag plugin.test
+        mcp.reset-project-choices plugin.autoremove plugin.configure plugin.details plugin.eval plugin.init plugin.new
+        plugin.prune plugin.restore-set-aside plugin.tag plugin.test
     """,
 )
 
 SLASH_COMMANDS = Names(
     "slash command",
-    modelled="/clear /compact",
+    modelled="/clear /compact /context /cost /rename /stats /usage",
     not_modelled="""
-        /agents /autocompact /batch /code-review /color /config /context /cost /debug /doctor /effort /fast /focus /goal
-        /init /loop /mcp /model /output-style /reload-plugins /reload-skills /rename /review /run /security-review
-        /simplify /usage /verify
+        /agents /autocompact /batch /code-review /color /config /debug /doctor /effort /fast /focus /goal /init /loop
+        /mcp /model /output-style /reload-plugins /reload-skills /review /run /security-review /simplify /verify
     """,
 )
 
 CONTROL_REQUESTS = Names(
     "control request",
     modelled="""
-        apply_flag_settings can_use_tool cancel_async_message end_session get_context_usage get_settings hook_callback
-        initialize interrupt list_models mcp_message mcp_reconnect mcp_set_servers mcp_status mcp_toggle reload_skills
-        rename_session rewind_files seed_read_state set_model set_permission_mode stop_task
+        apply_flag_settings can_use_tool cancel_async_message end_session get_context_usage get_settings get_usage
+        hook_callback initialize interrupt list_models mcp_message mcp_reconnect mcp_set_servers mcp_status mcp_toggle
+        reload_skills rename_session rewind_files seed_read_state set_model set_permission_mode stop_task
     """,
     not_modelled="""
         background_tasks elicitation file_suggestions get_binary_version get_hooks_listing get_session_cost
-        get_task_output get_usage list_permission_rules mcp_call mcp_read_resource read_file register_repo_root
+        get_task_output list_permission_rules mcp_call mcp_read_resource read_file register_repo_root
         reload_output_styles reload_plugins request_user_dialog set_color set_has_subscribers set_max_thinking_tokens
         update_settings
     """,

@@ -25,6 +25,10 @@ def message_of(entry: JsonObject) -> Message | None:
     kind, message = entry.get("type"), lenient.mapping(entry, "message")
     if kind == "attachment" and lenient.mapping(entry, kind).get("type") == "hook_additional_context":
         return Message("system", [Text(text) for text in lenient.strings(entry[kind].get("content"))])
+    if kind == "attachment" and lenient.mapping(entry, kind).get("commandMode") == "task-notification":
+        return Message("system", [Text(lenient.text(entry, kind, "prompt"))])
+    if entry.get("subtype") == "local_command" and lenient.text(entry, "content"):
+        return Message("user", [Text(entry["content"])])
     if kind == "attachment" and lenient.mapping(entry, kind).get("type") == "queued_command":
         return _steering(message_of({"type": "user", "message": {"content": entry[kind].get("prompt")}}))
     if kind not in ("user", "assistant") or entry.get("isApiErrorMessage"):

@@ -3,7 +3,7 @@
 import os
 
 from simulators import seeded
-from simulators.conversation import Json, JsonObject, Message
+from simulators.conversation import Json, JsonObject, Message, compact_json
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.store import messages
 from simulators.harness.formats import lenient
@@ -20,6 +20,11 @@ def slug(folder: str) -> str:
 
 def project_folder(config: Config) -> str:
     return os.path.join(config.dir, "projects", slug(config.cwd))
+
+
+def memory_folder(config: Config) -> str:
+    """All the folders and worktrees of a repository share it."""
+    return os.path.join(config.dir, "projects", slug(main_checkout(config.cwd)), "memory", "")
 
 
 def path_of(config: Config, session_id: str) -> str:
@@ -56,9 +61,23 @@ def up_to(entries: list[JsonObject], uuid: Json) -> list[JsonObject]:
     return next((entries[: n + 1] for n, entry in enumerate(entries) if uuid and entry.get("uuid") == uuid), [])
 
 
+def main_checkout(folder: str) -> str:
+    """The repository's root, also for a folder in a linked worktree. Outside a repository, the folder itself."""
+    root = files.git_root(folder) or folder
+    checkout, is_linked, _ = _git_folder(root).rpartition("/.git/worktrees/")
+    return checkout if is_linked else root
+
+
+def _git_folder(root: str) -> str:
+    """In a linked worktree `.git` is a file that names it."""
+    path = os.path.join(root, ".git")
+    named = (files.read_optional(path) or "").removeprefix("gitdir:").strip() if os.path.isfile(path) else ""
+    return os.path.normpath(os.path.join(root, named)) if named else path
+
+
 def _branch(folder: str) -> str:
     root = files.git_root(folder)
-    head = (files.read_optional(os.path.join(root, ".git", "HEAD")) or "") if root else ""
+    head = (files.read_optional(os.path.join(_git_folder(root), "HEAD")) or "") if root else ""
     return head.partition("refs/heads/")[2].strip() or "HEAD"
 
 
@@ -110,6 +129,11 @@ class Transcript:
     def remark(self, kind: str, **fields: Json) -> None:
         """A line that is no part of the conversation."""
         self._write({"type": kind, **fields, "sessionId": self.session_id})
+
+    def describe(self, about: JsonObject) -> None:
+        """The file beside a subagent's transcript."""
+        if self._is_saved:
+            files.write_text(f"{self.path.removesuffix('.jsonl')}.meta.json", compact_json(about))
 
     def restore(self, entries: list[JsonObject], copy: bool) -> None:
         if copy:

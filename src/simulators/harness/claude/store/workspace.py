@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Usage
+from simulators.conversation import JsonObject, Usage
 from simulators.harness.claude.events import Events
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.models import Ledger
@@ -34,6 +34,9 @@ class SessionRecord:
         self.ledger = Ledger()
         self.recent = Ledger()
         """Since the last result."""
+        self.todos: dict[str, list[JsonObject]] = {}
+        """What each agent has last given to TodoWrite."""
+        self.api_ms = self.elapsed_ms = self.lines_added = self.lines_removed = 0
 
     def rename(self, title: str, **fields: bool) -> None:
         self.transcript.remark("custom-title", customTitle=title)
@@ -60,19 +63,31 @@ class Workspace:
         self.record = record
         self.cwd = config.cwd
         """Where the shell stands."""
-        self.seen_files: set[str] = set()
+        self.worktree = ""
+        """The one that work is confined to, if any."""
+        self.seen_files: dict[str, str | None] = {}
+        """What the model takes each file to hold; None when a host has only said that it knows."""
         self.instructions: set[str] = set()
         """The files of instructions that the model has been given."""
         self.checkpoints: Checkpoints | None = None
 
     @property
+    def root(self) -> str:
+        return self.worktree or self.config.cwd
+
+    @property
     def folders(self) -> list[str]:
-        return [self.config.cwd, *self.config.added_folders]
+        return [self.root, *self.config.added_folders]
 
     @property
     def existing_cwd(self) -> str:
         """A command may have removed the folder that the shell stood in."""
-        return self.cwd if os.path.isdir(self.cwd) else self.config.cwd
+        return self.cwd if os.path.isdir(self.cwd) else self.root
+
+    def is_shared_checkout(self, path: str) -> bool:
+        """Whether the path is in the repository that the worktree was made to keep work away from."""
+        checkout = self.worktree and transcript.main_checkout(self.config.start)
+        return bool(checkout) and files.is_inside(path, checkout) and not files.is_inside(path, self.worktree)
 
     def contains(self, path: str) -> bool:
         return any(files.is_inside(path, folder) for folder in self.folders)

@@ -7,6 +7,7 @@ from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.tools.calls import ToolCall
 from simulators.harness.claude.tools.context import Child
+from simulators.harness.claude.tools.worktrees import NoWorktree, Worktree, Worktrees
 
 DEFAULT_TYPE = "general-purpose"
 
@@ -14,6 +15,7 @@ DEFAULT_TYPE = "general-purpose"
 class AgentCall(ToolCall):
     _agent: Child | None = None
     _waiting: Child | None = None
+    _worktree: Worktree | None = None
 
     def run(self) -> None:
         agents, kind = self.context.definitions.agents, self.args.get("subagent_type", DEFAULT_TYPE)
@@ -22,15 +24,20 @@ class AgentCall(ToolCall):
         if kind not in agents:
             self.fail(f"Agent type '{kind}' not found. Available agents: {', '.join(sorted(agents, key=str.lower))}")
             return
-        self._agent = agent = self.context.caller.spawn(self.call, self.args, self._new_id())
-        may_detach = self.context.caller.is_main and not self.context.config.env.get(
-            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
-        )
+        agent_id = self._new_id()
+        if (self.args.get("isolation") or agents[kind].fields.get("isolation")) == "worktree":
+            try:
+                self._worktree = self._worktrees.create(f"agent-{agent_id}")
+            except NoWorktree as error:
+                self.fail(f"Cannot create agent worktree: {error}")
+                return
+        self._agent = agent = self.context.caller.spawn(self.call, self.args, agent_id)
+        may_detach = self.context.caller.is_main and self.context.config.has_background
         is_background = may_detach and self.args.get("run_in_background", True)
         agent.task.start(is_background, spawn_depth=agent.depth, prompt=self.args["prompt"])
         if is_background:
             self._launch(agent)
-        elif agent.work(self.args["prompt"]):
+        elif self._work(agent):
             self._hand_back(agent.task.id, agent.report, agent)
         else:
             self.fail(agent.report)
@@ -47,7 +54,26 @@ class AgentCall(ToolCall):
     def follow_up(self) -> None:
         """A background agent does all its work here, so that its events always come in the same order."""
         if self._waiting:
-            self._waiting.work(self.args["prompt"])
+            self._work(self._waiting)
+
+    def _work(self, agent: Child) -> bool:
+        """In its worktree, if it has one, which is kept only when something there has changed."""
+        if not self._worktree:
+            return agent.work(self.args["prompt"])
+        workspace = self.context.workspace
+        outer = workspace.cwd, workspace.worktree
+        workspace.cwd = workspace.worktree = self._worktree.path
+        try:
+            went_well = agent.work(self.args["prompt"])
+        finally:
+            workspace.cwd, workspace.worktree = outer
+        if self._worktrees.remove_if_unchanged(self._worktree):
+            self._worktree = None
+        return went_well
+
+    @property
+    def _worktrees(self) -> Worktrees:
+        return Worktrees(self.context.runtime, self.context.hooks, self.context.workspace.root)
 
     def _refuse_denied_type(self) -> bool:
         """Fail if a rule denies this type of agent, and say whether one does."""
@@ -102,4 +128,8 @@ class AgentCall(ToolCall):
         }
         indented = "\n".join(f"  {text}" for text in report.split("\n"))
         said = f"{HAND_BACK} Its report follows:\n{indented}\nagentId: {agent_id}"
+        if worktree := self._worktree:
+            place = {"worktreePath": worktree.path, **({"worktreeBranch": worktree.branch} if worktree.branch else {})}
+            detail |= place
+            said += "".join(f"\n{key}: {value}" for key, value in place.items())
         self.succeed([{"type": "text", "text": said}], detail, report)

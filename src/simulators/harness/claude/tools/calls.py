@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -13,20 +11,13 @@ from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.policy.decisions import Decision
 from simulators.harness.claude.settings import surface
-from simulators.harness.claude.tools import declarations
+from simulators.harness.claude.tools import declarations, inputs
 from simulators.harness.claude.tools.context import Outcome, ToolContext
-from simulators.harness.formats import lenient
 
 REJECTED = "The user doesn't want to proceed with this tool use. It was stopped; wait for the user to say what is next."
 _SKIPPED = "[Tool call skipped: your task was stopped before this call ran.]"
 _SOURCES = {"hook": "hook", "host": "user_temporary"}
 _ABORTED = "User rejected tool use"
-_JSON_TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "boolean": (bool,),
-    "integer": (int,),
-    "number": (int, float),
-}
 
 
 class Stopped(Rejected):
@@ -92,14 +83,14 @@ class ToolCall(ToolUse):
 
     def check_input(self) -> None:
         if problem := self.misfit(self.args):
-            self.meta["input_invalid"] = True
+            self.meta |= {} if inputs.NOT_LISTED in problem else {"input_invalid": True}
             raise Invalid(f"InputValidationError: {problem}", lead="")
 
     def misfit(self, args: JsonObject) -> str:
         """How the input breaks the tool's schema, if it does."""
-        problems = (
-            _input_problems(declarations.MODELLED[self.name].schema, args) if self.name in declarations.MODELLED else []
-        )
+        if self.name not in declarations.MODELLED:
+            return ""
+        problems = list(inputs.problems(self.context.declarations.of(self.name).schema, args))
         heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
         return "\n".join([heading, *problems]) if problems else ""
 
@@ -245,19 +236,8 @@ class ToolCall(ToolUse):
             return f". {name} is not among the tools available here. Continue with the tools you have."
         if name in tool_names.SEARCHES:
             return None if self.dry else f". {name} is not available in this session — use the Bash tool instead."
-        if name in declarations.BUILT_IN:
+        if name in tool_names.TODO_TOOLS and self.dry:
+            return None
+        if self.context.declarations.is_known(name):
             return f". {name} is disabled for this session, in subagents as well as here."
         return None if self.dry and name not in self.context.declarations.servers.tools else ""
-
-
-def _input_problems(schema: JsonObject, args: JsonObject) -> list[str]:
-    problems = [f"The required parameter `{key}` is missing" for key in schema["required"] if key not in args]
-    for key, value in args.items():
-        wanted = lenient.mapping(schema, "properties", key).get("type")
-        if wanted is None:
-            problems.append(f"An unexpected parameter `{key}` was provided")
-        elif type(value) not in _JSON_TYPES[wanted]:
-            problems.append(f"The parameter `{key}` type is expected as `{wanted}` but provided as {json.dumps(value)}")
-        elif key in ("file_path", "path", "command") and re.search(r"[\0\ud800-\udfff]", value):
-            problems.append(f"The parameter `{key}` contains a null byte or a broken character")
-    return problems

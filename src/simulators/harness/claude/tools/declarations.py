@@ -3,9 +3,10 @@
 import json
 
 from simulators.conversation import Call, JsonObject, Tool
+from simulators.harness.claude.policy import tool_names
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.policy.tool_names import OUTPUT_TOOL, PLAN_DOORS, SEARCHES, canonical, is_named
-from simulators.harness.claude.settings import flags
+from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.tools.mcp_servers import McpServers
@@ -13,11 +14,22 @@ from simulators.harness.formats import lenient
 from simulators.harness.system.errors import Exit
 
 
-def _declare(name: str, description: str, required: dict[str, str], /, **optional: str) -> Tool:
-    properties = {key: {"type": kind} for key, kind in (required | optional).items()}
-    schema = {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
-    return Tool(name, schema, description)
+def _declare(name: str, description: str, required: JsonObject, /, **optional: str | JsonObject) -> Tool:
+    return Tool(name, _object(required, optional) | {"additionalProperties": False}, description)
 
+
+def _object(required: JsonObject, optional: JsonObject) -> JsonObject:
+    """A property is given by its schema, or only by its type."""
+    properties = {key: {"type": kind} if isinstance(kind, str) else kind for key, kind in (required | optional).items()}
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+def _one_of(*values: str) -> JsonObject:
+    return {"type": "string", "enum": list(values)}
+
+
+_STATES = ("pending", "in_progress", "completed")
+_TODO = _object({"content": "string", "status": _one_of(*_STATES), "activeForm": "string"}, {})
 
 MODELLED = {
     tool.name: tool
@@ -52,8 +64,9 @@ MODELLED = {
             "Grep",
             "Finds lines in files.",
             {"pattern": "string"},
-            **dict.fromkeys(("path", "glob", "type", "output_mode"), "string"),
-            **dict.fromkeys(("-i", "-n", "multiline"), "boolean"),
+            **dict.fromkeys(("path", "glob", "type"), "string"),
+            output_mode=_one_of("content", "files_with_matches", "count"),
+            **dict.fromkeys(("-i", "-n", "-o", "multiline"), "boolean"),
             **dict.fromkeys(("-A", "-B", "-C", "context", "head_limit", "offset"), "number"),
         ),
         _declare(
@@ -66,6 +79,26 @@ MODELLED = {
             allow_large="boolean",
         ),
         _declare("Skill", "Loads a skill's instructions.", {"skill": "string"}, args="string"),
+        _declare(
+            "TaskCreate",
+            "Adds a task to the list.",
+            {"subject": "string", "description": "string"},
+            activeForm="string",
+            metadata="object",
+        ),
+        _declare("TaskGet", "Shows a task.", {"taskId": "string"}),
+        _declare("TaskList", "Shows the list of tasks.", {}),
+        _declare("TaskStop", "Ends a command in the background.", {}, task_id="string", shell_id="string"),
+        _declare(
+            "TaskUpdate",
+            "Changes a task.",
+            {"taskId": "string"},
+            **dict.fromkeys(("subject", "description", "activeForm", "owner"), "string"),
+            **{key: {"type": "array", "items": {"type": "string"}} for key in ("addBlocks", "addBlockedBy")},
+            status=_one_of(*_STATES, "deleted"),
+            metadata="object",
+        ),
+        _declare("TodoWrite", "Replaces the list of things to do.", {"todos": {"type": "array", "items": _TODO}}),
         _declare("ToolSearch", "Loads tools that are only named.", {"query": "string"}, max_results="number"),
         _declare("Write", "Writes a whole file.", {"file_path": "string", "content": "string"}),
     )
@@ -73,10 +106,10 @@ MODELLED = {
 _DECLARED = ("ListAgents", "ReportFindings", "ScheduleWakeup", "Workflow")
 _DEFERRED = (
     *("CronCreate", "CronDelete", "CronList", "EnterWorktree", "ExitWorktree", "Monitor", "NotebookEdit"),
-    *("SendMessage", "TaskStop", "WebFetch", "WebSearch"),
+    *("SendMessage", "TaskStop", "WebFetch", "WebSearch", *tool_names.TODO_TOOLS),
 )
 _BARE = ("Bash", "Edit", "Read")
-BUILT_IN = (*MODELLED, *_DECLARED, *_DEFERRED)
+BUILT_IN = tuple(dict.fromkeys((*MODELLED, *_DECLARED, *_DEFERRED)))
 
 
 def title(mcp_tool: JsonObject) -> str:
@@ -119,6 +152,8 @@ class Declarations:
         self._config = config
         self._permissions = permissions
         self.servers = servers
+        self.model = ""
+        """The session's, on which the tools for a list of tasks depend."""
         self.read_output_schema()
 
     def read_output_schema(self) -> None:
@@ -130,7 +165,8 @@ class Declarations:
         chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
         dialogs = ("AskUserQuestion", *PLAN_DOORS) if self._config.prompt_tool == "stdio" else ()
         asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
-        names = [name for name in (*BUILT_IN, *dialogs) if name not in SEARCHES or name in asked_for]
+        wanted = (*(name for name in SEARCHES if name in asked_for), *self._todo_tools(asked_for))
+        names = [name for name in (*BUILT_IN, *dialogs) if name in wanted or name not in tool_names.OPTIONAL]
         names = [name for name in names if name in _BARE or not self._config.bare]
         if self._config.blocks_writes_outside:
             names = [name for name in names if not name.endswith("Worktree")]
@@ -150,7 +186,26 @@ class Declarations:
             return Tool(name, lenient.mapping(tool, "inputSchema"), lenient.text(tool, "description"))
         if name == OUTPUT_TOOL:
             return Tool(name, self.output_schema or {}, "Gives the final answer as structured data.")
+        if name == "Bash" and not self._config.has_background:
+            schema = MODELLED[name].schema
+            properties = {key: kind for key, kind in schema["properties"].items() if key != "run_in_background"}
+            return MODELLED[name]._replace(schema=schema | {"properties": properties})
         return MODELLED.get(name) or Tool(name, {"type": "object"}, f"The {name} tool.")
+
+    def is_known(self, name: str) -> bool:
+        """Whether it is a built-in tool of this process, offered or not."""
+        return name in BUILT_IN and (name not in tool_names.TASK_TOOLS or self._has_tasks)
+
+    @property
+    def _has_tasks(self) -> bool:
+        return self._config.env.get("CLAUDE_CODE_ENABLE_TASKS") not in ("0", "false")
+
+    def _todo_tools(self, asked_for: list[str]) -> tuple[str, ...]:
+        """Newer models go without, unless a flag names any of these tools or a variable asks for them."""
+        is_asked = self._config.is_on("CLAUDE_CODE_ENABLE_TODO_TOOLS") or set(asked_for) & set(tool_names.TODO_TOOLS)
+        if not is_asked and models.traits(self.model).generation >= 4.8:
+            return ()
+        return tool_names.TASK_TOOLS if self._has_tasks else ("TodoWrite",)
 
 
 def narrowed(names: list[str], agent: Definition) -> list[str]:

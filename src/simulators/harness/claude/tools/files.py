@@ -3,14 +3,29 @@
 import errno
 import os
 from binascii import b2a_base64
+from contextlib import suppress
 
-from simulators.conversation import JsonObject
+from simulators.conversation import JsonObject, count_tokens
 from simulators.harness.claude.settings import memory
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
 _CURRENT = " (file state is current in your context — no need to Read it back)"
+_STALE = (
+    " (note: the file had been modified on disk since you last read it — the edit applied cleanly, but the file "
+    "contains other changes not in your context. Read it before edits that depend on surrounding content.)"
+)
+_LARGEST_KB, _MOST_TOKENS = 256, 25_000
+_TOO_LARGE = (
+    "File content ({}) exceeds maximum allowed size ({}KB). Use offset and limit parameters to read specific portions "
+    "of the file, or search for specific content instead of reading the whole file."
+)
+_NOT_TEXT = (
+    "This tool cannot read binary files. The file appears to be a binary {} file. Use a skill for this file type if "
+    "one is available, or a shell command or script that can read the format."
+)
+_BINARY = "7z a bin bz2 class db dll docx dylib exe gz ico jar mov mp3 mp4 o pyc so sqlite tar tgz wasm wav xlsx xz zip"
 _IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
 
 
@@ -37,6 +52,9 @@ class _FileCall(ToolCall):
             verb = "written" if self.name == "Write" else "edited"
             problem = f"File is covered by a Read deny rule in your permission settings and cannot be {verb}."
             raise Invalid(problem, denied_by="rule")
+        if not self.is_read_only and self.context.workspace.is_shared_checkout(self.path):
+            advice = "Edit the worktree copy of this file instead of the shared-checkout path."
+            raise Invalid(f"This session is isolated in the worktree {self.context.workspace.worktree}. {advice}")
 
     def run(self) -> None:
         try:
@@ -50,6 +68,22 @@ class _FileCall(ToolCall):
 
     def perform(self) -> None:
         raise NotImplementedError
+
+    def after(self) -> None:
+        """When a hook such as a formatter changes what was written, the model no longer knows the file."""
+        if self.changed:
+            self._count_lines()
+        super().after()
+        seen = self.context.workspace.seen_files
+        with suppress(OSError):
+            if self.changed and self.path in seen and seen[self.path] != files.read_text(self.path):
+                del seen[self.path]
+
+    def _count_lines(self) -> None:
+        record, detail = self.context.workspace.record, lenient.mapping(self.detail)
+        marks = [line[:1] for hunk in lenient.objects(detail, "structuredPatch") for line in hunk["lines"]]
+        record.lines_added += detail["content"].count("\n") + 1 if detail.get("type") == "create" else marks.count("+")
+        record.lines_removed += marks.count("-")
 
     def existing(self) -> str | None:
         if not self.context.config.may_use(self.path):
@@ -74,20 +108,40 @@ class _FileCall(ToolCall):
 class ReadCall(_FileCall):
     is_read_only = True
 
+    def validate(self) -> None:
+        super().validate()
+        if not self.dry and self._ending[1:] in _BINARY.split():
+            self.meta["file_refusal"] = {"reason": "not_text"}
+            raise Invalid(_NOT_TEXT.format(self._ending))
+
     def perform(self) -> None:
         if (text := self.existing()) is None:
             raise self.missing()
+        data, media_type = text.encode(errors="surrogateescape"), _IMAGES.get(self._ending)
+        if len(data) > _LARGEST_KB * 1024 and not (media_type or "limit" in self.args or self.args.get("allow_large")):
+            raise _Refusal(_TOO_LARGE.format(_size(len(data)), _LARGEST_KB))
+        if self._ending in (".ipynb", ".pdf"):
+            self.context.runtime.not_modelled(f"how Read shows a {self._ending} file")
         if "offset" not in self.args and "limit" not in self.args:
-            self.context.workspace.seen_files.add(self.path)
-        data = text.encode(errors="surrogateescape")
-        if media_type := _IMAGES.get(os.path.splitext(self.path)[1].lower()):
+            self.context.workspace.seen_files[self.path] = text
+        if media_type:
             encoded = b2a_base64(data, newline=False).decode()
             image = {"type": "image", "source": {"type": "base64", "data": encoded, "media_type": media_type}}
             detail = {"type": "image", "file": {"base64": encoded, "type": media_type, "originalSize": len(data)}}
             self.succeed([image], detail, "")
         else:
             text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            self._give_what_fits(text)
+
+    def _give_what_fits(self, text: str) -> None:
+        """Of a whole file with too many tokens, the real CLI shows somewhat fewer lines than would fit."""
+        most = self.context.config.number("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", 0) or _MOST_TOKENS
+        tokens = count_tokens(len(text))
+        if tokens <= most or any(map(self.args.get, ("offset", "limit", "allow_large"))):
             self._give(text, max(self.args.get("offset", 1), 1), self.args.get("limit"))
+        else:
+            self._give(text, 1, max(int(0.85 * (text.count("\n") + 1) * most / tokens), 1))
+            self.detail["file"]["truncatedByTokenCap"] = True
 
     def pretend(self, output: str) -> None:
         self._give(output, 1, None)
@@ -100,6 +154,10 @@ class ReadCall(_FileCall):
             context.caller.notes.append(f"Contents of {found.path}:\n\n{found.text.strip()}")
             loaded = found.describe() | {"trigger_file_path": self.path}
             context.hooks.fire("InstructionsLoaded", loaded, found.load_reason)
+
+    @property
+    def _ending(self) -> str:
+        return os.path.splitext(self.path)[1].lower()
 
     def _give(self, text: str, start: int, limit: int | None) -> None:
         lines = text.split("\n")
@@ -124,7 +182,7 @@ class WriteCall(_FileCall):
     def perform(self) -> None:
         original = self.existing()
         self.write(self.args["content"])
-        self.context.workspace.seen_files.add(self.path)
+        self.context.workspace.seen_files[self.path] = self.args["content"]
         self._give(original)
 
     def pretend(self, output: str) -> None:
@@ -165,10 +223,12 @@ class EditCall(_FileCall):
     def perform(self) -> None:
         original = self.existing()
         edited = self._edited(original)
-        self.write(edited.replace("\n", "\r\n") if "\r\n" in (original or "") else edited)
-        if original is None:
-            self.context.workspace.seen_files.add(self.path)
-        self._give((original or "").replace("\r\n", "\n"), edited)
+        self.write(written := edited.replace("\n", "\r\n") if "\r\n" in (original or "") else edited)
+        seen = self.context.workspace.seen_files
+        is_stale = original is not None and seen.get(self.path) not in (None, original)
+        if original is None or self.path in seen:
+            seen[self.path] = written
+        self._give((original or "").replace("\r\n", "\n"), edited, is_stale=is_stale)
 
     def pretend(self, output: str) -> None:
         self._give(self.args["old_string"], self.args["new_string"], output)
@@ -193,7 +253,7 @@ class EditCall(_FileCall):
             old += "\n"
         return text.replace(old, new)
 
-    def _give(self, original: str, edited: str, output: str = "") -> None:
+    def _give(self, original: str, edited: str, output: str = "", is_stale: bool = False) -> None:
         everywhere = f"The file {self.given} has been updated. All occurrences were successfully replaced."
         said = everywhere if self.args["replace_all"] else _updated(self.given)
         detail = {
@@ -207,9 +267,15 @@ class EditCall(_FileCall):
         }
         if self.is_user_modified:
             said += "  The user modified your proposed changes before accepting them. ."
+        elif is_stale:
+            said, detail["staleRecovered"] = said + _STALE, True
         elif self.path in self.context.workspace.seen_files:
             said += _CURRENT
         self.succeed(output or said, detail)
+
+
+def _size(count: int) -> str:
+    return f"{round(count / 1024**2, 1):g}MB" if count >= 1024**2 else f"{round(count / 1024, 1):g}KB"
 
 
 def _updated(path: str) -> str:

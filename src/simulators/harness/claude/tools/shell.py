@@ -19,6 +19,13 @@ _LONGEST_OUTPUT = 30_000
 _LONGEST_FAILURE = 10_000
 _PREVIEW = 2000
 _KILLED = f"Command killed: output file exceeded {MOST_PRINTED_GB}GB\n"
+_TERMINATED = 143
+_WHAT_NEXT = "You will be notified when it completes. To check interim output, use Read on that file path."
+_NOT_ISOLATED = (
+    "This session is isolated in the worktree {}, but this command runs git outside it, in the shared checkout or "
+    "another worktree ({}). Refusing to run it — a worktree-isolated session's git commands must stay in its own "
+    "worktree. Run the equivalent there, without that path."
+)
 _SILENT = {
     "cd",
     "chgrp",
@@ -55,6 +62,9 @@ class BashCall(ToolCall):
 
     def run(self) -> None:
         workspace, config = self.context.workspace, self.context.config
+        if elsewhere := self._shared_checkout_for_git():
+            self.fail(_NOT_ISOLATED.format(workspace.worktree, elsewhere))
+            return
         is_detached = self.args.get("run_in_background", False)
         argv = [find_shell(config.env), "-c", self._script()]
         try:
@@ -64,7 +74,11 @@ class BashCall(ToolCall):
             return
         timeout = lenient.number(self.args.get("timeout")) or config.number("BASH_DEFAULT_TIMEOUT_MS", TIMEOUT_MS)
         finished = None if is_detached else child.wait(timeout / 1000, self.context.runtime.cancel)
-        if finished is None or finished.exit is None:
+        if finished and finished.exit is None and not config.has_background:
+            child.kill()
+            notice = f"Command timed out after {_duration(timeout)}\n"
+            self._give(finished.stdout, _TERMINATED, child.stdout.size, notice)
+        elif finished is None or finished.exit is None:
             self._detach(child, None if is_detached else int(timeout))
         else:
             self._new_cwd = finished.stderr.partition("\n")[0]
@@ -78,7 +92,8 @@ class BashCall(ToolCall):
         workspace, old = self.context.workspace, self.context.workspace.cwd
         if self._task:
             self._task.start(is_background=True)
-        if self._new_cwd != old and os.path.isdir(self._new_cwd) and self.context.caller.is_main:
+        is_pinned = workspace.config.is_on("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR")
+        if self.context.caller.is_main and not is_pinned and self._new_cwd != old and os.path.isdir(self._new_cwd):
             if workspace.contains(self._new_cwd):
                 workspace.move_to(self._new_cwd)
                 self.context.hooks.fire("CwdChanged", {"old_cwd": old, "new_cwd": workspace.cwd})
@@ -100,6 +115,19 @@ class BashCall(ToolCall):
         """From the call and not from `runtime.ids`, because calls that run together would race for those."""
         return "b" + seeded.digest(self.context.workspace.record.id, self.call.id, size=4)
 
+    def _shared_checkout_for_git(self) -> str:
+        """The folder outside the worktree in which the command would run git, if it would."""
+        workspace = self.context.workspace
+        folder = workspace.cwd
+        for words in (part.words for part in shell_syntax.split(self._command)) if workspace.worktree else ():
+            if words[:1] == ["cd"] and words[1:]:
+                folder = workspace.config.absolute(words[-1], folder)
+            elif words[:1] == ["git"]:
+                place = workspace.config.absolute("".join(words[2:3]) if words[1:2] == ["-C"] else "", folder)
+                if workspace.is_shared_checkout(place):
+                    return place
+        return ""
+
     def _script(self) -> str:
         """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
         lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.context.hooks.env_files()]
@@ -114,7 +142,7 @@ class BashCall(ToolCall):
             detail["timedOutAfterMs"] = timeout
             late = f"Command did not complete within its {-(-timeout // 1000)}s timeout"
             said = f"{late} and was moved to the background (ID: {task.id})."
-        self.succeed(f"{said} Output is being written to: {task.output_path}.", detail)
+        self.succeed(f"{said} Output is being written to: {task.output_path}. {_WHAT_NEXT}", detail)
 
     def _give(self, output: str, status: int, size: int, notice: str = "") -> None:
         """`size` is that of all that was printed, in bytes."""
@@ -153,6 +181,11 @@ class BashCall(ToolCall):
             "noOutputExpected": is_silent,
             **fields,
         }
+
+
+def _duration(milliseconds: float) -> str:
+    minutes, seconds = divmod(int(milliseconds // 1000), 60)
+    return f"{minutes}m {seconds}s" if minutes else f"{seconds}s"
 
 
 def _without_middle(text: str) -> str:

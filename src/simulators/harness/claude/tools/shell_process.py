@@ -1,6 +1,7 @@
 """A shell command's process, in the foreground and then perhaps in the background."""
 
 import os
+import time
 from _thread import start_new_thread
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +15,8 @@ from simulators.harness.system.process import Process
 
 MOST_SAVED = 64 * MB
 MOST_PRINTED_GB = 5
+# A scripted model answers at once. A command gets the time that a real one takes, so that a quick one never races.
+_HEAD_START_SECONDS = 0.5
 _NOT_SAVED = f"\nsim: the fake claude does not save output past {MOST_SAVED // MB} MB\n".encode()
 
 
@@ -67,10 +70,13 @@ class Background:
     def wait(self, seconds: float, cancel: Cancel) -> None:
         """It is stopped when the time runs out, and on `Interrupted`."""
         try:
-            if not self.has_ended:
-                cancel.wait(seconds, read=[self._ended.descriptor])
+            self.watch(seconds, cancel)
         finally:
             self.stop()
+
+    def watch(self, seconds: float, cancel: Cancel) -> None:
+        if not self.has_ended and seconds > 0:
+            cancel.wait(seconds, read=[self._ended.descriptor])
 
     def stop(self) -> None:
         if not self.has_ended:
@@ -94,6 +100,7 @@ class BackgroundCommand(Task):
         super().__init__(tasks, task_id, call_id, args.get("description") or args["command"], task_type="local_bash")
         self._command = args["command"]
         self._child = Background(child, self.output_path)
+        self._head_start_ends = time.monotonic() + _HEAD_START_SECONDS
 
     def describe(self) -> JsonObject:
         return {**super().describe(), "command": self._command}
@@ -101,6 +108,12 @@ class BackgroundCommand(Task):
     @property
     def has_ended(self) -> bool:
         return bool(self.status) or self._child.has_ended
+
+    def catch_up(self) -> None:
+        # With a `Cancel` of its own, because a call's result must be delivered also after an interrupt.
+        self._child.watch(self._head_start_ends - time.monotonic(), Cancel())
+        if self._child.has_ended:
+            self.settle()
 
     def stop(self) -> None:
         self._child.stop()

@@ -61,12 +61,19 @@ class Task:
         if not self.status:
             self.finish("stopped", self.description)
 
+    def catch_up(self) -> None:
+        """Settle it if it has ended by itself while the turn went on."""
+
     def stop(self) -> None:
-        """At the wish of a host."""
+        """At the wish of a host, or of the model."""
+
+    @property
+    def is_command(self) -> bool:
+        return "subagent_type" not in self._kind
 
     def describe(self) -> JsonObject:
         """As Stop hooks see it."""
-        kind = "subagent" if "subagent_type" in self._kind else "shell"
+        kind = "shell" if self.is_command else "subagent"
         return {"id": self.id, "type": kind, "status": "running", "description": self.description}
 
     def listing(self) -> JsonObject:
@@ -88,6 +95,17 @@ class Tasks:
 
     def list_running(self) -> None:
         self.events.system("background_tasks_changed", tasks=[task.listing() for task in self.running])
+
+    def catch_up(self, but: list[str]) -> None:
+        """`but` not with those that these calls have only just begun."""
+        for task in self.running:
+            if task.call_id not in but:
+                task.catch_up()
+
+    def news_of_commands(self) -> list[str]:
+        """What the model hears in mid-turn. A subagent's end always waits for a turn of its own."""
+        ended = [task for task in self.background if task.is_command and task.status]
+        return [news[0] for task in ended if (news := self.news_of(task))]
 
     def news_of(self, task: Task) -> tuple[str, JsonObject] | None:
         """End a background task. Unless it was stopped, returns the prompt that tells the model, and its origin."""

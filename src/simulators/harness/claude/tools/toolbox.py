@@ -34,12 +34,14 @@ def _class_of(name: str) -> type[ToolCall]:
         dialogs,
         files,
         mcp,
-        search,
         shell,
         skill,
         structured_output,
+        task_stop,
+        todos,
         tool_search,
     )
+    from simulators.harness.claude.tools.search import calls as search
 
     classes: dict[str, type[ToolCall]] = {
         "Agent": agents.AgentCall,
@@ -52,6 +54,12 @@ def _class_of(name: str) -> type[ToolCall]:
         "Grep": search.GrepCall,
         "Read": files.ReadCall,
         "Skill": skill.SkillCall,
+        "TaskCreate": todos.CreateCall,
+        "TaskGet": todos.GetCall,
+        "TaskList": todos.ListCall,
+        "TaskStop": task_stop.TaskStopCall,
+        "TaskUpdate": todos.UpdateCall,
+        "TodoWrite": todos.TodoWriteCall,
         "ToolSearch": tool_search.ToolSearchCall,
         "Write": files.WriteCall,
         tool_names.OUTPUT_TOOL: structured_output.OutputCall,

@@ -2,18 +2,17 @@
 
 import os
 
-from simulators.conversation import JsonObject, Message, compact_json, count_tokens
-from simulators.harness.claude.conversation import requests, turn
+from simulators.conversation import JsonObject
+from simulators.harness.claude.conversation import reports, requests, turn
 from simulators.harness.claude.conversation.session import LOCAL_COMMANDS
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags, models
+from simulators.harness.claude.settings.context_window import Window
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.formats import lenient
-from simulators.wires.anthropic.request import write_block
 
 _REMOTE_CONTROL = ("auto_enable", "auto_connect_default", "available", "auto_on_by_default")
-_COMPACTION_BUFFER = 33_000
 
 
 def overview(session: LiveSession) -> JsonObject:
@@ -23,13 +22,13 @@ def overview(session: LiveSession) -> JsonObject:
     built_in = [
         {"name": name, "description": description, "argumentHint": "", "builtin": True}
         for name, description in LOCAL_COMMANDS.items()
-        if name in session.command_names()
+        if name in session.command_names() and name not in shared.definitions.commands
     ]
     return {
         "commands": commands(shared) + built_in,
         "agents": [_agent(name, agent) for name, agent in shared.definitions.agents.items()],
         "output_style": config.settings.output_style,
-        "available_output_styles": ["default"],
+        "available_output_styles": ["default", *shared.definitions.output_styles()],
         "user_output_styles_dir": os.path.join(config.dir, "output-styles"),
         "models": model_list(shared),
         "account": _account(shared),
@@ -90,55 +89,34 @@ def settings(session: LiveSession) -> JsonObject:
 
 
 def context_usage(session: LiveSession) -> JsonObject:
-    """Estimated from the length of what the next request would hold."""
-    shared, window = session.shared, models.CONTEXT_WINDOW
-    request = session.compose([])
-    declared = sum(len(tool.description) + len(compact_json(tool.schema)) for tool in request.tools)
-    files = [{"path": m.path, "type": m.scope.title(), "tokens": count_tokens(len(m.text))} for m in shared.memory]
-    used = {
-        "system_prompt": _tokens(request.messages[0]),
-        "system_tools": count_tokens(declared),
-        "memory_files": sum(count_tokens(len(memory.text)) for memory in shared.memory),
-        "messages": sum(map(_tokens, session.transcript.history)),
-    }
-    total = sum(used.values())
-    rows = [(name, tokens, "used") for name, tokens in used.items() if tokens]
-    rows.append(("autocompact_buffer", _COMPACTION_BUFFER, "buffer"))
-    rows.append(("free_space", max(window - total - _COMPACTION_BUFFER, 0), "free"))
+    report, window = reports.context(session, session.chosen_model), Window(session.shared.config, session.chosen_model)
     return {
-        "categories": [
-            {"id": name, "name": name.replace("_", " ").capitalize(), "tokens": n, "color": "inactive", "kind": kind}
-            for name, n, kind in rows
-        ],
-        "totalTokens": total,
-        "maxTokens": window,
-        "rawMaxTokens": window,
-        "percentage": round(100 * total / window),
+        "categories": [category | {"color": "inactive"} for category in report["categories"]],
+        "totalTokens": report["total_tokens"],
+        "maxTokens": window.size,
+        "rawMaxTokens": window.size,
+        "percentage": report["percentage"],
         "gridRows": [],
         "model": session.chosen_model,
-        "memoryFiles": files,
+        "memoryFiles": report["memory_files"],
         "mcpTools": [
-            {
-                "name": name,
-                "serverName": server.name,
-                "tokens": count_tokens(len(compact_json(tool))),
-                "isLoaded": name not in session.deferred,
-            }
-            for name, (server, tool) in shared.servers.tools.items()
+            {"name": name, "serverName": server, "tokens": tokens, "isLoaded": name not in session.deferred}
+            for name, server, tokens in (tool.values() for tool in report["mcp_tools"])
         ],
         "agents": [
-            {"agentType": name, "source": agent.source, "tokens": count_tokens(len(agent.description))}
-            for name, agent in shared.definitions.agents.items()
-            if agent.source
+            {"agentType": agent["agent_type"], "source": agent["source"], "tokens": agent["tokens"]}
+            for agent in report["agents"]
         ],
-        "autoCompactThreshold": window - _COMPACTION_BUFFER,
-        "isAutoCompactEnabled": True,
+        **({"autoCompactThreshold": window.threshold} if window.compacts else {}),
+        "isAutoCompactEnabled": window.compacts,
         "apiUsage": None,
     }
 
 
-def _tokens(message: Message) -> int:
-    return count_tokens(sum(len(compact_json(write_block(block))) for block in message.blocks))
+def usage(shared: Shared) -> JsonObject:
+    """As with an API key, which has no plan and no limits."""
+    plan = {"subscription_type": None, "rate_limits_available": False, "rate_limits": None, "behaviors": None}
+    return {"session": reports.usage(shared.record), **plan}
 
 
 def _command(name: str, command: Definition) -> JsonObject:

@@ -51,6 +51,7 @@ class Methods:
             "list_models": lambda request: request.reply({"models": catalogue.model_list(shared)}),
             "get_settings": lambda request: request.reply(catalogue.settings(session)),
             "get_context_usage": lambda request: request.reply(catalogue.context_usage(session)),
+            "get_usage": lambda request: request.reply(catalogue.usage(shared)),
             "mcp_status": servers.report,
             "mcp_toggle": servers.toggle,
             "mcp_reconnect": servers.reconnect,
@@ -147,7 +148,7 @@ class Methods:
         request.reply({"skills": [{k: v for k, v in one.items() if k != "descriptionEnding"} for one in listed]})
 
     def _seed_read_state(self, request: Request) -> None:
-        self._shared.workspace.seen_files.add(self._shared.config.absolute(lenient.text(request.fields, "path")))
+        self._shared.workspace.seen_files[self._shared.config.absolute(lenient.text(request.fields, "path"))] = None
         request.reply()
 
     def _stop_task(self, request: Request) -> None:
