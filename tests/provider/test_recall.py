@@ -41,7 +41,7 @@ EDITS = st.lists(
         st.sampled_from(["round"] * 6 + ["add", "add", "rewind", "replace", "compact", "repeat", "argument", "tools"]),
         st.integers(0, 1000),
     ),
-    min_size=4,
+    min_size=5,
     max_size=12,
 )
 
@@ -143,10 +143,10 @@ def test_a_fake_writes_and_plays_alike(codec, edits, headers):
 @pytest.mark.parametrize("codec", WIRES)
 def test_what_is_repeated_is_not_read_again(codec):
     conversations, read = Conversations(), []
-    for request in requests_of([("round", 0)] * 2):
+    for request in requests_of([("round", 0)] * 3):
         body = body_of(codec, request, marks=0)
         read.append(WIRES[codec].read_request(body, conversations.recall(codec, body)).messages)
-    assert all(before is after for before, after in zip(read[0], read[1][:-2], strict=True))
+    assert all(before is after for before, after in zip(read[1], read[2][:-2], strict=True))
 
 
 def test_a_function_that_changes_the_body_spoils_no_later_request():
@@ -156,5 +156,5 @@ def test_a_function_that_changes_the_body_spoils_no_later_request():
 
     messages = [as_chat(message) for message in next(requests_of([("round", 0)])).messages]
     with Provider(reply) as provider:
-        answers = [ask(provider.url, "chat", messages=messages).json for _ in range(2)]
-    assert [answer["choices"][0]["message"]["content"] for answer in answers] == ["Go.", "Go."]
+        answers = [ask(provider.url, "chat", messages=messages).json for _ in range(3)]
+    assert [answer["choices"][0]["message"]["content"] for answer in answers] == ["Go."] * 3

@@ -24,12 +24,15 @@ class Conversations:
         items = body.get(_ITEMS.get(codec, ""))
         if not isinstance(items, list) or len(items) < _OPENING:
             return NO_RECALL
-        packed = _packed(items)
-        name = str(hash(tuple(packed[:_OPENING])))
-        recall: Recall = self._recalls[codec].get(name) or Recall()
-        size = _share(recall, "items", items, packed)
+        name = str(hash(tuple(_packed(items[:_OPENING]))))
+        recall: Recall | None = self._recalls[codec].get(name)
+        if recall is None:
+            # Remembering costs time, which a conversation that never comes back would not repay.
+            self._recalls.put(codec, name, Recall())
+            return NO_RECALL
+        size = _share(recall, "items", items)
         if isinstance(tools := body.get("tools"), list):
-            size += _share(recall, "tools", tools, _packed(tools))
+            size += _share(recall, "tools", tools)
         self._recalls.put(codec, name, recall, _COPIES * size)
         return recall
 
@@ -39,7 +42,8 @@ def _packed(values: list[Json]) -> list[bytes]:
     return list(map(marshal.dumps, values, repeat(2)))
 
 
-def _share(recall: Recall, name: str, values: list[Json], packed: list[bytes]) -> int:
+def _share(recall: Recall, name: str, values: list[Json]) -> int:
     """Gives their size."""
+    packed = _packed(values)
     values[:] = recall.extend(name, packed, lambda cursor: values[cursor:])
     return sum(map(len, packed))

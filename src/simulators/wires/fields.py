@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.history import Recall
+from simulators.history import NO_RECALL, Recall
 
 T = TypeVar("T")
 Place = tuple[str | int, ...]
@@ -102,7 +102,7 @@ class Fields:
 
     def each(self, key: str, read: Callable[["Fields"], T], recall: Recall, *, required: bool = False) -> list[T]:
         """What `read` makes of each child. One that the conversation's last request also had is not read again."""
-        if type(items := self.raw(key)) is not list:
+        if recall is NO_RECALL or type(items := self.raw(key)) is not list:
             return [read(child) for child in self.children(key, required=required)]
         noted = len(self.unknown)
         results = recall.extend(
