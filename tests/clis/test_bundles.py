@@ -32,7 +32,7 @@ def test_a_bundle_counts_only_while_it_is_whole_and_made_of_these_very_sources(t
     main.write_text(f"{main.read_text()}\nVERSION = '0.0.0'\n")
     assert [version(tmp_path), version(tmp_path)] == [("0.0.0", True), ("0.0.0", False)]
 
-    bundle = package / f"harness/__pycache__/claude.{sys.implementation.cache_tag}.bundle"
+    bundle = package / f"__pycache__/claude.{sys.implementation.cache_tag}.bundle"
     bundle.write_bytes(bundle.read_bytes()[:1000])
     assert [version(tmp_path), version(tmp_path)] == [("0.0.0", True), ("0.0.0", False)]
 

@@ -2,20 +2,17 @@
 
 import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+
+from simulators import bundles
 
 
-@contextmanager
-def quickly() -> Iterator[None]:
-    """For imports. They make no garbage and last as long as the process, so the collector need never look at them."""
+def load_server(command: str, *modules: str) -> None:
+    """Imports make no garbage and last as long as the process, so the collector need never look at them."""
     gc.disable()
-    try:
-        _import_aiohttp()
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+    _import_aiohttp()
+    bundles.load(command, modules)
+    gc.freeze()
+    gc.enable()
 
 
 def _import_aiohttp() -> None:

@@ -37,8 +37,8 @@ def provider(
 
     Example: sim provider --scenario tool-loop
     """
-    with loading.quickly():
-        from simulators.cli.serving import Foreground
+    loading.load_server("provider", "cli.serving")
+    from simulators.cli.serving import Foreground
 
     Foreground(scenario, seed, journal, watch, quiet, as_json).serve(
         host, port, compat, os.environ.get("SIM_TOKEN", "")

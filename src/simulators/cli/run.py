@@ -31,11 +31,11 @@ def run(
     \b
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
-    with loading.quickly():
-        from simulators.cli.journal_file import JournalFile
-        from simulators.cli.supervision import supervise
-        from simulators.testing.provider import WatchedProvider
-        from simulators.testing.story import printable
+    loading.load_server("run", "cli.journal_file", "cli.supervision")
+    from simulators.cli.journal_file import JournalFile
+    from simulators.cli.supervision import supervise
+    from simulators.testing.provider import WatchedProvider
+    from simulators.testing.story import printable
 
     saved = JournalFile(journal)
     with WatchedProvider(scenario, saved.append, seed=seed) as provider:

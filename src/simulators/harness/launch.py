@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import NoReturn
 
-from simulators.harness import NAMES, bundles
+from simulators import bundles
+from simulators.harness import NAMES
 
 _TO_PLAY_A_SCENARIO = ("scenario", "harness.model.scripted")
 _TO_CALL_A_PROVIDER = ("journal", "harness.model.remote")
@@ -27,4 +28,4 @@ def _load_a_plain_run(cli: str, is_served: bool) -> None:
     """Whatever else this run needs is imported in the usual way."""
     modules = ["harness.lifetime", f"harness.{cli}.main", f"harness.{cli}.frontends.one_shot"]
     modules += _TO_CALL_A_PROVIDER if is_served else _TO_PLAY_A_SCENARIO
-    bundles.load(f"{cli}-served" if is_served else cli, [f"simulators.{name}" for name in modules])
+    bundles.load(f"{cli}-served" if is_served else cli, modules)

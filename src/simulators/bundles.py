@@ -10,14 +10,13 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
 _OURS = "simulators."
-_PACKAGE_FILE = "/__init__.py"
-# This module's own say which classes these are. `importlib` would take longer to import than a bundle to read.
-_SPEC: Any = __spec__
-_ModuleSpec, _SourceFileLoader = type(_SPEC), type(_SPEC.loader)
+_PACKAGE_FILE = f"{os.sep}__init__.py"
+_FOLDER = os.path.dirname(str(__spec__.cached))
 
 _Stamp = tuple[int, int, int]
 _Entry = tuple[str, _Stamp, CodeType]
@@ -25,15 +24,15 @@ _Entry = tuple[str, _Stamp, CodeType]
 
 
 def load(bundle: str, modules: Sequence[str]) -> None:
-    """Only while the process has one thread, since a module can be seen before it has run."""
-    path = os.path.join(os.path.dirname(_SPEC.cached), f"{bundle}.{sys.implementation.cache_tag}.bundle")
+    """Name them without `simulators.`. No other thread may be importing: a module can be seen before it has run."""
+    path = os.path.join(_FOLDER, f"{bundle}.{sys.implementation.cache_tag}.bundle")
     loaded = _loaded()
     purpose = sys.version, sys.flags.optimize, _stamp(__file__), __file__, loaded, list(modules)
     if entries := _read(path, purpose):
         _run(entries)
         return
     for name in modules:
-        __import__(name)
+        __import__(_OURS + name)
     if not sys.dont_write_bytecode:
         _write(path, purpose, [name for name in _loaded() if name not in loaded])
 
@@ -68,7 +67,7 @@ def _run(entries: list[_Entry]) -> None:
 
 
 def _empty_module(name: str, source: str) -> ModuleType:
-    module, spec = ModuleType(name), _ModuleSpec(name, _SourceFileLoader(name, source), origin=source)
+    module, spec = ModuleType(name), ModuleSpec(name, SourceFileLoader(name, source), origin=source)
     if source.endswith(_PACKAGE_FILE):
         module.__path__ = spec.submodule_search_locations = [source.removesuffix(_PACKAGE_FILE)]
     module.__spec__, module.__file__, module.__loader__, module.__package__ = spec, source, spec.loader, spec.parent
@@ -76,11 +75,11 @@ def _empty_module(name: str, source: str) -> ModuleType:
 
 
 def _write(path: str, purpose: Any, names: list[str]) -> None:
-    specs: list[Any] = [sys.modules[name].__spec__ for name in names]
+    sources = {name: str(sys.modules[name].__file__) for name in names}
     draft = f"{path}.{os.urandom(4).hex()}"
     try:
         with open(draft, "xb") as file:
-            entries = [(spec.name, _stamp(spec.origin), spec.loader.get_code(spec.name)) for spec in specs]
+            entries = [(name, _stamp(at), SourceFileLoader(name, at).get_code(name)) for name, at in sources.items()]
             marshal.dump((purpose, entries), file)
         os.replace(draft, path)
     except OSError:
