@@ -15,8 +15,7 @@ from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import models, plugins
-from simulators.harness.claude.settings.context_window import Window
+from simulators.harness.claude.settings import flags, models, plugins
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.settings.models import Ledger
 from simulators.harness.claude.store import messages, transcript
@@ -224,11 +223,10 @@ class Session(Dialogue):
             from simulators.harness.claude.conversation import failures
 
             self.fail(failures.no_credential())
-        if attempt == 1 and Window(config, self.model_name).is_filled_by(self.tokens_to_send):
+        if attempt == 1 and self._failed_compactions < _COMPACTION_ATTEMPTS and self._is_full:
             from simulators.harness.claude.conversation import compaction
 
-            if self._failed_compactions < _COMPACTION_ATTEMPTS:
-                self._failed_compactions = 0 if compaction.make_room(self) else self._failed_compactions + 1
+            self._failed_compactions = 0 if compaction.make_room(self) else self._failed_compactions + 1
         if attempt == 1 and self.shared.events.is_partial:
             self.shared.events.system("status", status="requesting")
         return super().request(attempt)
@@ -294,6 +292,16 @@ class Session(Dialogue):
         if name not in agents:
             raise Exit(1, f"--agent '{name}' not found. Available agents: {', '.join(agents)}")
         return agents[name]
+
+    @property
+    def _is_full(self) -> bool:
+        config, tokens = self.shared.config, self.tokens_to_send
+        # No threshold is this low by itself, so a plain run need not work its own out.
+        if tokens < flags.SMALLEST_WINDOW / 2 and "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" not in config.env:
+            return False
+        from simulators.harness.claude.settings.context_window import Window
+
+        return Window(config, self.model_name).is_filled_by(tokens)
 
     def _is_overridden(self, name: str) -> bool:
         """By a command of the user's."""

@@ -19,7 +19,9 @@ _STALE = (
 _LARGEST_KB, _MOST_TOKENS = 256, 25_000
 _TOO_LARGE = (
     "File content ({}) exceeds maximum allowed size ({}KB). Use offset and limit parameters to read specific portions "
-    "of the file, or search for specific content instead of reading the whole file."
+    "of the file, or search for specific content instead of reading the whole file. To read it anyway, up to what "
+    "still fits in your context, call Read again with allow_large: true — only if you genuinely need all of it or the "
+    "user asked for the whole file."
 )
 _NOT_TEXT = (
     "This tool cannot read binary files. The file appears to be a binary {} file. Use a skill for this file type if "

@@ -58,7 +58,6 @@ _OPENINGS = [
     r"Prompt is too long",
     r"Auto mode can't check actions in this session\.",
     r"Auto mode is unavailable: its safety check does not run for this session, so \w+ was not run\.",
-    r'Error creating worktree: Failed to resolve base branch "HEAD"',
     r"this call did not run\. It came with no tool_use id",
     r"API Error: API returned an empty or malformed response \(HTTP 200\)",
     r"API Error: Connection (?:dropped|to the API was lost) \(ECONNRESET\)",
@@ -73,7 +72,6 @@ _OPENING = re.compile(rf"(?s)^((?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_OP
 _ADVICE_STARTS = [
     "\n\nYou may not have seen this part",
     "\n\nThis tool's input schema was not",
-    " To read it anyway, up to what",
     " — it loads in place",
     " This is a server-side issue",
     " Add the directory with /add-dir",
