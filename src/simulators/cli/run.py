@@ -13,6 +13,7 @@ from simulators.cli import loading, options
 @options.scenario
 @options.seed
 @click.option("--real", is_flag=True, help="Run the real CLIs on PATH, pointed at the provider.")
+@click.option("--screen", type=click.Choice(["plain", "real"]), help="What the fakes show on a terminal.")
 @click.option("--allow-misses", is_flag=True, help="Do not fail when the scenario has no answer to a request.")
 @click.option("--strict", is_flag=True, help="Fail when there is a warning.")
 @click.option("--journal", type=click.Path(dir_okay=False), help="Append every record to this file, as JSON lines.")
@@ -21,6 +22,7 @@ def run(
     scenario: str,
     seed: int | None,
     real: bool,
+    screen: str | None,
     allow_misses: bool,
     strict: bool,
     journal: str | None,
@@ -39,7 +41,7 @@ def run(
 
     saved = JournalFile(journal)
     with WatchedProvider(scenario, saved.append, seed=seed) as provider:
-        status = supervise(provider, list(command), real=real)
+        status = supervise(provider, list(command), real=real, screen=screen)
     for miss in provider.misses:
         click.echo(f"sim: {printable(miss)}", err=True)
     for warning in provider.warnings:

@@ -17,9 +17,10 @@ _GRACE_SECONDS = 5
 _NOT_ENDING = (signal.SIGUSR1, signal.SIGUSR2)
 
 
-def supervise(provider: Provider, command: list[str], *, real: bool) -> int:
+def supervise(provider: Provider, command: list[str], *, real: bool, screen: str | None = None) -> int:
     """Signals are passed on. A command that outlives one by the grace is killed, unless it came from the keyboard."""
     with signals.noted() as early, Harness(provider, real=real, workspace=".") as harness:
+        harness._choose_screen(screen or os.environ.get("SIM_SCREEN", ""))
         return KILLED_BY + early[0] if early else _run(harness, command, early)
 
 

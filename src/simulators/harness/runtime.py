@@ -39,6 +39,7 @@ class Runtime:
         self._settings: Mapping[str, object] = self._script or self.recorder.settings()
         harness = self._settings.get("harness")
         self.harness: JsonObject = harness if isinstance(harness, dict) else {}
+        self.seed = self._settings.get("seed", 0)
         self.console = self._console()
         self.version: str = self.harness.get("version") or real_version
         self.strict: bool = self.harness.get("strict", True)
@@ -56,7 +57,7 @@ class Runtime:
     def _begin(self, run: int) -> None:
         self._run = run
         self.clock = Clock(run, real=self._settings.get("clock") == "real")
-        self.ids = Ids(self.cli, self._settings.get("seed", 0), run)
+        self.ids = Ids(self.cli, self.seed, run)
 
     def branch(self) -> Runtime:
         """For one of several conversations in a process: its own `cancel`, which no signal sets, and its own `cwd`."""
@@ -68,9 +69,17 @@ class Runtime:
         """False when a scenario is played in this process. `base_url` is the one that was configured, if any."""
         return bool(base_url) and self._script is None
 
+    @property
+    def has_real_screen(self) -> bool:
+        """Whether a terminal is to show the CLI's own layout."""
+        chosen: str = self.env.get("SIM_SCREEN") or self.harness.get("screen", "plain")
+        if chosen not in ("plain", "real"):
+            raise Fatal(f"SIM_SCREEN must be plain or real, and not '{chosen}'")
+        return chosen == "real"
+
     def needs_trust(self, base_url: str) -> bool:
-        """False also under `sim run` and `Harness`: there every folder counts as trusted."""
-        return self.needs_credentials(base_url) and "SIM_SCOPE" not in self.env
+        """Under `sim run` and `Harness` every folder counts as trusted, unless the scenario says otherwise."""
+        return self.harness.get("trust") == "ask" or (self.needs_credentials(base_url) and "SIM_SCOPE" not in self.env)
 
     def model(self, wire: Wire, base_url: str) -> Model:
         """SIM_SCENARIO if there is one, or else the base URL if there is one, or else `hello`."""

@@ -74,6 +74,8 @@ class HarnessSettings(Section):
     version: Text = Field("", description="The version that the CLI reports.")
     strict: bool = Field(True, description="Refuse command lines that the real CLI refuses.")
     max_steps: Positive = Field(1000, description="End a turn with an error after this many replies.")
+    screen: Literal["plain", "real"] = Field("plain", description="On a terminal: appended lines, or the CLI's layout.")
+    trust: Literal["always", "ask"] = Field("always", description="With `ask`, a new folder is not trusted.")
     faults: list[Fault] = Field([], description="What goes wrong with the process.")
     raw: list[Annotated[RawLine, BeforeValidator(short_for("stdout"), json_schema_input_type=str | RawLine)]] = Field(
         [], description="Lines to replay in place of all that the CLI would do."

@@ -109,7 +109,8 @@ def stop_fakes(folder: str) -> None:
 def _fakes(folder: str) -> list[int]:
     found = []
     # With the flags of a shim's interpreter, so that a program that is only given the path is spared.
-    for pid in _processes("cmdline", f"\0-IS\0{folder}/"):
+    # One that has taken its CLI's name has spaces between them.
+    for pid in _processes("cmdline", f"\0-IS\0{folder}/", f" -IS {folder}/"):
         # In a container, the same path is another folder.
         with contextlib.suppress(OSError):
             if os.path.samefile(f"/proc/{pid}/root{folder}", folder):
@@ -117,11 +118,12 @@ def _fakes(folder: str) -> list[int]:
     return found
 
 
-def _processes(fact: str, wanted: str) -> list[int]:
+def _processes(fact: str, *wanted: str) -> list[int]:
     found = []
     for pid in filter(str.isdecimal, os.listdir("/proc") if os.path.isdir("/proc") else ()):
         with contextlib.suppress(OSError), open(f"/proc/{pid}/{fact}", "rb") as file:
-            if os.fsencode(wanted) in b"\0" + file.read():
+            content = b"\0" + file.read()
+            if any(os.fsencode(one) in content for one in wanted):
                 found.append(int(pid))
     return found
 

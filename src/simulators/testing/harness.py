@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from simulators import folders
 from simulators import scenario as scenarios
@@ -22,10 +22,15 @@ from simulators.testing.hook_firing import HookVerdict
 from simulators.testing.provider import Provider
 from simulators.testing.records import Run
 
+if TYPE_CHECKING:
+    from simulators.testing.terminal import Terminal
+
 Variables = Mapping[str, str | None]
 """None takes a variable out."""
 
 _run_numbers = count(1)
+# What the tests' own terminal or CI has set would change how a CLI draws.
+_OF_A_TERMINAL = {"TERM": "xterm-256color"} | dict.fromkeys(("CI", "GITHUB_ACTIONS", "TMUX", "COLUMNS", "LINES"))
 
 
 class Harness:
@@ -57,6 +62,8 @@ class Harness:
             """The real CLIs; None for one that is not installed."""
             self._may_have_strays = real
             self._started: list[subprocess.Popen[Any]] = []
+            self._terminals: list[Terminal] = []
+            self._screen: dict[str, str] = {}
             self._mark = children.new_mark()
             self._first_revision = self.provider._scope.journal.revision
             self._configure()
@@ -79,13 +86,19 @@ class Harness:
     @property
     def _variables(self) -> dict[str, str]:
         every = {name: value for variables in self._variables_of.values() for name, value in variables.items()}
-        return {"SIM_SCOPE": self.provider.control_url, **every}
+        return {"SIM_SCOPE": self.provider.control_url, **every, **self._screen}
 
     def _take_new_key(self) -> None:
         old, self._key = self._key, self.provider.api_key
         for variables in self._variables_of.values():
             variables |= {name: self._key for name, value in variables.items() if value == old}
         self._write_shims()
+
+    def _choose_screen(self, screen: str) -> None:
+        """In the shims too: a driver's tmux may pass on none of our variables."""
+        if screen:
+            self._screen = {"SIM_SCREEN": screen}
+            self._write_shims()
 
     def _write_shims(self) -> None:
         baked = environment.applied({}, environment.changes(self.provider.url, self._key, {})) | self._variables
@@ -194,13 +207,34 @@ class Harness:
         """Start a CLI and go on, to wait at a gate or send a signal."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "errors": "replace"}
         stdin = subprocess.PIPE if keep_stdin_open else subprocess.DEVNULL
-        run_id, program = str(next(_run_numbers)), self.path(cli)
-        if (shim := self._bin / cli).exists():
-            program = str(shim)
+        run_id, program = str(next(_run_numbers)), self._program(cli)
         child = self._spawn(
             [program, *args], {**(env or {}), "SIM_RUN": run_id}, stdin=stdin, start_new_session=True, **pipes
         )
         return Running(child, partial(self._reported_run, run_id))
+
+    def terminal(
+        self,
+        cli: str,
+        *args: str,
+        size: tuple[int, int] = (120, 40),
+        env: Variables | None = None,
+        cwd: str | os.PathLike[str] = ".",
+    ) -> "Terminal":
+        """Start a CLI on a terminal of this many columns and rows. A fake shows its real screen by default."""
+        __tracebackhide__ = True
+        from simulators.testing.terminal import Terminal
+
+        screen = self.provider._scope.script["harness"].get("screen", "real")
+        variables = {**_OF_A_TERMINAL, "SIM_SCREEN": screen, **(env or {})}
+        spawn = partial(self._spawn, [self._program(cli), *args], variables, cwd=self.workspace / cwd)
+        self._terminals.append(terminal := Terminal(spawn, size))
+        return terminal
+
+    def _program(self, cli: str) -> str:
+        __tracebackhide__ = True
+        program = self.path(cli)
+        return str(shim) if (shim := self._bin / cli).exists() else program
 
     def _reported_run(self, run_id: str, status: int, stdout: str, stderr: str) -> Run:
         return Run(status, stdout, stderr, self.provider._settled_journal().read(run_id))
@@ -210,11 +244,13 @@ class Harness:
         self.provider._scope.keep_secret(secrets_in(variables))
         # Before the start, which Ctrl-C may cut short with the child already running.
         self._may_have_strays = True
-        child = subprocess.Popen(argv, env=variables, cwd=self.workspace, **options)
+        child = subprocess.Popen(argv, env=variables, **{"cwd": self.workspace, **options})
         self._started.append(child)
         return child
 
     def _stop_all(self) -> None:
+        for terminal in self._terminals:
+            terminal.close()
         for child in self._started:
             with child:
                 children.stop(child)

@@ -35,7 +35,7 @@ def main(runtime: Runtime) -> int:
 def _run(runtime: Runtime, arguments: Arguments) -> int:
     _check(runtime, arguments)
     if flags.is_interactive(arguments):
-        from simulators.harness.claude.frontends import terminal
+        from simulators.harness.claude.frontends.terminal import main as terminal
 
         return terminal.run(runtime, arguments)
     if "--init-only" not in arguments and arguments.last("--input-format") == "stream-json":

@@ -53,6 +53,10 @@ class Console:
         self.on_failure: Callable[[], None] = lambda: None
         self.on_reader_gone: Callable[[], None] | None = None
         """With this, a reader that leaves is no failure. It is called for each write to stdout that is lost."""
+        self.on_err: Callable[[str], None] | None = None
+        """It takes the text for stderr while a screen is drawn there."""
+        self.before_exit: Callable[[], None] = lambda: None
+        """For a screen to give its terminal back, when a fault ends the process at once."""
         # A terminal that closes says so itself, with SIGHUP and the end of input.
         self._terminals = set(filter(os.isatty, _STREAMS))
 
@@ -73,7 +77,10 @@ class Console:
         self.write(1, text.encode(errors="backslashreplace"))
 
     def err(self, text: str) -> None:
-        self.write(2, text.encode(errors="backslashreplace"))
+        if self.on_err and 2 in self._terminals:
+            self.on_err(text)
+        else:
+            self.write(2, text.encode(errors="backslashreplace"))
 
     def write(self, descriptor: int, data: bytes) -> None:
         """Unbuffered, and whole even when a caller has made the pipe non-blocking."""

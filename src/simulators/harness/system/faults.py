@@ -67,6 +67,7 @@ class FaultyConsole(Console):
         super().write(1, data)
 
     def _leave(self, status: int) -> NoReturn:
+        self.before_exit()
         self._flush(len(self._held))
         process.shut_down()
         os._exit(status)

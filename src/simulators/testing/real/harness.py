@@ -4,7 +4,7 @@ import shlex
 import subprocess
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from simulators.harness import NAMES, shims
 from simulators.testing import hook_payloads
@@ -16,11 +16,20 @@ from simulators.testing.real.chaperone import Chaperone
 from simulators.testing.real.records import Observations, RealRun, skip
 from simulators.testing.records import Run
 
+if TYPE_CHECKING:
+    from simulators.testing.terminal import Terminal
+
 _FAKES_OWN_VARIABLES = ("SIM_SCENARIO", "SIM_JOURNAL", "SIM_MAX_STEPS")
 
 
 def find_real(cli: str) -> str | None:
     return next((path for path in shims.on_path(cli) if not shims.is_shim(path)), None)
+
+
+def _demand_no_fakes_variable(env: Variables | None) -> None:
+    __tracebackhide__ = True
+    for name in filter((env or {}).get, _FAKES_OWN_VARIABLES):
+        skip(f"only a fake heeds {name}")
 
 
 class RealHarness(Harness):
@@ -64,11 +73,17 @@ class RealHarness(Harness):
         __tracebackhide__ = True
         skip("only a fake can fire one hook alone (`fire_hook`)")
 
+    def terminal(self, cli: str, *args: str, **options: Any) -> "Terminal":
+        __tracebackhide__ = True
+        _demand_no_fakes_variable(options.get("env"))
+        if self.provider._scope.script["harness"].get("screen") == "plain":
+            skip("only a fake has the plain screen")
+        return super().terminal(cli, *args, **options)
+
     def start(self, cli: str, *args: str, env: Variables | None = None, keep_stdin_open: bool = False) -> Running:
         __tracebackhide__ = True
         self.path(cli)
-        for name in filter((env or {}).get, _FAKES_OWN_VARIABLES):
-            skip(f"only a fake heeds {name}")
+        _demand_no_fakes_variable(env)
         watch = _Watch(self, cli, args)
         running = super().start(cli, *args, env=env, keep_stdin_open=keep_stdin_open)
         running._as_run = watch.finish

@@ -59,6 +59,7 @@ class Config:
         self.state_path = os.path.join(self.dir if is_named else runtime.home.path(), ".claude.json")
         self.state = lenient.document(self.state_path)
         self.is_interactive = flags.is_interactive(arguments)
+        self.has_real_screen = self.is_interactive and runtime.has_real_screen
         self.bare = "--bare" in arguments
         self.warnings: list[str] = []
         self.scopes = self._scopes()

@@ -39,7 +39,7 @@ def of_hooks(runtime: Runtime, table: JsonObject) -> None:
 def _in_force(config: Config) -> JsonObject:
     """A marketplace that has been added asks for nothing more, and nor does a terminal's setting without one."""
     settings = config.settings.document
-    idle = () if config.is_interactive else _OF_THE_TERMINAL
+    idle = ("statusLine",) if config.has_real_screen else () if config.is_interactive else _OF_THE_TERMINAL
     declared = lenient.mapping(settings, "extraKnownMarketplaces")
     to_fetch = {name: declared[name] for name in sorted(declared.keys() - plugins.markets(config))} if declared else {}
     return {key: value for key, value in settings.items() if key not in idle} | {"extraKnownMarketplaces": to_fetch}

@@ -1,6 +1,7 @@
 """Sessions on disk: one file of JSON lines each, under `projects/`."""
 
 import os
+from collections.abc import Sequence
 
 from simulators import seeded
 from simulators.conversation import Json, JsonObject, Message, compact_json
@@ -106,7 +107,6 @@ class Transcript:
         self.last_uuid: str | None = None
         self.history: list[Message] = []
         self._entries: list[JsonObject] = []
-        """Those that the history was made from."""
         self._preserved: list[JsonObject] = []
         """Those from before a compaction that follow its summary."""
 
@@ -141,6 +141,11 @@ class Transcript:
         for entry in _without_dead_ends(entries):
             self._take(entry)
         self.history = messages.with_every_result(self.history)
+
+    @property
+    def entries(self) -> Sequence[JsonObject]:
+        """Those that the history was made from."""
+        return self._entries
 
     def last_exchange(self) -> list[JsonObject]:
         """The entries from the model's last reply on."""

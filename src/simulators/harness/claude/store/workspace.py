@@ -46,6 +46,10 @@ class SessionRecord:
         self.ledger.add(model, usage, self._config.provider)
         self.recent.add(model, usage, self._config.provider)
 
+    @property
+    def plan_path(self) -> str:
+        return os.path.join(self._config.dir, "plans", f"{self.id}.md")
+
     def agent_transcript(self, agent_id: str) -> Transcript:
         return Transcript(self._runtime, self._config, self.id, agent_id)
 

@@ -163,7 +163,8 @@ class Declarations:
     def offered(self) -> list[str]:
         arguments = self._config.arguments
         chosen = [canonical(name) for name in flags.listed(arguments.all("--tools"))]
-        dialogs = ("AskUserQuestion", *PLAN_DOORS) if self._config.prompt_tool == "stdio" else ()
+        can_ask = self._config.prompt_tool == "stdio" or self._config.has_real_screen
+        dialogs = ("AskUserQuestion", *PLAN_DOORS) if can_ask else ()
         asked_for = chosen + flags.listed(arguments.all("--allowedTools"))
         wanted = (*(name for name in SEARCHES if name in asked_for), *self._todo_tools(asked_for))
         names = [name for name in (*BUILT_IN, *dialogs) if name in wanted or name not in tool_names.OPTIONAL]

@@ -1,7 +1,5 @@
 """The tools that are offered only when a host can show them to someone: questions, and plan mode's two doors."""
 
-import os
-
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 
@@ -31,6 +29,5 @@ class ExitPlanCall(ToolCall):
 
     def run(self) -> None:
         self.context.permissions.leave_plan_mode()
-        path = os.path.join(self.context.config.dir, "plans", f"{self.context.workspace.record.id}.md")
-        detail = {"plan": None, "isAgent": False, "filePath": path}
+        detail = {"plan": None, "isAgent": False, "filePath": self.context.workspace.record.plan_path}
         self.succeed("User has approved exiting plan mode. You can now proceed.", detail)

@@ -174,7 +174,23 @@ class ReadCall(_FileCall):
         self.succeed(content, {"type": "text", "file": {"filePath": self.given, "content": shown, **sizes}}, shown)
 
 
-class WriteCall(_FileCall):
+class ChangeCall(_FileCall):
+    def preview(self) -> list[JsonObject] | None:
+        """The patch that a person is shown before it runs. None for a new file, and when it would fail."""
+        try:
+            original = self.existing()
+            return None if original is None else _patch(original, self._edited(original))
+        except (_Refusal, OSError):
+            return None
+
+    def _edited(self, original: str | None) -> str:
+        raise NotImplementedError
+
+
+class WriteCall(ChangeCall):
+    def _edited(self, original: str | None) -> str:
+        return str(self.args["content"])
+
     def validate(self) -> None:
         super().validate()
         if not self.dry and os.path.isdir(self.path):
@@ -206,7 +222,7 @@ class WriteCall(_FileCall):
         self.succeed(output or said + remark, detail)
 
 
-class EditCall(_FileCall):
+class EditCall(ChangeCall):
     def take_input(self, args: JsonObject) -> None:
         super().take_input({**args, "replace_all": args.get("replace_all", False)})
 

@@ -14,7 +14,7 @@ from simulators.harness.codex.store.transcript import Origin, Thread
 from simulators.harness.codex.tools.toolbox import Toolbox
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import terminal
-from simulators.harness.services.terminal import Screen
+from simulators.harness.services.terminal import Choice, Dialog, Screen, Status
 
 _CLIENT = Client("codex-tui", "cli")
 
@@ -24,7 +24,7 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
     config = Config(runtime, invocation, overrides={"approval_policy": policy} if policy else {}, client=_CLIENT)
     runtime.cwd = config.cwd
     runtime.begin_run(config.home)
-    screen = Screen(runtime)
+    screen = terminal.screen_for(runtime)
     chat = _Chat(runtime, config, _Display(screen), invocation.images)
     return terminal.run(runtime, screen, chat, "".join(invocation.positionals[:1]))
 
@@ -38,9 +38,8 @@ class _Chat(terminal.Chat):
         self._sessions: list[Session] = []
         """The last is the current one. As in the real CLI, those that were cleared end only at the exit."""
 
-    @property
-    def model(self) -> str:
-        return self._config.model.name
+    def status(self) -> Status:
+        return Status(self._config.model.name)
 
     def start(self) -> None:
         self._open("startup")
@@ -117,7 +116,8 @@ class _Display(Listener):
         """The real CLI's only way to say no also ends the turn."""
         call = _call(question.item)
         assert call
-        return Ruling("accept" if self._screen.approves(*call) else "cancel")
+        dialog = Dialog("tool", [Choice("yes", "Yes")], name=call[0], subject=call[1])
+        return Ruling("accept" if self._screen.ask(dialog).value == "yes" else "cancel")
 
 
 def _call(item: Item) -> tuple[str, str] | None:

@@ -20,14 +20,14 @@ from simulators.harness.gemini.tools.events import Approval, ShownCall
 from simulators.harness.gemini.tools.outcomes import Refusal
 from simulators.harness.gemini.tools.toolbox import Toolbox
 from simulators.harness.services import terminal
-from simulators.harness.services.terminal import Screen
+from simulators.harness.services.terminal import Choice, Dialog, Screen, Status
 
 _DECLINED = "[Operation Cancelled] Reason: User denied execution."
 
 
 def run(project: Project, client: ModelClient, transcript: Transcript, earlier: Sequence[Message]) -> int:
     runtime, arguments = project.config.runtime, project.config.arguments
-    screen, toolbox = Screen(runtime), Toolbox(project.config, project.extensions)
+    screen, toolbox = terminal.screen_for(runtime), Toolbox(project.config, project.extensions)
     session = _TerminalSession(project, toolbox, client, transcript, _Display(screen))
     toolbox.start_servers()
     session.open(earlier)
@@ -47,9 +47,8 @@ class _Chat(terminal.Chat):
         self._session = session
         self._is_resumed = is_resumed
 
-    @property
-    def model(self) -> str:
-        return self._session.client.requested
+    def status(self) -> Status:
+        return Status(self._session.client.requested)
 
     def has_command(self, name: str) -> bool:
         return expansion.has_command(self._session.project, name)
@@ -107,7 +106,8 @@ class _Display(Listener):
         self._screen.notice(retry.notice)
 
     def approve(self, use: ShownCall, details: JsonObject) -> Approval:
-        if not self._screen.approves(use.tool.title, use.description):
+        dialog = Dialog("tool", [Choice("yes", "Yes")], name=use.tool.title, subject=use.description)
+        if self._screen.ask(dialog).value != "yes":
             raise Refusal("cancelled", _DECLINED, "host")
         return "once"
 

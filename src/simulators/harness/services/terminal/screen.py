@@ -1,113 +1,162 @@
-"""What a person sees. Everything is appended, so a launcher can read it as plain lines."""
+"""What a CLI tells the terminal. Here it becomes the `Scene`, which each subclass draws in its own way."""
 
 import threading
-import unicodedata
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from itertools import takewhile
+from typing import ClassVar
 
+from simulators.conversation import JsonObject
+from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.runtime import Runtime
-from simulators.harness.services.terminal import keyboard
-from simulators.harness.services.terminal.keyboard import Keyboard
+from simulators.harness.services.terminal.chat import Chat
+from simulators.harness.services.terminal.scene import Answer, Dialog, Entry, Kind, Scene
 
-_BOLD, _DIM, _RED, _YELLOW, _CYAN = "1", "2", "31", "33", "36"
-_PROMPT = "> "
-_LINES_OF_A_RESULT = 6
+HELP = "Escape interrupts. Commands: /clear, /compact, /exit"
 # A model's or a tool's text must not drive the terminal.
-_VISIBLE = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"}
+VISIBLE = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\n\t"}
 
 
-class Screen:
+class Screen(ABC):
+    """Any thread may tell it something."""
+
+    is_real: ClassVar[bool]
+    """What the plain screen has never shown, such as a question about trust, is only for the real one."""
+
     def __init__(self, runtime: Runtime) -> None:
-        self.keyboard = Keyboard()
+        self.scene = Scene(runtime.version, runtime.cwd, runtime.env.get("HOME", "").rstrip("/"))
         self._runtime = runtime
-        self._has_colour = not runtime.env.get("NO_COLOR") and runtime.env.get("TERM", "dumb") != "dumb"
-        self._open_style: str | None = None
-        """The style of a line that has not ended."""
+        self._lock = threading.RLock()
+        """Held to change the scene, and to draw it."""
         self._asking = threading.Lock()
-
-    def banner(self, model: str) -> None:
-        self._line(f"{self._runtime.cli} {self._runtime.version} (simulated by agent-simulators)", _BOLD)
-        self._line(f"{model} in {self._runtime.cwd}", _DIM)
-        self.help()
-
-    def help(self) -> None:
-        self._line("Escape interrupts. Commands: /clear, /compact, /exit", _DIM)
+        self._growing: Entry | None = None
+        self._running: dict[object, Entry] = {}
 
     def text(self, piece: str) -> None:
         """A piece of the answer."""
-        self._stream(piece, "")
+        self._grow("text", piece)
 
     def thought(self, piece: str) -> None:
-        self._stream(piece, _DIM)
-
-    def tool(self, name: str, detail: str) -> None:
-        self._line(f"* {name} {detail}".rstrip(), _CYAN)
-
-    def result(self, output: str, is_error: bool = False) -> None:
-        lines = output.splitlines()
-        if (hidden := len(lines) - _LINES_OF_A_RESULT) > 1:
-            lines[_LINES_OF_A_RESULT:] = [f"({hidden} more lines)"]
-        for line in lines:
-            self._line(f"  | {line}", _RED if is_error else _DIM)
-
-    def notice(self, message: str) -> None:
-        """A hook's message, a retry, a warning."""
-        self._line(message, _YELLOW)
-
-    def error(self, message: str) -> None:
-        self._line(message, _RED)
-
-    def approves(self, name: str, detail: str) -> bool:
-        """Ask whether a tool may run. Raises `Interrupted`."""
-
-        def show() -> None:
-            self.end_line()
-            self._stream(f"Allow {name} {detail}".rstrip() + "? [y/n] ", _BOLD)
-
-        with self._asking:
-            is_allowed = self.keyboard.yes_or_no(show, self._runtime.cancel)
-            self._stream("yes\n" if is_allowed else "no\n", _BOLD)
-        return is_allowed
-
-    def read_line(self) -> str | None:
-        """None: Ctrl-C or Ctrl-D on an empty line. Raises `Interrupted` or `HostGone`."""
-        self.end_line()
-        self._stream(f"\n{_PROMPT}", "")
-        line: list[str] = []
-        while (key := self.keyboard.key(self._runtime.cancel)) != keyboard.ENTER:
-            if key in (keyboard.CTRL_C, keyboard.CTRL_D) and not line:
-                self.end_line()
-                return None
-            if key in (keyboard.BACKSPACE, keyboard.CTRL_C, keyboard.CTRL_U):
-                kept = line[:-1] if key == keyboard.BACKSPACE else []
-                self._runtime.console.out("\b \b" * sum(map(_width, line[len(kept) :])))
-                line = kept
-            elif ord(key) not in _VISIBLE:
-                line.append(key)
-                self._stream(key, "")
-        self.end_line()
-        return "".join(line)
-
-    def echo(self, prompt: str) -> None:
-        """Show a prompt from the command line as if it had been typed."""
-        self._line(f"\n{_PROMPT}{prompt}", "")
+        self._grow("thought", piece)
 
     def end_line(self) -> None:
-        if self._open_style is not None:
-            self._open_style = None
-            self._runtime.console.out("\n")
+        """The text or the thought is whole."""
+        with self._lock:
+            if self._growing:
+                self._growing.progress, self._growing = "done", None
+            self._on_line_end()
 
-    def _line(self, text: str, style: str) -> None:
-        self.end_line()
-        self._stream(text.removesuffix("\n") + "\n", style)
+    def tool(self, name: str, detail: str, key: object = None, data: JsonObject | None = None) -> None:
+        """A call begins. Its result comes with the same `key`."""
+        entry = Entry("tool", detail, name, data)
+        entry.progress = "running"
+        with self._lock:
+            self._running[key] = entry
+            self.add(entry)
 
-    def _stream(self, piece: str, style: str) -> None:
+    def result(self, output: str, is_error: bool = False, key: object = None, data: JsonObject | None = None) -> None:
+        """`data` is added to that of the call."""
+        with self._lock:
+            if not (entry := self._running.pop(key, None)):
+                self._append(entry := Entry("tool"))
+            entry.output, entry.progress = output, "failed" if is_error else "done"
+            entry.data = entry.data | (data or {})
+            self._on_result(entry)
+
+    def notice(self, message: str, name: str = "", data: JsonObject | None = None) -> None:
+        """A hook's message, a retry, a warning. `name` tells the look which."""
+        self.add(Entry("notice", message, name, data))
+
+    def error(self, message: str) -> None:
+        self.add(Entry("error", message))
+
+    def help(self) -> None:
+        self.notice(HELP, "help")
+
+    def add(self, entry: Entry) -> None:
+        """One that is whole, such as those of a resumed conversation."""
+        with self._lock:
+            self.end_line()
+            self._append(entry)
+            self._on_entry(entry)
+
+    def ask(self, dialog: Dialog) -> Answer:
+        """Keys that were pressed before the question do not answer it. Raises `Interrupted`."""
+        with self._asking:
+            self.end_line()
+            return self._ask(dialog)
+
+    def queue(self, prompt: str) -> None:
+        """As if it had been sent during the turn."""
+        with self._lock:
+            self.scene.queued.append(prompt)
+
+    def take_queued(self) -> list[str]:
+        """For a CLI that lets them join the turn that runs. Those from a command on wait for its end."""
+        with self._lock:
+            taken = list(takewhile(lambda line: not line.lstrip().startswith("/"), self.scene.queued))
+            del self.scene.queued[: len(taken)]
+        return taken
+
+    def forget(self) -> None:
+        """The conversation has been cleared."""
+        with self._lock:
+            self.scene.entries.clear()
+
+    def end_turn(self, ending: Ending) -> None:
+        with self._lock:
+            self.end_line()
+            while self._running:
+                self._running.popitem()[1].progress = "failed"
+            if ending.reason == Ended.INTERRUPTED:
+                self.add(Entry("interrupted", "Interrupted."))
+            elif ending.reason != Ended.COMPLETED and ending.message:
+                self.add(Entry("error", ending.message, ending.reason))
+
+    def close_turn(self) -> None:
+        """A prompt's turn has ended by itself."""
+        self.add(Entry("closing"))
+
+    def _grow(self, kind: Kind, piece: str) -> None:
         if not piece:
             return
-        if style != self._open_style:
-            self.end_line()
-        self._open_style = None if piece.endswith("\n") else style
-        shown = piece.replace("\r\n", "\n").translate(_VISIBLE)
-        self._runtime.console.out(f"\x1b[{style}m{shown}\x1b[0m" if style and self._has_colour else shown)
+        with self._lock:
+            if not self._growing or self._growing.kind != kind:
+                self.end_line()
+                self._growing = Entry(kind)
+                self._growing.progress = "running"
+                self._append(self._growing)
+            self._growing.grow(piece)
+            self.scene.turn.characters += len(piece)
+            self._on_piece(self._growing, piece)
 
+    def _append(self, entry: Entry) -> None:
+        entry.turn = self.scene.turn
+        self.scene.entries.append(entry)
 
-def _width(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
+    @abstractmethod
+    def showing(self, chat: Chat | None = None) -> AbstractContextManager[None]:
+        """Takes the terminal over, and gives it back as it was. Without a chat, it is for a dialog before the start."""
+
+    @abstractmethod
+    def read_line(self, given: str = "") -> str | None:
+        """The next prompt, or None to leave. `given` is as if typed. Raises `Interrupted` or `HostGone`."""
+
+    @abstractmethod
+    def working(self) -> AbstractContextManager[None]:
+        """Around a turn, which keys may then interrupt."""
+
+    @abstractmethod
+    def _ask(self, dialog: Dialog) -> Answer: ...
+
+    @abstractmethod
+    def _on_entry(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def _on_piece(self, entry: Entry, piece: str) -> None: ...
+
+    @abstractmethod
+    def _on_result(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def _on_line_end(self) -> None: ...

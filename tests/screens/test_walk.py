@@ -1,0 +1,152 @@
+"""One walk through each CLI's screens. The fake and the real CLI must show the same markers, in the same order."""
+
+import subprocess
+from typing import NamedTuple
+
+import pytest
+
+from support.screens import enter, in_order, pass_on_the_real_cli
+
+SCENARIO = {
+    "execute": True,
+    "harness": {"trust": "ask"},
+    "rules": [
+        {
+            "when": {"user": "SLOW"},
+            "say": "Slowly one\ntwo three\nfour five six seven.",
+            "pace": {"first": "2s", "chunk": "1s"},
+        },
+        {
+            "when": {"user": "SHELL"},
+            "steps": [{"say": "I will run it.", "shell": "touch made.txt", "escalate": True}, {"say": "Shell over."}],
+        },
+        {
+            "when": {"user": "EDIT"},
+            "steps": [
+                {"say": "I will write.", "write": {"path": "note.txt", "content": "hi\n"}},
+                {"say": "Edit over."},
+            ],
+        },
+    ],
+    "say": "The answer is 42.",
+}
+
+
+class Row(NamedTuple):
+    """Each list has the regexes of a screen's markers, from the top down."""
+
+    args: list[str]
+    trust: list[str]
+    keys_to_trust: list[str]
+    idle: list[str]
+    title: str
+    working: list[str]
+    streaming: list[str]
+    interrupted: list[str]
+    command: list[str]
+    ran: list[str]
+    edit: list[str]
+    edited: list[str]
+    answered: list[str]
+    left: list[str]
+    env: dict[str, str | None] | None = None
+    exits_once_trusted: bool = False
+
+
+CLAUDE_PROMPT = ["^─{120}$", r"^\u276f$", "^─{120}$"]
+CLAUDE_IDLE = [*CLAUDE_PROMPT, r"^  ⏸ manual mode on · \? for shortcuts"]
+CLAUDE_BUSY = [*CLAUDE_PROMPT, "^  ⏸ manual mode on · esc to interrupt"]
+CLAUDE_CLOSING = r"^✻ \w+ for \d+s · done \d+:\d\d [AP]M$"
+ROWS = {
+    "claude": Row(
+        args=["--permission-mode", "default"],
+        trust=[r"^ Trust this folder\?", r"^ \u276f No, exit$", "^   Yes, I trust this folder$", "^ enter to confirm"],
+        keys_to_trust=["down", "enter"],
+        idle=[r"Claude Code v\d", "Opus .* · API Usage Billing", "/project$", *CLAUDE_IDLE],
+        title="✳ Claude Code",
+        working=[r"^\u276f SLOW$", r"^[·✢*✶✻✽] \S+…", *CLAUDE_BUSY],
+        streaming=[r"^\u276f SLOW$", "^● Slowly one$", *CLAUDE_BUSY],
+        interrupted=["^● Slowly one$", r"^∷ Interrupted · What should Claude do instead\?$", *CLAUDE_IDLE],
+        command=[
+            "^● I will run it.$",
+            r"^  ⎿ \s\$ touch made.txt$",
+            "^ Bash command$",
+            "^ touch made.txt$",
+            r"^ Do you want to proceed\?$",
+            r"^ \u276f 1. Yes$",
+            "^   2. Yes, and always allow access to /",
+            "^   3. Yes, and switch to auto mode",
+            "^   4. No$",
+            "^ tab to amend · esc to cancel$",
+        ],
+        ran=["^  Ran 1 shell command$", "^● Shell over.$", CLAUDE_CLOSING, *CLAUDE_IDLE],
+        edit=[
+            r"^● Write\(note.txt\)$",
+            "^ Create file$",
+            "^  1 hi$",
+            r"^ Do you want to create note.txt\?$",
+            r"^ \u276f 1. Yes$",
+            "^   2. Yes, and switch to accept edits",
+            "^   3. No$",
+        ],
+        edited=[r"^  ⎿ \sWrote 1 line to note.txt$", "^      1 hi$", "^● Edit over.$", CLAUDE_CLOSING, *CLAUDE_IDLE],
+        answered=[r"^\u276f question$", "^● The answer is 42.$", CLAUDE_CLOSING, *CLAUDE_IDLE],
+        left=["^Resume this session with:$", "^claude --permission-mode default --resume [0-9a-f-]{36}$"],
+    ),
+}
+
+
+@pytest.mark.parametrize("cli", ROWS)
+def test_the_walk(sim_harness, cli):
+    row, project = ROWS[cli], sim_harness.workspace.parent / "project"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    sim_harness.load(SCENARIO)
+    terminal = sim_harness.terminal(cli, *row.args, env=row.env, cwd=project)
+
+    def see(markers):
+        terminal.expect(in_order(*markers), timeout=90)
+
+    def answer(dialog, keys, then):
+        see(dialog)
+        for key in keys:
+            terminal.press(key)
+        see(then)
+        assert not in_order(dialog[-1]).search(terminal.screen), "the dialog is still there"
+
+    if row.exits_once_trusted:
+        see(row.trust)
+        for key in row.keys_to_trust:
+            terminal.press(key)
+        terminal.wait(90)
+        terminal = sim_harness.terminal(cli, *row.args, env=row.env, cwd=project)
+        see(row.idle)
+    else:
+        answer(row.trust, row.keys_to_trust, row.idle)
+    assert terminal.title.strip() == row.title
+
+    enter(terminal, "SLOW")
+    see(row.working)
+    answer(row.streaming, ["escape"], row.interrupted)
+    terminal.press("ctrl-u")
+
+    enter(terminal, "SHELL")
+    see(row.command)
+    assert not (project / "made.txt").exists()
+    answer(row.command, ["enter"], row.ran)
+    assert (project / "made.txt").exists()
+
+    enter(terminal, "EDIT")
+    answer(row.edit, ["1"], row.edited)
+    assert (project / "note.txt").read_text() == "hi\n"
+
+    enter(terminal, "question")
+    see(row.answered)
+    enter(terminal, "/quit")
+    assert terminal.wait(90) == 0
+    see(row.left)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cli", ROWS)
+def test_the_real_cli_goes_the_same_way(cli, tmp_path):
+    pass_on_the_real_cli(cli, __file__, f"test_the_walk and {cli}", tmp_path)
