@@ -229,7 +229,7 @@ def test_the_journal_says_who_decided(fake):
         (["-p", "mcp", "--no-yolo", "--sandbox=false"], 0, ""),
         (["-p", "a", "--sandbox"], 0, "does not model --sandbox"),
         (["--list-models"], 1, "does not model --list-models"),
-        (["skills", "list"], 1, "does not model the subcommand skills"),
+        (["hooks", "migrate"], 1, "does not model the subcommand hooks"),
         (["extensions"], 1, "Not enough non-option arguments"),
         (["extensions", "--help"], 0, ""),
         (["extensions", "install", "missing", "--consent"], 1, "Install source not found."),

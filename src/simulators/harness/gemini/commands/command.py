@@ -1,5 +1,6 @@
 """A row in a group's table of subcommands."""
 
+import os
 from collections.abc import Callable
 
 from simulators.harness.formats.argv import Arguments, Flag
@@ -16,3 +17,9 @@ class Command:
         self.summary = summary
         self.action = action
         self.flags = (*options, *flags.COMMON)
+
+
+def is_confirmed(config: Config) -> bool:
+    config.runtime.console.out("Do you want to continue? [y/N]: ")
+    config.runtime.cancel.wait(None, read=[0])
+    return os.read(0, 256).partition(b"\n")[0].strip().lower() in (b"y", b"yes")

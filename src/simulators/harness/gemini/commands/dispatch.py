@@ -20,6 +20,10 @@ def run(config: Config) -> int:
         from simulators.harness.gemini.commands import mcp
 
         return _run_one_of(config, name, mcp.COMMANDS)
+    if name == "skills":
+        from simulators.harness.gemini.commands import skills
+
+        return _run_one_of(config, name, skills.COMMANDS)
     if name:
         config.runtime.not_modelled(f"the subcommand {name}")
         return 1

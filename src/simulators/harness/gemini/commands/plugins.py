@@ -7,8 +7,9 @@ import shutil
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
-from simulators.harness.gemini.commands.command import Command
-from simulators.harness.gemini.settings import plugins
+from simulators.harness.gemini.commands import validation
+from simulators.harness.gemini.commands.command import Command, is_confirmed
+from simulators.harness.gemini.settings import plugins, skills
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
 from simulators.harness.gemini.store.transcript import hashed
@@ -96,7 +97,12 @@ def _disable(config: Config, arguments: Arguments) -> None:
 
 
 def _validate(config: Config, arguments: Arguments) -> None:
-    Extension(config, os.path.abspath(arguments.positionals[0]))
+    extension = Extension(config, os.path.abspath(arguments.positionals[0]))
+    if warnings := list(validation.warnings(extension)):
+        _say(config, "\n  - ".join(["Validation warnings:", *warnings]))
+    if errors := list(validation.errors(extension)):
+        _say(config, "\n  - ".join(["Validation failed with the following errors:", *errors]))
+        raise ValueError("Extension validation failed.")
     _say(config, f"Extension {arguments.positionals[0]} has been successfully validated.")
 
 
@@ -107,6 +113,8 @@ def _candidate(config: Config, arguments: Arguments) -> Extension:
     if "--consent" in arguments:
         _say(config, "You have consented to the following:\nThe extension you are about to install can run any code.")
     extension = Extension(config, source)
+    if extension.manifest.get("settings") and "--skip-settings" not in arguments:
+        config.runtime.not_modelled("asking for an extension's settings")
     if any(other.name == extension.name for other in plugins.installed(config)):
         raise ValueError(f'Extension "{extension.name}" is already installed. Please uninstall it first.')
     return extension
@@ -114,9 +122,7 @@ def _candidate(config: Config, arguments: Arguments) -> Extension:
 
 def _asked(config: Config, extension: Extension) -> bool:
     _say(config, f'Installing extension "{extension.name}".')
-    config.runtime.console.out("Do you want to continue? [y/N]: ")
-    config.runtime.cancel.wait(None, read=[0])
-    return os.read(0, 256).partition(b"\n")[0].strip().lower() in (b"y", b"yes")
+    return is_confirmed(config)
 
 
 def _add(config: Config, extension: Extension, kind: str) -> None:
@@ -176,6 +182,7 @@ def _as_text(config: Config, extension: Extension) -> str:
         "Context files": extension.context_files,
         "MCP servers": list(extension.servers),
         "Excluded tools": extension.excluded_tools,
+        "Agent skills": [f"{skill.name}: {skill.description}" for skill in _skills(extension)],
     }
     return "\n".join([*lines, *("\n  ".join([f" {title}:", *items]) for title, items in lists.items() if items)])
 
@@ -196,9 +203,22 @@ def _as_json(config: Config, extension: Extension) -> JsonObject:
         "isActive": plugins.is_enabled(config, extension.name, config.cwd),
         "id": _id(extension),
         "resolvedSettings": [],
-        "skills": [],
+        "skills": [
+            {
+                "name": skill.name,
+                "description": skill.description,
+                "location": skill.path,
+                "body": skill.body,
+                "extensionName": extension.name,
+            }
+            for skill in _skills(extension)
+        ],
         "agents": [],
     }
+
+
+def _skills(extension: Extension) -> list[skills.Skill]:
+    return list(skills.in_folder(os.path.join(extension.path, "skills")))
 
 
 def _source(extension: Extension) -> str:
@@ -224,7 +244,7 @@ COMMANDS = {
         Flag("--ref REF", "The git ref, for a repository"),
         Flag("--auto-update", "Keep it up to date, for a repository"),
         Flag("--pre-release", "Take pre-releases too", "ignored"),
-        Flag("--skip-settings", "Do not ask for its settings", "ignored"),
+        Flag("--skip-settings", "Do not ask for its settings"),
     ),
     "uninstall": Command("[names..]", "Remove extensions", _uninstall, Flag("--all", "Remove them all")),
     "list": Command(

@@ -23,6 +23,10 @@ _ROUTER_SCHEMA = {
 
 
 def connect(config: Config) -> Model:
+    if config.uses_vertex or "GOOGLE_GENAI_API_VERSION" in config.env:
+        from simulators.harness.gemini.conversation import addresses
+
+        return config.runtime.model(addresses.wire_for(config), config.base_url)
     return config.runtime.model(WIRE, config.base_url)
 
 

@@ -92,7 +92,8 @@ class Dialogue(_Dialect):
 
         return ToolContext(
             self.config,
-            extensions=self.project.extensions,
+            agents=self.project.agents,
+            skills=self.project.skills,
             workspace=self.project.workspace,
             permissions=self.project.permissions,
             stats=self.client.stats,

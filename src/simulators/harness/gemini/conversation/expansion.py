@@ -11,6 +11,7 @@ from simulators.harness.formats import lenient
 from simulators.harness.gemini.conversation.endings import EndedBy
 from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.policy.rules import ALLOW, SHELL, ToolName
+from simulators.harness.gemini.settings import redaction, surface
 from simulators.harness.gemini.tools import shell
 from simulators.harness.gemini.tools.ignores import Ignores
 from simulators.harness.gemini.tools.read import read_for_model, read_image
@@ -72,11 +73,20 @@ def _command(project: Project, typed: str) -> str | None:
     """None when there is no such command, and the prompt goes to the model as it is."""
     name, *rest = typed[1:].split(maxsplit=1) or [""]
     if (template := _template(project, name)) is None:
+        _notice(project, name)
         return None
     args = "".join(rest)
     # One pass, so that nothing in the arguments is taken for an injection.
     text = re.sub(f"{re.escape(_ARGS)}|{_INJECTION}", lambda found: _injected(project, name, found, args), template)
     return f"{text}\n\n{typed}" if args and _ARGS not in template else text
+
+
+def _notice(project: Project, name: str) -> None:
+    """The real CLI would carry out these itself."""
+    if f"/{name}" in surface.SLASH_COMMANDS.standings():
+        project.config.runtime.not_modelled(f"the command /{name}")
+    elif "/" not in name and (project.config.settings.servers or any(each.servers for each in project.extensions)):
+        project.config.runtime.not_modelled(f"an MCP server's prompt as a command, which /{name} may be")
 
 
 def _template(project: Project, name: str) -> str | None:
@@ -113,7 +123,7 @@ def _output_of(project: Project, name: str, command: str) -> str:
         raise TurnOver(
             EndedBy.BAD_INPUT, f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.'
         )
-    env = project.config.env
+    env = redaction.for_commands(project.config)
     argv = [process.find_shell(env), "-c", command]
     finished = shell.start(argv, project.config.cwd, env).wait(None, project.config.runtime.cancel)
     failure = f"\n[Shell command '{command}' exited with code {finished.exit}]" if finished.exit else ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from simulators.clients.gemini import SESSION_CONTEXT
 from simulators.conversation import Block, Call, Message, Result, Text
+from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.settings import memory
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
@@ -11,19 +12,24 @@ from simulators.harness.gemini.settings.plugins import Extension
 INTERRUPTED = "[The previous response was interrupted before it completed.]"
 
 _SYSTEM = "You are Gemini CLI, a non-interactive agent for software work. Use the tools that you are given."
-# The API wants a signature on the first call of a reply, and takes this in place of a real one.
+_AGENTS, _SKILLS = "${SubAgents}", "${AgentSkills}"
 _FROM_SERVER = (
     "From the tool server '{}':\n---[start of server instructions]---\n{}\n---[end of server instructions]---"
 )
+# The API wants a signature on the first call of a reply, and takes this in place of a real one.
 _NO_SIGNATURE = "skip_thought_signature_validator"
 
 
-def system(config: Config) -> Message:
+def system(project: Project) -> Message:
     """With the user's own GEMINI.md. GEMINI_SYSTEM_MD names a file that replaces the rest."""
+    config = project.config
     named = config.env.get("GEMINI_SYSTEM_MD", "")
     path = config.project_path("system.md") if named.lower() in ("1", "true") else named and config.resolve(named)
     own_memory = memory.contents(config, memory.files_in(config, [config.folder]))
-    own = (path and memory.read(config, path).strip()) or _SYSTEM
+    skills = _catalogue("skill", {name: skill.description for name, skill in project.skills.items()})
+    agents = _catalogue("subagent", {name: agent.description for name, agent in project.agents.items()})
+    template = (path and memory.read(config, path)) or f"{_SYSTEM}\n\n{_AGENTS}{_SKILLS}"
+    own = template.replace(_AGENTS, agents).replace(_SKILLS, skills).strip()
     return Message("system", [Text(f"{own}\n\n{_tagged('loaded_context', own_memory)}".rstrip())])
 
 
@@ -56,6 +62,11 @@ def closing_messages(history: Sequence[Message]) -> list[Message]:
     if not unanswered and not any(isinstance(block, Result) for block in last):
         return []
     return [*([Message("user", unanswered)] if unanswered else []), Message("assistant", [Text(INTERRUPTED)])]
+
+
+def _catalogue(kind: str, descriptions: dict[str, str]) -> str:
+    entries = (f"<name>{name}</name>\n<description>{text}</description>\n" for name, text in descriptions.items())
+    return _tagged(f"available_{kind}s", "".join(_tagged(kind, entry) for entry in entries))
 
 
 def _tagged(tag: str, text: str) -> str:

@@ -42,7 +42,7 @@ class Session(Dialogue):
         tables = [config.settings.hooks, *(extension.hooks for extension in project.extensions)]
         common = {"session_id": transcript.session_id, "transcript_path": transcript.path, "cwd": config.cwd}
         hooks = Hooks(config, tables, project.folder, common)
-        super().__init__(project, toolbox, client, hooks, transcript, listener, prompts.system(config))
+        super().__init__(project, toolbox, client, hooks, transcript, listener, prompts.system(project))
         project.workspace.begin_session(transcript.session_id)
         self.met_a_limit = False
         """The last turn was cut short, by the session's count of requests or as a loop."""

@@ -33,6 +33,7 @@ class HookOutput:
         self.stop_reason = lenient.text(document, "stopReason") if self.stops else ""
         self.reason = lenient.text(document, "reason")
         self.message = lenient.text(document, "systemMessage")
+        self.is_quiet = document.get("suppressOutput") is True
         self.specific = lenient.mapping(document, "hookSpecificOutput")
         self.context = lenient.text(self.specific, "additionalContext")
 

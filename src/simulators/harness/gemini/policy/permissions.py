@@ -112,7 +112,9 @@ class Permissions:
             return _NEEDS_A_PERSON
         if line.redirects and not whole.allows_redirection and (whole.is_narrow or self.mode in ("default", "plan")):
             return _NEEDS_A_PERSON
-        return _NEEDS_A_PERSON if line.substitutes and (whole.is_narrow or self.mode != "yolo") else whole
+        if line.substitutes and not whole.allows_substitution and (whole.is_narrow or self.mode != "yolo"):
+            return _NEEDS_A_PERSON
+        return whole
 
     def _add(self, rules: Sequence[Rule]) -> None:
         self._rules = sorted([*self._rules, *rules], key=lambda rule: -rule.priority)
@@ -125,8 +127,11 @@ def _mode(config: Config) -> Mode:
     preferred = config.settings.approval_mode
     mode = "yolo" if "--yolo" in config.arguments else config.arguments.last("--approval-mode")
     mode = mode or (preferred if preferred in ("auto_edit", "plan") else "default")
+    if mode == "plan" and not config.settings.offers_plan_mode:
+        config.runtime.console.err('Approval mode "plan" is disabled in your settings. Falling back to "default".\n')
+        return "default"
     if mode == "yolo":
-        if config.settings.disables_yolo or config.settings.is_secure_mode:
+        if config.settings.disables_yolo:
             raise Exit(BAD_CONFIG, 'YOLO mode is disabled by the "disableYolo" setting.')
         config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
     if mode != "default" and not config.trusted:

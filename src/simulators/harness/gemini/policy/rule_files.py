@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.policy.rules import ALLOW, ASK, DENY, EXTENSION_TIER, Rule, prefix_pattern
+from simulators.harness.gemini.settings import surface
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.system import files
 
@@ -18,7 +19,9 @@ def read(place: str, tier: int, config: Config) -> Iterator[Rule]:
     paths = [os.path.join(place, name) for name in sorted(os.listdir(place))] if os.path.isdir(place) else [place]
     for path in (path for path in paths if path.endswith(".toml")):
         try:
-            entries = lenient.objects(tomllib.loads(files.read_optional(path) or ""), "rule")
+            document = tomllib.loads(files.read_optional(path) or "")
+            config.runtime.notice(surface.POLICY_KEYS, document)
+            entries = lenient.objects(document, "rule")
             rules = [_rule(entry, tier) for entry in entries if entry.get("interactive") in (None, config.is_attended)]
         except (ValueError, OSError) as error:
             config.runtime.console.err(f"Policy file error in {os.path.basename(path)}:\n  {error}\n")
@@ -40,6 +43,8 @@ def _rule(entry: JsonObject, tier: int) -> Rule:
         subagent=lenient.text(entry, "subagent"),
         args_pattern=lenient.text(entry, "argsPattern"),
         command_pattern=prefix_pattern(lenient.entries(entry, "commandPrefix")) or lenient.text(entry, "commandRegex"),
-        message=lenient.text(entry, "denyMessage"),
-        allows_redirection=lenient.typed(entry, "allowRedirection", default=False),
+        message=lenient.text(entry, "denyMessage") or lenient.text(entry, "deny_message"),
+        allows_redirection=entry.get("allowRedirection", entry.get("allow_redirection")) is True,
+        allows_substitution=entry.get("allowCommandSubstitution", entry.get("allow_command_substitution")) is True,
+        annotations=lenient.mapping(entry, "toolAnnotations"),
     )

@@ -31,6 +31,8 @@ class ToolName:
         self.name = name
         self.server = server
         self.own_name = own_name
+        self.annotations: JsonObject = {}
+        """What its server says of it, such as `readOnlyHint`."""
 
 
 class Rule:
@@ -47,6 +49,8 @@ class Rule:
         command_pattern: str = "",
         message: str = "",
         allows_redirection: bool = False,
+        allows_substitution: bool = False,
+        annotations: JsonObject | None = None,
     ) -> None:
         self.tools = tools
         self.decision = decision
@@ -58,6 +62,8 @@ class Rule:
         self.command_pattern = command_pattern
         self.message = message
         self.allows_redirection = allows_redirection
+        self.allows_substitution = allows_substitution
+        self.annotations = annotations or {}
 
     @property
     def is_narrow(self) -> bool:
@@ -72,6 +78,8 @@ class Rule:
         if (self.modes and mode not in self.modes) or self.subagent not in ("", subagent):
             return False
         if self.server and not (tool.server and self.server in ("*", tool.server)):
+            return False
+        if self.annotations and not self.annotations.items() <= tool.annotations.items():
             return False
         names = {"*", tool.name, *(("mcp_*", f"mcp_{tool.server}_*") if tool.server else ())}
         return not names.isdisjoint(self.tools) or (bool(self.server) and tool.own_name in self.tools)

@@ -7,19 +7,12 @@ from simulators.harness.gemini.settings.config import Config
 
 NO_CREDENTIALS = 41
 
-_GOOGLE_SIGN_INS = ("oauth-personal", "vertex-ai", "compute-default-credentials")
-# The first variable that is set picks the method, when the settings name none.
-_METHODS = {
-    "GOOGLE_GENAI_USE_GCA": "oauth-personal",
-    "GOOGLE_GENAI_USE_VERTEXAI": "vertex-ai",
-    "GOOGLE_GEMINI_BASE_URL": "gateway",
-    "GEMINI_API_KEY": "gemini-api-key",
-}
+_GOOGLE_SIGN_INS = ("oauth-personal", "compute-default-credentials")
 
 
 def problem(config: Config) -> str:
     """Why the real CLI would not start, if it would not."""
-    method = config.settings.auth_type or _method_from(config.env)
+    method = config.auth_type
     if not config.runtime.needs_credentials(config.base_url):
         # A home that was set up by hand, with no credentials and no scenario, is one where nobody has logged in.
         logged_out = not method and not config.env.get("SIM_SCENARIO") and os.path.exists(config.user_file)
@@ -31,6 +24,8 @@ def problem(config: Config) -> str:
     if method in _GOOGLE_SIGN_INS:
         config.runtime.not_modelled(f"the auth type {method}")
         return ""
+    if config.uses_vertex:
+        return _vertex_problem(config) if config.env.get("GOOGLE_VERTEX_BASE_URL") else ""
     if method != "gemini-api-key":
         return "Invalid auth method selected."
     if not config.api_key:
@@ -54,14 +49,21 @@ def headers(config: Config, model: str) -> dict[str, str]:
     fields = {"user-agent": agent, "x-goog-api-key": key}
     if config.env.get("GEMINI_API_KEY_AUTH_MECHANISM") == "bearer":
         fields["authorization"] = f"Bearer {key}"
+    if config.uses_vertex and not key:
+        fields = {"user-agent": agent, "authorization": "Bearer sim-access-token"}
     custom = [entry.partition(":") for entry in config.env.get("GEMINI_CLI_CUSTOM_HEADERS", "").split(",")]
     fields |= {name.strip().lower(): value.strip() for name, colon, value in custom if colon and name.strip()}
     return fields | {name.lower(): value for name, value in config.login.headers.items()}
 
 
-def _method_from(env: dict[str, str]) -> str:
-    chosen = (name for name in _METHODS if (env.get(name) == "true" if "_USE_" in name else env.get(name)))
-    return _METHODS.get(next(chosen, ""), "")
+def _vertex_problem(config: Config) -> str:
+    if config.api_key or (config.env.get("GOOGLE_CLOUD_PROJECT") and config.env.get("GOOGLE_CLOUD_LOCATION")):
+        return ""
+    return (
+        "When using Vertex AI, you must specify either:\n"
+        "• GOOGLE_CLOUD_PROJECT and GOOGLE_CLOUD_LOCATION environment variables.\n"
+        "• GOOGLE_API_KEY environment variable (if using express mode)."
+    )
 
 
 def _no_method(config: Config) -> str:

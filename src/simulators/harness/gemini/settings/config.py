@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments
+from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.values import Settings
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
@@ -16,6 +17,13 @@ from simulators.harness.system.errors import Exit
 BAD_INPUT = 42
 BAD_CONFIG = 52
 
+# The first variable that is set picks the type, when the settings name none.
+_AUTH_TYPES = {
+    "GOOGLE_GENAI_USE_GCA": "oauth-personal",
+    "GOOGLE_GENAI_USE_VERTEXAI": "vertex-ai",
+    "GOOGLE_GEMINI_BASE_URL": "gateway",
+    "GEMINI_API_KEY": "gemini-api-key",
+}
 _LISTS_THAT_ADD_UP = {"hooks", "disabled", "exclude", "includeDirectories", "policyPaths", "adminPolicyPaths"}
 _STRING_OR_COMMENT = r'(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/'
 _VARIABLE = r"\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})"
@@ -47,26 +55,42 @@ class Config:
         defaults = self._read(self.env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", ""))
         system = self._read(self.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", ""))
         user = self._read(self.user_file)
-        self.trusted = self._is_trusted(_merged(defaults, user, system))
+        outside_project = _merged(defaults, user, system)
+        self._chosen_auth = lenient.text(outside_project, "security", "auth", "selectedType")
+        self.trusted = self._is_trusted(outside_project)
         self._read_dotenv()
         project = self._read(self.project_path("settings.json"))
         self.project_hooks = lenient.mapping(project, "hooks")
         self.settings = Settings(expanded(_merged(defaults, user, project, system), self.env))
+        self._chosen_auth = self.settings.auth_type
         if "--skip-trust" in arguments:
             # The real CLI, too, reads this flag only after it has passed over the project's settings.
             self.trusted, self.env["GEMINI_CLI_TRUST_WORKSPACE"] = True, "true"
 
     @property
+    def auth_type(self) -> str:
+        """Empty when neither the settings nor a variable names one."""
+        given = (
+            name for name in _AUTH_TYPES if (self.env.get(name) == "true" if "_USE_" in name else self.env.get(name))
+        )
+        return self._chosen_auth or _AUTH_TYPES.get(next(given, ""), "")
+
+    @property
+    def uses_vertex(self) -> bool:
+        return self.auth_type == "vertex-ai"
+
+    @property
     def base_url(self) -> str:
-        return self.login.base_url or self.env.get("GOOGLE_GEMINI_BASE_URL", "")
+        of_vertex = self.uses_vertex and self.env.get("GOOGLE_VERTEX_BASE_URL")
+        return self.login.base_url or of_vertex or self.env.get("GOOGLE_GEMINI_BASE_URL", "")
 
     @property
     def api_key(self) -> str:
-        return self.login.api_key or self.env.get("GEMINI_API_KEY", "")
+        return self.login.api_key or self.env.get("GOOGLE_API_KEY" if self.uses_vertex else "GEMINI_API_KEY", "")
 
-    def project_path(self, name: str) -> str:
+    def project_path(self, name: str, within: str = ".gemini") -> str:
         """A place in the project's `.gemini`; empty when that may not be used, or is the user's."""
-        folder = os.path.join(self.cwd, ".gemini")
+        folder = os.path.join(self.cwd, within)
         if not self.trusted or self.runtime.home.is_off_limits(folder) or self.cwd == os.path.realpath(self.home):
             return ""
         return os.path.join(folder, name)
@@ -74,6 +98,10 @@ class Config:
     def resolve(self, path: str) -> str:
         """A path from a flag or a setting."""
         return os.path.abspath(self.home + path[1:] if f"{path}/".startswith("~/") else path)
+
+    def workspace_folders(self) -> list[str]:
+        more = [*self.settings.include_directories, *flags.listed(self.arguments, "--include-directories")]
+        return [self.cwd, *map(self.resolve, more)]
 
     def _read(self, path: str) -> JsonObject:
         return read_settings(path) if path and not self.runtime.home.is_off_limits(path) else {}
@@ -102,7 +130,7 @@ class Config:
                 continue
             for path in (os.path.join(own, ".env"), os.path.join(folder, ".env")):
                 if os.path.isfile(path) and os.access(path, os.R_OK):
-                    self.env = _dotenv(files.read_optional(path) or "") | self.env
+                    self.env = read_dotenv(path) | self.env
                     return
 
 
@@ -154,6 +182,7 @@ def _merged(*layers: JsonObject, within: str = "") -> JsonObject:
     return result
 
 
-def _dotenv(text: str) -> dict[str, str]:
+def read_dotenv(path: str) -> dict[str, str]:
+    text = (files.read_optional(path) or "") if os.path.isfile(path) else ""
     lines = re.findall(r"""(?m)^\s*(?:export\s+)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|([^#\r\n]*))""", text)
     return {name: double.replace("\\n", "\n") or single or bare.strip() for name, double, single, bare in lines}

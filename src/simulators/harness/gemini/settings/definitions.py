@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
+from simulators.harness.gemini.settings import front_matter, surface
 from simulators.harness.gemini.settings.config import Config
-from simulators.harness.gemini.settings.plugins import Extension
-from simulators.harness.system import files
 
 _DEFAULT_MAX_TURNS = 30
 
@@ -20,6 +20,7 @@ class AgentDefinition(NamedTuple):
     """Globs, which choose among the parent's tools."""
     model: str = "inherit"
     max_turns: int = _DEFAULT_MAX_TURNS
+    description: str = ""
 
 
 _BUILT_IN = (
@@ -29,29 +30,60 @@ _BUILT_IN = (
 )
 
 
-def agents(config: Config, extensions: Sequence[Extension]) -> dict[str, AgentDefinition]:
-    folders = [os.path.join(extension.path, "agents") for extension in extensions]
-    folders += [os.path.join(config.folder, "agents"), config.project_path("agents")]
-    found = [agent for folder in folders for agent in _read_folder(folder)]
-    return {agent.name: agent for agent in (*_BUILT_IN, *found)}
+def available(config: Config, own: Mapping[str, AgentDefinition]) -> dict[str, AgentDefinition]:
+    return {agent.name: agent for agent in (*_BUILT_IN, *own.values()) if _is_on(config, agent.name)}
 
 
-def _read_folder(folder: str) -> Iterator[AgentDefinition]:
-    """Markdown files, with the agent's settings in their front matter and its prompt below."""
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-        text = files.read_optional(os.path.join(folder, name)) if name.endswith(".md") else None
-        if parts := re.match(r"(?s)---\r?\n(.*?)\r?\n---(.*)", text or ""):
-            import yaml
-
+def found(config: Config, folders: Sequence[str]) -> dict[str, AgentDefinition]:
+    """A file with a mistake is reported and left out."""
+    agents: dict[str, AgentDefinition] = {}
+    for folder in folders:
+        for name in sorted(name for name in os.listdir(folder) if name.endswith(".md") and not name.startswith("_")):
+            path = os.path.join(folder, name)
             try:
-                settings = yaml.safe_load(parts[1])
-            except (yaml.YAMLError, ValueError, RecursionError):
-                continue
-            if lenient.text(settings, "name"):
-                yield AgentDefinition(
-                    settings["name"],
-                    parts[2].strip(),
-                    lenient.entries(settings, "tools") if "tools" in settings else ["*"],
-                    lenient.typed(settings, "model", default="inherit"),
-                    lenient.typed(settings, "max_turns", default=_DEFAULT_MAX_TURNS),
-                )
+                agents |= {agent.name: agent for agent in _read(config, path) if _is_on(config, agent.name)}
+            except (ValueError, OSError) as error:
+                config.runtime.console.err(f"Agent loading error: Failed to load agent from {path}: {error}\n")
+    return agents
+
+
+def _is_on(config: Config, name: str) -> bool:
+    return lenient.typed(config.settings.agent_overrides, name, "enabled", default=True)
+
+
+def _read(config: Config, path: str) -> Iterator[AgentDefinition]:
+    """Its settings are in the front matter, and its prompt is below."""
+    head, prompt = front_matter.split(path)
+    fields = front_matter.parsed(head)
+    if isinstance(fields, list) or lenient.text(fields, "agent_card_url") or lenient.text(fields, "agent_card_json"):
+        config.runtime.not_modelled("remote agents")
+        return
+    if not isinstance(fields, dict):
+        raise ValueError("YAML frontmatter parsing failed.")
+    if problems := list(_problems(fields)):
+        raise ValueError("\n".join(["Validation failed: Agent Definition:", *problems]))
+    config.runtime.notice(surface.AGENT_KEYS, fields)
+    yield AgentDefinition(
+        fields["name"],
+        prompt,
+        fields.get("tools", ["*"]),
+        lenient.typed(fields, "model", default="inherit"),
+        lenient.typed(fields, "max_turns", default=_DEFAULT_MAX_TURNS),
+        fields["description"],
+    )
+
+
+def _problems(fields: JsonObject) -> Iterator[str]:
+    if not re.fullmatch(r"[a-z0-9_-]+", lenient.text(fields, "name")):
+        yield "name: Name must be a valid slug"
+    if not lenient.text(fields, "description"):
+        yield "description: Required"
+    if not isinstance(tools := fields.get("tools", []), list):
+        yield "tools: Expected array"
+    else:
+        names = {*surface.TOOLS.standings(), "search_file_content", "*"}
+        for index, tool in enumerate(map(str, tools)):
+            if tool not in names and not tool.startswith(("mcp_", "discovered_tool_")):
+                yield f"tools.{index}: Invalid tool name"
+    if unknown := [f"'{key}'" for key in fields if key not in surface.AGENT_KEYS.standings()]:
+        yield f"Unrecognized key(s) in object: {', '.join(unknown)}"

@@ -43,13 +43,14 @@ FLAGS = (
     Flag("--fake-responses [PATH]", "Replay model responses", "unsupported", hidden=True),
     Flag("--fake-responses-non-strict [PATH]", "Replay them in any order", "unsupported", hidden=True),
     Flag("--record-responses [PATH]", "Record model responses", "unsupported", hidden=True),
+    Flag("--isCommand", "Act as if a subcommand had been given", "unsupported", hidden=True),
     Flag("-v --version", "Show the version"),
     *COMMON,
 )
 COMMANDS = {
     "mcp": "Add, remove and list MCP servers",
     "extensions": "Install, remove and list extensions",
-    "skills": "Not modelled",
+    "skills": "Install, remove and list skills",
     "hooks": "Not modelled",
     "gemma": "Not modelled",
     "models": "Not modelled",

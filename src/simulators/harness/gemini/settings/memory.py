@@ -40,8 +40,12 @@ def files_in(config: Config, folders: Iterable[str]) -> list[str]:
 
 
 def project_files(config: Config) -> list[str]:
-    top = files.git_root(config.cwd) or config.cwd
-    return files_in(config, [folder for folder in reversed(files.ancestors(config.cwd)) if len(folder) >= len(top)])
+    """For each of the workspace's folders, those from the top of its repository down to it."""
+    folders = []
+    for own in config.workspace_folders():
+        top = files.git_root(own) or own
+        folders += [folder for folder in reversed(files.ancestors(own)) if len(folder) >= len(top)]
+    return files_in(config, dict.fromkeys(folders))
 
 
 def _with_imports(config: Config, chain: Sequence[str]) -> str:

@@ -1,11 +1,12 @@
 """Installed extensions, and what each adds to a run."""
 
 import os
+from collections.abc import Sequence
 
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.settings import flags
-from simulators.harness.gemini.settings.config import Config, expanded
+from simulators.harness.gemini.settings.config import Config, expanded, read_dotenv
 from simulators.harness.system import files
 
 MANIFEST = "gemini-extension.json"
@@ -22,7 +23,10 @@ class Extension:
         )
         """Where its files are: a linked extension keeps them at its source."""
         places = {"extensionPath": self.path, "workspacePath": config.cwd, "/": os.sep, "pathSeparator": os.sep}
-        self._variables = config.env | places
+        saved = read_dotenv(os.path.join(folder, ".env"))
+        if config.project_path(""):
+            saved |= read_dotenv(os.path.join(config.cwd, ".env"))
+        self._variables = config.env | saved | places
         manifest = os.path.join(self.path, MANIFEST)
         if not os.path.isfile(manifest):
             raise ValueError(f"Configuration file not found at {manifest}")
@@ -34,6 +38,8 @@ class Extension:
             raise ValueError(f'Invalid extension name: "{self.name}". Only letters, numbers and dashes are allowed.')
         self.hooks = lenient.mapping(self._read("hooks/hooks.json"), "hooks")
         self.servers = lenient.mapping(self.manifest, "mcpServers")
+        declared = [lenient.text(setting, "envVar") for setting in lenient.objects(self.manifest, "settings")]
+        self._hand_out({name: saved[name] for name in declared if name in saved})
         self.excluded_tools = lenient.entries(self.manifest, "excludeTools")
 
     @property
@@ -42,6 +48,15 @@ class Extension:
             os.path.join(self.path, name) for name in lenient.entries(self.manifest, "contextFileName") or ["GEMINI.md"]
         ]
         return [path for path in paths if os.path.isfile(path)]
+
+    def _hand_out(self, settings: dict[str, str]) -> None:
+        """Its hooks and servers get its settings as variables."""
+        groups = [group for event in self.hooks for group in lenient.objects(self.hooks, event)] if settings else []
+        for hook in [hook for group in groups for hook in lenient.objects(group, "hooks")]:
+            hook["env"] = lenient.mapping(hook, "env") | settings
+        for server in self.servers.values() if settings else ():
+            if lenient.text(server, "command"):
+                server["env"] = settings | lenient.mapping(server, "env")
 
     def _read(self, name: str) -> JsonObject:
         path = os.path.join(self.path, name)
@@ -78,6 +93,22 @@ def active(config: Config) -> list[Extension]:
     for name in sorted(set(chosen) - {"none", *(extension.name.lower() for extension in extensions)}):
         config.runtime.console.err(f"Extension not found: {name}\n")
     return [extension for extension in extensions if extension.name.lower() in chosen]
+
+
+def skill_folders(config: Config, extensions: Sequence[Extension]) -> list[str]:
+    """Those that exist. A later one wins over an earlier one."""
+    own = [os.path.join(config.home, within, "skills") for within in (".gemini", ".agents")]
+    own += [config.project_path("skills", within) for within in (".gemini", ".agents")]
+    return _existing(config, [*(os.path.join(extension.path, "skills") for extension in extensions), *own])
+
+
+def agent_folders(config: Config, extensions: Sequence[Extension]) -> list[str]:
+    own = [os.path.join(config.folder, "agents"), config.project_path("agents")]
+    return _existing(config, [*(os.path.join(extension.path, "agents") for extension in extensions), *own])
+
+
+def _existing(config: Config, folders: Sequence[str]) -> list[str]:
+    return [folder for folder in folders if os.path.isdir(folder) and not config.runtime.home.is_off_limits(folder)]
 
 
 def is_enabled(config: Config, name: str, folder: str) -> bool:

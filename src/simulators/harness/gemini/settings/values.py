@@ -6,16 +6,23 @@ from simulators.harness.formats.lenient import at, entries, mapping, typed
 
 class Settings:
     def __init__(self, document: JsonObject) -> None:
+        self.document = document
         self.auth_type = typed(document, "security", "auth", "selectedType", default="")
         self.enforced_auth_type = typed(document, "security", "auth", "enforcedType", default="")
         self.uses_external_auth = typed(document, "security", "auth", "useExternal", default=False)
         self.disables_always_allow = typed(document, "security", "disableAlwaysAllow", default=False)
         self.disables_yolo = typed(document, "security", "disableYoloMode", default=False)
-        self.is_secure_mode = typed(document, "admin", "secureModeEnabled", default=False)
+        self.redaction = mapping(document, "security", "environmentVariableRedaction")
         self.approval_mode = typed(document, "general", "defaultApprovalMode", default="")
         self.max_attempts = typed(document, "general", "maxAttempts", default=10)
         self.offers_plan_mode = typed(document, "general", "plan", "enabled", default=True)
         self.plans_with_pro = typed(document, "general", "plan", "modelRouting", default=True)
+        self.narrates_topics = typed(document, "general", "topicUpdateNarration", default=True)
+        self.keeps_checkpoints = typed(document, "general", "checkpointing", "enabled", default=False)
+        self.keeps_todos = typed(document, "useWriteTodos", default=True)
+        self.has_skills = typed(document, "skills", "enabled", default=True)
+        self.disabled_skills = entries(document, "skills", "disabled")
+        self.agent_overrides = mapping(document, "agents", "overrides")
         self.policy_paths = entries(document, "policyPaths")
         self.admin_policy_paths = entries(document, "adminPolicyPaths")
         self.model = typed(document, "model", "name", default="")

@@ -24,7 +24,7 @@ class AgentCall(ToolCall):
         return Outcome([{"text": content}], display)
 
     def _agents(self) -> dict[str, AgentDefinition]:
-        return definitions.agents(self.config, self.context.extensions)
+        return definitions.available(self.config, self.context.agents)
 
 
 class CompleteTaskCall(ToolCall):

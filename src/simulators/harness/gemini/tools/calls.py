@@ -8,7 +8,7 @@ from simulators.clients.gemini import REWRITTEN
 from simulators.conversation import Call, JsonObject, Result, Returns
 from simulators.harness.agent.tool_use import Rejected, ToolUse
 from simulators.harness.gemini.policy.rules import ALLOW, ASK
-from simulators.harness.gemini.settings import memory
+from simulators.harness.gemini.settings import memory, surface
 from simulators.harness.gemini.store.transcript import FinishedCall
 from simulators.harness.gemini.tools import titles
 from simulators.harness.gemini.tools.context import ToolContext
@@ -60,8 +60,11 @@ class ToolCall(ToolUse):
         """Raises `InvalidArguments` for arguments that fit the schema and are still of no use."""
 
     def perform(self) -> Outcome:
-        self.runtime.not_modelled(f"the tool {self.call.name}")
-        message = f"sim: the tool {self.call.name} is not modelled. Give the call `returns` in the scenario."
+        return self.lacking(f"the tool {self.call.name}")
+
+    def lacking(self, what: str) -> Outcome:
+        self.runtime.not_modelled(what)
+        message = f"sim: {what} is not modelled. Give the call `returns` in the scenario."
         return Outcome(message, message, "execution_failed")
 
     def scripted(self, returns: Returns) -> Outcome:
@@ -91,6 +94,8 @@ class ToolCall(ToolUse):
         if name not in self._offered and (self._is_known or not self.dry):
             if self._is_known:
                 self.record_approval(False, "mode")
+            else:
+                self.runtime.notice(surface.TOOLS, {name: True})
             message = f'Tool "{name}" not found.{_suggestion(name, self._offered)}'
             raise Refusal("tool_not_registered", message, "mode" if self._is_known else "")
         self._check_arguments()
@@ -183,6 +188,7 @@ class ToolCall(ToolUse):
         if problem := schema_problem(self.tool.tool.schema, self.args):
             raise InvalidArguments(problem)
         if not self.dry:
+            self.runtime.notice(surface.TOOL_ARGUMENTS, {self.tool.name: self.args})
             self.validate()
 
     def _ask(self) -> None:

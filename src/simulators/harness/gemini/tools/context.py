@@ -1,6 +1,6 @@
 """All that a tool may use of the conversation that calls it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 from simulators.conversation import JsonObject
 from simulators.harness.gemini.hooks.answers import Answer, HookEvent
@@ -8,7 +8,7 @@ from simulators.harness.gemini.policy.permissions import Permissions
 from simulators.harness.gemini.policy.rules import Mode
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.definitions import AgentDefinition
-from simulators.harness.gemini.settings.plugins import Extension
+from simulators.harness.gemini.settings.skills import Skill
 from simulators.harness.gemini.store.stats import Stats
 from simulators.harness.gemini.tools.events import ToolEvents
 from simulators.harness.gemini.tools.workspace import Workspace
@@ -27,7 +27,8 @@ class ToolContext:
         self,
         config: Config,
         *,
-        extensions: Sequence[Extension],
+        agents: Mapping[str, AgentDefinition],
+        skills: Mapping[str, Skill],
         workspace: Workspace,
         permissions: Permissions,
         stats: Stats,
@@ -38,7 +39,8 @@ class ToolContext:
     ) -> None:
         """`spawn` runs a subagent on a prompt, to its end. `subagent` is the caller's name, if it is one."""
         self.config = config
-        self.extensions = extensions
+        self.agents = agents
+        self.skills = skills
         self.workspace = workspace
         self.permissions = permissions
         self.stats = stats

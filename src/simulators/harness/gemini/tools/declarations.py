@@ -1,6 +1,8 @@
 """The tools as the model is told of them."""
 
-from simulators.conversation import JsonObject, Tool
+from collections.abc import Iterator
+
+from simulators.conversation import Json, JsonObject, Tool
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.policy.rules import SHELL, ToolName
 
@@ -35,6 +37,14 @@ def declare(name: str, title: str, description: str, required: str, optional: st
     return Declaration(Tool(name, schema, description), title)
 
 
+def _exactly(**fields: JsonObject) -> JsonObject:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+_TODO = _exactly(
+    description={"type": "string"},
+    status={"type": "string", "enum": ["pending", "in_progress", "completed", "cancelled", "blocked"]},
+)
 BUILT_IN = (
     declare("update_topic", "Update Topic Context", "Say what the work is now.", "strategic_intent", "title summary"),
     declare("list_directory", "ReadFolder", "List a folder.", "dir_path", "ignore:array file_filtering_options:object"),
@@ -73,7 +83,9 @@ BUILT_IN = (
         "lines:integer delay_ms:integer",
     ),
     declare("google_web_search", "GoogleSearch", "Search the web.", "query"),
-    declare("write_todos", "WriteTodos", "Keep a list of tasks.", "todos:array"),
+    Declaration(
+        Tool("write_todos", _exactly(todos={"type": "array", "items": _TODO}), "Keep a list of tasks."), "WriteTodos"
+    ),
     declare("enter_plan_mode", "Enter Plan Mode", "Stop changing things, and plan.", "", "reason"),
     declare("exit_plan_mode", "Exit Plan Mode", "Present the plan.", "plan_filename"),
     declare("invoke_agent", "Invoke Subagent", "Hand a task to a subagent.", "agent_name prompt"),
@@ -84,12 +96,26 @@ COMPLETE_TASK = declare("complete_task", "Complete Task", "Hand in the result. N
 
 
 def schema_problem(schema: JsonObject, args: JsonObject) -> str:
-    """The first thing wrong at the top level of the arguments, in the words of Ajv."""
-    for name in lenient.entries(schema, "required"):
-        if name not in args:
-            return f"params must have required property '{name}'"
-    for name, field in lenient.mapping(schema, "properties").items():
-        kind = lenient.text(field, "type")
-        if name in args and kind in _TYPES and type(args[name]) not in _TYPES[kind]:
-            return f"params/{name} must be {kind}"
-    return ""
+    """The first thing wrong with the arguments, in the words of Ajv."""
+    return next(_problems(schema, args, "params"), "")
+
+
+def _problems(schema: JsonObject, value: Json, path: str) -> Iterator[str]:
+    if (kind := lenient.text(schema, "type")) in _TYPES and type(value) not in _TYPES[kind]:
+        yield f"{path} must be {kind}"
+    if isinstance(allowed := schema.get("enum"), list) and value not in allowed:
+        yield f"{path} must be equal to one of the allowed values"
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _problems(lenient.mapping(schema, "items"), item, f"{path}/{index}")
+    elif isinstance(value, dict):
+        fields = lenient.mapping(schema, "properties")
+        for name in lenient.entries(schema, "required"):
+            if name not in value:
+                yield f"{path} must have required property '{name}'"
+        # The real CLI adds that one to every tool.
+        unknown = value.keys() - {*fields, "wait_for_previous"}
+        if unknown and schema.get("additionalProperties") is False and "patternProperties" not in schema:
+            yield f"{path} must NOT have additional properties"
+        for name in filter(value.__contains__, fields):
+            yield from _problems(lenient.mapping(fields, name), value[name], f"{path}/{name}")

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from simulators.conversation import JsonObject, Returns, Tool, compact_json
 from simulators.harness.formats import lenient
-from simulators.harness.gemini.settings import flags
+from simulators.harness.gemini.settings import flags, redaction
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
 from simulators.harness.gemini.tools import mcp_results
 from simulators.harness.gemini.tools.calls import ToolCall
 from simulators.harness.gemini.tools.declarations import Declaration
 from simulators.harness.gemini.tools.outcomes import Outcome, untrusted
-from simulators.harness.gemini.tools.workspace import workspace_folders
 from simulators.harness.services import mcp
 
 _DEFAULT_TIMEOUT_MS = 600_000.0
@@ -41,9 +40,12 @@ class McpConnection:
             config.runtime.not_modelled("MCP over SSE")
         url = lenient.text(settings, "httpUrl") or lenient.text(settings, "url")
         headers = {key: str(value) for key, value in lenient.mapping(settings, "headers").items()}
-        address = {"url": url, "headers": headers} if url else {k: v for k, v in settings.items() if k != "url"}
+        address: JsonObject = {"url": url, "headers": headers}
+        if not url:
+            address = {key: value for key, value in settings.items() if key != "url"}
+            address["env"] = redaction.given_to_server(config, name, lenient.mapping(settings, "env"))
         cwd = lenient.typed(settings, "cwd", default=config.cwd)
-        env, roots = config.env | {"GEMINI_CLI": "1"}, workspace_folders(config)
+        env, roots = redaction.for_servers(config) | {"GEMINI_CLI": "1"}, config.workspace_folders()
         try:
             self.client = mcp.connect(config.runtime, _MANNERS, address, cwd, env, self.timeout, roots)
         except mcp.McpRefused as error:
@@ -74,6 +76,7 @@ class _McpTool(Declaration):
         own_name = listed["name"]
         super().__init__(tool, f"{own_name} ({connection.name} MCP Server)", connection.name, own_name)
         self.connection = connection
+        self.annotations = lenient.mapping(listed, "annotations")
         self.output_schema = lenient.mapping(listed, "outputSchema")
 
 

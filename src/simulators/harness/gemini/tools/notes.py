@@ -2,7 +2,7 @@
 
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.tools.calls import ToolCall
-from simulators.harness.gemini.tools.outcomes import Outcome
+from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome
 
 
 class TopicCall(ToolCall):
@@ -22,6 +22,12 @@ class TopicCall(ToolCall):
 
 
 class TodosCall(ToolCall):
+    def validate(self) -> None:
+        if not all(todo["description"].strip() for todo in self.args["todos"]):
+            raise InvalidArguments("Each todo must have a non-empty description string")
+        if sum(todo["status"] == "in_progress" for todo in self.args["todos"]) > 1:
+            raise InvalidArguments('Invalid parameters: Only one task can be "in_progress" at a time.')
+
     def perform(self) -> Outcome:
         todos = lenient.objects(self.args, "todos")
         lines = [f"{number}. [{todo.get('status')}] {todo.get('description')}" for number, todo in enumerate(todos, 1)]

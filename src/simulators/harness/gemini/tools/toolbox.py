@@ -50,8 +50,13 @@ class Toolbox:
 
     def offered(self, permissions: Permissions, model: str) -> dict[str, Declaration]:
         hidden = {name for extension in self._extensions for name in extension.excluded_tools}
-        if not model.startswith("gemini-2"):
+        settings = self._config.settings
+        if not (model.startswith("gemini-2") and settings.keeps_todos):
             hidden.add("write_todos")
+        if not settings.narrates_topics:
+            hidden.add("update_topic")
+        if not settings.offers_plan_mode:
+            hidden.add("enter_plan_mode")
         hidden.add("enter_plan_mode" if permissions.mode == "plan" else "exit_plan_mode")
         return {name: tool for name, tool in self._known.items() if name not in hidden and permissions.offers(tool)}
 
@@ -67,7 +72,7 @@ def _class_for(tool: Declaration) -> type[ToolCall]:
 
         return McpCall
     # A run in which the model calls nothing loads none of these.
-    from simulators.harness.gemini.tools import agents, calls, edit, notes, read, search, shell
+    from simulators.harness.gemini.tools import agents, calls, edit, notes, read, search, shell, skills
 
     built_in: dict[str, type[ToolCall]] = {
         SHELL: shell.ShellCall,
@@ -80,6 +85,7 @@ def _class_for(tool: Declaration) -> type[ToolCall]:
         "update_topic": notes.TopicCall,
         "write_todos": notes.TodosCall,
         "enter_plan_mode": notes.PlanCall,
+        "activate_skill": skills.SkillCall,
         "invoke_agent": agents.AgentCall,
         "complete_task": agents.CompleteTaskCall,
     }

@@ -3,7 +3,6 @@
 import os
 import re
 
-from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.system import files
 
@@ -21,11 +20,6 @@ class LocalFiles:
         files.write_text(path, text)
 
 
-def workspace_folders(config: Config) -> list[str]:
-    more = [*config.settings.include_directories, *flags.listed(config.arguments, "--include-directories")]
-    return [config.cwd, *map(config.resolve, more)]
-
-
 class Workspace:
     def __init__(self, config: Config, project: str, file_system: LocalFiles) -> None:
         """`project` is the project's folder in the CLI's home, which tools may also use."""
@@ -34,12 +28,16 @@ class Workspace:
         """Where the session keeps the whole of an output that is too long for the model."""
         self._config = config
         self._project = project
-        self._folders = workspace_folders(config)
+        self._folders = config.workspace_folders()
         self._explored: set[str] = set()
 
     def begin_session(self, session_id: str) -> None:
         self.outputs_folder = os.path.join(self._project, "tool-outputs", f"session-{session_id}")
         self._explored = set(files.ancestors(self._config.cwd))
+
+    def add_folder(self, folder: str) -> None:
+        if folder not in self._folders:
+            self._folders.append(folder)
 
     def why_out_of_reach(self, path: str) -> str:
         """Empty for a path that tools may use."""

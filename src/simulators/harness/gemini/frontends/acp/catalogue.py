@@ -13,7 +13,7 @@ _AUTH_METHODS = (
         "description": "A key from the environment, or from the client",
         "_meta": {"api-key": {"provider": "google"}},
     },
-    {"id": "vertex-ai", "name": "Vertex AI", "description": "Not modelled"},
+    {"id": "vertex-ai", "name": "Vertex AI", "description": "Use Vertex AI"},
     {
         "id": "gateway",
         "name": "AI API Gateway",

@@ -9,7 +9,7 @@ from simulators.harness.gemini.settings.config import Config, Login, read_settin
 from simulators.harness.system import files
 
 _METHODS = ("oauth-personal", "gemini-api-key", "vertex-ai", "cloud-shell", "compute-default-credentials", "gateway")
-_MODELLED = ("gemini-api-key", "gateway")
+_MODELLED = ("gemini-api-key", "vertex-ai", "gateway")
 
 
 def authenticate(config: Config, request: JsonObject) -> None:

@@ -32,7 +32,7 @@ class Opener:
         self._config = config
         self._connection = connection
         self._lock = threading.Lock()
-        self._models: dict[str, Model] = {}
+        self._models: dict[tuple[str, bool], Model] = {}
 
     def unseen(self) -> Session:
         """The process has a session that no client sees. It is the only one for which SessionEnd is fired."""
@@ -70,9 +70,9 @@ class Opener:
     def _model(self, config: Config) -> Model:
         """Sessions share one, so that a scenario's counters last for the process."""
         with self._lock:
-            if config.base_url not in self._models:
-                self._models[config.base_url] = connect(config)
-            return self._models[config.base_url]
+            if (place := (config.base_url, config.uses_vertex)) not in self._models:
+                self._models[place] = connect(config)
+            return self._models[place]
 
     def _configure(self, request: JsonObject) -> Config:
         runtime = self._config.runtime.branch()
