@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import subprocess
 import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
@@ -10,6 +11,7 @@ from threading import Thread
 import pytest
 
 from simulators.harness.codex import setup
+from simulators.verify.running.sealing import can_seal
 
 BYPASS = "--dangerously-bypass-approvals-and-sandbox"
 ANY_HOOK = "--dangerously-bypass-hook-trust"
@@ -106,6 +108,30 @@ def test_a_denied_call_has_no_effect_and_is_in_the_journal(fake, flags, call, by
     assert not os.listdir(fake.work)
     assert [(record["allowed"], record["by"]) for record in fake.journal("approval")] == [(False, by)]
     assert fake.journal("tool")[0]["denied"]
+
+
+def test_where_the_system_has_no_sandbox_a_command_runs_and_the_fake_says_so(fake):
+    """A user whom a namespace does not map can make no further one, as in many containers."""
+    if not can_seal():
+        pytest.skip("`unshare` cannot make a namespace here")
+    env = fake.environment(result_of({"shell": "touch made"}, execute=True))
+    command = ["unshare", "--user", fake.shims / "codex", "exec", "-s", "read-only", "go"]
+    run = subprocess.run(command, env=env, cwd=fake.work, input="", capture_output=True, text=True)
+    notice = "the sandbox on this system, so commands are not confined"
+    assert [record["what"] for record in fake.journal("unsupported")] == [notice]
+    assert (notice in run.stderr, os.listdir(fake.work)) == (True, ["made"])
+
+
+def test_a_role_can_be_declared_in_the_settings_and_an_unknown_one_is_refused(fake):
+    def spawning(role):
+        args = {"task_name": "look", "message": "child", "fork_turns": "none", "agent_type": role}
+        call = {"call": {"namespace": "collaboration", "name": "spawn_agent", "args": args}}
+        return result_of(call, execute=True, rules=[{"when": {"user": "child"}, "say": "Seen."}])
+
+    config = 'agents.tester = {description = "Tests", config_file = "tester.toml"}'
+    fake.write({"home/.codex/config.toml": config, "home/.codex/tester.toml": 'sandbox_mode = "read-only"'})
+    assert execute(fake, "go", scenario=spawning("nobody")).answer == "unknown agent_type 'nobody'"
+    assert "sandbox_mode in a subagent's role" in execute(fake, "go", scenario=spawning("tester")).stderr
 
 
 def test_a_command_that_outlasts_its_call_can_be_written_to(fake):

@@ -92,7 +92,7 @@ class Dialogue(_Dialect):
         return prompts.opening(self.runtime, self.config, self.toolbox.summaries(), listing)
 
     @abstractmethod
-    def spawn(self, name: str, task: str, by_path: bool) -> Subagent: ...
+    def spawn(self, name: str, task: str, by_path: bool, role: str) -> Subagent: ...
 
     @abstractmethod
     def make_room(self) -> None:

@@ -125,11 +125,14 @@ class Session(Dialogue):
             self.thread.add(*(text_message("user", text) for text in skills.named_in(message.parts)))
         self.hooks.add_context(answers)
 
-    def spawn(self, name: str, task: str, by_path: bool) -> Subagent:
+    def spawn(self, name: str, task: str, by_path: bool, role: str) -> Subagent:
         from simulators.harness.codex.conversation import subagents
+        from simulators.harness.codex.settings import roles
 
-        thread = self.thread.start_child(self.config, name, task)
-        child = Session(self.runtime, self.config, thread, self.toolbox.for_subagent(), Listener(), self)
+        config = roles.applied(self.runtime, self.config, roles.defined(self.config)[role])
+        thread = self.thread.start_child(config, name, task)
+        thread.agent_type = role
+        child = Session(self.runtime, config, thread, self.toolbox.for_subagent(), Listener(), self)
 
         def work() -> JsonObject:
             ending = child.take_turn(subagents.assignment(self.thread, thread, task, by_path))

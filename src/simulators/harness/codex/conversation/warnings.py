@@ -11,7 +11,7 @@ def about_settings(config: Config) -> list[str]:
     if config.settings:
         from simulators.harness.codex.settings import complaints
 
-        found += complaints.at_start(config.layers[:-1], config.table(), config.home)
+        found += complaints.at_start(config.layers[:-1], config.home)
     return found + ([_HOOK_TRUST] if config.trusts_all_hooks else [])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.settings import features
-from simulators.harness.codex.settings.known_names import SETTINGS, VARIABLES
+from simulators.harness.codex.settings.known_names import MEMBERS, SETTINGS, VARIABLES
 from simulators.harness.runtime import Runtime
 
 Layers = Sequence[tuple[str, JsonObject]]
@@ -37,14 +37,14 @@ def notice(runtime: Runtime, settings: JsonObject) -> None:
 
 
 def unknown(layer: JsonObject) -> Iterator[list[str]]:
-    """The path of each setting that does not exist. Below a name that the table lists whole, nothing is checked."""
+    """The path of each setting that does not exist."""
     tree: JsonObject = {"features": dict.fromkeys(features.NAMES)}
     for name in SETTINGS.standings():
         *tables, last = name.split(".")
         branch = tree
         for table in tables:
             branch = branch.setdefault(table, {})
-        branch[last] = None
+        branch[last] = dict.fromkeys(MEMBERS.get(name, "").split())
     return _strays(layer, tree)
 
 
@@ -56,9 +56,9 @@ def _strays(table: Json, known: JsonObject) -> Iterator[list[str]]:
             yield from ([name, *path] for path in _strays(value, below))
 
 
-def at_start(layers: Layers, settings: JsonObject, home: str) -> Iterator[str]:
+def at_start(layers: Layers, home: str) -> Iterator[str]:
     """`layers` are the files."""
-    if "multi_agent" in settings.get("features", ()):
+    if any("multi_agent" in layer.get("features", ()) for _, layer in layers):
         yield _MULTI_AGENT
     lines = [
         f"  {'user' if os.path.dirname(path) == home else 'project'} ({path}): `{'.'.join(name)}` is ignored."

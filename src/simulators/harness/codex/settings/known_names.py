@@ -32,7 +32,7 @@ SETTINGS = Names(
         experimental_realtime_ws_startup_context experimental_use_unified_exec_tool feedback.enabled file_opener
         ghost_snapshot history.max_bytes history.persistence include_apps_instructions js_repl_node_module_dirs
         js_repl_node_path log_dir mcp_oauth_callback_port mcp_oauth_callback_url mcp_oauth_credentials_store notice
-        oss_provider personality realtime skills.bundled sqlite_home tool_suggest tools.web_search tui windows
+        oss_provider personality realtime skills.bundled.enabled sqlite_home tool_suggest tools.web_search tui windows
         mcp_servers.*.name model_providers.*.env_key_instructions model_providers.*.name
         model_providers.*.websocket_connect_timeout_ms
     """,
@@ -60,6 +60,25 @@ SETTINGS = Names(
         mcp_servers.*.tool_input_schema_max_bytes
     """,
 )
+# The keys of tables that `SETTINGS` lists whole.
+MEMBERS = {
+    "audio": "microphone microphone_channel speaker",
+    "cloud": "skills",
+    "ghost_snapshot": "disable_warnings ignore_large_untracked_dirs ignore_large_untracked_files",
+    "notice": """
+        external_config_migration_prompts fast_default_opt_out hide_full_access_warning hide_gov_cloud_guidance
+        hide_gpt-5.1-codex-max_migration_prompt hide_gpt5_1_migration_prompt hide_rate_limit_model_nudge
+        hide_world_writable_warning model_migrations
+    """,
+    "otel": """
+        environment exporter headers_helper headers_helper_refresh_interval_ms log_agent_responses
+        log_guardian_assessments log_sse_deltas log_user_prompt metrics_exporter span_attributes tool_result
+        trace_exporter tracestate
+    """,
+    "realtime": "transport type version",
+    "tool_suggest": "disabled_tools discoverables",
+    "windows": "allow_mxc sandbox",
+}
 VARIABLES = Names(
     "variable",
     modelled="CODEX_API_KEY CODEX_HOME CODEX_INTERNAL_ORIGINATOR_OVERRIDE OPENAI_BASE_URL",
@@ -86,14 +105,14 @@ TOOL_ARGUMENTS = Names(
     modelled="""
         exec_command.cmd exec_command.justification exec_command.login exec_command.max_output_tokens
         exec_command.prefix_rule exec_command.sandbox_permissions exec_command.shell exec_command.tty
-        exec_command.workdir exec_command.yield_time_ms request_user_input.questions spawn_agent.fork_context
-        spawn_agent.fork_turns spawn_agent.message spawn_agent.task_name update_plan.explanation update_plan.plan
-        view_image.path wait_agent.targets write_stdin.chars write_stdin.max_output_tokens write_stdin.session_id
-        write_stdin.yield_time_ms
+        exec_command.workdir exec_command.yield_time_ms request_user_input.questions spawn_agent.agent_type
+        spawn_agent.fork_context spawn_agent.fork_turns spawn_agent.message spawn_agent.task_name
+        update_plan.explanation update_plan.plan view_image.path wait_agent.targets write_stdin.chars
+        write_stdin.max_output_tokens write_stdin.session_id write_stdin.yield_time_ms
     """,
     no_effect="wait_agent.timeout_ms",
     not_modelled="""
-        exec_command.additional_permissions spawn_agent.agent_type=default spawn_agent.items spawn_agent.model
+        exec_command.additional_permissions spawn_agent.items spawn_agent.model
         spawn_agent.reasoning_effort spawn_agent.service_tier view_image.detail
     """,
 )

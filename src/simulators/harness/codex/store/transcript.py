@@ -58,6 +58,8 @@ class Thread:
         """Set for a subagent's."""
         self.role = "collab_spawn"
         """What it is to its parent."""
+        self.agent_type = "default"
+        """The name of the role that a subagent was given."""
         self.agent_path = "/root"
         """Its place among the agents."""
         self.turn_id = ""

@@ -6,6 +6,7 @@ Newer models have them in `collaboration`, where agents have paths and write to 
 
 from simulators.conversation import Call, JsonObject, compact_json
 from simulators.harness.agent.tool_use import Rejected
+from simulators.harness.codex.settings import roles
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.calls import ToolCall
 from simulators.harness.codex.tools.context import Subagent, ToolContext
@@ -32,14 +33,18 @@ class SpawnCall(_AgentCall):
     _child: Subagent | None = None
 
     def check(self) -> None:
-        self.shape = {"message!": str, "fork_turns": str, "task_name!" if self.by_path else "task_name": str}
+        name = "task_name!" if self.by_path else "task_name"
+        self.shape = {"message!": str, "fork_turns": str, "agent_type": str, name: str}
         self.parse_arguments()
+        if self._role not in roles.defined(self.context.config):
+            raise Rejected(f"unknown agent_type '{self._role}'")
         if self.context.thread.agent_path.count("/") > _DEEPEST[self.call.namespace]:
             raise Rejected("Agent depth limit reached. Solve the task yourself.")
 
     def describe(self) -> Item:
         if not self.dry:
-            self._child = self.context.spawn(self.args.get("task_name") or "agent", self.args["message"], self.by_path)
+            name = self.args.get("task_name") or "agent"
+            self._child = self.context.spawn(name, self.args["message"], self.by_path, self._role)
         if self.by_path:
             return self.collab_item("spawn_agent", self._receivers)
         return self.collab_item("spawn_agent", [], self.args["message"])
@@ -57,8 +62,14 @@ class SpawnCall(_AgentCall):
         super().report()
         if self._child:
             inherits = self.args.get("fork_turns") != "none" if self.by_path else self.args.get("fork_context")
+            if inherits and self._role != "default":
+                self.context.runtime.not_modelled("a role's instructions for a subagent that inherits the history")
             self._child.thread.add(*(self.context.thread.history if inherits else ()))
             self.statuses[self._child.thread.id] = self._child.work()
+
+    @property
+    def _role(self) -> str:
+        return self.args.get("agent_type") or "default"
 
     @property
     def _receivers(self) -> list[str]:

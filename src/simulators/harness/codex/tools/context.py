@@ -54,9 +54,9 @@ class ToolContext:
         permissions: Permissions,
         hooks: Hooks,
         listener: ToolListener,
-        spawn: Callable[[str, str, bool], Subagent],
+        spawn: Callable[[str, str, bool, str], Subagent],
     ) -> None:
-        """`spawn` is given the subagent's name, its task, and whether agents know each other by their paths."""
+        """`spawn` is given the subagent's name, its task, whether agents know each other by paths, and its role."""
         self.runtime = runtime
         self.config = config
         self.thread = thread
