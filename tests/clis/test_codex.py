@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import subprocess
 import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
