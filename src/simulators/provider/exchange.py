@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from simulators import journal, redaction
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.provider.bodies import parse
-from simulators.provider.credentials import keys_in
+from simulators.provider.credentials import keys_in, secrets_in_form
 from simulators.provider.trace import LARGEST_RESPONSE, Trace
-from simulators.provider.transcription import transcribe
+from simulators.provider.transcription import redact_text, transcribe
 
 _LARGEST_LIGHT = 4096
 
@@ -69,6 +69,7 @@ class Exchange(journal.Entry):
         entry = journal.record(self._kind, fields, secrets)
         entry["timeline"] = trace.timeline(fields["fault"]["kind"] if fields.get("fault") else "")
         if not brief:
+            secrets += secrets_in_form(headers, self._request)
             entry["headers"] = redaction.redact(headers, secrets)
             entry["body"] = _request_body(self._request, secrets)
             entry["response"] = trace.status and _response(bytes(self._response), trace, secrets)
@@ -84,7 +85,7 @@ def _request_body(raw: bytes, secrets: list[str]) -> Json:
     try:
         return redaction.redact(parse(raw), secrets) if raw else None
     except (Refused, RecursionError):
-        return redaction.redact(raw.decode(errors="replace"), secrets)
+        return redact_text(raw.decode(errors="replace"), secrets)
 
 
 def _response(raw: bytes, trace: Trace, secrets: list[str]) -> JsonObject:

@@ -36,7 +36,7 @@ def transcribe(data: bytes, headers: Mapping[str, str], secrets: Sequence[str]) 
     if content_type.startswith(ndjson.CONTENT_TYPE):
         return "\n".join(_without_secrets(text.split("\n"), secrets))
     if not content_type.startswith(sse.CONTENT_TYPE):
-        return _without_secrets([text], secrets)[0]
+        return redact_text(text, secrets) if _parsed(text) is text else _without_secrets([text], secrets)[0]
     # A last event that was cut short counts too.
     events = list(sse.decode([data, b"\n\n"]))
     sent = [payload for _, payload in events]
@@ -44,6 +44,16 @@ def transcribe(data: bytes, headers: Mapping[str, str], secrets: Sequence[str]) 
         return str(redact(text, secrets))
     frames = (sse.encode(name, new.encode(errors="replace")) for (name, _), new in zip(events, clean, strict=True))
     return b"".join(frames).decode()
+
+
+def redact_text(text: str, secrets: Sequence[str]) -> str:
+    """A line that is a JSON object, as in a batch's files, may have secrets that only their place gives away."""
+    lines = text.split("\n")
+    objects = {number: _parsed(line) for number, line in enumerate(lines) if line.startswith("{")}
+    for number, clean in zip(objects, redact(list(objects.values()), secrets), strict=True):
+        if isinstance(clean, dict) and clean != objects[number]:
+            lines[number] = compact_json(clean) + "\r" * lines[number].endswith("\r")
+    return str(redact("\n".join(lines), secrets))
 
 
 def _as_events(data: bytes) -> Iterator[bytes]:
@@ -75,7 +85,7 @@ def _without_secrets(payloads: list[str], secrets: Sequence[str]) -> list[str]:
 def _parsed(payload: str) -> Json:
     try:
         document = parse(payload.encode())
-    except Refused:
+    except (Refused, RecursionError):
         return payload
     return document if isinstance(document, dict | list) else payload
 

@@ -48,6 +48,8 @@ def redact(value: Json, known: Iterable[str] = ()) -> Json:
         if isinstance(item, str):
             return MASK if place.is_secret and item else clean_text(item)
         if isinstance(item, Mapping):
+            if "logprob" in item and item.get("bytes"):  # They spell out its token, which is masked.
+                item = {**item, "bytes": []}
             return {clean_text(key): clean(member, place.of_member(key, item)) for key, member in item.items()}
         if isinstance(item, list | tuple):
             return [clean(member, place.of_item(before)) for before, member in zip((None, *item), item, strict=False)]

@@ -35,7 +35,11 @@ _CLOSING_FAULTS = ("truncate", "garbage")
 
 
 async def connect(visit: Visit) -> web.StreamResponse:
-    socket = web.WebSocketResponse(max_msg_size=LARGEST_BODY, compress=False, timeout=_CLOSING_SECONDS)
+    # aiohttp would log the subprotocols if it took none, and one of them may be a key.
+    first = visit.headers.get("sec-websocket-protocol", "").partition(",")[0].strip()
+    socket = web.WebSocketResponse(
+        protocols=[first], max_msg_size=LARGEST_BODY, compress=False, timeout=_CLOSING_SECONDS
+    )
     # Only this status sends the real codex to plain HTTP without a fuss.
     if visit.scope.settings.get("upstream"):
         raise Refused("sim: a WebSocket cannot be passed on to the upstream. Use POST.", status=426)
