@@ -9,7 +9,7 @@ import openai
 import pytest
 import yaml
 
-from support.web import ENDPOINTS, ask, chat, said, tools, user
+from support.web import ENDPOINTS, ask, chat, get, said, tools, user
 
 CALL = {"say": "Let me look that up", "call": {"name": "find", "args": {"what": "tides"}}}
 
@@ -223,3 +223,35 @@ async def test_a_cancelled_sweep_stops_its_run_and_frees_the_provider(sim_provid
     with pytest.raises(asyncio.CancelledError):
         await sweeping
     assert (asyncio.all_tasks(), said(chat(sim_provider.url))) == (tasks, "Hello from the simulator.")
+
+
+@pytest.mark.scenario({"say": "turn {{ turn }}"})
+def test_each_run_finds_the_stored_state_as_it_was_before_the_sweep(sim_provider, client):
+    file, conversation = client.files.create(file=b"notes", purpose="batch").id, client.conversations.create().id
+    client.responses.create(model="m", input="hi", conversation=conversation)
+
+    def code():
+        notes = client.files.content(file).text
+        client.files.delete(file)
+        return notes, client.responses.create(model="m", input="again", conversation=conversation).output_text
+
+    report = sim_provider.sweep(code, faults=[500], progress=False)
+    assert (report.result, verdicts(report)) == (("notes", "turn 2"), {"1:500:before": "raised"})
+    assert code() == report.result
+
+
+def test_a_background_response_is_made_to_fail(sim_provider, client):
+    def code():
+        started = client.responses.create(model="m", input="hi", background=True)
+        return client.responses.retrieve(started.id).output_text
+
+    assert verdicts(sim_provider.sweep(code, faults=["error"], progress=False)) == {"1:error:start": "wrong"}
+
+
+def test_what_was_played_before_a_sweep_or_in_it_is_not_unused(sim_provider, client):
+    routes = [{"path": f"/{name}", "json": {}} for name in ("before", "within", "never")]
+    sim_provider.load({"rules": [{"when": {"user": word}, "say": "OK"} for word in ("early", "hi")], "routes": routes})
+    chat(sim_provider.url, user("early"))
+    get(f"{sim_provider.url}/before")
+    sim_provider.sweep(lambda: (get(f"{sim_provider.url}/within").status, streamed(client)), faults=[500])
+    assert sim_provider.unused == ["route #3"]

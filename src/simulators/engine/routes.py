@@ -33,6 +33,10 @@ class Router:
         self._seed = seed
         self._answers = Counter[int]()
         self._failures = Counter[int]()
+        self.played: set[int] = set()
+
+    def unused(self) -> list[str]:
+        return [f"route {route['name']}" for number, route in enumerate(self.routes) if number not in self.played]
 
     def answer(self, facts: Mapping[str, Json]) -> Routed | None:
         """From the first route that applies. The facts are `header` and the template variables. Raises `Miss`."""
@@ -63,6 +67,8 @@ class Router:
         body = _encoded(route, renderer.render(route["body"])) if fault is None or fault.committed else b""
         headers = {name: as_text(value) for name, value in renderer.render(route["headers"]).items()}
         (self._failures if fail and fail["times"] else self._answers)[number] += 1
+        if self._answers[number] or not route["answers"]:
+            self.played.add(number)
         return Routed(route["name"], route["status"], headers, body, fault)
 
 

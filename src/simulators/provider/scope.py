@@ -104,8 +104,14 @@ class Scope:
 
     def close(self) -> None:
         self.state.clear()
+        self.hang_up()
+
+    def hang_up(self) -> None:
         for transport in filter(None, list(self.in_flight)):
             transport.abort()
+
+    def unused(self) -> list[str]:
+        return [*self.player.unused(), *self.router.unused()]
 
     @property
     def gate_names(self) -> list[str]:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 from simulators.seeded import digest
@@ -34,6 +35,13 @@ class Store:
             del self._collections[collection][name]
             self._room += size
 
+    def copy(self, of_value: Callable[[Any], Any] = lambda value: value) -> "Store":
+        twin = Store(self._room)
+        twin._sizes = self._sizes.copy()
+        for collection, values in self._collections.items():
+            twin._collections[collection] = {name: of_value(value) for name, value in values.items()}
+        return twin
+
 
 class State:
     def __init__(self) -> None:
@@ -48,6 +56,18 @@ class State:
         """What is kept unasked. It is apart, so that a flood of requests costs nobody a file."""
         self.resources = Store(_ROOM_FOR_RESOURCES)
         self._serial = 0
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives a function that brings it back to how it is now, and ends the jobs that have begun since."""
+        tasks, serial = set(self.tasks), self._serial
+        replies, resources = self.replies.copy(), self.resources.copy(deepcopy)
+
+        def go_back() -> None:
+            for task in self.tasks - tasks:
+                task.cancel()
+            self.replies, self.resources, self._serial = replies.copy(), resources.copy(deepcopy), serial
+
+        return go_back
 
     def new_id(self, prefix: str = "") -> str:
         self._serial += 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from simulators.conversation import Call, JsonObject, ReplyBlock
+from simulators.conversation import Call, JsonObject, ReplyBlock, Request
 from simulators.scenario.errors import suggestion
 from simulators.sweep.errors import SweepError
 from simulators.sweep.options import KINDS, Fault, Options
@@ -75,15 +75,18 @@ def _cases(number: int, target: Seen, address: JsonObject, options: Options) -> 
             continue
         if fault in _BEFORE_COMMIT:
             yield Plan(number, fault, "before", address | {"fail": {"kind": fault}}, target)
-        for place in _places_for(fault, list(after_commit), target.answer.situation.request.stream):
+        for place in _places_for(fault, list(after_commit), target.answer.situation.request):
             yield Plan(number, fault, place, address | {"fail": {"kind": fault, "after": after_commit[place]}}, target)
 
 
-def _places_for(kind: str, places: list[Place], streams: bool) -> list[Place]:
+def _places_for(kind: str, places: list[Place], request: Request) -> list[Place]:
     if kind == "stall":
         # Each costs the client's whole timeout, and one shows whether it has any.
         return places[1:2] or places
-    return places if streams or kind != "error" else []
+    if kind == "error" and not request.stream:
+        # It would be the HTTP error again, unless the response is accepted first and fails in the background.
+        return places[:1] if request.body.get("background") is True else []
+    return places
 
 
 def _places(target: Seen) -> dict[Place, int]:

@@ -38,6 +38,8 @@ class Stage:
         self._scope = scope
         self._script = scope.script
         self._played: set[tuple[int, int]] = set()
+        self._routed: set[int] = set()
+        self._restore_state = server.call(scope.state.checkpoint)
         self.seen: list[Seen] = []
         """In this run, without side requests."""
         self.misses: list[str] = []
@@ -56,14 +58,14 @@ class Stage:
         """What the scope has to say now is the test's business. What the faults lead to later is the report's."""
         self._kept = dict(self._scope.misses), dict(self._scope.warnings)
         self._played |= self._scope.player.played
-        self._played = set(self._scope.player.played)
+        self._routed |= self._scope.router.played
 
     def _restore(self) -> None:
         self._scope.watcher = None
         self._load(self._script)
         self._scope.misses, self._scope.warnings = self._kept
         self._scope.player.played |= self._played
-        self._scope.player.played |= self._played
+        self._scope.router.played |= self._routed
 
     def play(self, strike: JsonObject | None = None) -> None:
         """From the scenario's start."""
@@ -77,7 +79,8 @@ class Stage:
         self._server.call(lambda: self._load({**self._script, "rules": rules, "strikes": []}))
 
     def _load(self, script: Script) -> None:
-        self._scope.close()
+        self._scope.hang_up()
+        self._restore_state()
         self._scope.load(script)
 
     def _watch(self, wire: Wire, answer: Answer) -> None:

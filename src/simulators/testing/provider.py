@@ -95,8 +95,8 @@ class Provider:
 
     @property
     def unused(self) -> list[str]:
-        """The replies that have not been played since the scenario was loaded or reset."""
-        return self._server.call(self._scope.player.unused)
+        """The replies and routes that have not been played since the scenario was loaded or reset."""
+        return self._server.call(self._scope.unused)
 
     @property
     def misses(self) -> list[str]:

@@ -37,6 +37,10 @@ class Job:
             self._task.add_done_callback(scope.state.tasks.discard)
             self._task.add_done_callback(lambda task: self.cancel())
 
+    def __deepcopy__(self, memo: object) -> "Job":
+        """A copy of what holds it shares it, since a task cannot be copied."""
+        return self
+
     def cancel(self) -> None:
         if self.status == "running":
             self.status = "cancelled"
