@@ -62,6 +62,7 @@ async def decide(
     except Refused:
         if not (scope.only_relays and may_relay):
             raise
+        visit.notes["rule"] = "upstream"
         return None
     visit.notes |= {"model": request.model, "stream": request.stream}
     if request.body is not body:

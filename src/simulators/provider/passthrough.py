@@ -87,6 +87,8 @@ async def relay(visit: Visit, target: str) -> web.StreamResponse:
             f"sim: the upstream {upstream['url']} did not answer: {error}", status=status, code="upstream_failed"
         ) from None
     visit.scope.ledger.note_relay()
+    if "rule" not in visit.notes:
+        visit.notes["route"] = "upstream"
     async with answer:
         return await _copy(visit, answer)
 

@@ -1,8 +1,8 @@
 """Turns what a model really said into a scenario.
 
-`traffic`, with `responses` and `sorting`, reads journals, and `transcripts` reads the CLIs' own files. Both give the
-turns of `session`, which `replies`, `rules` and `passages` put into the scenario language. `live` makes a journal by
-passthrough, and `cassettes` makes one of a VCR cassette.
+`traffic`, with `responses`, `background` and `sorting`, reads journals, and `transcripts` reads the CLIs' own files.
+Both give the turns of `session`, which `replies`, `rules` and `passages` put into the scenario language. `live` makes a
+journal by passthrough, and `cassettes` makes one of a VCR cassette.
 """
 
 import re

@@ -15,7 +15,7 @@ import yaml
 from simulators.conversation import Json, JsonObject
 from simulators.provider.credentials import keys_in
 from simulators.provider.transcription import transcribe
-from simulators.recording import traffic
+from simulators.recording import background, traffic
 from simulators.recording.session import Session
 from simulators.redaction import secrets_in
 from simulators.textfile import Unreadable
@@ -72,6 +72,8 @@ def _record(interaction: Json, session: Session) -> JsonObject | None:
     except ValueError as error:
         raise Unreadable(f"its `uri` is no URL: {error}.") from None
     session.secrets += [*keys_in(headers, key_in_query), *secrets_in(headers)]
+    if background.is_poll(record):
+        return record | {"type": "service", **_answer(response)}
     if not traffic.route_of(record):
         session.left_out["a request that is not for a model's reply"] += 1
         return None

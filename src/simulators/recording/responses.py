@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from simulators.conversation import (
@@ -12,7 +11,6 @@ from simulators.conversation import (
     Failure,
     JsonObject,
     Native,
-    Refused,
     Reply,
     ReplyBlock,
     Search,
@@ -23,11 +21,9 @@ from simulators.conversation import (
     compact_json,
 )
 from simulators.recording.session import NOTHING, has_content
-from simulators.wires import ndjson, sse
+from simulators.wires import answers
 from simulators.wires.base import StreamFailed, Wire
 from simulators.wires.errors import read_error
-
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, Refused)
 
 # An error inside a stream has no status, and a replay needs one to choose the envelope.
 _STATUS_IN_STREAM = {"overloaded_error": 529, "rate_limit_error": 429, "rate_limit_exceeded": 429}
@@ -44,33 +40,16 @@ def answer_of(record: JsonObject, wire: Wire) -> tuple[Reply, JsonObject | None]
         return NOTHING, _http_error(record["status"], response)
     reader, fail = wire.reader(), None
     try:
-        for event in _events(response):
-            if event is None:
-                reader.finished = True
-            else:
-                list(reader.feed(event))
+        answers.feed(reader, response)
     except StreamFailed as failed:
         fail = _stream_error(failed.failure)
-    except MALFORMED:
+    except answers.MALFORMED:
         fail = {"kind": "garbage" if record["outcome"] == "complete" else _ending(record)}
     # Whether the client then waited for the end of the body makes no difference.
     if reader.finished:
         return reader.reply(), None
     reply = reader.reply()
     return reply, (fail or {"kind": _ending(record)}) | ({} if has_content(reply) else {"after": 0})
-
-
-def _events(response: JsonObject) -> Iterator[JsonObject | None]:
-    """None stands for `[DONE]`."""
-    if ndjson.CONTENT_TYPE in response["headers"].get("content-type", ""):
-        yield from (json.loads(line) for _, line in ndjson.decode([response["body"].encode(errors="replace")]))
-        return
-    if "json" in response["headers"].get("content-type", "") or response["body"].lstrip().startswith("{"):
-        document = json.loads(response["body"])
-        yield from document if isinstance(document, list) else [document]
-        return
-    for _, data in sse.decode([response["body"].encode(errors="replace"), b"\n\n"]):
-        yield None if data == "[DONE]" else json.loads(data)
 
 
 def _ending(record: JsonObject) -> str:

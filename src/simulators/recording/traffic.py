@@ -1,5 +1,6 @@
 """Reads the requests in a journal, whether a scenario or an upstream answered them."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
@@ -9,13 +10,16 @@ from simulators.conversation import JsonObject, Message, Reply, Request, Situati
 from simulators.engine.limits import usage_of
 from simulators.history import NO_RECALL
 from simulators.provider import routes
-from simulators.recording import responses
+from simulators.recording import background, responses
 from simulators.recording.session import Attempt, Session
 from simulators.recording.sorting import Sorter
 from simulators.textfile import Unreadable
+from simulators.wires import answers
 from simulators.wires.base import Wire
+from simulators.wires.responses.request import conversation_id
 
 _find_route = routes.finder(routes.ROUTES)
+_NEW_BATCH = r"POST [^?]*(/batches|:batchGenerateContent)(\?.*)?"
 
 
 def records_among(entries: list[JsonObject]) -> list[JsonObject]:
@@ -33,13 +37,13 @@ def read(records: list[JsonObject], session: Session) -> None:
     # A file has them in the order in which they ended.
     if all(isinstance(record.get("timeline"), dict) for record in requests):
         requests.sort(key=lambda record: (record["timeline"].get("began", 0), record.get("serial", 0)))
-    reader, sorter = _Reader(), Sorter(session.turns)
+    reader, sorter = _Reader(background.Endings(requests, session)), Sorter(session.turns)
     for record in requests:
         try:
             exchange = reader.exchange_in(record)
         except _LeftOut as what:
             session.left_out[str(what)] += 1
-        except responses.MALFORMED:
+        except answers.MALFORMED:
             session.left_out["a record that cannot be read"] += 1
         else:
             if exchange:
@@ -51,13 +55,16 @@ class _LeftOut(Exception):
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, endings: background.Endings) -> None:
+        self._endings = endings
         self._held: dict[str, Sequence[Message]] = {}
-        """Conversations that the server keeps, by the id of their last reply."""
+        """Conversations that the server keeps, by their own id and by that of their last reply."""
 
     def exchange_in(self, record: JsonObject) -> tuple[Profile, Situation, Attempt] | None:
         """None for a route that is no model's."""
         if (route := route_of(record)) is None:
+            if record.get("route") == "upstream" and re.fullmatch(_NEW_BATCH, f"{record['method']} {record['path']}"):
+                raise _LeftOut("a batch that the upstream ran")
             return None
         if record.get("miss") or record.get("error"):
             raise _LeftOut("a request that sim itself refused")
@@ -65,31 +72,43 @@ class _Reader:
             raise _LeftOut("a request that was too large for the journal")
         if 300 <= (record["status"] or 0) < 400:
             raise _LeftOut("a redirect")
+        if record["body"].get("background") is True:
+            record = self._endings.complete(record)
         request = self._request(record, *route)
         client = clients.PROFILES.get(record.get("cli", "")) or clients.recognise(request)
         situation = client.read(request)
         reply, fail = responses.answer_of(record, route[0])
         self._held[reply.id] = [*request.messages, Message("assistant", reply.blocks, reply.stop == "pause")]
+        if not fail and (conversation := _conversation(record["body"])):
+            self._held[conversation] = self._held[reply.id]
         return client, situation, _attempt(situation, reply, fail)
 
     def _request(self, record: JsonObject, wire: Wire, model: str, method: str) -> Request:
-        body = record["body"]
+        # When a scenario has answered, the provider knew the whole conversation.
+        whole = None if record.get("rule") == "upstream" else record.get("expanded_body")
+        body = whole or record["body"]
         request = wire.read_request({**body, "model": model} if model else body, NO_RECALL)
         previous = body.get("previous_response_id") or body.get("previous_interaction_id")
-        previous = previous or (body.get("thread") or {}).get("previous_message_id")
+        previous = previous or (body.get("thread") or {}).get("previous_message_id") or _conversation(body)
         return request._replace(
             model=model or request.model,
-            messages=[*self._held.get(previous, ()), *request.messages] if previous else request.messages,
+            messages=[*self._held.get(previous, ()), *request.messages] if previous and not whole else request.messages,
             stream="stream" in method if method else request.stream,
             headers=record.get("headers", {}),
         )
 
 
+def _conversation(body: JsonObject) -> str:
+    return conversation_id(body) if "input" in body else ""
+
+
 def route_of(record: JsonObject) -> tuple[Wire, str, str] | None:
     """The wire, and the model and method that the path names. A gateway may put any prefix before the path."""
     segments = urlsplit(record["path"]).path.split("/")
+    # A message on a WebSocket has the handshake's method.
+    method = "POST" if record["type"] == "request" and record.get("body") else record.get("method", "POST")
     for start in range(1, len(segments)):
-        route, params = _find_route(record.get("method", "POST"), "/".join(["", *segments[start:]]))
+        route, params = _find_route(method, "/".join(["", *segments[start:]]))
         if route.kind == "request" and route.wire:
             return route.wire, params.get("model", ""), params.get("method", "")
     return None

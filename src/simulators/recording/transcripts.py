@@ -26,10 +26,11 @@ from simulators.conversation import (
 )
 from simulators.harness.claude.store.messages import message_of
 from simulators.harness.formats import lenient
-from simulators.recording.responses import MALFORMED, described_error
+from simulators.recording.responses import described_error
 from simulators.recording.session import NOTHING, Attempt, Session, Turn
 from simulators.textfile import Unreadable
 from simulators.wires import anthropic
+from simulators.wires.answers import MALFORMED
 from simulators.wires.errors import read_error
 from simulators.wires.fields import Fields
 from simulators.wires.google.request import ProtoFields, read_parts

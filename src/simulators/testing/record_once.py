@@ -24,7 +24,8 @@ _KEYS_BY_WIRE = {
     "anthropic": "ANTHROPIC_API_KEY",
     "openai-chat": "OPENAI_API_KEY",
     "openai-responses": "OPENAI_API_KEY",
-    "google": "GOOGLE_API_KEY GEMINI_API_KEY",
+    **dict.fromkeys(("google", "google-interactions"), "GOOGLE_API_KEY GEMINI_API_KEY"),
+    "ollama": "OLLAMA_API_KEY",
     "azure-foundry": "AZURE_OPENAI_API_KEY ANTHROPIC_FOUNDRY_API_KEY",
     "bedrock-converse": "AWS_BEARER_TOKEN_BEDROCK",
 }
@@ -121,10 +122,14 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     if _TAKE in item.stash:
         file, scope = item.stash[_TAKE]
         entries = scope.journal.read() if report.when == "teardown" else []
-        relayed = (e for e in entries if e["type"] == "request" and e.get("rule", "upstream") == "upstream")
+        relayed = (e for e in entries if e.get("rule", "upstream") == "upstream" and _is_asked_or_relayed(e))
         lines = "".join(f"{json.dumps(entry)}\n" for entry in relayed)
         vars(report)["sim_take"] = str(file), lines
     return report
+
+
+def _is_asked_or_relayed(entry: dict[str, Any]) -> bool:
+    return bool(entry["type"] == "request" or entry.get("route") == "upstream")
 
 
 class _Writer:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import ClassVar, Self
@@ -9,8 +10,11 @@ from typing import ClassVar, Self
 from simulators import clients
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.history import NO_RECALL
+from simulators.journal import describe
 from simulators.provider import routes
 from simulators.provider.view import SeenMessage, SeenResult, View
+from simulators.wires import answers
+from simulators.wires.base import StreamFailed, Wire
 
 _find_route = routes.finder(routes.ROUTES)
 
@@ -57,6 +61,10 @@ class ModelRequest(_Record):
     method: str = field(default="POST", repr=False)
     expanded_body: Json = field(default=None, repr=False)
 
+    @classmethod
+    def among(cls, journal: Iterable[JsonObject]) -> list[Self]:
+        return super().among(entry | _relayed(entry) if entry.get("rule") == "upstream" else entry for entry in journal)
+
     @property
     def system(self) -> str:
         return self._view.system
@@ -76,7 +84,7 @@ class ModelRequest(_Record):
     @cached_property
     def _view(self) -> View:
         """Raises rather than be empty, which would let `assert "secret" not in request.system` pass."""
-        wire, body = _find_route(self.method, self.path.partition("?")[0])[0].wire, self.expanded_body or self.body
+        wire, body = _wire_of(self.method, self.path), self.expanded_body or self.body
         if wire is None or not isinstance(body, dict):
             why = "the journal was full, and let go of it" if self.shortened else self.error
             raise ValueError(f"the body of {self.method} {self.path} cannot be read: {why}")
@@ -86,6 +94,22 @@ class ModelRequest(_Record):
             raise ValueError(f"the body of {self.method} {self.path} cannot be read: {refused}") from None
         request = request._replace(stream=self.stream, wire=self.wire, headers=self.headers)
         return View.of(request, clients.recognise(request))
+
+
+def _wire_of(method: str, path: str) -> Wire | None:
+    return _find_route(method, path.partition("?")[0])[0].wire
+
+
+def _relayed(entry: JsonObject) -> JsonObject:
+    """What the upstream has answered, as far as it came."""
+    if entry["status"] != 200 or not entry.get("response") or not (wire := _wire_of(entry["method"], entry["path"])):
+        return {}
+    reader = wire.reader()
+    with suppress(StreamFailed, *answers.MALFORMED):
+        answers.feed(reader, entry["response"])
+    reply = reader.reply()
+    ending = {"stop": reply.stop, "usage": reply.usage._asdict()} if reader.finished else {}
+    return {"reply": [describe(part) for part in reply.parts], **ending}
 
 
 @dataclass(frozen=True)

@@ -142,6 +142,8 @@ class InteractionReader(Reader):
             step.data.update(delta)
 
     def _finish(self, interaction: JsonObject) -> None:
+        if interaction["status"] == "failed":
+            raise StreamFailed(read_error(200, {"error": next(iter(interaction.get("errors") or ()), {})}))
         self.id, self.model = interaction.get("id", ""), interaction.get("model", "")
         given, cached, output, thought = (
             (interaction.get("usage") or {}).get(f"total_{kind}_tokens", 0)

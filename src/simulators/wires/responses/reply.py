@@ -191,6 +191,8 @@ class ResponseReader(Reader):
                 raise StreamFailed(read_error(200, event["response"]))
             case "error":
                 raise StreamFailed(read_error(200, event))
+            case "" if event.get("status") == "failed":
+                raise StreamFailed(read_error(200, event))
             case "" if "output" in event:
                 for item in event["output"]:
                     yield from self._take_item(item)
