@@ -244,6 +244,7 @@ def chat_cases(own):
         "'oneOf' is not permitted",
     )
     yield "strict-schema", strict({**STRICT, "properties": {"a": {}}}), strict(STRICT), "must have a 'type' key"
+    yield "negative-limit", {"max_tokens": -1}, {"max_tokens": 99}, "greater than or equal to 0"
     yield "json-not-mentioned", json_mode, talk(user("In JSON."), **json_mode), "must contain the word 'json'"
     yield (
         "reasoning-model-option",
@@ -318,6 +319,7 @@ def responses_cases(own):
         "Invalid 'tools[0].name'",
     )
     yield "strict-schema", formatted(OBJECT), formatted(STRICT), "Invalid schema for response_format 'f'"
+    yield "negative-limit", {"max_output_tokens": -1}, {"max_output_tokens": 99}, "greater than or equal to 0"
 
 
 def google_cases(own):

@@ -126,3 +126,32 @@ def test_a_fake_that_plays_the_scenario_itself_says_each_once(fake):
     assert (run.returncode, run.stdout) == (0, "done\n")
     [warning] = [warning for request in fake.journal("request") for warning in request.get("warnings", ())]
     assert run.stderr == f"sim: warning: {warning}\n"
+
+
+@pytest.mark.parametrize(
+    ("paused", "merges", "heard"),
+    [
+        ({"search": "tides"}, False, ["a", "b", "c"]),
+        ({"search": "tides"}, True, ["a", "b", "b"]),
+        ({}, False, ["a", "b", "b"]),
+    ],
+)
+def test_a_step_that_a_pause_makes_play_twice(sim_provider, paused, merges, heard):
+    steps = [{**paused, "say": text, "stop": "pause"} for text in "ab"]
+    sim_provider.load({"steps": [*steps, {"say": "c"}], "offered": False})
+    replies = []
+    for text in heard:
+        sent = [[part for reply in replies for part in reply]] if merges and replies else replies
+        messages = [user("go"), *({"role": "assistant", "content": content} for content in sent)]
+        for _attempt in range(2):
+            content = ask(sim_provider.url, "anthropic", messages=messages).json["content"]
+        assert [part["text"] for part in content if part["type"] == "text"] == [text]
+        assert bool(sim_provider.warnings) == (len(replies) == 2 and text == "b")
+        replies.append(content)
+    assert all("played step 2 again" in warning for warning in sim_provider.warnings)
+
+
+@pytest.mark.scenario({"say": "OK", "provider": {"count_tokens": False}}, strict=True)
+def test_a_refusal_to_count_that_the_scenario_asks_for_is_no_warning(sim_provider):
+    answer = post(f"{sim_provider.url}/v1/messages/count_tokens", {"model": "m", "messages": [user("hi")]})
+    assert (answer.status, sim_provider.warnings) == (501, [])

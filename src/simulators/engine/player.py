@@ -77,7 +77,8 @@ class Player:
             for warning in self._steps.skipped(number, situation)
         ]
         if choice:
-            warnings += [self._about(choice.rule, warning) for warning in self._steps.restarted(choice, situation)]
+            doubts = *self._steps.restarted(choice, situation), *self._steps.repeated(choice, situation)
+            warnings += [self._about(choice.rule, warning) for warning in doubts]
             return self._chosen(choice, facts, client, warnings)
         if situation.side:
             place, blocks = self._place(situation, f"built-in {situation.side}"), [Text(client.side_answer(situation))]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, Image, Message, Reply, Result, Situation, Text, Thought
+from simulators.conversation import Call, Image, Json, Message, Reply, Result, Situation, Text, Thought
 from simulators.engine.recent import Recent
 
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ class StepWatch:
         self._entered = Recent[tuple[int, int | str], None]()
         self._latest: dict[int, tuple[int, int]] = {}
         """For each rule, the turn and the reply with which it last answered."""
+        self._said_before = Recent[tuple[int, int, int], tuple[int, int]]()
+        """For a rule that pauses, by turn and step: how many parts of replies, and messages, the request held."""
 
     def skipped(self, number: int, situation: Situation) -> Iterator[str]:
         """For a rule whose conditions hold, also if it has no step left to give."""
@@ -69,12 +71,34 @@ class StepWatch:
             if cause := _why_a_new_turn(situation, unfinished):
                 yield f"began again at step 1, because {cause} in a user message, which begins a new turn. {_ADVICE}"
 
+    def repeated(self, choice: Choice, situation: Situation) -> Iterator[str]:
+        """A retry sends the same again. A client that goes on from a pause sends more."""
+        rule, place = self._rules[choice.rule], (choice.rule, _turn(situation), situation.step)
+        if rule["mode"] == "steps" and any(reply["stop"] == "pause" for reply in rule["replies"][: choice.reply]):
+            said = _parts_of_replies(situation.request.body.get("messages")), len(situation.request.messages)
+            if self._said_before.get(place, said) < said:
+                yield (
+                    f"played step {situation.step} again, because the client sent it back as a part of the paused "
+                    f"reply before it. {_ADVICE}"
+                )
+            self._said_before.put(place, said)
+
     def note(self, choice: Choice, situation: Situation, calls: Sequence[Call]) -> None:
         self._latest[choice.rule] = situation.turn, choice.reply
         if self._rules[choice.rule]["mode"] == "steps":
             self._entered.put((choice.rule, _turn(situation)), None)
             for call in calls:
                 self._entered.put((choice.rule, call.token), None)
+
+
+def _parts_of_replies(sent: Json) -> int:
+    """In the body, since the provider's own parts are not read into a request's messages."""
+    count = 0
+    for message in sent if isinstance(sent, list) else ():
+        match message:
+            case {"role": "assistant", "content": list(parts)}:
+                count += len(parts)
+    return count
 
 
 def _turn(situation: Situation) -> int:

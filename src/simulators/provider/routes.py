@@ -146,6 +146,7 @@ ROUTES = [
     *_stored(_GOOGLE, (google.WIRE, stored.GOOGLE)),
     *_stored(f"/upload{_GOOGLE}", (google.WIRE, stored.GOOGLE_UPLOADS)),
     *_stored(f"{_GOOGLE}/projects/[^/]+/locations/[^/]+", (vertex.GEMINI, stored.VERTEX)),
+    *_stored(prefixes.COMPATIBLE, (responses.WIRE, stored.OPENAI)),
     *_stored(f"/openai{_V1}", (azure.RESPONSES, stored.OPENAI)),
     *_stored(f"/anthropic{_V1}", (azure.MESSAGES, stored.ANTHROPIC)),
 ]

@@ -57,12 +57,14 @@ def _answers(script: Script, example: JsonObject) -> Iterator[Answer]:
             if answer.miss or not answer.fault or _fails_as_wanted(answer, example["fails"]):
                 break
         yield answer
-        if answer.fault or not answer.reply.calls:
+        is_paused = answer.reply.stop == "pause"
+        if answer.fault or not (answer.reply.calls or is_paused):
             return
         results = [
             _result(call, scripted, outputs) for call, scripted in zip(answer.reply.calls, answer.returns, strict=False)
         ]
-        messages += [Message("assistant", answer.reply.blocks), Message("user", results)]
+        messages += [Message("assistant", answer.reply.blocks, is_paused and bool(answer.reply.asides))]
+        messages += [Message("user", results)] if results else []
 
 
 def _result(call: Call, scripted: JsonObject | None, outputs: dict[str, str]) -> Result:

@@ -66,6 +66,11 @@ class Fields:
             raise self.refuse(key, "Input should be greater than or equal to 0")
         return value
 
+    def cap(self, key: str) -> int | None:
+        """A limit that is lifted by a negative number, as on llama.cpp's server."""
+        value = self.optional(key, int)
+        return None if value is None or value < 0 else value
+
     def within(self, key: str, least: int, most: int) -> int:
         """It is the least when it is absent."""
         value = self.limit(key)

@@ -11,6 +11,7 @@ _COMPATIBLE = (
     "api/(?:coding/)?paas/v4",  # Z.ai
     "engines/v1",  # Docker Model Runner
 )
-OPENAI = f"(?:/(?:v1|{'|'.join(_COMPATIBLE)}))?"
+COMPATIBLE = f"/(?:{'|'.join(_COMPATIBLE)})"
+OPENAI = f"(?:/v1|{COMPATIBLE})?"
 # Groq and Bedrock have `/openai/v1` too.
 AZURE = "(?:/openai(?:/v1|/deployments/(?P<model>[^/]+))?|/models)"

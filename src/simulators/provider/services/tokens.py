@@ -2,7 +2,7 @@
 
 from base64 import b64decode
 
-from simulators.conversation import JsonObject, Refused
+from simulators.conversation import JsonObject, ScriptedRefusal
 from simulators.engine.limits import input_tokens
 from simulators.provider.admission import find_model
 from simulators.provider.bodies import parse
@@ -15,7 +15,8 @@ from simulators.wires.google.request import ProtoFields
 
 def count(visit: Visit, body: JsonObject) -> int:
     if not visit.scope.settings.get("count_tokens", True):
-        raise Refused("Counting tokens is not supported here: the scenario says `count_tokens: false`.", status=501)
+        why = "the scenario says `count_tokens: false`"
+        raise ScriptedRefusal(f"Counting tokens is not supported here: {why}.", status=501)
     request = read_request(visit, body)
     find_model(visit, request.model)
     return input_tokens(request)

@@ -35,7 +35,7 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
     tools += map(_read_function, fields.children("functions"))
     output = fields.child("response_format")
     wants_json = output.raw("type") in ("json_schema", "json_object")
-    limit = fields.limit("max_completion_tokens")
+    limit = fields.cap("max_completion_tokens")
     fields.child("stream_options")
     return Request(
         model,
@@ -45,7 +45,7 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
         output_schema=output.child("json_schema").child("schema").data if wants_json else None,
         forced_tool=_forced_tool(fields, tools),
         tool_choice=tool_choice.openai(fields),
-        max_tokens=fields.limit("max_tokens") if limit is None else limit,
+        max_tokens=fields.cap("max_tokens") if limit is None else limit,
         stop_sequences=fields.strings("stop"),
         body=body,
         unknown=fields.unknown,

@@ -50,7 +50,8 @@ def read(body: JsonObject, recall: Recall = NO_RECALL) -> Request:
 
     if fields.raw("system"):
         add("system", fields, "system")
-    for message in fields.children("messages"):
+    is_managed = "promptVariables" in body or ":prompt/" in fields.text("model")
+    for message in fields.children("messages", required=not is_managed):
         add(message.choice("role", _ROLES), message, "content")
     tools = offer.tools
     choice, inference = config.child("toolChoice"), fields.child("inferenceConfig")

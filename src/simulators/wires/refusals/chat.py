@@ -1,7 +1,15 @@
 """What OpenAI's Chat Completions API refuses, also behind Azure."""
 
 from simulators.conversation import JsonObject, Refused, Request
-from simulators.wires.refusals.openai import demand_length, invalid, is_foreign, output_format, strict_schema, tool_name
+from simulators.wires.refusals.openai import (
+    demand_length,
+    invalid,
+    is_foreign,
+    negative_limit,
+    output_format,
+    strict_schema,
+    tool_name,
+)
 from simulators.wires.refusals.table import Table, as_read
 
 TABLE = Table(
@@ -14,6 +22,7 @@ TABLE = Table(
 )
 TABLE.for_openai(tool_name)
 TABLE.for_openai(strict_schema)
+TABLE.for_openai(negative_limit)
 
 _MOST_TOOLS = 128
 

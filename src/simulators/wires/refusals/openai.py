@@ -44,6 +44,12 @@ def output_format(request: Request) -> Fields:
     return body.child("response_format") if body.raw("response_format") else body.child("text").child("format")
 
 
+def negative_limit(request: Request) -> None:
+    for key in request.body.keys() & ("max_tokens", "max_completion_tokens", "max_output_tokens"):
+        if type(request.body[key]) is int:
+            Fields(request.body).limit(key)
+
+
 def tool_name(request: Request) -> None:
     for path, function in _functions(request):
         if not re.fullmatch("[a-zA-Z0-9_-]+", function.text("name")):

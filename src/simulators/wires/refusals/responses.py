@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simulators.conversation import Json, JsonObject, Refused, Request
 from simulators.wires import signatures
-from simulators.wires.refusals.openai import demand_length, strict_schema, tool_name
+from simulators.wires.refusals.openai import demand_length, negative_limit, strict_schema, tool_name
 from simulators.wires.refusals.table import Table, as_read
 from simulators.wires.responses.items import type_of
 from simulators.wires.responses.reply import reasoning_before
@@ -20,6 +20,7 @@ TABLE = Table(
 )
 TABLE.for_openai(tool_name)
 TABLE.for_openai(strict_schema)
+TABLE.for_openai(negative_limit)
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")

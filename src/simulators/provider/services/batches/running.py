@@ -9,6 +9,7 @@ from aiohttp import web
 from simulators.conversation import Failure, Json, JsonObject, Refused
 from simulators.playback import Data, Gate, Head, Pause, Step
 from simulators.provider.bodies import dump, parse
+from simulators.provider.scripted import serving
 from simulators.provider.state.jobs import Job, demand_room
 from simulators.provider.state.kinds import Row
 from simulators.provider.visit import Visit
@@ -108,7 +109,8 @@ async def _run(visit: Visit, target: Target, body: JsonObject) -> _Errand:
     try:
         if unfit := next((key for key in ("stream", "background") if body.get(key)), None):
             raise Refused(f"{unfit}: This is not supported in a batch.", param=unfit)
-        await target.handle(errand)
+        routed = serving.claim(errand)
+        await (serving.send(errand, routed) if routed else target.handle(errand))
     except (Refused, RecursionError) as error:
         await errand.turn_down(error)
     finally:
