@@ -35,9 +35,10 @@ def transcripts(home):
     return [path for path in home.rglob("*.jsonl") if {"projects", "sessions", "chats"} & set(path.parts)]
 
 
-def test_64_at_once_in_one_home_keep_their_answers_transcripts_and_records_apart(fake, cli):
+@pytest.mark.parametrize("count", [8, pytest.param(64, marks=pytest.mark.slow)])
+def test_many_at_once_in_one_home_keep_their_answers_transcripts_and_records_apart(fake, cli, count):
     fake.write({"scenario.json": ECHOING})
-    words = [f"word{number:02}" for number in range(64)]
+    words = [f"word{number:02}" for number in range(count)]
     fake.run(cli, "--version", scenario=fake.root / "scenario.json")
     started = [fake.start(cli, *saying(cli, word), scenario=fake.root / "scenario.json") for word in words]
     assert [process.communicate()[0].decode().strip() for process in started] == words

@@ -54,11 +54,12 @@ class Player:
         return done.stdout.strip().splitlines()[-1]
 
 
-def players(*clis):
-    return [(cli, way) for cli in clis for way in ("in-process", "sim-run", "real")]
+def players(*clis, real_marks=pytest.mark.slow):
+    ways = {"in-process": (), "sim-run": (), "real": real_marks}
+    return [pytest.param((cli, way), id=f"{cli}-{way}", marks=marks) for cli in clis for way, marks in ways.items()]
 
 
-@pytest.fixture(params=players(*NAMES), ids="-".join)
+@pytest.fixture(params=players(*NAMES))
 def player(request, fake):
     cli, way = request.param
     if way == "real" and (reason := real.obstacle(real.BIN / cli)):
@@ -75,7 +76,8 @@ def main_job(content):
     return {"steps": steps}
 
 
-@pytest.mark.parametrize("ending", ["", "\n"], ids=["bare", "line"])
+@pytest.mark.parametrize("player", players(*NAMES, real_marks=()), indirect=True)
+@pytest.mark.parametrize("ending", [pytest.param("", marks=pytest.mark.slow), "\n"], ids=["bare", "line"])
 def test_a_shell_call_a_file_from_its_result_and_an_answer(player, ending):
     assert player.answer({**main_job("{{ result }}" + ending), "execute": True}) == "Wrote <it's 42> for go."
     assert (player.fake.work / "out" / "answer.txt").read_text() == "it's 42" + ending
@@ -150,7 +152,7 @@ def sides(player):
     return [entry["side"] for entry in player.fake.journal("request") if entry["side"]]
 
 
-@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True)
 def test_a_script_goes_on_after_compaction(player):
     # claude compacts when it is told that the prompt is too long, and codex when the usage is past its limit.
     overflow = {"status": 400, "message": "prompt is too long: 2000000 tokens > 1000000 maximum", "times": 1}
@@ -171,7 +173,7 @@ def test_a_script_goes_on_after_compaction(player):
     ]
 
 
-@pytest.mark.parametrize("player", players("gemini"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("gemini"), indirect=True)
 def test_a_side_request_moves_no_counter_and_a_rule_can_take_it_over(player):
     once = {"times": 1, "say": "{{ model }}"}
     usual = player.answer({"rules": [once]})
@@ -180,7 +182,7 @@ def test_a_side_request_moves_no_counter_and_a_rule_can_take_it_over(player):
     assert sides(player) == ["router", "router"]
 
 
-@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("claude"), indirect=True)
 def test_a_subagent_has_a_conversation_of_its_own(player):
     task = {"description": "Ask", "prompt": "the task", "run_in_background": False}
     rules = [{"when": {"subagent": True}, "say": "{{ user }} at step {{ step }}"}]
@@ -188,7 +190,7 @@ def test_a_subagent_has_a_conversation_of_its_own(player):
     assert player.answer({"rules": rules, "steps": steps}) == "Heard: the task at step 1"
 
 
-@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("claude"), indirect=True)
 def test_the_model_stops_a_command_in_the_background(player):
     start = {"name": "Bash", "args": {"command": "tail -f /dev/null", "run_in_background": True}}
     stop = {"name": "TaskStop", "args": {"task_id": "{{ result | find('ID: (b[a-z0-9]+)') }}"}}
@@ -197,7 +199,7 @@ def test_the_model_stops_a_command_in_the_background(player):
     assert stopped["message"] == f"Successfully stopped task: {stopped['task_id']} (tail -f /dev/null)"
 
 
-@pytest.mark.parametrize("player", players("claude"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("claude"), indirect=True)
 def test_usage_past_the_threshold_compacts_and_a_signature_counts_as_thinking(player):
     steps = [{"think": "hm", "shell": "echo", "usage": {"input": tokens}} for tokens in (1000, 366_000, 368_000)]
     done = player.play(
@@ -209,7 +211,7 @@ def test_usage_past_the_threshold_compacts_and_a_signature_counts_as_thinking(pl
     assert events[-1]["result"] == "Done."
 
 
-@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True, ids="-".join)
+@pytest.mark.parametrize("player", players("claude", "codex"), indirect=True)
 def test_json_comes_in_the_way_that_the_cli_asks_for(player):
     schema = {"type": "object", "properties": {"n": {"const": 7}}, "required": ["n"], "additionalProperties": False}
     player.fake.write({"schema.json": schema})
