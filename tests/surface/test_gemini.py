@@ -114,6 +114,7 @@ def test_each_kind_of_name_gives_its_notice(fake):
                 "version": "1",
                 "plan": {"directory": "p"},
             },
+            "work/.gemini/agents/b.md": "---\nname: b\ndescription: B.\n---\nGo.\n",
             "home/.gemini/policies/a.toml": '[[safety_checker]]\ntoolName = "*"\n',
         }
     )
@@ -126,6 +127,7 @@ def test_each_kind_of_name_gives_its_notice(fake):
         *("--sandbox", "the variable GEMINI_SANDBOX", "the setting tools.sandbox", "the hook type runtime"),
         *("the agent key temperature", "the extension key plan", "the policy key safety_checker", "the command /init"),
         *("the tool argument grep_search.context", "the built-in skill skill-creator"),
+        "leaving out the project's subagent b until a person has accepted it",
     }
 
 

@@ -9,6 +9,7 @@ from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.gemini.settings import front_matter, surface
 from simulators.harness.gemini.settings.config import Config
+from simulators.harness.system import files
 
 _DEFAULT_MAX_TURNS = 30
 
@@ -31,7 +32,8 @@ _BUILT_IN = (
 
 
 def available(config: Config, own: Mapping[str, AgentDefinition]) -> dict[str, AgentDefinition]:
-    return {agent.name: agent for agent in (*_BUILT_IN, *own.values()) if _is_on(config, agent.name)}
+    """A file cannot take the place of one that is built in."""
+    return {agent.name: agent for agent in (*own.values(), *_BUILT_IN) if _is_on(config, agent.name)}
 
 
 def found(config: Config, folders: Sequence[str]) -> dict[str, AgentDefinition]:
@@ -41,7 +43,12 @@ def found(config: Config, folders: Sequence[str]) -> dict[str, AgentDefinition]:
         for name in sorted(name for name in os.listdir(folder) if name.endswith(".md") and not name.startswith("_")):
             path = os.path.join(folder, name)
             try:
-                agents |= {agent.name: agent for agent in _read(config, path) if _is_on(config, agent.name)}
+                for agent in _read(config, path):
+                    needs_consent = folder == config.project_path("agents") and not _is_acknowledged(
+                        config, agent, path
+                    )
+                    if _is_on(config, agent.name) and (not needs_consent or _loads_anyway(config, agent)):
+                        agents[agent.name] = agent
             except (ValueError, OSError) as error:
                 config.runtime.console.err(f"Agent loading error: Failed to load agent from {path}: {error}\n")
     return agents
@@ -49,6 +56,22 @@ def found(config: Config, folders: Sequence[str]) -> dict[str, AgentDefinition]:
 
 def _is_on(config: Config, name: str) -> bool:
     return lenient.typed(config.settings.agent_overrides, name, "enabled", default=True)
+
+
+def _is_acknowledged(config: Config, agent: AgentDefinition, path: str) -> bool:
+    """A person has accepted this very text of a project's subagent, in the real CLI's terminal."""
+    from hashlib import sha256
+
+    accepted = lenient.document(os.path.join(config.folder, "acknowledgments", "agents.json"))
+    return lenient.text(accepted, config.cwd, agent.name) == sha256(files.read_bytes(path) or b"").hexdigest()
+
+
+def _loads_anyway(config: Config, agent: AgentDefinition) -> bool:
+    """Where every folder counts as trusted, and in place of the terminal's question."""
+    loads = not config.runtime.needs_trust(config.base_url) or (config.is_attended and not config.speaks_acp)
+    if loads:
+        config.runtime.not_modelled(f"leaving out the project's subagent {agent.name} until a person has accepted it")
+    return loads
 
 
 def _read(config: Config, path: str) -> Iterator[AgentDefinition]:

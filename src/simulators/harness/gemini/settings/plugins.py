@@ -96,19 +96,19 @@ def active(config: Config) -> list[Extension]:
 
 
 def skill_folders(config: Config, extensions: Sequence[Extension]) -> list[str]:
-    """Those that exist. A later one wins over an earlier one."""
-    own = [os.path.join(config.home, within, "skills") for within in (".gemini", ".agents")]
-    own += [config.project_path("skills", within) for within in (".gemini", ".agents")]
-    return _existing(config, [*(os.path.join(extension.path, "skills") for extension in extensions), *own])
+    return _folders(config, extensions, "skills", (".gemini", ".agents"))
 
 
 def agent_folders(config: Config, extensions: Sequence[Extension]) -> list[str]:
-    own = [os.path.join(config.folder, "agents"), config.project_path("agents")]
-    return _existing(config, [*(os.path.join(extension.path, "agents") for extension in extensions), *own])
+    return _folders(config, extensions, "agents", (".gemini",))
 
 
-def _existing(config: Config, folders: Sequence[str]) -> list[str]:
-    return [folder for folder in folders if os.path.isdir(folder) and not config.runtime.home.is_off_limits(folder)]
+def _folders(config: Config, extensions: Sequence[Extension], name: str, parents: Sequence[str]) -> list[str]:
+    """Those of that name that exist: of the extensions, the user and the project. A later one wins."""
+    found = [f"{extension.path}/{name}" for extension in extensions]
+    found += [f"{config.home}/{parent}/{name}" for parent in parents]
+    found += [config.project_path(name, parent) for parent in parents if os.path.isdir(f"{config.cwd}/{parent}/{name}")]
+    return [folder for folder in found if os.path.isdir(folder) and not config.runtime.home.is_off_limits(folder)]
 
 
 def is_enabled(config: Config, name: str, folder: str) -> bool:
