@@ -38,6 +38,10 @@ class Chat(ABC):
     def next_mode(self) -> None:
         """Shift-Tab on the real screen. It comes from the screen's thread, also during a turn."""
 
+    def takes_key(self, key: str) -> bool:
+        """Whether it has dealt with a key at the real screen's prompt: a character, or a name such as `c-y`."""
+        return False
+
     def while_idle(self, unattended_seconds: float) -> None:
         """The real screen calls it a few times a second between turns. Once a key has been pressed, the time is 0."""
 

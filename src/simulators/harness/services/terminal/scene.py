@@ -137,6 +137,8 @@ class Scene:
         self.draft = Draft()
         self.queued: list[str] = []
         """Prompts that were sent during a turn, and wait for its end."""
+        self.hint = ""
+        """What the CLI has to say about the last key. The next one takes it away."""
         self.leaving = ""
         """`c-c` or `c-d`, for as long as a second press would end the session."""
 

@@ -15,7 +15,6 @@ TEXT, PASTE = "text", "paste"
 # Reports of focus, and answers to queries. The parser would take one for Escape and some letters.
 _REPORT = re.compile(r"\x1b\[(?:[IO]|[?>][\d;]*[a-z])")
 _WITH_ALT = ("b", "f", "c-m", "c-h")
-_SHORTEST_BURST = 3
 
 
 class Key(NamedTuple):
@@ -25,11 +24,12 @@ class Key(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, burst_seconds: float) -> None:
+    def __init__(self, burst_seconds: float, shortest_burst: int) -> None:
         self._bytes = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._presses: list[KeyPress] = []
         self._parser = Vt100Parser(self._presses.append)
         self._burst_seconds = burst_seconds
+        self._shortest_burst = shortest_burst
         self._burst_until = 0.0
 
     def keys(self, data: bytes, now: float) -> list[Key]:
@@ -42,8 +42,8 @@ class Decoder:
         run = 0
         for press in self._presses:
             key = _key(press)
-            run = run + 1 if key.name == TEXT else 0
-            if run >= _SHORTEST_BURST:
+            run = run + 1 if key.name == TEXT else int(key.name == PASTE)
+            if run >= self._shortest_burst:
                 self._burst_until = now + self._burst_seconds
             if key.name == ENTER and now < self._burst_until:
                 key = Key(PASTE, "\n")

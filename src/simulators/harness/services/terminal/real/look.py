@@ -18,8 +18,16 @@ class Look(ABC):
     """Otherwise the terminal's own cursor is hidden, though it stands in the same place."""
     second_press_seconds = 1.0
     """How soon a second Ctrl-C or Ctrl-D must follow, to end the session. With 0, the first ends it."""
+    interrupt_is_first_press = False
+    """A Ctrl-C that ends a turn, even at a dialog, counts as the first of those two."""
+    second_escape_seconds = 0.0
+    """How soon a second Escape must follow, to clear the draft."""
     burst_seconds = 0.0
     """An Enter that follows a burst of characters this closely is taken for a line break in a paste."""
+    shortest_burst = 3
+    """In characters. With 1, a bracketed paste is a burst too."""
+    joins_queued_with = ""
+    """With this between them, the prompts that were queued during a turn are sent as one."""
     backslash_breaks_line = False
     """Enter after a backslash is a line break."""
     takes_prompt_back = False

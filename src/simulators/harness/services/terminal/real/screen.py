@@ -22,6 +22,7 @@ from simulators.harness.services.terminal.real.keys import (
     ESCAPE,
     PASTE,
     SHIFT_TAB,
+    TEXT,
     Decoder,
     Key,
 )
@@ -44,13 +45,13 @@ class RealScreen(Screen):
         super().__init__(runtime)
         self._look = look
         self._painter = Painter(not runtime.env.get("NO_COLOR"), look.shows_cursor)
-        self._decoder = Decoder(look.burst_seconds)
+        self._decoder = Decoder(look.burst_seconds, look.shortest_burst)
         self._editor = Editor()
         self._chat: Chat | None = None
         self._is_showing = self._is_stale = self._is_leaving = False
         self._painted_for: object = None
         self._turns = count()
-        self._turn_began = self._last_key = self._leaving_until = 0.0
+        self._turn_began = self._last_key = self._leaving_until = self._clearing_until = 0.0
         self._line: str | None = None
         self._line_is_in = Bell()
         self._chooser: Chooser | None = None
@@ -114,6 +115,8 @@ class RealScreen(Screen):
         if self._is_leaving:
             self._line_is_in.ring()
         elif scene.state == "idle" and scene.queued:
+            if between := self._look.joins_queued_with:
+                scene.queued = [between.join(scene.queued)]
             self._line = scene.queued.pop(0)
             scene.state, scene.turn = "working", Turn(seeded.fraction(self._runtime.seed, "turn", next(self._turns)))
             self._turn_began = time.monotonic()
@@ -174,11 +177,16 @@ class RealScreen(Screen):
     def _press(self, key: Key) -> None:
         scene, editor = self.scene, self._editor
         self._last_key, self._is_stale = time.monotonic(), True
-        pressed_before, scene.leaving = scene.leaving, ""
-        if self._chooser:
+        pressed_before, scene.leaving, scene.hint = scene.leaving, "", ""
+        if key.name == CTRL_C and scene.state == "working" and self._look.interrupt_is_first_press:
+            self._runtime.cancel.set()
+            self._press_to_leave(key, pressed_before)
+        elif self._chooser:
             if answer := self._chooser.press(key):
                 self._answer, self._chooser, scene.dialog = answer, None, None
                 self._answer_is_in.ring()
+        elif self._chat and self._chat.takes_key(key.text if key.name == TEXT else key.name):
+            pass
         elif key.name == PASTE:
             editor.paste(key.text, self._look.pasted)
         elif key.name == ENTER:
@@ -186,18 +194,25 @@ class RealScreen(Screen):
         elif key.name in (ESCAPE, CTRL_C) and scene.state == "working":
             self._runtime.cancel.set()
         elif key.name == CTRL_C or (key.name == CTRL_D and not scene.draft.text):
-            had_text = bool(editor.take())
-            if not had_text and (key.name == pressed_before or not self._look.second_press_seconds):
-                self._quit()
-            elif self._look.second_press_seconds:
-                scene.leaving, self._leaving_until = key.name, self._last_key + self._look.second_press_seconds
+            self._press_to_leave(key, pressed_before)
+        elif key.name == ESCAPE:
+            if self._last_key < self._clearing_until:
+                editor.take()
+            self._clearing_until = self._last_key + self._look.second_escape_seconds
         elif key.name == "up" and scene.queued and not scene.draft.text:
-            editor.insert("\n".join(self.take_queued()))
+            editor.insert((self._look.joins_queued_with or "\n").join(self.take_queued()))
         elif key.name == SHIFT_TAB and self._chat:
             self._chat.next_mode()
         else:
             editor.press(key)
         scene.draft = editor.draft
+
+    def _press_to_leave(self, key: Key, pressed_before: str) -> None:
+        had_text, patience = bool(self._editor.take()), self._look.second_press_seconds
+        if not had_text and (key.name == pressed_before or not patience):
+            self._quit()
+        elif patience:
+            self.scene.leaving, self._leaving_until = key.name, self._last_key + patience
 
     def _submit(self) -> None:
         text, cursor = self.scene.draft
