@@ -35,6 +35,15 @@ SCENARIOS = {
     "claude-agent": turn(
         {"call": {"name": "Agent", "args": {"description": "d", "prompt": "child", "run_in_background": False}}}, CHILD
     ),
+    "tasks": {
+        "execute": True,
+        "steps": [
+            {"call": {"name": "TaskCreate", "args": {"subject": "s", "description": "d"}}},
+            {"call": {"name": "TaskUpdate", "args": {"taskId": "1", "status": "completed"}}},
+            DONE,
+        ],
+    },
+    "risky": turn({"shell": "python3 -c pass"}, {"when": {"side": "review"}, "json": {"outcome": "deny"}}),
     "codex-agent": turn(
         {
             "call": [
@@ -45,6 +54,11 @@ SCENARIOS = {
         CHILD,
     ),
 }
+TWO_WAY = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+SWITCH_AND_ASK = "".join(
+    json.dumps({"type": "user", "message": {"role": "user", "content": text}}) + "\n"
+    for text in ("/model sonnet", "go")
+)
 # How to bring about the events that a plain turn with one call does not: a scenario, and a command line.
 OCCASIONS = {
     "claude": {
@@ -54,6 +68,11 @@ OCCASIONS = {
         "PostToolUseFailure": ("failing-call", None),
         "CwdChanged": ("cd", None),
         "StopFailure": ("refusal", None),
+        "PermissionDenied": ("risky", ["-p", "go", "--permission-mode", "auto"]),
+        "Interrupt": ("escalation", ["-p", "go"]),
+        "WorktreeCreate": ("text", ["-p", "go", "--worktree", "w"]),
+        **dict.fromkeys(("TaskCreated", "TaskCompleted"), ("tasks", ["-p", "go", "--allowedTools", "TaskCreate"])),
+        **dict.fromkeys(("PreModelSwitch", "PostModelSwitch"), ("text", TWO_WAY)),
         **dict.fromkeys(("SubagentStart", "SubagentStop"), ("claude-agent", None)),
         **dict.fromkeys(("PreCompact", "PostCompact"), ("overflow", None)),
     },
@@ -121,8 +140,12 @@ def sequel_of(shim_folder, tmp_path_factory):
         setup.of(cli).add_hook(str(fake.home), event, f"sh {fake.root}/hook.sh", None, 60)
         if event == "Notification":
             setup.of(cli).add_hook(str(fake.home), "BeforeTool", ANSWERS["ask"], None, None)
+        if (cli, event) == ("claude", "Interrupt"):
+            denial = specific(decision={"behavior": "deny", "interrupt": True}).replace("EVENT", "PermissionRequest")
+            setup.of(cli).add_hook(str(fake.home), "PermissionRequest", denial, None, None)
         scenario, argv = OCCASIONS[cli].get(event, ("call", None))
-        done = fake.run(cli, *(argv or ALLOWING[cli]), scenario=scenarios / f"{scenario}.json")
+        stdin = SWITCH_AND_ASK if argv == TWO_WAY else ""
+        done = fake.run(cli, *(argv or ALLOWING[cli]), scenario=scenarios / f"{scenario}.json", stdin=stdin)
         journal = fake.journal()
         later = journal[[entry.get("event") for entry in journal].index(event) :]
 
@@ -156,6 +179,10 @@ CLAIMS = {
     "does not compact": lambda run, usual: (
         "compaction" not in str(run.requests) and "compaction" in str(usual.requests)
     ),
+    "does not switch the model": lambda run, usual: "claude-sonnet" in usual.told and "claude-sonnet" not in run.told,
+    "does not keep the task": lambda run, usual: "created successfully" not in run.told,
+    "leaves the task open": lambda run, usual: "TaskCompleted hook feedback" in run.told,
+    "makes no worktree": lambda run, usual: not run.requests,
     "drops the rest of the reply": lambda run, usual: run.stdout.split() == ["first"],
     **dict.fromkeys(
         ("ends the turn", "does not call the model", "does not send the request"), lambda run, usual: not run.requests

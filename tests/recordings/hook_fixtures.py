@@ -15,7 +15,8 @@ ANSWERS = "hook-four-answers"
 _SOURCES = {
     "claude": """hook-lifecycle hook-context tool-bash-failure tool-parallel tool-subagent hook-compact
         hook-permission-request hook-expansion-block hook-other-events hook-instructions-loaded
-        hook-notification fail-401""",
+        hook-notification fail-401 hook-model-switch hook-interrupt-denial tool-tasks
+        perm-auto-unchecked cli-worktree""",
     "codex": "hook-events hook-permission hook-compact hook-model-request mix-subagent fail-signals",
     "gemini": "hook-events hook-ask",
 }

@@ -12,7 +12,8 @@ OPENING = """\
 
 Look a name up here before you rely on it in a test. What is *not modelled* gives a notice on stderr and a
 [warning](../pytest.md#warnings) when you use it. What has *no effect* changes nothing that a test of a scripted run
-can see. A name with dots stands for all that is below it, and `*` is any key.
+can see. A name with dots stands for all that is below it, and `*` is any key. `NAME_*` stands for the
+names that begin so and are not listed themselves.
 
 `make docs` writes this page from the table that the fake itself uses.
 """

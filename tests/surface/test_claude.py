@@ -8,8 +8,7 @@ from pathlib import Path
 import claude_agent_sdk
 import pytest
 
-from simulators.harness.claude.frontends import startup
-from simulators.harness.claude.settings import surface
+from simulators.harness.claude.settings import config, surface
 
 from support import real
 from support.fakes import bare_environment
@@ -86,7 +85,21 @@ def test_the_real_program_still_has_every_variable_and_flag():
     real.require(real.BIN / "claude")
     with open(real.BIN / "claude", "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as program:
         names = [*surface.VARIABLES.standings(), *surface.FLAGS.standings()]
-        assert [name for name in names if program.find(name.encode()) < 0] == []
+        assert [name for name in names if program.find(name.removesuffix("*").encode()) < 0] == []
+
+
+@pytest.mark.slow
+def test_the_table_has_every_variable_of_the_real_program():
+    """The program declares them in a few long lists, whose names it stores with nothing between them."""
+    real.require(real.BIN / "claude")
+    with open(real.BIN / "claude", "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as program:
+        lists = [run.decode() for run in re.findall(rb"CLAUDE_[A-Z0-9_]{1000,}", program) if run.count(b"CLAUDE_") > 5]
+    beginning = "|".join(config.VARIABLE_PREFIXES)
+    found = [name for run in lists for name in re.split(rf"(?<!_)(?={beginning})", run) if name]
+    # Another program's variable may follow a name directly, but an underscore would make it a longer name.
+    listed = "|".join(name[:-1] if name.endswith("*") else f"{name}(?!_)" for name in surface.VARIABLES.standings())
+    assert len(found) > 1000, "the names are no longer where they used to be"
+    assert [name for name in found if not re.match(listed, name)] == []
 
 
 def test_no_name_has_two_standings():
@@ -96,7 +109,7 @@ def test_no_name_has_two_standings():
 
 def test_any_variable_that_is_not_modelled_makes_the_fake_look():
     lacking = surface.VARIABLES.lists["not modelled"].split()
-    assert [name for name in lacking if not name.startswith(startup.VARIABLE_PREFIXES)] == []
+    assert [name for name in lacking if not name.startswith(config.VARIABLE_PREFIXES)] == []
 
 
 def test_what_a_harness_and_the_sdk_set_gives_no_notice(sim_harness):
@@ -117,21 +130,32 @@ def test_each_kind_of_name_gives_its_notice(fake):
     fake.write(
         {
             "work/.claude/settings.json": {"hooks": hooks, "sandbox": {"enabled": True}, **quiet},
-            "work/.claude/skills/s/SKILL.md": "---\neffort: low\n---\nGo.\n",
-            "work/.claude/agents/a.md": "---\nname: a\nmemory: user\ncolor: red\n---\nGo.\n",
+            "work/.claude/skills/s/SKILL.md": "---\npaths: src\n---\nGo.\n",
+            "work/.claude/agents/a.md": "---\nname: a\nmemory: user\nomitClaudeMd: true\ncolor: red\n---\nGo.\n",
             "work/kit/.claude-plugin/plugin.json": {"name": "kit", "lspServers": "./lsp.json"},
-            "work/kit/bin/tool": "",
+            "work/kit/monitors/m.json": "",
             "work/a.txt": "a",
         }
     )
     read = {"call": {"name": "Read", "args": {"file_path": "a.txt", "pages": "1"}}}
     flags = ["--agent", "a", "--plugin-dir", "kit", "--team-name", "t", "--teammate-mode", "auto"]
-    env = {"CLAUDE_CODE_USE_MANTLE": "1", "CLAUDE_CODE_ENABLE_TELEMETRY": "0"}
+    env = {"CLAUDE_CODE_USE_MANTLE": "1", "CLAUDE_CODE_ENABLE_TELEMETRY": "0", "CLAUDE_CODE_SAFE_MODE": "1"}
     run = fake.run("claude", "-p", "/s", *flags, scenario={"execute": True, "steps": [read, {"say": "OK"}]}, env=env)
     assert run.stdout == "OK\n"
     assert {record["what"] for record in fake.journal("unsupported")} == {
         *("--team-name", "the variable CLAUDE_CODE_USE_MANTLE", "the setting sandbox.enabled"),
         *("the hook event FileChanged", "hooks of type agent", "the hook key asyncRewake"),
-        *("the hook output watchPaths", "the skill key effort", "the agent key memory"),
-        *("the plugin key lspServers", "a plugin's bin/", "the tool argument Read.pages"),
+        *("the hook output watchPaths", "the skill key paths", "the agent key omitClaudeMd"),
+        *("the agent key memory under --agent", "the variable CLAUDE_CODE_SAFE_MODE"),
+        *("the plugin key lspServers", "a plugin's monitors/", "the tool argument Read.pages"),
     }
+
+
+def test_resuming_a_deferred_call_gives_a_notice(fake):
+    answer = """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "defer"}}'"""
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": answer}]}]}
+    fake.write({"work/.claude/settings.json": {"hooks": hooks}})
+    assert fake.run("claude", "-p", "go", scenario={"shell": "true"}).stderr == ""
+    for prompt in ([], ["go on"]):
+        assert "a deferred call" in fake.run("claude", "-p", *prompt, "--continue", scenario={"say": "OK"}).stderr
+    assert fake.run("claude", "-p", "more", "--continue", scenario={"say": "OK"}).stderr == ""

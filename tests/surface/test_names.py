@@ -4,9 +4,9 @@ from simulators.harness.surface import Names
 
 SETTINGS = Names(
     "setting",
-    modelled="model servers sandbox.network.port",
+    modelled="MY_KEY model servers sandbox.network.port",
     no_effect="theme servers.quiet.oauth",
-    not_modelled="sandbox voice=false servers.*.oauth hooks.*.once level=0",
+    not_modelled="sandbox voice=false servers.*.oauth hooks.*.once level=0 MY_* MY_LEVEL=0",
 )
 
 
@@ -14,6 +14,7 @@ SETTINGS = Names(
     ("given", "lacking"),
     [
         ({"model": "m", "theme": "dark", "unknown": 1}, []),
+        ({"MY_KEY": "k", "MY_LEVEL": "0", "MY_NEW": "0", "MYSELF": 1}, ["MY_NEW"]),
         ({"voice": True}, ["voice"]),
         ({"voice": False, "level": "0"}, []),
         ({"voice": None, "sandbox": {}, "level": ""}, []),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from simulators.conversation import Json
 
-_ANY_KEY = "*"
+_ANY_KEY, _FAMILY = "*", "_*"
 
 
 class Names:
@@ -13,6 +13,7 @@ class Names:
 
     A name with dots is a path through nested objects, in which `*` is any key. It also stands for all that is below
     it, unless a longer name says otherwise. `name=false` is not modelled except with that value, its default.
+    `NAME_*` is a family: all the names that begin so and are not listed themselves.
 
     The lists stay text until somebody asks, because a fake has no time to build them at its start.
     """
@@ -34,9 +35,15 @@ class Names:
         """Those of the given names that are not modelled. One that is null or empty asks for nothing."""
         for entry in self.lists["not modelled"].split():
             name, _, default = entry.partition("=")
-            for path, value in _find(given, name.split(".")):
+            found = self._members(name, given) if name.endswith(_FAMILY) else _find(given, name.split("."))
+            for path, value in found:
                 if value not in (None, "", [], {}) and _spelled(value) != default:
                     yield from self._not_excepted(path, value)
+
+    def _members(self, family: str, given: Mapping[str, Json]) -> Iterator[tuple[list[str], Json]]:
+        for name in given:
+            if name.startswith(family[:-1]) and name not in self.standings():
+                yield [name], given[name]
 
     def _not_excepted(self, path: list[str], value: Json) -> Iterator[str]:
         others = (name.split(".") for name in f"{self.lists['modelled']} {self.lists['no effect']}".split())

@@ -8,6 +8,7 @@ from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.settings import flags
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.tools import worktrees
 from simulators.harness.explanation import Explanation, unheeded
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
@@ -22,9 +23,12 @@ _BLOCKING = {
     "PostToolBatch": "ends the turn before the model sees the results",
     **dict.fromkeys(_STOPS, "does not stop, and sends the model back to work with the reason"),
     "PreCompact": "does not compact the conversation",
+    "PreModelSwitch": "does not switch the model",
+    "TaskCreated": "does not keep the task, and gives the model the reason",
+    "TaskCompleted": "leaves the task open, and gives the model the reason",
 }
 _HALTING = (*_PROMPTS, "PreToolUse", "PermissionRequest", *_AFTER_A_CALL, "PostToolBatch", *_STOPS)
-_TAKING_CONTEXT = (*_HALTING, "Setup", "SessionStart", "SubagentStart")
+_TAKING_CONTEXT = (*_HALTING, "Setup", "SessionStart", "SubagentStart", "PermissionDenied", "PostModelSwitch")
 _CHANGING = {
     "UserPromptSubmit": ("sessionTitle",),
     "PreToolUse": ("updatedInput",),
@@ -53,6 +57,8 @@ def explain(runtime: Runtime, home: str, cwd: str, payload: JsonObject) -> Expla
 
 def _decision(verdict: Verdict) -> Explanation:
     event = verdict.event
+    if event == "WorktreeCreate":
+        return _worktree(verdict)
     if verdict.has_bad_answer and not verdict.blocks:
         return Explanation("ignore", reason=Verdict(event, "").take(verdict.runs[0], None)["stderr"])
     halts = verdict.halt is not None and event in _HALTING
@@ -74,6 +80,13 @@ def _decision(verdict: Verdict) -> Explanation:
     if verdict.blocks or verdict.halt is not None:
         return unheeded(event, "block this way" if verdict.blocks else "end the turn")
     return unheeded(event, "add context") if verdict.notes and event not in _TAKING_CONTEXT else Explanation()
+
+
+def _worktree(verdict: Verdict) -> Explanation:
+    """This hook does the work itself, so silence is a failure."""
+    if path := worktrees.named_by(verdict):
+        return Explanation("allow", f"works in {path}, and makes no worktree if that is no folder")
+    return Explanation("block", "makes no worktree", "".join(verdict.blocks[:1]))
 
 
 def _context(verdict: Verdict) -> list[str]:

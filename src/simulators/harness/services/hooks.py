@@ -30,6 +30,8 @@ class Hook:
     ) -> None:
         """`timeout` is in seconds. With `http_headers`, `command` is a URL to which the payload is posted."""
         self.command = command
+        self.label = command
+        """How messages name it."""
         self.timeout = timeout
         self.env = env or {}
         self.http_headers = http_headers

@@ -49,7 +49,8 @@ def run_cli(program: str, task: Task, signals: Sequence[int]) -> CliRun:
         variables |= cli.scratch_variables(str(stage.root))
         if has_usage_limit(script):
             variables = {_AS_SUBSCRIBER.get(name, name): value for name, value in variables.items()}
-        for event in cli.HOOK_EVENTS:
+        # A WorktreeCreate hook cannot only listen: it takes over the work.
+        for event in (event for event in cli.HOOK_EVENTS if event != "WorktreeCreate"):
             cli.add_hook(str(stage.home), event, stage.hook_log.listener, None, None)
         invocation = INVOCATIONS[task.cli](stage, _terms(task, script))
         env = stage.environment(node_folders()) | variables | invocation.variables

@@ -32,17 +32,15 @@ from simulators.history import Recall
 from simulators.wires.anthropic.reply import STOP_REASONS
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.conversation.failures import ApiFailure
     from simulators.harness.claude.conversation.retries import Retries
+    from simulators.harness.claude.settings.definitions import Definition
     from simulators.harness.claude.tools.calls import ToolCall
-    from simulators.harness.claude.tools.context import Child, Outcome, ToolContext
+    from simulators.harness.claude.tools.context import Child, Forked, Outcome, ToolContext
+    from simulators.harness.services.hooks import HookRun
 
     _Dialect = Dialect[ToolCall]
 else:  # A run without calls never loads `ToolCall`.
     _Dialect = Dialect
-
-_CUT_OFFS_CONTINUED = 3
-_STOP_BLOCK_CAP = 8
 
 
 class Dialogue(Participant, _Dialect):
@@ -72,9 +70,9 @@ class Dialogue(Participant, _Dialect):
             requests.display(shared.config, self.is_main) if retries is None or retries.has_thinking_options else ""
         )
         offered = [shared.toolbox.declarations.of(name) for name in self.tool_names if name not in self.deferred]
-        fields = requests.fields(shared.config, self.model_name, shared.record.id, limit, display)
+        fields = requests.fields(shared.config, self.model_name, shared.record.id, limit, display, self.effort)
         return Request(
-            self.model_name,
+            models.for_the_api(self.model_name),
             [self.system, *prompts.instructions(shared.memory), *history],
             offered,
             stream,
@@ -122,14 +120,6 @@ class Dialogue(Participant, _Dialect):
             self.fail(failure)
         return delay
 
-    def fail(self, failure: ApiFailure) -> NoReturn:
-        self.turn.failure = failure
-        message = failure.message(self.runtime.ids.uuid())
-        entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
-        self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
-        self.display(failure.text)
-        raise TurnOver(Ended.FAILED, failure.text)
-
     def on_reply(self, reply: Reply) -> None:
         turn = self.turn
         self._hit_limit = False
@@ -168,6 +158,14 @@ class Dialogue(Participant, _Dialect):
     @abstractmethod
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child: ...
 
+    @abstractmethod
+    def fork(self, call_id: str, name: str, skill: Definition) -> Forked: ...
+
+    def call_tool(self, hook: JsonObject, payload: JsonObject) -> HookRun:
+        from simulators.harness.claude.tools import mcp_hooks
+
+        return mcp_hooks.run(self.shared.servers, hook, payload, self.runtime.cancel)
+
     def consult(self, hook: JsonObject, payload: JsonObject) -> JsonObject:
         from simulators.harness.claude.conversation import judgements
 
@@ -182,6 +180,7 @@ class Dialogue(Participant, _Dialect):
         """The turn ends with the call still open, for whoever runs the CLI to decide on."""
         self.turn.stop_reason = "tool_deferred"
         self.turn.extra["deferred_tool_use"] = call
+        self.transcript.add("attachment", attachment={"type": messages.DEFERRED, "toolUseID": call["id"]})
         raise TurnOver(ClaudeEnded.TOOL_DEFERRED)
 
     def deliver(self, outcome: Outcome) -> None:
@@ -189,8 +188,8 @@ class Dialogue(Participant, _Dialect):
         links = {"sourceToolAssistantUUID": source, "parentUuid": source}
         self.show(self.add_user([outcome.block], toolUseResult=outcome.detail, **links), **outcome.shown)
         self.incoming.keep_more()
-        if outcome.interrupts:
-            self.turn.was_refused = True
+        if outcome.interrupter:
+            self.turn.refused_by = outcome.interrupter
             self.runtime.cancel.set()
         else:
             self.turn.calls.append((outcome.is_denied, outcome.is_read_only))
@@ -200,7 +199,7 @@ class Dialogue(Participant, _Dialect):
         return [list(batch) for _, batch in groupby(uses, lambda use: use.is_read_only or use)]
 
     def on_results(self, uses: Sequence[ToolCall]) -> None:
-        if any(use.interrupts for use in uses):
+        if any(use.interrupter for use in uses):
             self.mark_interrupted(among_calls=True)
             raise TurnOver(Ended.INTERRUPTED)
         self.turn.stop_blocks = 0
@@ -219,10 +218,14 @@ class Dialogue(Participant, _Dialect):
         """The last chance to end the turn before the model sees the results."""
 
     def on_stop(self, reply: Reply) -> bool:
-        if reply.stop == "length":
-            self._continue_cut_off()
-        elif reply.stop == "refusal":
-            self._continue_refused(reply)
+        if reply.stop in ("length", "refusal"):
+            from simulators.harness.claude.conversation import continuations
+
+            if reply.stop == "length":
+                continuations.after_cut_off(self, self.max_tokens)
+                self._hit_limit = True
+            else:
+                continuations.after_refusal(self, reply)
         elif not reply.text.strip() and self.is_main and self.turn.is_first("silence"):
             self.nudge(prompts.SILENT)
         else:
@@ -231,23 +234,15 @@ class Dialogue(Participant, _Dialect):
 
     def is_sent_back(self, last_text: str) -> bool:
         """Run the Stop hooks, and say whether they want more."""
-        turn, events = self.turn, self.shared.events
         verdict = self.fire_stop(self.stop_fields(last_text))
-        for reason in verdict.blocks:
-            feedback = prompts.stop_feedback(reason)
-            self.nudge(feedback, hook_feedback={"event": "Stop", "text_at": len(feedback) - len(reason)})
-        verdict.announce(events)
-        if (verdict.blocks or verdict.has_failed) and self.is_main and turn.is_first("stop problem"):
-            text = "stop hook problem · ctrl+o to see"
-            events.system("notification", key="stop-hook-error", text=text, priority="immediate")
-        if verdict.halt is not None:
-            raise TurnOver(ClaudeEnded.STOP_HOOK_PREVENTED)
-        if not verdict.blocks and not verdict.notes:
+        if not self.shared.hooks.awaits("Stop" if self.is_main else "SubagentStop"):
             return False
-        turn.was_sent_back = True
-        turn.stop_blocks += 1
+        from simulators.harness.claude.conversation import continuations
+
+        if not continuations.after_stop_hooks(self, verdict):
+            return False
         self._next_round()
-        return not self._overrules_stop_hooks()
+        return not continuations.overrules_stop_hooks(self)
 
     def on_interrupt(self, exchange: Exchange | None, uses: Sequence[ToolCall], unreported: Sequence[ToolCall]) -> None:
         self.shared.events.is_muted |= self.shared.events.is_terminated
@@ -255,7 +250,7 @@ class Dialogue(Participant, _Dialect):
             self.incoming.keep_aborted(exchange)
             self._charge_unfinished(exchange.reply)
         for use in unreported:
-            use.abort(is_skipped=self.turn.was_refused)
+            use.abort(is_skipped=bool(self.turn.refused_by))
         self.mark_interrupted(among_calls=bool(uses))
 
     def mark_interrupted(self, among_calls: bool) -> None:
@@ -277,39 +272,3 @@ class Dialogue(Participant, _Dialect):
         if 0 < self.max_turns <= self.turn.rounds:
             self.turn.user_messages = self.max_turns + 1
             raise TurnOver(ClaudeEnded.MAX_TURNS, f"Reached maximum number of turns ({self.max_turns})")
-
-    def _overrules_stop_hooks(self) -> bool:
-        if (
-            not 0
-            < self.shared.config.number("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", _STOP_BLOCK_CAP)
-            < self.turn.stop_blocks
-        ):
-            return False
-        text = (
-            f"A hook blocked the turn from ending {self.turn.stop_blocks} consecutive times, and is overruled. "
-            "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP raises the limit."
-        )
-        if self.is_main:
-            self.shared.events.inform(text, "warning")
-            self.shared.events.system(
-                "notification", key="stop-hook-block-cap", text=text, priority="high", color="warning"
-            )
-        return True
-
-    def _continue_cut_off(self) -> None:
-        from simulators.harness.claude.conversation import failures
-
-        self.turn.cut_offs += 1
-        if self.turn.cut_offs > _CUT_OFFS_CONTINUED:
-            self.fail(failures.cut_off(self.max_tokens))
-        self._hit_limit = True
-        self.nudge(prompts.CUT_OFF)
-
-    def _continue_refused(self, reply: Reply) -> None:
-        from simulators.harness.claude.conversation import failures
-
-        if not self.turn.is_first("refusal"):
-            self.fail(failures.refused(self.model_name, reply.id))
-        title = models.title(self.model_name)
-        self.shared.events.inform(f"{title}'s safeguards stopped the response above · continuing once with that noted")
-        self.nudge(prompts.REFUSED, refused_message_id=reply.id, refusal_retry=True)

@@ -51,7 +51,7 @@ def _ask(asker: Participant, model: str, system: str, history: Sequence[Message]
     output: JsonObject = {"format": {"type": "json_schema", "schema": schema}}
     output |= {"effort": requests.effort(config, model)} if models.traits(model).efforts else {}
     request = Request(
-        model,
+        models.for_the_api(model),
         [prompts.system(config, version, system, [], {}, is_subagent=False), *history],
         [],
         True,

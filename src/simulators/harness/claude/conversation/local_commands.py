@@ -3,17 +3,21 @@
 from collections.abc import Callable
 from typing import NoReturn
 
-from simulators.conversation import JsonObject
+from simulators.conversation import Json, JsonObject
 from simulators.harness.agent.endings import TurnOver
 from simulators.harness.claude.conversation import compaction, failures, reports
 from simulators.harness.claude.conversation.dialogue import Dialogue
 from simulators.harness.claude.conversation.endings import ClaudeEnded
+from simulators.harness.claude.conversation.model_hooks import Switch
 from simulators.harness.claude.hooks.answers import Verdict
+from simulators.harness.claude.settings import models
 
 _CAVEAT = "<local-command-caveat>The user ran the command below. It is no request.</local-command-caveat>"
 
 
-def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], None]) -> str:
+def run(
+    dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], None], choose_model: Callable[[str], None]
+) -> str:
     """Returns the result's text. `announce` prints the turn's `init`, which says how things stand afterwards."""
     dialogue.turn.extra["local_command"] = name
     if name == "compact":
@@ -23,7 +27,7 @@ def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], No
         _clear(dialogue)
         announce()
         return ""
-    text, fields = _answer(dialogue, name, arguments)
+    text, fields = _model(dialogue, arguments, choose_model) if name == "model" else _answer(dialogue, name, arguments)
     announce()
     source = f"<local-command-stdout>{text}</local-command-stdout>"
     dialogue.transcript.add_user(_CAVEAT, isMeta=True)
@@ -33,8 +37,7 @@ def run(dialogue: Dialogue, name: str, arguments: str, announce: Callable[[], No
     dialogue.show(
         dialogue.transcript.draft("assistant", message=message, uuid=kept["uuid"]),
         local_command_source=source,
-        local_command_run={"command": name, "args": arguments} | ({"form": "note"} if name == "rename" else {}),
-        **fields,
+        **{"local_command_run": {"command": name, "args": arguments}, **fields},
     )
     return text
 
@@ -50,7 +53,24 @@ def _answer(dialogue: Dialogue, name: str, arguments: str) -> tuple[str, JsonObj
     if not arguments:
         dialogue.runtime.not_modelled("/rename without a title")
     record.rename(title := arguments or "Simulated session")
-    return f"Session renamed to: {title}", {}
+    return f"Session renamed to: {title}", _as_note(name, arguments)
+
+
+def _model(dialogue: Dialogue, name: str, choose: Callable[[str], None]) -> tuple[str, JsonObject]:
+    if not name:
+        dialogue.runtime.not_modelled("/model without a name")
+        return f"Current model: {models.title(dialogue.model_name)}", {}
+    switch, cancel = Switch(dialogue, dialogue.model_name, name, "command"), dialogue.runtime.cancel
+    title = models.title(switch.wanted)
+    if objection := switch.objection(cancel):
+        return f"Model switch to {title} was blocked by a PreModelSwitch hook: {objection.strip()}", {}
+    choose(name)
+    switch.announce(cancel)
+    return f"Set model to `{title}` for this session only", _as_note("model", name)
+
+
+def _as_note(name: str, arguments: str) -> JsonObject:
+    return {"local_command_run": {"command": name, "args": arguments, "form": "note"}}
 
 
 def invocation(name: str, arguments: str) -> str:
@@ -71,14 +91,12 @@ def fail(dialogue: Dialogue, name: str, problem: str, arguments: str = "", **out
     raise TurnOver(ClaudeEnded.LOCAL, problem)
 
 
-def refuse_skill(dialogue: Dialogue, name: str) -> NoReturn:
-    """For a skill that is not `user-invocable`."""
+def end_with(dialogue: Dialogue, text: str, **fields: Json) -> NoReturn:
+    """For a command of the user's that ends without asking the model."""
     dialogue.turn.extra["local_command"] = "custom"
-    text = "This skill can only be invoked by Claude, not directly by users. "
-    text += f'Ask Claude to use the "{name}" skill for you.'
     message = failures.synthetic_message(dialogue.runtime.ids.uuid(), text, "end_turn", None)
     source = f"<local-command-stdout>{text}</local-command-stdout>"
-    dialogue.show(dialogue.transcript.draft("assistant", message=message), local_command_source=source)
+    dialogue.show(dialogue.transcript.draft("assistant", message=message), local_command_source=source, **fields)
     raise TurnOver(ClaudeEnded.LOCAL, text)
 
 

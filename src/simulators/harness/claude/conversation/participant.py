@@ -1,8 +1,12 @@
 """The main agent or a subagent: what it is equipped with, what it keeps and shows, and what its hooks are told."""
 
+from __future__ import annotations
+
 from itertools import takewhile
+from typing import TYPE_CHECKING, NoReturn
 
 from simulators.conversation import Json, JsonObject, ReplyBlock, Result, Text, count_tokens
+from simulators.harness.agent.endings import Ended, TurnOver
 from simulators.harness.claude.conversation import prompts, requests
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
@@ -11,6 +15,9 @@ from simulators.harness.claude.settings import models
 from simulators.harness.claude.store import messages
 from simulators.harness.claude.store.transcript import Transcript
 from simulators.harness.claude.tools import declarations
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.conversation.failures import ApiFailure
 
 
 class Participant:
@@ -22,6 +29,8 @@ class Participant:
         self.runtime = shared.runtime
         self.transcript = transcript
         self.model_name = model_name
+        self.effort = ""
+        """What a skill or an agent's definition asks for."""
         self.equip(system, names)
         self.identity: JsonObject = {}
         """How hooks can tell which agent this is."""
@@ -64,9 +73,17 @@ class Participant:
         if self.is_main:
             self.show(messages.in_blocks(entry), isSynthetic=True, **fields)
 
+    def fail(self, failure: ApiFailure) -> NoReturn:
+        self.turn.failure = failure
+        message = failure.message(self.runtime.ids.uuid())
+        entry = self.transcript.add("assistant", message=message, error=failure.category, isApiErrorMessage=True)
+        self.show(entry, error=failure.category, is_api_error_message=True, **failure.fields)
+        self.display(failure.text)
+        raise TurnOver(Ended.FAILED, failure.text)
+
     def model_fields(self) -> JsonObject:
         return {
-            "effort": {"level": requests.effort(self.shared.config, self.model_name)},
+            "effort": {"level": requests.effort(self.shared.config, self.model_name, self.effort)},
             "model": self.model_name,
             "context_window": {"context_window_size": models.window(self.model_name)},
         }

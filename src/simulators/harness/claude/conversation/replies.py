@@ -138,9 +138,9 @@ class Incoming:
         return _THINKING if kind in ("thinking", "thinking_delta") else {}
 
     def _mcp_names(self, name: str) -> JsonObject:
-        if name not in self._shared.servers.tools or name not in self._shared.toolbox.declarations.offered():
+        server, tool = self._shared.servers.tools.get(name, (None, {}))
+        if not server or server.source == "agent" or name not in self._shared.toolbox.declarations.offered():
             return {"display_name": name.split("__", 2)[-1].replace("_", " ").title()}
-        server, tool = self._shared.servers.tools[name]
         return {
             "display_name": declarations.title(tool),
             "server_display_name": server.display_name,

@@ -18,10 +18,11 @@ def max_tokens(config: Config, model: str, stream: bool = True, hit_limit: bool 
     return limit if stream else min(limit, _MOST_TOKENS_WITHOUT_STREAMING)
 
 
-def effort(config: Config, model: str) -> str:
-    """A level that the model lacks becomes `high`."""
+def effort(config: Config, model: str, own: str = "") -> str:
+    """`own` is a skill's or an agent's. A level that the model lacks becomes `high`."""
     given = (
         config.env.get("CLAUDE_CODE_EFFORT_LEVEL"),
+        own,
         config.arguments.last("--effort"),
         config.settings.effort,
     )
@@ -43,9 +44,9 @@ def metadata(config: Config, session_id: str) -> JsonObject:
     return {"user_id": compact_json(user)}
 
 
-def fields(config: Config, model: str, session_id: str, limit: int, shown: str) -> JsonObject:
+def fields(config: Config, model: str, session_id: str, limit: int, shown: str, own_effort: str) -> JsonObject:
     """`shown` is the `display` of the thinking, or empty to ask for thinking with none of its options."""
-    output: JsonObject = {"effort": effort(config, model)} if models.traits(model).efforts else {}
+    output: JsonObject = {"effort": effort(config, model, own_effort)} if models.traits(model).efforts else {}
     if budget := int(lenient.number(config.arguments.last("--task-budget"))):
         output["task_budget"] = {"type": "tokens", "total": budget}
     return {

@@ -7,11 +7,12 @@ from simulators.conversation import JsonObject, Usage
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.settings.models import Ledger
-from simulators.harness.claude.store import transcript
+from simulators.harness.claude.store import messages, transcript
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
+DEFERRED_CALL = "running a deferred call when its session is resumed"
 _CONTEXT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
@@ -32,6 +33,9 @@ def restore(shared: Shared) -> list[JsonObject]:
         entries := transcript.up_to(entries, last)
     ):
         raise _refusal(shared, shared.record.id, f"No message found with message.uuid of: {last}", reason="")
+    last_said = next((entry for entry in reversed(entries) if "message" in entry or "attachment" in entry), {})
+    if lenient.mapping(last_said, "attachment").get("type") == messages.DEFERRED:
+        shared.runtime.not_modelled(DEFERRED_CALL)
     is_fork = "--fork-session" in shared.config.arguments
     shared.record.begin(shared.record.id if is_fork else earlier_id)
     if not is_fork:

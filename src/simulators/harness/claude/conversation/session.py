@@ -15,10 +15,10 @@ from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import flags, models, plugins
+from simulators.harness.claude.settings import flags, models
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.settings.models import Ledger
-from simulators.harness.claude.store import messages, transcript
+from simulators.harness.claude.store import messages
 from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
@@ -30,13 +30,14 @@ if TYPE_CHECKING:
     from simulators.harness.claude.conversation.blocked_prompts import BlockedPrompt
     from simulators.harness.claude.hooks.answers import Verdict
     from simulators.harness.claude.tools.calls import ToolCall
-    from simulators.harness.claude.tools.context import Child, Outcome
+    from simulators.harness.claude.tools.context import Child, Forked, Outcome
 
 LOCAL_COMMANDS = {
     "compact": "Replace the conversation with a summary",
     "clear": "Begin a new conversation",
     "usage": "Show what the session has cost",
     "context": "Show what fills the context",
+    "model": "Choose another model",
     "rename": "Give the session a title",
 }
 _OTHER_NAMES = {"cost": "usage", "stats": "usage"}
@@ -49,9 +50,14 @@ class Session(Dialogue):
         super().__init__(shared, shared.record.transcript, "", "", [])
         self.agent_name = arguments.last("--agent") or shared.config.settings.agent
         self.model_name = self.chosen_model = self.configured_model()
+        self._plans_with_opus = self._configured_name == models.OPUS_FOR_PLANS
         self.take_stock()
         self.identity = {"agent_type": self.agent_name} if self.agent_name else {}
-        shared.hooks.identity, shared.hooks.consult = self.identity, self.consult
+        shared.hooks.identity, shared.hooks.consult, shared.hooks.call_tool = (
+            self.identity,
+            self.consult,
+            self.call_tool,
+        )
         if self.agent_name:
             from simulators.harness.claude.hooks import sources
 
@@ -66,18 +72,22 @@ class Session(Dialogue):
         self._content: Json = ""
 
     def configured_model(self) -> str:
-        config = self.shared.config
-        own = lenient.text(self._agent.fields, "model").removeprefix("inherit")
-        named = config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL")
-        return models.resolve(named or config.settings.model, config.env)
+        return models.resolve(self._configured_name, self.shared.config.env)
+
+    def choose_model(self, name: str) -> None:
+        self._plans_with_opus = name == models.OPUS_FOR_PLANS
+        model = models.resolve(name, self.shared.config.env)
+        self.chosen_model, before = model, self.chosen_model
+        if models.traits(model).generation != models.traits(before).generation:
+            self.take_stock()
 
     def take_stock(self) -> None:
         """Work out the system prompt and the tools, which a host can change."""
         config = self.shared.config
         if self.agent_name:
-            from simulators.harness.claude.settings import surface
+            from simulators.harness.claude.settings import notices
 
-            self.runtime.notice(surface.AGENT_KEYS, self._agent.fields)
+            notices.of_main_agent(self.runtime, self._agent.fields)
         base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
         style = self.shared.definitions.style_prompt()
         system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt"), style]))
@@ -94,7 +104,7 @@ class Session(Dialogue):
     def run(self, content: Json, origin: JsonObject | None = None) -> Ending:
         """One turn, up to its result. `content` is text or blocks; `origin` says who began it, if not the user."""
         shared = self.shared
-        self.turn, self.model_name = Turn(self.runtime.clock.now()), self.chosen_model
+        self.turn, self.model_name, self.effort = Turn(self.runtime.clock.now()), self.chosen_model, ""
         self.turn.extra = {"origin": origin} if origin else {}
         shared.record.prompt_id = self.runtime.ids.uuid()
         shared.permissions.begin_turn()
@@ -113,9 +123,13 @@ class Session(Dialogue):
 
     def _fire_interrupt(self) -> None:
         shared = self.shared
-        how = {"reason": "stop", "via": "terminal" if shared.config.is_interactive else "client"}
-        fields = {"permission_mode": shared.permissions.mode, **self.model_fields(), "source": "user"}
-        fields |= {"reason": "permission_denied"} if self.turn.was_refused else how
+        by_user = {"source": "user", "via": "terminal" if shared.config.is_interactive else "client"}
+        fields = {
+            "permission_mode": shared.permissions.mode,
+            **self.model_fields(),
+            "reason": "permission_denied" if self.turn.refused_by else "stop",
+            **({"source": "system"} if self.turn.refused_by == "hook" else by_user),
+        }
         with suppress(Interrupted):
             shared.hooks.fire("Interrupt", fields, cancel=Cancel())
 
@@ -137,30 +151,46 @@ class Session(Dialogue):
         if name in LOCAL_COMMANDS and name in self.command_names() and not self._is_overridden(name):
             from simulators.harness.claude.conversation import local_commands
 
-            said = local_commands.run(self, name, arguments, self.announce)
+            said = local_commands.run(self, name, arguments, self.announce, self.choose_model)
             self.on_local_command(local_commands.invocation(name, arguments))
             raise TurnOver(ClaudeEnded.LOCAL, said)
-        verdicts = [self.fire_on_prompt("UserPromptSubmit", {"prompt": text})]
-        if (command := shared.definitions.command(name)) and not verdicts[0].blocks:
-            about = {"command_name": name, "command_args": arguments, "command_source": command.source}
-            fields = {"expansion_type": "slash_command", **about, "prompt": text}
-            verdicts.append(self.fire_on_prompt("UserPromptExpansion", fields, name))
-        if title := lenient.text(verdicts[0].specific, "sessionTitle"):
-            shared.record.rename(title)
-        self.announce()
+        command = shared.definitions.command(name)
+        forks = bool(command and command.is_forked and command.is_for_users)
+        verdicts = self._ask_prompt_hooks(text, name, arguments, command)
+        if not forks or any(verdict.stops_prompt for verdict in verdicts):
+            self.announce()
         for verdict in verdicts:
             if blocked := self.heed(verdict, text):
                 self.turn.extra |= blocked.result_fields
                 raise TurnOver(ClaudeEnded.LOCAL, blocked.text)
         if command:
-            self._expand(name, command, arguments)
-        else:
-            if name:
-                from simulators.harness.claude.settings import surface
+            self._start(name, command, arguments)
+            return
+        if name:
+            from simulators.harness.claude.settings import surface
 
-                self.runtime.notice(surface.SLASH_COMMANDS, {f"/{name}": True})
-            self.keep_prompt(self._content)
-            self._attach_mentions("" if self.is_verbatim else text)
+            self.runtime.notice(surface.SLASH_COMMANDS, {f"/{name}": True})
+        self.keep_prompt(self._content)
+        if "@" in text and not self.is_verbatim:
+            from simulators.harness.claude.tools import expansion
+
+            self.notes += expansion.mentioned_files(self.tool_context, text)
+
+    def _ask_prompt_hooks(self, text: str, name: str, arguments: str, command: Definition | None) -> list[Verdict]:
+        """Up to the first that blocks. A forked skill is expanded before it is submitted."""
+        questions: list[tuple[str, JsonObject, str | None]] = [("UserPromptSubmit", {}, None)]
+        if command:
+            about = {"command_name": name, "command_args": arguments, "command_source": command.source}
+            question = ("UserPromptExpansion", {"expansion_type": "slash_command", **about}, name)
+            questions.insert(0 if command.is_forked else 1, question)
+        verdicts = []
+        for event, fields, subject in questions:
+            verdicts.append(verdict := self.fire_on_prompt(event, {**fields, "prompt": text}, subject))
+            if event == "UserPromptSubmit" and (title := lenient.text(verdict.specific, "sessionTitle")):
+                self.shared.record.rename(title)
+            if verdict.blocks:
+                break
+        return verdicts
 
     def heed(self, verdict: Verdict, prompt: str) -> BlockedPrompt | None:
         """Show what a prompt's hooks have said. Unless they block it, their context is kept for the model."""
@@ -182,38 +212,9 @@ class Session(Dialogue):
 
     def announce(self) -> None:
         """The `init` event, which opens every turn."""
-        shared, config = self.shared, self.shared.config
         self.turn.is_announced = True
-        shared.events.system(
-            "init",
-            cwd=shared.workspace.cwd,
-            tools=[tool_names.public(name) for name in self.tool_names],
-            mcp_servers=[server.describe() for server in shared.servers.all],
-            model=self.model_name,
-            permissionMode=shared.permissions.mode,
-            slash_commands=self.command_names(),
-            terminal_slash_commands=[],
-            apiKeySource=config.key_source or "none",
-            claude_code_version=self.runtime.version,
-            output_style=config.settings.output_style,
-            agents=list(shared.definitions.agents),
-            skills=[name for name, skill in shared.definitions.skills.items() if skill.is_listed],
-            plugins=[plugin.describe() for plugin in shared.definitions.plugins],
-            **plugins.problems(config, shared.definitions.plugins),
-            capabilities=[],
-            analytics_disabled=True,
-            product_feedback_disabled=True,
-            served_by_anthropic=False,
-            sandbox_enabled=False,
-            **({} if config.bare else {"memory_paths": {"auto": transcript.memory_folder(config)}}),
-            original_cwd=config.cwd,
-            additional_directories=config.added_folders,
-            **turn.fast_mode(config),
-            per_turn_effort_active=bool(models.family(self.model_name)),
-            ultrathink_available=False,
-            ultrathink_typed_raises=False,
-            view_mode="default",
-        )
+        fields = turn.init_fields(self.shared, self.model_name, self.tool_names, self.command_names())
+        self.shared.events.system("init", **fields)
 
     def request(self, attempt: int) -> Request:
         config = self.shared.config
@@ -223,6 +224,8 @@ class Session(Dialogue):
             from simulators.harness.claude.conversation import failures
 
             self.fail(failures.no_credential())
+        if self._plans_with_opus and attempt == 1:
+            self.model_name = models.resolve("opus" if self.shared.permissions.mode == "plan" else "sonnet", config.env)
         if attempt == 1 and self._failed_compactions < _COMPACTION_ATTEMPTS and self._is_full:
             from simulators.harness.claude.conversation import compaction
 
@@ -256,7 +259,12 @@ class Session(Dialogue):
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child:
         from simulators.harness.claude.conversation.subagents import Subagent
 
-        return Subagent(self, call, args, agent_id)
+        return Subagent(self, call.id, args, agent_id)
+
+    def fork(self, call_id: str, name: str, skill: Definition) -> Forked:
+        from simulators.harness.claude.conversation.subagents import Fork
+
+        return Fork(self, call_id, name, skill)
 
     def deliver(self, outcome: Outcome) -> None:
         self.shared.tasks.catch_up(but=[call.id for call in self.incoming.uuids])
@@ -285,6 +293,12 @@ class Session(Dialogue):
             self.nudge(prompts.OUTPUT_NUDGE)
             return True
         return super().is_sent_back(last_text)
+
+    @property
+    def _configured_name(self) -> str:
+        config = self.shared.config
+        own = lenient.text(self._agent.fields, "model").removeprefix("inherit")
+        return config.arguments.last("--model") or own or config.env.get("ANTHROPIC_MODEL") or config.settings.model
 
     @property
     def _agent(self) -> Definition:
@@ -316,32 +330,20 @@ class Session(Dialogue):
         offered = [name for name, command in self.shared.definitions.commands.items() if command.is_for_users]
         return [] if is_off else list(dict.fromkeys([*offered, *LOCAL_COMMANDS]))
 
-    def _attach_mentions(self, text: str) -> None:
-        if "@" in text:
-            from simulators.harness.claude.tools import expansion
-
-            self.notes += expansion.mentioned_files(self.tool_context, text)
-
     def fire_on_prompt(self, event: str, fields: JsonObject, subject: str | None = None) -> Verdict:
         return self.shared.hooks.fire(
             event, {"permission_mode": self.shared.permissions.mode, **self.identity, **fields}, subject
         )
 
-    def _expand(self, name: str, command: Definition, arguments: str) -> None:
-        from simulators.harness.claude.conversation import local_commands
+    def _start(self, name: str, command: Definition, arguments: str) -> None:
+        from simulators.harness.claude.conversation import custom_commands
         from simulators.harness.claude.tools import expansion
 
-        if not command.is_for_users:
-            local_commands.refuse_skill(self, name)
+        custom_commands.check(self, name, command)
         self.keep_prompt(expansion.invocation(name, arguments))
-        try:
-            text = expansion.expand(self.tool_context, command, arguments)
-        except expansion.ExpansionFailed as failure:
-            local_commands.fail(self, name, str(failure), shell_line_end=failure.end)
-        self.transcript.add_user([{"type": "text", "text": text}], isMeta=True)
-        self._attach_mentions(text)
-        if model := lenient.text(command.fields, "model"):
-            self.model_name = models.resolve(model, self.shared.config.env)
+        if command.is_forked:
+            custom_commands.fork(self, name, command, arguments, self.announce)
+        custom_commands.expand(self, name, command, arguments)
 
 
 def _slash_command(text: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The conversation that the Agent tool starts."""
+"""The conversation that the Agent tool starts, or a skill with `context: fork`."""
 
 import os
 
@@ -12,12 +12,13 @@ from simulators.harness.claude.conversation.failures import ApiFailure
 from simulators.harness.claude.hooks import sources
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import flags, models, surface
+from simulators.harness.claude.settings import agent_memory, flags, models, surface
+from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.store import messages
-from simulators.harness.claude.tools import declarations, expansion
+from simulators.harness.claude.tools import agent_servers, agents, declarations, expansion
 from simulators.harness.claude.tools.agents import DEFAULT_TYPE
-from simulators.harness.claude.tools.context import Child
-from simulators.harness.claude.tools.tasks import Task
+from simulators.harness.claude.tools.context import Child, Forked
+from simulators.harness.claude.tools.tasks import Status, Task, Tasks
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
@@ -31,7 +32,7 @@ _ACTIVITIES = {"Read": "Reading", "Write": "Writing", "Edit": "Editing"}
 class Subagent(Dialogue):
     is_main = False
 
-    def __init__(self, parent: Dialogue, call: Call, args: JsonObject, agent_id: str) -> None:
+    def __init__(self, parent: Dialogue, call_id: str, args: JsonObject, agent_id: str) -> None:
         shared, self.kind = parent.shared, args.get("subagent_type", DEFAULT_TYPE)
         definition = shared.definitions.agents[self.kind]
         shared.runtime.notice(surface.AGENT_KEYS, definition.fields)
@@ -40,23 +41,30 @@ class Subagent(Dialogue):
         names = declarations.narrowed(
             [name for name in shared.toolbox.declarations.offered() if name not in withheld], definition
         )
-        named = (
-            shared.config.env.get("CLAUDE_CODE_SUBAGENT_MODEL") or args.get("model") or definition.fields.get("model")
-        )
-        model = parent.model_name if named in (None, "", "inherit") else models.resolve(str(named), shared.config.env)
-        transcript = shared.record.agent_transcript(agent_id)
-        super().__init__(shared, transcript, model, definition.body or prompts.SYSTEM, names)
+        config, system = shared.config, definition.body or prompts.SYSTEM
+        if notes := agent_memory.folder(config, self.kind, lenient.text(definition.fields, "memory")):
+            shared.permissions.memory_folders.append(notes)
+            system += f"\n\n{agent_memory.prompt(notes)}"
+            offered = shared.toolbox.declarations.offered()
+            names += [name for name in agent_memory.TOOLS if name in offered and name not in names]
+        named = args.get("model") or definition.fields.get("model") or config.env.get("CLAUDE_CODE_SUBAGENT_MODEL")
+        model = parent.model_name if named in (None, "", "inherit") else models.resolve(str(named), config.env)
+        super().__init__(shared, shared.record.agent_transcript(agent_id), model, system, names)
+        self.effort = lenient.text(definition.fields, "effort") or parent.effort
         self.agent_id = agent_id
         self.identity = {"agent_id": agent_id, "agent_type": self.kind}
         self.max_turns = int(lenient.number(definition.fields.get("maxTurns")))
         self.task = Task(
-            shared.tasks, agent_id, call.id, args["description"], task_type="local_agent", subagent_type=self.kind
+            shared.tasks, agent_id, call_id, args["description"], task_type="local_agent", subagent_type=self.kind
         )
-        self._mode = flags.mode_named(lenient.text(definition.fields, "permissionMode"))
+        mode = "" if definition.source == "plugin" else lenient.text(definition.fields, "permissionMode")
+        self._mode = flags.mode_named(mode)
         self._definition = definition
         self._is_model_named = bool(named)
         self.calls: list[str] = []
         self.report = ""
+        self.turn_limit: JsonObject = {}
+        """Empty unless `maxTurns` has ended its work."""
         self.last_usage = Usage()
         self.terms: JsonObject = {}
         self._report_ids: list[str] = []
@@ -78,10 +86,15 @@ class Subagent(Dialogue):
             return False
         fields: JsonObject = {"report_message_uuids": self._report_ids} if self.report else {}
         fields["usage"] = self.progress()
+        summary = self.report or self.task.description
+        if ending.reason == ClaudeEnded.MAX_TURNS:
+            note = f"NOTE: this agent stopped at its {self.max_turns}-turn limit before finishing."
+            fields["turn_limit"] = self.turn_limit = {"turns": self.max_turns, "note": note}
+            summary = f"{note}\n\n{self.report}".rstrip()
         if self._is_background:
             fields["summary_is_report"] = True
             files.write_text(self.task.output_path, self.report)
-        self.task.finish("completed", self.report or self.task.description, **fields)
+        self.task.finish("completed", summary, **fields)
         return True
 
     def _converse(self, prompt: str) -> Ending:
@@ -93,14 +106,19 @@ class Subagent(Dialogue):
         hooks.add(sources.of_agent(self.shared.config, self._definition, self.agent_id))
         hooks.consult = self.consult
         try:
-            return Agent(self).run_turn(Message("user", [Text(prompt)]))
+            with agent_servers.connected(self.tool_context, self._definition) as brought:
+                self.tool_names += [name for name in brought if name not in self.tool_names]
+                return Agent(self).run_turn(Message("user", [Text(prompt)]))
         finally:
             hooks.consult = consult
             if own:
                 permissions.mode = outer
 
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child:
-        return Subagent(self, call, args, agent_id)
+        return Subagent(self, call.id, args, agent_id)
+
+    def fork(self, call_id: str, name: str, skill: Definition) -> Forked:
+        return Fork(self, call_id, name, skill)
 
     def progress(self) -> JsonObject:
         elapsed = self.runtime.clock.now() - self.turn.started
@@ -176,3 +194,63 @@ class Subagent(Dialogue):
         if call.name in _ACTIVITIES and (path := lenient.text(call.args, "file_path")):
             return f"{_ACTIVITIES[call.name]} {path.removeprefix(os.path.join(self.shared.workspace.cwd, ''))}"
         return self.task.description
+
+
+class Fork(Subagent):
+    """`call_id` is empty when a slash command has started it. Its messages then wait for the turn's `init`."""
+
+    def __init__(self, parent: Dialogue, call_id: str, name: str, skill: Definition) -> None:
+        shared, agent_id = parent.shared, agents.new_id(parent.runtime)
+        self._wanted = lenient.text(skill.fields, "agent") or DEFAULT_TYPE
+        kind = self._wanted if self._wanted in shared.definitions.agents else DEFAULT_TYPE
+        args = {"subagent_type": kind, "description": skill.description, "model": skill.fields.get("model")}
+        super().__init__(parent, call_id or f"forked-command-{name}", args, agent_id)
+        self.task = _ForkTask(self.task, shared.tasks, f"/{name}", call_id, kind)
+        self._skill = skill
+        self._held: list[tuple[JsonObject, JsonObject]] | None = None if call_id else []
+
+    def follow(self, arguments: str) -> bool:
+        """What the skill allows is allowed only here."""
+        permissions = self.shared.permissions
+        outer = list(permissions.granted)
+        try:
+            prompt = expansion.expand(self.tool_context, self._skill, arguments)
+            self.task.start(is_background=False, spawn_depth=self.depth, prompt=prompt)
+            went_well = self.work(prompt)
+        finally:
+            permissions.granted = outer
+        if self.kind != self._wanted:
+            self.report = (
+                f"NOTE: the agent '{self._wanted}' that this skill names is not loaded. "
+                f"The skill uses '{self.kind}' instead, with that agent's tools and instructions.\n{self.report}"
+            )
+        return went_well
+
+    def show(self, entry: JsonObject, **fields: Json) -> None:
+        if self._held is None:
+            super().show(entry, **fields)
+        else:
+            self._held.append((entry, fields))
+
+    def show_held(self) -> None:
+        for entry, fields in self._held or ():
+            super().show(entry, **fields)
+
+
+class _ForkTask(Task):
+    """It tells only of its start and its end, and goes by the skill's command."""
+
+    def __init__(self, usual: Task, tasks: Tasks, command: str, real_call_id: str, kind: str) -> None:
+        super().__init__(tasks, usual.id, usual.call_id, usual.description, task_type="local_agent", subagent_type=kind)
+        self._command = command
+        self._link = {"tool_use_id": real_call_id} if real_call_id else {}
+
+    def tell(self, subtype: str, **fields: Json) -> None:
+        if subtype != "task_progress":
+            fields["description" if subtype == "task_started" else "summary"] = self._command
+            ids = {"task_id": self.id, "run_id": self.run_id, **self._link}
+            self._tasks.events.system(subtype, **ids, **fields, skip_transcript=True, ambient=True)
+
+    def finish(self, status: Status, summary: str, **fields: Json) -> None:
+        self.status = status
+        self.tell("task_notification", status=status, output_file=self.output_path)

@@ -1,15 +1,17 @@
-"""What a turn has come to, and the `result` event that says so."""
+"""What a turn has come to, and the events that frame it: `init` and `result`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from simulators.conversation import JsonObject, Usage
 from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.settings import models
+from simulators.harness.claude.policy import tool_names
+from simulators.harness.claude.settings import models, plugins
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.store import transcript
 
 if TYPE_CHECKING:
     from simulators.harness.claude.conversation.failures import ApiFailure
@@ -52,8 +54,8 @@ class Turn:
         """And those that only a successful one has."""
         self.is_announced = False
         self.was_interrupted = False
-        self.was_refused = False
-        """A denial has interrupted it."""
+        self.refused_by: Literal["", "hook", "host"] = ""
+        """Whose denial has interrupted it."""
         self.was_sent_back = False
         self.stop_blocks = 0
         """In a row."""
@@ -121,6 +123,39 @@ class Turn:
 
         has_denial = any(denied for denied, _ in self.calls)
         return {"tool_calls": {"refused": count(True), "not_refused": count(False)}} if has_denial else {}
+
+
+def init_fields(shared: Shared, model: str, tools: list[str], commands: list[str]) -> JsonObject:
+    config, definitions = shared.config, shared.definitions
+    return {
+        "cwd": shared.workspace.cwd,
+        "tools": [tool_names.public(name) for name in tools],
+        "mcp_servers": [server.describe() for server in shared.servers.all],
+        "model": model,
+        "permissionMode": shared.permissions.mode,
+        "slash_commands": commands,
+        **({"terminal_slash_commands": []} if commands else {}),
+        "apiKeySource": config.key_source or "none",
+        "claude_code_version": shared.runtime.version,
+        "output_style": config.settings.output_style,
+        "agents": list(definitions.agents),
+        "skills": [name for name, skill in definitions.skills.items() if skill.is_listed],
+        "plugins": [plugin.describe() for plugin in definitions.plugins],
+        **plugins.problems(config, definitions.plugins),
+        "capabilities": [],
+        "analytics_disabled": True,
+        "product_feedback_disabled": True,
+        "served_by_anthropic": False,
+        "sandbox_enabled": False,
+        **({} if config.bare else {"memory_paths": {"auto": transcript.memory_folder(config)}}),
+        "original_cwd": config.cwd,
+        "additional_directories": config.added_folders,
+        **fast_mode(config),
+        "per_turn_effort_active": bool(models.family(model)),
+        "ultrathink_available": False,
+        "ultrathink_typed_raises": False,
+        "view_mode": "default",
+    }
 
 
 def fast_mode(config: Config) -> JsonObject:

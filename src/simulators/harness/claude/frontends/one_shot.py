@@ -30,6 +30,10 @@ def _prompt(runtime: Runtime, arguments: Arguments) -> str:
             "Redirect stdin from /dev/null to skip the wait.\n"
         )
     text = "\n".join(filter(None, [*arguments.positionals[:1], piped]))
+    if not text and ("--resume" in arguments or "--continue" in arguments):
+        from simulators.harness.claude.conversation import resuming
+
+        runtime.not_modelled(resuming.DEFERRED_CALL)
     if not text.strip():
         raise Exit(1, "Error: Input contained only whitespace." if text else flags.missing_prompt(arguments))
     return text

@@ -24,8 +24,6 @@ from simulators.wires.anthropic import WIRE
 from simulators.wires.base import Wire
 
 Output = Callable[[Runtime, Config], Events]
-# How the names in `surface.VARIABLES` begin.
-VARIABLE_PREFIXES = ("ANTHROPIC_", "API_", "BASH_", "CLAUDE_", "DISABLE_", "ENABLE_", "MAX_", "MCP_")
 
 
 def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
@@ -33,7 +31,7 @@ def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
     runtime.begin_run(config.dir)
     shared = assemble(runtime, config, output)
     enabled = shared.definitions.plugins
-    if enabled or config.settings.document or any(name.startswith(VARIABLE_PREFIXES) for name in config.env):
+    if enabled or config.settings.document or config.own_variables:
         from simulators.harness.claude.settings import notices
 
         notices.of_configuration(runtime, config, enabled)

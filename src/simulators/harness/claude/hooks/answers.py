@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _BLOCKING_EXIT = 2
 _STOPS = ("Stop", "SubagentStop")
 _FAIL_OPEN = (*_STOPS, "SessionStart", "Setup")
-_HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit")
+_HEARD_AS_TEXT = ("SessionStart", "UserPromptSubmit", "PostModelSwitch")
 # The weakest first.
 _PERMISSIONS = ("", "allow", "ask", "defer", "deny")
 _DECISIONS: dict[str, Permission] = {"approve": "allow", "block": "deny"}
@@ -108,7 +108,7 @@ class Verdict:
         if fails_closed and response["outcome"] != "success" and not is_block and self.event not in _FAIL_OPEN:
             self.has_timed_out, self.has_bad_answer = lapses
             what = "timed out" if run.timed_out else "failed"
-            said = f'[{run.hook.command}]: {what}; blocking because onFailure is "block"\n{response["stderr"]}'
+            said = f'[{run.hook.label}]: {what}; blocking because onFailure is "block"\n{response["stderr"]}'
             self.blocks.append(said.strip())
         return response
 
@@ -130,7 +130,7 @@ class Verdict:
             self.has_timed_out = True
             return {**response, "exit_code": 1, "outcome": "cancelled"}
         if run.http_status and run.exit:
-            said = f"HTTP {run.http_status} from {run.hook.command}"
+            said = f"HTTP {run.http_status} from {run.hook.label}"
             response = {"output": said, "stdout": "", "stderr": said}
         if problem := self._hear(run, plugin):
             self.has_failed = self.has_bad_answer = True
@@ -159,7 +159,7 @@ class Verdict:
             self.notes.append(f"{self.name} hook success: {text}")
         if run.exit == _BLOCKING_EXIT and len(self.blocks) == earlier:
             origin = f"\nThis hook comes from the {plugin.id} plugin." if plugin and plugin.is_installed else ""
-            self.blocks.append(f"[{run.hook.command}]: {run.stderr or 'No stderr output'}{origin}")
+            self.blocks.append(f"[{run.hook.label}]: {run.stderr or 'No stderr output'}{origin}")
         self.has_failed |= bool(run.exit) and answer is None
         return problem and f"Hook JSON output validation failed — {problem}"
 

@@ -17,7 +17,7 @@ class Source:
     def __init__(self, table: JsonObject, plugin: Plugin | None = None) -> None:
         self.table = table
         self.plugin = plugin
-        self.env = plugin.env if plugin else {}
+        self.env = plugin.env | plugin.option_variables if plugin else {}
         self.session_id = ""
         """A skill's hooks end with the session that has used it."""
         self.agent_id: str | None = None
@@ -41,9 +41,7 @@ def of_skill(skill: Definition, session_id: str, agent_id: str) -> Source:
 
 
 def of_agent(config: Config, agent: Definition, agent_id: str) -> Source:
-    """A plugin's agent can have no hooks, and a project's only when the project is trusted."""
-    is_barred = agent.source == "plugin" or (agent.source == "projectSettings" and not config.is_trusted)
-    table = {} if is_barred else dict(lenient.mapping(agent.fields, "hooks"))
+    table = dict(lenient.mapping(agent.fields, "hooks")) if agent.may_run_programs(config) else {}
     if agent_id:
         table["SubagentStop"] = lenient.objects(table, "SubagentStop") + lenient.objects(table.pop("Stop", []))
     source = Source(table)

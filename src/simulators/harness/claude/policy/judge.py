@@ -24,6 +24,8 @@ def decide(permissions: Permissions, tool: str, args: JsonObject, has_approver: 
     if tool != "Agent" and permissions.denies(tool, args):
         if tool == "Bash":
             return shell_policy.denial(args["command"])
+        if tool == "Skill":
+            return Decision("deny", "rule", "Skill execution blocked by permission rules")
         return Decision("deny", "rule", f"Permission to use {tool} has been denied.")
     if (
         tool in _WRITERS
@@ -67,7 +69,7 @@ def _fence(permissions: Permissions, args: JsonObject) -> Decision | None:
 
 def _decide_read(permissions: Permissions, args: JsonObject) -> Decision:
     path, record = args["file_path"], permissions.workspace.record
-    own = (record.transcript.folder, os.path.dirname(record.task_output_path("")))
+    own = (record.transcript.folder, os.path.dirname(record.task_output_path("")), *permissions.memory_folders)
     if permissions.workspace.contains(path) or any(files.is_inside(path, folder) for folder in own):
         return Decision("allow", "mode")
     if permissions.allows("Read", args):
@@ -82,6 +84,8 @@ def _decide_change(permissions: Permissions, tool: str, args: JsonObject) -> Dec
     message = decisions.ungranted(f"write to {path}")
     if permissions.mode == "plan":
         return Decision("ask", "mode", f"Cannot write to {path} while in plan mode.")
+    if any(files.is_inside(path, folder) for folder in permissions.memory_folders):
+        return Decision("allow", "other")
     if decisions.is_protected(permissions.workspace, path):
         if os.path.basename(path) in ("settings.json", "settings.local.json"):
             return Decision("ask", "safetyCheck", message, message)

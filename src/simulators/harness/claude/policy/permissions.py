@@ -21,6 +21,8 @@ class Permissions:
         self.rules = workspace.config.rules()
         self.granted: list[str] = []
         """Allow rules that last until the turn ends."""
+        self.memory_folders: list[str] = []
+        """Agents read and write their own notes there without asking."""
         self.denials: list[JsonObject] = []
         """This turn's, as its result lists them."""
         self.unchecked: list[str] = []

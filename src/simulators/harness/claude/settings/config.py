@@ -16,6 +16,8 @@ from simulators.harness.system.errors import Exit
 SCOPES = ("user", "project", "local")
 # A faulty hook of these events voids its whole file, because it may be what guards the permissions beside it.
 GUARDS = ("PreToolUse", "PermissionRequest")
+# How the names in `surface.VARIABLES` begin.
+VARIABLE_PREFIXES = ("ANTHROPIC_", "API_", "BASH_", "CLAUDE_", "DISABLE_", "ENABLE_", "MAX_", "MCP_")
 _HOOK_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt", "mcp_tool": "tool"}
 _TYPES = {"env": dict, "hooks": dict, "permissions": dict, "enabledPlugins": dict, "model": str, "agent": str}
 
@@ -205,6 +207,10 @@ class Config:
         if path == "~" or path.startswith("~/"):
             path = self._runtime.home.path() + path[1:]
         return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    @property
+    def own_variables(self) -> list[str]:
+        return [name for name in self.env if name.startswith(VARIABLE_PREFIXES)]
 
     def is_on(self, variable: str) -> bool:
         return self.env.get(variable, "") not in ("", "0", "false")

@@ -35,6 +35,23 @@ class Definition:
         """The variables that its body can name."""
         self.is_for_users = self._switch("user-invocable", default=True)
         self.is_for_models = not self._switch("disable-model-invocation", default=False)
+        self.is_forked = fields.get("context") == "fork"
+        """A skill that runs in a subagent."""
+        self.override = ""
+        """What `skillOverrides` says of it."""
+
+    def take_override(self, override: str) -> None:
+        self.override = override
+        self.is_for_users &= override != "off"
+
+    @property
+    def is_withheld(self) -> bool:
+        """From the model, by a setting."""
+        return self.override in ("off", "user-invocable-only")
+
+    def may_run_programs(self, config: Config) -> bool:
+        """A plugin's agent can bring no hooks or servers, and a project's only when the project is trusted."""
+        return self.source != "plugin" and (self.source != "projectSettings" or config.is_trusted)
 
     @property
     def description(self) -> str:
@@ -60,6 +77,9 @@ class Definitions:
         has_commands = "--disable-slash-commands" not in self._config.arguments
         self.skills = dict(self._load("skills")) if has_commands else {}
         self.commands = dict(self._load("commands")) | self.skills if has_commands else {}
+        for name, override in lenient.mapping(self._config.settings.document, "skillOverrides").items():
+            if name in self.commands and self.commands[name].source != "plugin":
+                self.commands[name].take_override(str(override))
         built_in = {name: Definition(fields, "") for name, fields in _BUILT_IN_AGENTS.items()}
         self.agents = built_in | dict(self._load("agents")) | _flag_agents(self._config)
 
@@ -73,9 +93,11 @@ class Definitions:
     def offer(self) -> str:
         """What the model is told of those that it may load."""
         lines = [
-            f"- {name}: {command.description} {lenient.text(command.fields, 'when_to_use')}".rstrip()
+            f"- {name}"
+            if command.override == "name-only"
+            else f"- {name}: {command.description} {lenient.text(command.fields, 'when_to_use')}".rstrip()
             for name, command in self.commands.items()
-            if command.is_for_models
+            if command.is_for_models and not command.is_withheld
         ]
         return "\n".join(["\n\nThe Skill tool can load these:", *lines]) if lines else ""
 
@@ -95,7 +117,7 @@ class Definitions:
             yield from _read_all(kind, os.path.join(folder, kind), f"{scope}Settings", {})
         for plugin in self.plugins:
             for path in plugin.paths(_MANIFEST_KEYS.get(kind, kind), kind):
-                for name, definition in _read_all(kind, path, "plugin", plugin.env):
+                for name, definition in _read_all(kind, path, "plugin", plugin.env | plugin.options):
                     yield f"{plugin.name}:{name}", definition
 
 

@@ -10,6 +10,8 @@ from simulators.harness.formats import lenient
 from simulators.harness.system import files
 
 _IN_EACH_FOLDER = {"CLAUDE.md": "project", ".claude/CLAUDE.md": "project", "CLAUDE.local.md": "local"}
+# A comment on lines of its own is for people, unless it stands in a block of code.
+_CODE_OR_COMMENT = r"(?ms)^ {0,3}(?:(```.*?^ {0,3}```)|<!--.*?-->)"
 _COMMA = r",(?![^{]*\})"
 
 
@@ -31,6 +33,8 @@ def load(config: Config) -> list[Memory]:
         for name, scope in _IN_EACH_FOLDER.items():
             places.setdefault(os.path.join(folder, name), scope)
     places |= _rules(config)
+    for folder in config.added_folders if config.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD") else ():
+        places |= {os.path.join(folder, name): scope for name, scope in _IN_EACH_FOLDER.items()}
     seen: set[str] = set()
     wanted = [(path, scope) for path, scope in places.items() if scope in config.scopes and not config.bare]
     return [memory for path, scope in wanted for memory in _read(config, path, scope, "session_start", seen)]
@@ -79,6 +83,8 @@ def _read(config: Config, path: str, scope: str, reason: str, seen: set[str], fi
     if limits and not (file and any(_covers(glob, file) for limit in limits for glob in re.split(_COMMA, limit))):
         return
     seen.add(path)
+    if "<!--" in text:
+        text = re.sub(_CODE_OR_COMMENT, r"\1", text)
     yield Memory(path, scope, text, reason)
     for given in re.findall(r"(?<!\S)@([\w./~-]+)", text) if "@" in text else ():
         included = config.absolute(given, os.path.dirname(path))

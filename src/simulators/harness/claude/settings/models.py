@@ -11,6 +11,7 @@ from simulators.harness.formats import lenient
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
 ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+OPUS_FOR_PLANS = "opusplan"
 # Dollars for a million input tokens. Output costs five times as much.
 _PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
@@ -73,6 +74,7 @@ def resolve(name: str, env: Mapping[str, str]) -> str:
     cloud = cloud_of(env)
     usual = "sonnet" if cloud == "foundry" or (not cloud and is_subscriber(env)) else "opus"
     alias = usual if name in ("", "default") else name.lower().removesuffix("[1m]")
+    alias = "sonnet" if alias == OPUS_FOR_PLANS else alias
     if alias not in ALIASES:
         return name
     if (pinned := env.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL")) or not cloud:
@@ -80,6 +82,11 @@ def resolve(name: str, env: Mapping[str, str]) -> str:
     from simulators.harness.claude.settings import clouds
 
     return clouds.model_name(cloud, alias, ALIASES[alias], env)
+
+
+def for_the_api(model: str) -> str:
+    """`[1m]` asks the CLI for the large window, and is no part of the name."""
+    return model.removesuffix("[1m]")
 
 
 def family(model: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 
-from simulators.conversation import Json, JsonObject
+from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
@@ -18,6 +18,23 @@ class Plugin:
         self.is_installed = market != "inline"
         data = os.path.join(config.dir, "plugins", "data", f"{self.name}-{market}")
         self.env = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data}
+        # A project cannot set a plugin's options.
+        given = {
+            key: value
+            for scope in ("user", "flag")
+            for key, value in lenient.mapping(config.layers, scope, "pluginConfigs", self.id, "options").items()
+        }
+        declared = lenient.mapping(self.manifest, "userConfig")
+        options = {key: lenient.mapping(declared, key).get("default") for key in declared} | given
+        self.options = {f"user_config.{key}": _spelled(value) for key, value in options.items() if value is not None}
+        """By the names that its files use for them."""
+        self.option_variables = {f"CLAUDE_PLUGIN_OPTION_{key.upper()}": _spelled(given[key]) for key in given}
+        """Its hooks get only what the user has set, and no defaults."""
+
+    def with_options(self, text: str) -> str:
+        for name, value in self.options.items():
+            text = text.replace(f"${{{name}}}", value)
+        return text
 
     def describe(self) -> JsonObject:
         version = {"version": self.version} if self.version else {}
@@ -41,6 +58,10 @@ class Plugin:
         """Its `hooks` or `mcpServers`, from files and from the manifest itself."""
         documents = [*map(lenient.document, self.paths(kind, usual)), lenient.mapping(self.manifest, kind)]
         return [lenient.mapping(document.get(kind, document)) for document in documents]
+
+
+def _spelled(option: Json) -> str:
+    return option if isinstance(option, str) else compact_json(option)
 
 
 def installed_path(config: Config) -> str:

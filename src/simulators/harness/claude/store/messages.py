@@ -6,6 +6,7 @@ from simulators.harness.formats import lenient
 from simulators.wires.anthropic.request import read_blocks
 from simulators.wires.fields import Fields
 
+DEFERRED = "hook_deferred_tool"
 INTERRUPTED_TOOL = "[Request interrupted by user for tool use]"
 
 

@@ -8,8 +8,21 @@ from simulators.harness.claude.settings import models
 from simulators.harness.claude.tools.calls import ToolCall
 from simulators.harness.claude.tools.context import Child
 from simulators.harness.claude.tools.worktrees import NoWorktree, Worktree, Worktrees
+from simulators.harness.runtime import Runtime
 
 DEFAULT_TYPE = "general-purpose"
+
+
+def new_id(runtime: Runtime) -> str:
+    return f"a{runtime.ids.hex(16)}"
+
+
+def tools_used(calls: list[str], offered: list[str]) -> list[str]:
+    return sorted({name for name in calls if tool_names.canonical(name) in offered})
+
+
+def tools_line(used: list[str]) -> str:
+    return f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
 
 
 class AgentCall(ToolCall):
@@ -84,7 +97,7 @@ class AgentCall(ToolCall):
         return bool(rule)
 
     def _new_id(self) -> str:
-        return f"a{self.context.runtime.ids.hex(16)}"
+        return new_id(self.context.runtime)
 
     def _launch(self, agent: Child) -> None:
         self._waiting = agent
@@ -104,30 +117,31 @@ class AgentCall(ToolCall):
 
     def _hand_back(self, agent_id: str, report: str, agent: Child | None) -> None:
         calls, usage = (agent.calls, agent.last_usage) if agent else ([], Usage())
-        used = list(dict.fromkeys(name for name in calls if agent and tool_names.canonical(name) in agent.tool_names))
-        line = f"<tools-used-before-summary>{', '.join(used)}</tools-used-before-summary>"
+        used, limit = (tools_used(calls, agent.tool_names), agent.turn_limit) if agent else ([], {})
+        notes = [f"{limit['note']}\n"] if limit else []
         counts = {"readCount": calls.count("Read"), "bashCount": calls.count("Bash")}
         detail = {
             "status": "completed",
             "prompt": self.args["prompt"],
             "agentId": agent_id,
             "agentType": self.args.get("subagent_type", DEFAULT_TYPE),
-            "harnessNoteCount": 0,
+            "harnessNoteCount": len(notes),
             "harnessTailCount": 0,
-            "adviceNotes": [],
+            "adviceNotes": notes,
+            **({"turnLimit": limit} if limit else {}),
             "harnessSectionHash": seeded.digest(report, size=8),
-            "content": [{"type": "text", "text": report}] if report else [],
+            "content": [{"type": "text", "text": text} for text in [*notes, report] if text],
             "resolvedModel": (agent or self.context.caller).model_name,
             "totalDurationMs": agent.progress()["duration_ms"] if agent else 0,
             "totalTokens": usage.total,
             "totalToolUseCount": len(calls),
             "usage": models.api_usage(usage, agent.terms if agent else None),
             **({"toolsUsed": used, "toolStats": counts} if calls else {}),
-            **({"toolsUsedLine": line} if calls and report else {}),
+            **({"toolsUsedLine": tools_line(used)} if calls and report else {}),
             "canContinueAgent": True,
         }
         indented = "\n".join(f"  {text}" for text in report.split("\n"))
-        said = f"{HAND_BACK} Its report follows:\n{indented}\nagentId: {agent_id}"
+        said = f"{HAND_BACK} Its report follows:\n{indented}\n{''.join(notes)}agentId: {agent_id}"
         if worktree := self._worktree:
             place = {"worktreePath": worktree.path, **({"worktreeBranch": worktree.branch} if worktree.branch else {})}
             detail |= place

@@ -152,10 +152,10 @@ def _ask(approver: Approver | None, use: ToolCall, question: Decision) -> None:
 def _obey(approver: Approver | None, use: ToolCall, ruling: Ruling) -> None:
     by, reason = ruling.by, ruling.message
     if not ruling.is_allowed:
-        use.interrupts = ruling.interrupts
+        use.interrupter = by if ruling.interrupts else ""
         message = reason or f"Permission denied by {by}"
         announced = Decision("deny", "hook", message, reason) if by == "hook" and not approver else None
-        _deny(use, by, REJECTED if use.interrupts else message, announced)
+        _deny(use, by, REJECTED if ruling.interrupts else message, announced)
     if ruling.updated_input:
         _rewrite(use, ruling.updated_input, by)
     if (decision := judge.decide(use.context.permissions, use.name, use.args, bool(approver))).behavior == "deny":

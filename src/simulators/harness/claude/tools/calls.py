@@ -57,8 +57,8 @@ class ToolCall(ToolUse):
         self.denial_details: JsonObject = {}
         self.halts = False
         """A hook wants the turn to end after this call."""
-        self.interrupts = False
-        """It was denied by someone who also wants the turn interrupted."""
+        self.interrupter: Literal["", "hook", "host"] = ""
+        """Who has denied it, and also wants the turn interrupted."""
         self.is_user_modified = False
         """Whoever approved it changed its input."""
         self.bad_rewrite = ""
@@ -178,7 +178,7 @@ class ToolCall(ToolUse):
         self.fail(str(rejection))
         if isinstance(rejection, Stopped):
             self.detail = rejection.detail
-        elif self.interrupts:
+        elif self.interrupter:
             self.detail, self.meta = _ABORTED, {"non_execution_kind": "user-rejected"}
         if rejection.denied_by:
             self._is_denied = True
@@ -202,9 +202,11 @@ class ToolCall(ToolUse):
         block = {"tool_use_id": self.call.id, "type": "tool_result", "content": self.content, **flag}
         detail = {"content": self.detail, **self.attached} if self.attached else self.detail
         shown: JsonObject = {"tool_use_result": detail} if caller.is_main or self.is_error else {}
+        if not shown and self.name == "Bash" and not self.output:
+            shown["tool_use_result"] = {"stdout": "", "stderr": "", "interrupted": False}
         shown |= {"tool_result_meta": [{"id": self.call.id, **self.meta}]} if self.meta else {}
         caller.deliver(
-            Outcome(self.call, block, self.detail, shown, self._is_denied, self.is_read_only, self.interrupts)
+            Outcome(self.call, block, self.detail, shown, self._is_denied, self.is_read_only, self.interrupter)
         )
         if self._afterword:
             self._afterword.announce(self.context.events)

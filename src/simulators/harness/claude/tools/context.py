@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, NoReturn, Protocol
+from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from simulators.conversation import Call, Json, JsonObject, Usage
 from simulators.harness.claude.events import Events
@@ -10,7 +10,7 @@ from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings.config import Config
-from simulators.harness.claude.settings.definitions import Definitions
+from simulators.harness.claude.settings.definitions import Definition, Definitions
 from simulators.harness.claude.store.workspace import Workspace
 from simulators.harness.claude.tools.declarations import Declarations
 from simulators.harness.claude.tools.tasks import Task, Tasks
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     """Further fields of the event."""
     is_denied: bool
     is_read_only: bool
-    interrupts: bool
+    interrupter: Literal["", "hook", "host"]
 
 
 class Child(Protocol):
@@ -41,6 +41,7 @@ class Child(Protocol):
     tool_names: list[str]
     calls: list[str]
     report: str
+    turn_limit: JsonObject
     last_usage: Usage
     terms: JsonObject
 
@@ -50,12 +51,27 @@ class Child(Protocol):
     def progress(self) -> JsonObject: ...
 
 
+class Forked(Protocol):
+    """The subagent that a skill runs in."""
+
+    agent_id: str
+    tool_names: list[str]
+    calls: list[str]
+    report: str
+
+    def follow(self, arguments: str) -> bool:
+        """Run the skill to its end; whether that went well."""
+
+    def show_held(self) -> None: ...
+
+
 class Caller(Protocol):
     """The conversation that a call belongs to."""
 
     is_main: bool
     agent_id: str
     model_name: str
+    effort: str
     tool_names: list[str]
     deferred: list[str]
     notes: list[str]
@@ -71,6 +87,8 @@ class Caller(Protocol):
     def defer(self, call: JsonObject) -> NoReturn: ...
 
     def spawn(self, call: Call, args: JsonObject, agent_id: str) -> Child: ...
+
+    def fork(self, call_id: str, name: str, skill: Definition) -> Forked: ...
 
 
 class ToolContext(NamedTuple):

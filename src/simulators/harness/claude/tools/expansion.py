@@ -12,6 +12,7 @@ from simulators.harness.claude.policy import judge
 from simulators.harness.claude.settings import flags, surface
 from simulators.harness.claude.tools.context import ToolContext
 from simulators.harness.claude.tools.shell import TIMEOUT_MS
+from simulators.harness.formats import lenient
 from simulators.harness.system import files, process
 from simulators.harness.system.capture import MB, MOST_KEPT
 
@@ -38,10 +39,12 @@ def invocation(name: str, arguments: str) -> str:
 
 
 def expand(context: ToolContext, command: Definition, arguments: str) -> str:
-    """The command's `allowed-tools` hold from here until the turn ends, and its hooks until the session does."""
+    """Its `allowed-tools` and `effort` hold from here until the turn ends, and its hooks until the session does."""
     context.runtime.notice(surface.SKILL_KEYS, command.fields)
     context.permissions.granted += allowed_tools(context, command)
-    context.hooks.add(sources.of_skill(command, context.workspace.record.id, context.caller.agent_id))
+    context.caller.effort = lenient.text(command.fields, "effort") or context.caller.effort
+    if not command.is_forked:
+        context.hooks.add(sources.of_skill(command, context.workspace.record.id, context.caller.agent_id))
     text = filled(context, command, _with_arguments(command, arguments))
     return re.sub(_INLINE_COMMAND, lambda found: _output(context, found[1] or found[2] or "", found[0]), text)
 

@@ -134,7 +134,9 @@ def _saved(config: Config, plugins: list[Plugin]) -> list[McpServer]:
     for name in config.settings.disabled_servers:
         tables["project"].pop(name, None)
     brought = [
-        McpServer(f"plugin:{plugin.name}:{name}", "plugin", server, plugin.env)
+        McpServer(
+            f"plugin:{plugin.name}:{name}", "plugin", lenient.map_strings(server, plugin.with_options), plugin.env
+        )
         for plugin in plugins
         for table in plugin.tables("mcpServers", ".mcp.json")
         for name, server in table.items()

@@ -131,6 +131,8 @@ class BashCall(ToolCall):
     def _script(self) -> str:
         """All output goes to stdout, which leaves stderr free to say where the shell ended up."""
         lines = [f". {shlex.quote(path)} >/dev/null 2>&1" for path in self.context.hooks.env_files()]
+        programs = (os.path.join(plugin.root, "bin") for plugin in self.context.definitions.plugins)
+        lines += [f'PATH="$PATH":{shlex.quote(folder)}' for folder in programs if os.path.isdir(folder)]
         return "; ".join([*lines, f"{{ eval {shlex.quote(self._command)}; }} 2>&1 && pwd -P >&2"])
 
     def _detach(self, child: Shell, timeout: int | None) -> None:

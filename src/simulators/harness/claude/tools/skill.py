@@ -4,7 +4,7 @@ from simulators.harness.claude.policy import decisions
 from simulators.harness.claude.policy.decisions import Decision
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.settings.definitions import Definition
-from simulators.harness.claude.tools import expansion
+from simulators.harness.claude.tools import agents, expansion
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
 from simulators.harness.formats import lenient
 
@@ -20,6 +20,8 @@ class SkillCall(ToolCall):
             raise Invalid(f"Unknown skill: {self._skill}")
         if skill and not skill.is_for_models:
             raise Invalid(f"Skill {self._skill} cannot be used with Skill tool due to disable-model-invocation.")
+        if skill and skill.is_withheld:
+            raise Invalid(f"Skill {self._skill} is disabled for model invocation in skillOverrides settings")
 
     def own_question(self) -> Decision | None:
         """A skill that brings permissions or hooks needs approval itself."""
@@ -34,18 +36,31 @@ class SkillCall(ToolCall):
         return Decision("ask", "", message, suggestions=[suggestion])
 
     def run(self) -> None:
-        context, skill = self.context, self._definition
+        skill, arguments = self._definition, self.args.get("args", "")
         assert skill
         try:
-            self._instructions = expansion.expand(context, skill, self.args.get("args", ""))
+            (self._fork if skill.is_forked else self._load)(skill, arguments)
         except expansion.ExpansionFailed as failure:
             self.fail(str(failure))
-            return
+
+    def _load(self, skill: Definition, arguments: str) -> None:
+        self._instructions = expansion.expand(self.context, skill, arguments)
         self.pretend(f"Launching skill: {self._skill}")
-        if allowed := expansion.allowed_tools(context, skill):
+        if allowed := expansion.allowed_tools(self.context, skill):
             self.detail["allowedTools"] = allowed
+        # The real CLI names the skill's model here, but goes on with its own.
         if model := lenient.text(skill.fields, "model").removeprefix("inherit"):
-            self.detail["model"] = context.caller.model_name = models.resolve(model, context.config.env)
+            self.detail["model"] = models.resolve(model, self.context.config.env)
+
+    def _fork(self, skill: Definition, arguments: str) -> None:
+        agent = self.context.caller.fork(self.call.id, self._skill, skill)
+        if not agent.follow(arguments):
+            self.fail(agent.report)
+            return
+        self.pretend(f'Skill "{self._skill}" completed (forked execution).\n\nResult:\n{agent.report}')
+        self.detail |= {"status": "forked", "agentId": agent.agent_id, "result": agent.report}
+        if used := agents.tools_used(agent.calls, agent.tool_names):
+            self.detail["toolsUsedLine"] = agents.tools_line(used)
 
     def pretend(self, output: str) -> None:
         self.succeed(output, {"success": True, "commandName": self._skill})

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.store import transcript
 from simulators.harness.formats import lenient
@@ -34,6 +35,12 @@ class Worktree(NamedTuple):
     """Empty for one that a hook has made."""
     commit: str = ""
     """Where it began."""
+
+
+def named_by(verdict: Verdict) -> str:
+    """The folder that the WorktreeCreate hooks say they have made."""
+    printed = [run.stdout.strip() for run in verdict.runs if run.exit == 0 and not run.http_status]
+    return lenient.text(verdict.specific, "worktreePath") or next(filter(None, printed), "").rpartition("\n")[2]
 
 
 class Worktrees:
@@ -78,8 +85,7 @@ class Worktrees:
     def _ask_hooks(self, name: str) -> str:
         """Empty when there are none."""
         verdict = self._hooks.fire("WorktreeCreate", {"name": name})
-        printed = [run.stdout.strip() for run in verdict.runs if run.exit == 0 and not run.http_status]
-        given = lenient.text(verdict.specific, "worktreePath") or next(filter(None, printed), "").rpartition("\n")[2]
+        given = named_by(verdict)
         if verdict.runs and not given:
             failures = [f"{run.hook.command}: {run.stderr.strip()}" for run in verdict.runs if run.exit != 0]
             raise NoWorktree(f"WorktreeCreate hook failed: {'; '.join(failures) or _NO_PATH}")

@@ -65,6 +65,8 @@ _OPENINGS = [
     r"Ignoring \d+ permissions\.allow entr(?:y|ies)",
     r"Error: --resume requires a valid session ID",
     r"Claude Code doesn't recognize the model",
+    r"Skill \S+ cannot be used with Skill tool due to disable-model-invocation\.",
+    r"NOTE: this agent stopped at its \d+-turn limit before finishing\.",
 ]
 _OPENING = re.compile(rf"(?s)^((?:<tool_use_error>)?(?:Error: )?(?:{'|'.join(_OPENINGS)})).*?(</tool_use_error>)?$")
 
@@ -77,6 +79,7 @@ _ADVICE_STARTS = [
     " Add the directory with /add-dir",
     " Ask the user to add the directory with /add-dir",
     ", because a settings file can lift that block",
+    " Remove the override from your settings",
 ]
 _ADVICE = re.compile(rf"(?s)(?:{'|'.join(_ADVICE_STARTS)}).*")
 

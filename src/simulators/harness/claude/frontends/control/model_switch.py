@@ -1,8 +1,8 @@
 """`set_model`, and the hooks that hear of it and may refuse it."""
 
+from simulators.harness.claude.conversation.model_hooks import Switch
 from simulators.harness.claude.frontends.control.connection import Request, RequestFailed
 from simulators.harness.claude.frontends.control.session import LiveSession
-from simulators.harness.claude.settings import models
 
 EVENTS = ("PreModelSwitch", "PostModelSwitch")
 
@@ -26,26 +26,11 @@ def _switch(session: LiveSession, request: Request, name: str | None) -> None:
 
 
 def _switch_past_hooks(session: LiveSession, request: Request, name: str | None) -> None:
-    hooks, cancel = session.shared.hooks, session.worker.runtime.cancel
-    current, wanted = session.chosen_model, models.resolve(name or "default", session.shared.config.env)
-    if wanted == current:
-        _switch(session, request, name)
-        return
-    fields = {
-        "from_model": current,
-        "to_model": wanted,
-        "requested_model": name,
-        "source": "sdk",
-        "context_tokens": session.context_tokens,
-        "prompt_cache_warm": bool(session.context_tokens),
-        "cache_ttl": "5m",
-        "estimated_cache_write_usd": 0,
-        "pricing": "catalog" if models.family(wanted) else "default",
-    }
-    if blocks := hooks.fire("PreModelSwitch", fields, wanted, cancel).blocks:
-        message = f"Model switch blocked by a PreModelSwitch hook: {blocks[0]}"
+    switch, cancel = Switch(session, session.chosen_model, name, "sdk"), session.worker.runtime.cancel
+    if objection := switch.objection(cancel):
+        message = f"Model switch blocked by a PreModelSwitch hook: {objection}"
         with session.reporter.lock:
-            request.refuse(RequestFailed(message, error_code="blocked_by_hook", model=current))
+            request.refuse(RequestFailed(message, error_code="blocked_by_hook", model=session.chosen_model))
         return
     _switch(session, request, name)
-    session.notes += hooks.fire("PostModelSwitch", fields, wanted, cancel).notes
+    switch.announce(cancel)

@@ -55,9 +55,7 @@ class LiveSession(Session):
             outcome = self._draft(f"<local-command-stdout>Set model to `{label}`</local-command-stdout>")
             self.show(outcome, isReplay=True, local_command_run={"command": "model", "args": name})
             self._held_entries += [self._draft(local_commands.invocation("model", name)), outcome]
-        self.chosen_model, before = model, self.chosen_model
-        if models.traits(model).generation != models.traits(before).generation:
-            self.take_stock()
+        self.choose_model(name)
         if self.turns.current:
             self._next_model = model
         else:
