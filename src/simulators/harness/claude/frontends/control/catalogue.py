@@ -4,7 +4,7 @@ import os
 
 from simulators.conversation import JsonObject
 from simulators.harness.claude.conversation import reports, requests, turn
-from simulators.harness.claude.conversation.session import LOCAL_COMMANDS
+from simulators.harness.claude.conversation.intake import LOCAL_COMMANDS
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.session import LiveSession
 from simulators.harness.claude.settings import flags, models
