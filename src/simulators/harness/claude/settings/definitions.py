@@ -59,6 +59,12 @@ class Definition:
         return lenient.text(self.fields, "description") or text.strip().partition("\n")[0].lstrip("# ")
 
     @property
+    def pitch(self) -> str:
+        """What the model is told of it beside its name, which is never a line of its body."""
+        said = (lenient.text(self.fields, key) for key in ("description", "when_to_use"))
+        return "" if self.override == "name-only" else " ".join(filter(None, said))
+
+    @property
     def is_listed(self) -> bool:
         """Among the skills of `init`."""
         return self.is_for_users and bool(self.fields.keys() & {"description", "when_to_use"})
@@ -93,9 +99,7 @@ class Definitions:
     def offer(self) -> str:
         """What the model is told of those that it may load."""
         lines = [
-            f"- {name}"
-            if command.override == "name-only"
-            else f"- {name}: {command.description} {lenient.text(command.fields, 'when_to_use')}".rstrip()
+            f"- {name}: {command.pitch}".rstrip(": ")
             for name, command in self.commands.items()
             if command.is_for_models and not command.is_withheld
         ]
