@@ -21,6 +21,8 @@ KILLED_BY = 128
 
 # The fakes send this header, which promises that they honour DRY_MARK.
 FAKE_HEADER = "x-sim-fake"
+# With this one they name their process, as their records in the scope's journal do.
+PROCESS_HEADER = "x-sim-process"
 # Our provider sends this one, so that a fake knows that a scenario is answering, and what may run. See `permits`.
 PROVIDER_HEADER = "x-sim"
 # In the id of a call that must not really run.

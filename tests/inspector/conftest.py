@@ -5,6 +5,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from simulators import Provider
+
+from .looking import ECHO
 from support.fakes import SIM, bare_environment
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -23,7 +26,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 # Not for the session: Playwright keeps an event loop running on this thread, and async tests need their own.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(tmp_path_factory):
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
@@ -33,7 +36,7 @@ def browser(tmp_path_factory):
         yield playwright.chromium.launch(executable_path=program, args=OFF_THE_NETWORK, env=environment)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def tab(browser):
     """One for all tests, because starting its process costs more than most of them."""
     tab = browser.new_page()
@@ -62,6 +65,12 @@ def page(tab):
     tab.remove_listener("console", on_console)
     tab.goto("about:blank")
     assert errors == []
+
+
+@pytest.fixture
+def provider():
+    with Provider(ECHO) as provider:
+        yield provider
 
 
 @pytest.fixture

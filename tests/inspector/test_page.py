@@ -12,44 +12,17 @@ import anthropic
 import pytest
 from playwright.sync_api import expect
 
-from simulators import Harness, Provider
+from simulators import Harness
 
+from .looking import ECHO, cut_short, headline, outline, show
 from support.fakes import ALLOWING, HOOKS, bare_environment
 from support.web import ask, call, chat, follow_up, get, opened, post, smallest, tools, user
 
-ECHO = {"say": "{{ user }}"}
 WEATHER = {
     "name": "weather",
     "when": {"user": "weather", "offers": "get_weather"},
     "steps": [{"call": {"name": "get_weather", "args": {"city": "Oslo"}}}, {"say": "It is {{ result }}."}],
 }
-
-
-@pytest.fixture
-def provider():
-    with Provider(ECHO) as provider:
-        yield provider
-
-
-def show(page, provider, scenario=None):
-    if scenario:
-        provider.load(scenario)
-    page.goto(f"{provider.url}/_sim/")
-    expect(page.get_by_role("status")).to_have_text("Live")
-
-
-def outline(page):
-    """The headings and the records of the list, in order."""
-    return page.locator(".heading b, .row .line")
-
-
-def headline(page):
-    return page.locator(".verdict h2")
-
-
-def cut_short(send, *args, **fields):
-    with contextlib.suppress(http.client.HTTPException, ConnectionError):
-        send(*args, **fields)
 
 
 def test_a_miss_names_the_nearest_rule_and_what_failed_without_a_click(page, provider):

@@ -9,15 +9,12 @@ from playwright.sync_api import expect
 from simulators import Provider
 from simulators.provider.inspector import saved
 
+from .looking import outline
 from support.fakes import ALLOWING, SIM, bare_environment
 from support.web import call, chat, get, opened, post, smallest
 
 RECORDS = [{"version": 1, "type": "stdin", "text": text} for text in ("één\u2028line", "two")]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
-
-
-def outline(page):
-    return page.locator(".heading b, .row .line")
 
 
 @pytest.mark.slow
@@ -86,7 +83,7 @@ def test_it_starts_the_browser_when_asked_and_refuses_other_sites(sim, tmp_path)
     (tmp_path / "empty.jsonl").touch()
     server = sim("inspect", "empty.jsonl", "--open", env={"BROWSER": "echo opened %s"})
     assert server.stdout.readline() == f"opened {server.url}\n"
-    journal = f"{server.url}scopes/default/journal"
+    journal = f"{server.url}scopes/default/outline"
     assert get(journal).json["entries"] == []
     assert get(journal, {"origin": "http://elsewhere.example"}).status == 403
     server.terminate()

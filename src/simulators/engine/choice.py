@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from simulators.conversation import Call, Situation
 from simulators.engine import conditions
@@ -13,7 +13,11 @@ from simulators.engine.recent import Recent
 from simulators.seeded import digest
 
 if TYPE_CHECKING:
-    from simulators.engine.script import Rule
+    from collections.abc import Callable
+
+    from simulators.engine.script import Rule, When
+
+    T = TypeVar("T")
 
 
 class Choice:
@@ -126,13 +130,20 @@ class Chooser:
             self._verdicts[number] = admitted
 
     def nearest(self, facts: Facts) -> Nearest | None:
-        """Of rules that do not apply, the one that fails the fewest conditions and then has the most."""
-        failed = [_objections(rule, facts) for rule in self._rules]
-        if not failed:
+        """Of rules that do not apply, the one that the request was most likely meant for."""
+        from simulators.engine import nearness
+
+        def asking(question: Callable[[When, Facts], T], rule: Rule) -> T:
+            try:
+                return question(rule["when"], facts)
+            except Miss as cause:
+                raise Undecided(rule, cause) from None
+
+        if not self._rules:
             return None
-        number = min(range(len(failed)), key=lambda n: (len(failed[n]), -len(self._rules[n]["when"])))
-        objections = failed[number] or [self._why_passed_over(number, facts.situation.step)]
-        return Nearest(self._rules[number]["name"], objections)
+        number, rule = min(enumerate(self._rules), key=lambda pair: asking(nearness.distance, pair[1]))
+        objections = asking(nearness.objections, rule) or [self._why_passed_over(number, facts.situation.step)]
+        return Nearest(rule["name"], objections)
 
     def _why_passed_over(self, number: int, step: int) -> Objection:
         rule = self._rules[number]
@@ -146,10 +157,3 @@ class Chooser:
             return Objection("times", use, f"at most {times}", f"`times: {times}` is used up")
         match = f"match {self._matches[number]}"
         return Objection("every", match, f"a multiple of {every}", f"`every: {every}` passes over this match")
-
-
-def _objections(rule: Rule, facts: Facts) -> list[Objection]:
-    try:
-        return list(conditions.objections(rule["when"], facts))
-    except Miss as cause:
-        raise Undecided(rule, cause) from None

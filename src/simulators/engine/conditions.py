@@ -1,21 +1,20 @@
-"""Whether a `when` holds, and why not."""
+"""Whether a `when` holds. `nearness` says why not."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, compact_json
-from simulators.engine.answer import Miss, Objection
+from simulators.conversation import Json
+from simulators.engine.answer import Miss
 from simulators.engine.budget import Spending
-from simulators.engine.facts import Facts
 
 if TYPE_CHECKING:
     from simulators.engine.script import When
 
 Groups = dict[str, str]
-_LONGEST_QUOTE = 200
+ON_TEXT = ("user", "system", "result", "text", "path")
 # Up to these lengths, one step takes too little time to need stopping.
 _SHORT_TEXT = 20_000
 _SHORT_GLOB = 500
@@ -76,10 +75,10 @@ def _equal(got: Json, wanted: Json, groups: Groups) -> bool:
 
 
 def _paths(document: Json, wanted: dict[str, Json], groups: Groups) -> bool:
-    return all(_equal(_pick(document, path), value, groups) for path, value in wanted.items())
+    return all(_equal(pick(document, path), value, groups) for path, value in wanted.items())
 
 
-def _pick(value: Json, path: str) -> Json:
+def pick(value: Json, path: str) -> Json:
     """What is absent reads as null."""
     if isinstance(value, Mapping) and path in value:
         return value[path]
@@ -92,7 +91,7 @@ def _pick(value: Json, path: str) -> Json:
 
 
 _TESTS: dict[str, Callable[[Json, Json, Groups], bool]] = {
-    **dict.fromkeys(("user", "system", "result", "text", "path"), _pattern),
+    **dict.fromkeys(ON_TEXT, _pattern),
     **dict.fromkeys(("model", "wire", "cli", "side"), _glob),
     **dict.fromkeys(("tool_error", "image", "structured", "subagent", "turn", "step"), _equal),
     **dict.fromkeys(("body", "header", "query"), _paths),
@@ -117,39 +116,3 @@ def match(when: When, facts: Mapping[str, Json]) -> Groups | None:
         if not holds:
             return None
     return groups
-
-
-def objections(when: When, facts: Facts) -> Iterator[Objection]:
-    """Each condition that fails."""
-    for key, wanted in when.items():
-        if match({key: wanted}, facts) is not None:
-            continue
-        if key == "not":
-            holding = ", ".join(f"{name} {_wish(name, value)}" for name, value in wanted.items())
-            yield Objection(key, holding, "this to fail", f"not: wanted this to fail, but it holds: {holding}")
-        elif key == "any":
-            failing = " | ".join(str(next(objections(branch, facts))) for branch in wanted)
-            yield Objection(key, failing, "one to hold", f"any: none holds ({failing})")
-        elif key in ("body", "header"):
-            for path, value in wanted.items():
-                if not _paths(facts[key], {path: value}, {}):
-                    yield Objection(f"{key}.{path}", _quote(_pick(facts[key], path)), _quote(value))
-        else:
-            yield Objection(key, "none" if facts[key] is None else _quote(facts[key]), _wish(key, wanted))
-
-
-def _wish(key: str, wanted: Json) -> str:
-    if _TESTS.get(key) is not _pattern:
-        return _quote(wanted)
-    words = {"contains": "text containing", "equals": "exactly", "regex": "a match for"}
-    return " and ".join(
-        f"{words[kind]} /{v}/" if kind == "regex" else f"{words[kind]} {_quote(v)}" for kind, v in wanted
-    )
-
-
-def _quote(value: Json) -> str:
-    text = compact_json(value)
-    if len(text) <= _LONGEST_QUOTE:
-        return text
-    # Cut between words: half of a secret would slip past redaction.
-    return re.sub(r"[^\s,]*$", "", text[:_LONGEST_QUOTE]) + "..."

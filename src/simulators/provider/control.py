@@ -11,6 +11,7 @@ from simulators import journal, scenario
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.provider import departures, origin
 from simulators.provider.bodies import dump, parse, read_body
+from simulators.provider.inspector import outline
 from simulators.provider.registry import DEFAULT, SCOPES
 from simulators.provider.scope import Gate, Scope
 from simulators.wires.fields import Fields
@@ -73,12 +74,34 @@ async def _journal(request: web.Request) -> tuple[int, Json]:
     document: JsonObject = {"version": journal.VERSION, "dropped": scope.journal.dropped}
     document |= {"misses": list(scope.misses), "warnings": list(scope.warnings)}
     if "after" in request.query:
-        return 200, document | await _changes(scope.journal, request.query["after"])
+        return 200, document | await _changes(scope.journal, request.query["after"], lambda entry: entry.read())
     # Redaction is slow, and streams should not have to wait for it.
     return 200, document | {"entries": await asyncio.to_thread(scope.journal.read)}
 
 
-async def _changes(log: journal.Journal, after: str) -> JsonObject:
+async def _outline(request: web.Request) -> tuple[int, Json]:
+    """The inspector's view of the journal. Most of the time that a record takes goes into redacting its bodies."""
+    scope = _scope(request)
+    await departures.notice(scope.in_flight)
+    log = scope.journal
+
+    def read(entry: journal.Entry) -> JsonObject:
+        is_brief = entry.serial <= log.added - outline.KEPT_WHOLE
+        return (outline.brief if is_brief else outline.whole)(entry.read(is_brief), entry.request_body())
+
+    changes = await _changes(log, request.query.get("after", "0"), read)
+    return 200, {"journal": log.name, "dropped": log.dropped, **changes}
+
+
+async def _record(request: web.Request) -> tuple[int, Json]:
+    log, serial = _scope(request).journal, request.match_info["serial"]
+    entry = log.find(int(serial)) if re.fullmatch("[0-9]{1,18}", serial) else None
+    if entry is None or request.query.get("journal") != log.name:
+        raise Refused("the server no longer has this record", status=404)
+    return 200, await asyncio.to_thread(lambda: outline.whole(entry.read(), entry.request_body()))
+
+
+async def _changes(log: journal.Journal, after: str, read: Callable[[journal.Entry], JsonObject]) -> JsonObject:
     if not re.fullmatch("[0-9]{1,18}", after):
         raise Refused("`after` is 0, or the `cursor` of an earlier answer")
     restarted = not log.knows(int(after))
@@ -87,7 +110,7 @@ async def _changes(log: journal.Journal, after: str) -> JsonObject:
     page = changed[: sum(entry.revision <= revision for entry in changed) + _PAGE]
     more = len(page) < len(changed)
     place = {"cursor": page[-1].revision if more else log.revision, "more": more, "restarted": restarted}
-    return place | {"entries": await asyncio.to_thread(lambda: [entry.read() for entry in page])}
+    return place | {"entries": await asyncio.to_thread(lambda: list(map(read, page)))}
 
 
 async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
@@ -99,13 +122,16 @@ async def _add_to_journal(request: web.Request) -> tuple[int, Json]:
     if not isinstance(secrets, list) or not all(isinstance(secret, str) for secret in secrets):
         raise Refused("`secrets` is a list of strings")
     scope.keep_secret(secrets)
-    entry = journal.Written(journal.record(fields.need("type", str), fields.data, [*scope.secrets]))
+    record = journal.record(fields.need("type", str), fields.data, [*scope.secrets])
+    if record["type"] == "start":
+        record = journal.named(record, scope.journal.added + 1)
+    entry = journal.Written(record)
     for warning in _warnings_in(fields):
         scope.note_warning(warning, [])
     scope.journal.add(entry)
     scope.journal.close(entry, len(raw))
     scope.announce(entry)
-    return 200, {"ok": True}
+    return 200, {"ok": True, "process": record.get("process", "")}
 
 
 def _warnings_in(record: Fields) -> Sequence[str]:
@@ -161,6 +187,8 @@ _ROUTES: list[tuple[str, str, _Control]] = [
     ("POST", "/scopes/{scope}/reset", _reset),
     ("GET", "/scopes/{scope}/journal", _journal),
     ("POST", "/scopes/{scope}/journal", _add_to_journal),
+    ("GET", "/scopes/{scope}/outline", _outline),
+    ("GET", "/scopes/{scope}/outline/{serial}", _record),
     ("GET", "/scopes/{scope}/settings", _settings),
     ("POST", "/scopes/{scope}/permits", _permits),
     ("GET", "/scopes/{scope}/gates", _gates),

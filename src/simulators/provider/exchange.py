@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Mapping
 
 from simulators import journal, redaction
-from simulators.conversation import Json, JsonObject, Refused
+from simulators.conversation import PROCESS_HEADER, Json, JsonObject, Refused
 from simulators.provider.bodies import parse
 from simulators.provider.credentials import keys_in, secrets_in_form
 from simulators.provider.trace import LARGEST_RESPONSE, Trace
@@ -61,11 +61,18 @@ class Exchange(journal.Entry):
         notes, headers, secrets, trace.__dict__ = marshal.loads(facts)
         return notes, headers, secrets, trace
 
+    def request_body(self) -> Json:
+        return self._unpacked()[0].get("expanded_body") or _parsed(self._request)
+
     def read(self, brief: bool = False) -> JsonObject:
         notes, headers, secrets, trace = self._unpacked()
         secrets = [*secrets, *self._scopes_secrets, *keys_in(headers), *redaction.secrets_in(headers)]
         fields = {"serial": self.serial, **notes, "status": trace.status, "outcome": trace.outcome}
         fields |= {"chunks": trace.chunks} | ({"shortened": True} if self._shortened else {})
+        if process := headers.get(PROCESS_HEADER):
+            fields["process"] = process
+        if brief:
+            fields.pop("expanded_body", None)
         entry = journal.record(self._kind, fields, secrets)
         entry["timeline"] = trace.timeline(fields["fault"]["kind"] if fields.get("fault") else "")
         if not brief:
@@ -79,6 +86,13 @@ class Exchange(journal.Entry):
 def _packed(notes: JsonObject, headers: Mapping[str, str], secrets: list[str], trace: Trace) -> bytes:
     facts: Json = (notes, headers, secrets, {**vars(trace), "body": None})
     return marshal.dumps(facts)
+
+
+def _parsed(raw: bytes) -> Json:
+    try:
+        return parse(raw) if raw else None
+    except Refused:
+        return raw
 
 
 def _request_body(raw: bytes, secrets: list[str]) -> Json:

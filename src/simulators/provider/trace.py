@@ -1,10 +1,16 @@
 """What was sent in answer to one request, and when."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
 from simulators.playback import Head
+
+if TYPE_CHECKING:
+    from simulators.journal.shapes import Outcome
 
 LARGEST_RESPONSE = 4 * 2**20
 _MOST_EVENTS = 2000
@@ -27,7 +33,7 @@ class Trace:
         self._events: list[tuple[Json, ...]] = []
         self.status: int | None = None
         self.headers: Mapping[str, str] = {}
-        self.outcome = "open"
+        self.outcome: Outcome = "open"
         self.chunks = 0
         self.length = 0
         self.body = bytearray()
@@ -47,7 +53,7 @@ class Trace:
         self.chunks += chunks
         self.note("data", len(data), chunks)
 
-    def end(self, outcome: str) -> None:
+    def end(self, outcome: Outcome) -> None:
         """Only the first ending counts."""
         if self.outcome == "open":
             self.outcome = outcome

@@ -43,6 +43,7 @@ class Stage:
         self.seen: list[Seen] = []
         """In this run, without side requests."""
         self.misses: list[str] = []
+        self._records_before = 0
 
     def __enter__(self) -> "Stage":
         if self._scope.watcher:
@@ -71,6 +72,7 @@ class Stage:
         """From the scenario's start."""
         strikes = scenario.load({"say": "", "strikes": [strike]})["strikes"] if strike else []
         self.seen, self.misses = [], []
+        self._records_before = self._scope.journal.added
         self._server.call(lambda: self._load({**self._script, "strikes": strikes}))
 
     def turn_away(self) -> None:
@@ -109,9 +111,11 @@ class Stage:
         return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
     def record(self, kind: str, fields: JsonObject) -> None:
-        entry = journal.Written(journal.record(kind, fields, self._scope.secrets))
+        """It says how many of the records before it are this run's."""
 
         def add() -> None:
+            count = {"records": self._scope.journal.added - self._records_before}
+            entry = journal.Written(journal.record(kind, fields | count, self._scope.secrets))
             self._scope.journal.add(entry)
             self._scope.journal.close(entry, len(str(fields)))
             self._scope.announce(entry)

@@ -40,11 +40,12 @@ class _Listener(Recorder):
 
     def __init__(self) -> None:
         super().__init__("", {})
+        self.is_on = True
         self.heard: JsonObject = {}
 
-    def write(self, kind: str, fields: JsonObject) -> None:
+    def write(self, kind: str, fields: Mapping[str, object]) -> None:
         if kind == "hook":
-            self.heard = fields
+            self.heard = dict(fields)
 
 
 class _Silence(Console):

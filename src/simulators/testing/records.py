@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 from simulators import clients
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.history import NO_RECALL
 from simulators.journal import describe
+from simulators.journal.shapes import Record
 from simulators.provider import routes
 from simulators.provider.view import SeenMessage, SeenResult, View
 from simulators.wires import answers
@@ -139,6 +140,8 @@ class HookCall(_Record):
     stderr: str
     exit: int | None
     timed_out: bool
+    decision: str = field(default="", compare=False)
+    reason: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -197,16 +200,20 @@ class Run:
         return ToolCall.among(self.journal)
 
     @property
+    def _records(self) -> list[Record]:
+        return cast(list[Record], self.journal)
+
+    @property
     def argv(self) -> list[str]:
-        return next((entry["argv"] for entry in self.journal if entry["type"] == "start"), [])
+        return next((entry["argv"] for entry in self._records if entry["type"] == "start"), [])
 
     @property
     def stdin(self) -> str:
-        return "".join(entry["text"] for entry in self.journal if entry["type"] == "stdin")
+        return "".join(entry["text"] for entry in self._records if entry["type"] == "stdin")
 
     @property
     def unsupported(self) -> list[str]:
-        return [entry["what"] for entry in self.journal if entry["type"] == "unsupported"]
+        return [entry["what"] for entry in self._records if entry["type"] == "unsupported"]
 
 
 def _parsed(text: str) -> Json:

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from typing import cast
 
 from simulators.conversation import Json, JsonObject
+from simulators.journal.shapes import Record, Request
 
 _LONGEST_QUOTE = 120
 _MOST_LINES = 200
@@ -19,8 +21,9 @@ def quote(value: Json) -> str:
     return printable(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
 
 
-def line(entry: JsonObject) -> str:
+def line(record: JsonObject) -> str:
     """One record; nothing for a kind that tells no part of the story."""
+    entry = cast(Record, record)
     match entry["type"]:
         case "request" if "rule" in entry:
             text = f"{entry['wire']} {entry['model']}: {_asked(entry)} -> {_answered(entry)}"
@@ -44,14 +47,14 @@ def line(entry: JsonObject) -> str:
     return printable(text.rstrip())
 
 
-def _asked(entry: JsonObject) -> str:
+def _asked(entry: Request) -> str:
     if entry["side"]:
         return f"side request {entry['side']}"
     heard = f"user {quote(entry['user'])}" if entry["result"] is None else f"result {quote(entry['result'])}"
     return f"turn {entry['turn']} step {entry['step']}, {heard}"
 
 
-def _answered(entry: JsonObject) -> str:
+def _answered(entry: Request) -> str:
     if entry["miss"]:
         return f"MISS: {entry['miss']}"
     parts = [_block(*next(iter(block.items()))) for block in entry["reply"]]

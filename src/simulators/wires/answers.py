@@ -1,6 +1,7 @@
 """Reads a response as a journal's record has it: its headers, and its body as text."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from simulators.conversation import JsonObject, Refused
@@ -25,8 +26,15 @@ def events(response: JsonObject) -> Iterator[JsonObject | None]:
     if ndjson.CONTENT_TYPE in content_type:
         yield from (json.loads(line) for _, line in ndjson.decode([body.encode(errors="replace")]))
     elif "json" in content_type or body.lstrip().startswith("{"):
-        document = json.loads(body)
-        yield from document if isinstance(document, list) else [document]
+        yield from _items(body) if body.lstrip().startswith("[") else [json.loads(body)]
     else:
         for _, data in sse.decode([body.encode(errors="replace"), b"\n\n"]):
             yield None if data == "[DONE]" else json.loads(data)
+
+
+def _items(array: str) -> Iterator[JsonObject]:
+    """One at a time, since the array may have been cut short."""
+    decoder, punctuation, place = json.JSONDecoder(), re.compile(r"[\s,\[]*"), 0
+    while (gap := punctuation.match(array, place)) and not array.startswith("]", gap.end()):
+        item, place = decoder.raw_decode(array, gap.end())
+        yield item

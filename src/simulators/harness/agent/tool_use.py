@@ -43,8 +43,8 @@ class ToolUse(ABC):
 
     def record_approval(self, allowed: bool, by: Decider, name: str = "") -> None:
         """It has been settled whether the call may run. `name` is the tool's own, if the call used an alias."""
-        fields = {"id": self.call.id, "name": name or self.full_name, "allowed": allowed, "by": by}
-        self._recorder.write("approval", fields)
+        name = name or self.full_name
+        self._recorder.write("approval", {"id": self.call.id, "name": name, "allowed": allowed, "by": by})
 
     def stand_in_for(self, original: Self) -> None:
         """This is a tail call, and `original` is the model's own call."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from simulators.conversation import (
+    PROCESS_HEADER,
     PROVIDER_HEADER,
     Call,
     JsonObject,
@@ -37,6 +38,8 @@ class RemoteModel(Model):
 
     def send(self, request: Request, path: str, body: JsonObject, cancel: Cancel) -> http.Response:
         headers = {"content-type": "application/json", **request.headers}
+        if self._scope and self._scope.process:
+            headers[PROCESS_HEADER] = self._scope.process
         response = http.send("POST", self.url + path, headers, json.dumps(body).encode(), cancel)
         self.is_ours |= PROVIDER_HEADER in response.headers
         return response

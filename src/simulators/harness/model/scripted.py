@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _thread import allocate_lock
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from simulators import clients
 from simulators.conversation import JsonObject, Request
@@ -16,7 +16,9 @@ from simulators.playback import Cut, Data, Head, Pause, Playback, Step, fit
 from simulators.wires.base import Wire
 
 if TYPE_CHECKING:
+    from simulators.engine.answer import Answer
     from simulators.harness.system.recorder import Recorder
+    from simulators.journal.shapes import RequestFields
 
 
 class ScriptedModel(Model):
@@ -38,14 +40,25 @@ class ScriptedModel(Model):
         for warning in answer.warnings:
             self._warn(warning)
         if self._recorder.is_on:
-            from simulators import journal
-
-            warned = {"warnings": answer.warnings} if answer.warnings else {}
-            self._recorder.write("request", {**journal.summarise(answer), **warned, "path": path, "body": body})
+            self._record(answer, path, body)
         steps = _carried_out(iter(Playback(self.wire, answer)), cancel)
         head = next(steps)
         assert isinstance(head, Head)
         return Response(head.status, head.headers, (step.data for step in steps if isinstance(step, Data)))
+
+    def _record(self, answer: Answer, path: str, body: JsonObject) -> None:
+        from simulators import journal
+
+        fields = cast("RequestFields", {**journal.summarise(answer), "path": path, "body": body})
+        if answer.warnings:
+            fields["warnings"] = answer.warnings
+        if answer.fault and fields["reply"]:
+            from simulators.journal import arrival
+
+            stream = b"".join(step.data for step in Playback(self.wire, answer) if isinstance(step, Data))
+            response = {"headers": {}, "body": stream.decode(errors="replace")}
+            fields["sent"] = arrival.sent(fields["reply"], self.wire, response)
+        self._recorder.write("request", fields)
 
 
 def _carried_out(steps: Iterator[Step], cancel: Cancel) -> Iterator[Step]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject, compact_json
@@ -14,6 +14,7 @@ from simulators.harness.system.capture import MB, MOST_KEPT
 
 if TYPE_CHECKING:
     from simulators.harness.runtime import Runtime
+    from simulators.journal.shapes import Decision
 
 _CANNOT_START = 127
 
@@ -73,8 +74,9 @@ def run_hooks(
     cwd: str,
     env: Mapping[str, str],
     cancel: Cancel,
+    decision_of: Callable[[HookRun], tuple[Decision, str]] = lambda run: ("", ""),
 ) -> list[HookRun]:
-    """All at once, with the results in the hooks' order. Each is recorded in the journal."""
+    """All at once, with the results in the hooks' order. Each is journalled, with its decision and the reason."""
     text = compact_json(payload)
 
     def run(hook: Hook) -> HookRun:
@@ -92,9 +94,26 @@ def run_hooks(
     for done in runs:
         if done.is_cut:
             runtime.not_modelled(f"a hook's output past {MOST_KEPT // MB} MB")
-        answer = {"stdout": done.stdout, "stderr": done.stderr, "exit": done.exit, "timed_out": done.timed_out}
-        runtime.recorder.write("hook", {"event": event, "command": done.hook.command, "payload": payload, **answer})
+        if runtime.recorder.is_on:
+            _record(runtime, event, payload, done, *decision_of(done))
     return runs
+
+
+def _record(runtime: Runtime, event: str, payload: JsonObject, run: HookRun, decision: Decision, reason: str) -> None:
+    runtime.recorder.write(
+        "hook",
+        {
+            "event": event,
+            "command": run.hook.command,
+            "payload": payload,
+            "stdout": run.stdout,
+            "stderr": run.stderr,
+            "exit": run.exit,
+            "timed_out": run.timed_out,
+            "decision": decision,
+            "reason": reason,
+        },
+    )
 
 
 def _post(runtime: Runtime, hook: Hook, payload: str, cancel: Cancel) -> HookRun:

@@ -1,12 +1,20 @@
 """A fake's side of the journal. Records go to the scope in SIM_SCOPE, and to the file in SIM_JOURNAL."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness.system import http
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.errors import Fatal
+
+if TYPE_CHECKING:
+    from typing import Literal, overload
+
+    from simulators.journal import shapes
 
 _TIMEOUT = 10
 
@@ -18,26 +26,57 @@ class Recorder:
         self._scope = env.get("SIM_SCOPE", "")
         self._file = env.get("SIM_JOURNAL", "")
         self.is_on = bool(self._scope or self._file)
+        self.process = ""
+        """Its name in the journal, from its start on."""
         # Its own switch, which nothing sets: an interrupted turn is still recorded.
         self._patient = Cancel()
 
-    def write(self, kind: str, fields: JsonObject) -> None:
+    if TYPE_CHECKING:
+
+        @overload
+        def write(self, kind: Literal["request"], fields: shapes.RequestFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["start"], fields: shapes.StartFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["stdin"], fields: shapes.StdinFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["exit"], fields: shapes.ExitFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["hook"], fields: shapes.HookFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["approval"], fields: shapes.ApprovalFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["tool"], fields: shapes.ToolFields) -> None: ...
+        @overload
+        def write(self, kind: Literal["unsupported"], fields: shapes.UnsupportedFields) -> None: ...
+
+    def write(self, kind: str, fields: Mapping[str, object]) -> None:
         if not self.is_on:
             return
         from simulators import journal, redaction
 
-        who = {"cli": self._cli, "run": self._env.get("SIM_RUN", "")}
+        who = {"cli": self._cli, "run": self._env.get("SIM_RUN") or self.process, "process": self.process}
         secrets = redaction.could_be_real(redaction.secrets_in(self._env))
         entry = journal.record(kind, {**who, **fields}, secrets)
+        if "sent" in entry:
+            from simulators.journal import arrival
+
+            entry["sent"] = arrival.within(entry["reply"], entry["sent"])
+        if self._scope:
+            report = json.dumps(entry | {"secrets": self._to_share(secrets, fields)})
+            answer = self._ask("POST", "journal", report.encode())
+            if kind == "start":
+                self.process = json.loads(answer).get("process", "")
+                entry |= {"run": entry["run"] or self.process, "process": self.process}
         try:
-            if self._file:
+            if self._file and kind == "start" and not self.process:
+                self.process = journal.append_start(self._file, entry)["process"]
+            elif self._file:
                 journal.append(self._file, entry)
         except OSError as error:
             raise Fatal(f"cannot write the journal {self._file} (SIM_JOURNAL): {error.strerror}") from None
-        if self._scope:
-            self._ask("POST", "journal", json.dumps(entry | {"secrets": self._to_share(secrets, fields)}).encode())
 
-    def _to_share(self, secrets: list[str], fields: JsonObject) -> list[str]:
+    def _to_share(self, secrets: list[str], fields: Mapping[str, object]) -> list[str]:
         """The provider journals the requests, so it must know what to mask. Only one that has shown leaves the host."""
         if not self._env.get("SIM_ALLOW_REMOTE") or http.address(self._scope).is_loopback:
             return secrets

@@ -121,6 +121,7 @@ class _Message(Visit):
         wire = first.wire._replace(write_stream=self._write_stream, write_stream_error=_error_event)
         super().__init__(first.request, scope, first.path, wire, first.params)
         self.raw = raw
+        self.notes["transport"] = "websocket"
         self._connection = connection
         self._event: JsonObject = {}
         with suppress(Refused, RecursionError):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from simulators.harness.claude.events import Events
     from simulators.harness.claude.settings.plugins import Plugin
     from simulators.harness.services.hooks import HookRun
+    from simulators.journal.shapes import Decision
 
 _BLOCKING_EXIT = 2
 _STOPS = ("Stop", "SubagentStop")
@@ -94,6 +95,18 @@ class Verdict:
     def stops_prompt(self) -> bool:
         """A host that has gone away is no reason to drop a prompt."""
         return bool(self.blocks) or self.halt is not None or bool(self.lapse and self.lapse.kind != "host_gone")
+
+    @property
+    def decision(self) -> tuple[Decision, str]:
+        """What the answers ask for, and why."""
+        request = lenient.mapping(self.specific, "decision") if self.event == "PermissionRequest" else {}
+        if self.blocks or request.get("behavior") == "deny":
+            return "block", self.blocks[0] if self.blocks else lenient.text(request, "message")
+        if self.halt is not None or self.permission == "defer":
+            return "stop", self.halt or self.permission_reason
+        if self.permission == "ask":
+            return "ask", self.permission_reason
+        return "approve" if "allow" in (self.permission, request.get("behavior")) else "", self.permission_reason
 
     def announce(self, events: Events) -> None:
         """Show what the hooks had to say to the user."""

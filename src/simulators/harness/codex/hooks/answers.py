@@ -1,12 +1,15 @@
 """What a hook's exit status and output mean."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from simulators.conversation import JsonObject
 from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
 from simulators.harness.codex.hooks.sources import Handler
 from simulators.harness.services.hooks import HookRun
+
+if TYPE_CHECKING:
+    from simulators.journal.shapes import Decision
 
 _BLOCKING_EXIT = 2
 _CAN_BLOCK = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")
@@ -61,6 +64,12 @@ def answer_of(handler: Handler, run: HookRun) -> Answer:
         # It may add context, and decide nothing.
         answer = Answer(context=answer.context)
     return answer._replace(run_id=handler.run_id)
+
+
+def decision_of(answer: Answer) -> "tuple[Decision, str]":
+    if answer.status in ("Blocked", "Stopped"):
+        return "block" if answer.status == "Blocked" else "stop", answer.reason
+    return "approve" if answer.allows else "", answer.reason
 
 
 def _read(event: trust.Event, run: HookRun) -> Answer:

@@ -16,16 +16,28 @@ export class Detail {
   #record;
   #attempts = [];
   #onPick;
+  #fetchWhole;
+  /** For a brief record: the whole one, or why it cannot be had. */
+  #fetched = new WeakMap();
 
-  constructor(onPick) {
+  constructor(onPick, fetchWhole) {
     this.#onPick = onPick;
+    this.#fetchWhole = fetchWhole;
   }
 
   show(record, attempts = [record]) {
     if (record?.serial !== this.#record?.serial) byId("panel").scrollTop = 0;
     [this.#record, this.#attempts] = [record, attempts];
     byId("detail").hidden = !record;
+    if (record?.derived?.brief && !this.#fetched.get(record)?.whole) this.#complete(record);
     if (record) this.#draw();
+  }
+
+  async #complete(record) {
+    if (this.#fetched.get(record)?.isPending) return;
+    this.#fetched.set(record, { isPending: true });
+    this.#fetched.set(record, await this.#fetchWhole(record).then((whole) => ({ whole }), () => ({ isGone: true })));
+    if (record === this.#record) this.#draw();
   }
 
   /** Goes so many tabs to the right. */
@@ -54,7 +66,7 @@ export class Detail {
     const [record, current] = [this.#record, this.#current];
     refill(byId("verdict"), [record], () => verdict(record));
     refill(byId("tabs"), [current, this.#tabs.length], () => this.#tabs.map((name) => this.#tab(name)));
-    refill(byId("panel"), [current, record, ...this.#attempts], () => this.#view());
+    refill(byId("panel"), [current, record, this.#fetched.get(record), ...this.#attempts], () => this.#view());
     byId("panel").setAttribute("aria-labelledby", `tab-${current}`);
   }
 
@@ -65,10 +77,15 @@ export class Detail {
   }
 
   #view() {
+    const { whole, isPending, isGone } = this.#fetched.get(this.#record) ?? {};
+    const record = whole ?? this.#record;
+    if (isPending) return note("Loading…");
+    const lack = isGone && note("The server no longer has this record, and the page had not fetched its bodies.");
+    if (lack && ["Request", "Response"].includes(this.#current)) return lack;
     try {
-      return VIEWS[this.#current](this.#record, this.#attempts, this.#onPick);
+      return [lack, VIEWS[this.#current](record, this.#attempts, this.#onPick)];
     } catch {
-      return [note("This is the record as it stands in the journal."), raw.whole(this.#record)];
+      return [note("This is the record as it stands in the journal."), raw.whole(record)];
     }
   }
 }
@@ -80,6 +97,6 @@ function verdict(record) {
     h("span.glyph", icon(name)),
     h("h2", excerpt(headline)),
     h("span.serial", `#${record.serial}`),
-    story && h("p", String(story)),
+    story && h("p", attrs({ dir: "auto" }), String(story)),
   );
 }

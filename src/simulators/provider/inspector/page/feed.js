@@ -4,13 +4,16 @@ import * as api from "./api.js";
 import { isOpen } from "./records.js";
 
 const POLL_MS = 400;
+const SILENCE_MS = 3000;
 
 export class Feed {
-  /** One of connecting, loading, live, saved, removed, offline, locked and refused. */
+  /** One of connecting, loading, live, silent, saved, removed, offline, locked and refused. */
   state = "connecting";
   reason = "";
   scopes = {};
   file = null;
+  /** The name of the journal that the records are of. A reset or a restart gives another. */
+  journal = null;
   gates = {};
   dropped = 0;
   /** In the order they began. It is a new array after each change. */
@@ -19,6 +22,8 @@ export class Feed {
   #bySerial = new Map();
   #cursor = 0;
   #news = [];
+  #isStale = false;
+  #loading;
   #timer;
   #onChange;
 
@@ -34,7 +39,19 @@ export class Feed {
     this.#onChange = null;
   }
 
+  /** The record with its bodies, which the older ones come without. */
+  whole({ serial }) {
+    return api.record(this.scope, this.journal, serial);
+  }
+
+  #onSilence() {
+    if (this.state !== "live") return;
+    this.state = "silent";
+    this.#onChange?.([]);
+  }
+
   async #poll() {
+    const alarm = setTimeout(() => this.#onSilence(), SILENCE_MS);
     try {
       await this.#read();
     } catch (error) {
@@ -45,6 +62,7 @@ export class Feed {
       // What answers next may be another server, to which the cursor means something else.
       this.#cursor = 0;
     }
+    clearTimeout(alarm);
     if (!this.#onChange) return;
     const isLoading = this.state === "loading";
     if (this.state !== "saved") this.#timer = setTimeout(() => this.#poll(), isLoading ? 0 : POLL_MS);
@@ -55,21 +73,27 @@ export class Feed {
     ({ scopes: this.scopes, file: this.file } = await api.scopes());
     if (!this.scope || (this.file && !Object.hasOwn(this.scopes, this.scope))) [this.scope] = Object.keys(this.scopes);
     if (!Object.hasOwn(this.scopes, this.scope)) throw new api.Refusal(404);
-    const page = await api.journal(this.scope, this.#cursor);
+    const page = await api.outline(this.scope, this.#cursor);
     if (!this.file) ({ gates: this.gates } = await api.gates(this.scope));
     this.#take(page);
-    this.state = page.more ? "loading" : this.file ? "saved" : "live";
   }
 
-  #take({ entries, cursor, restarted, dropped }) {
-    const isAfresh = restarted || this.#cursor === 0;
+  #take({ entries, cursor, journal, dropped, more }) {
+    const isAfresh = journal !== this.#loading || this.#cursor === 0;
+    // Another server may know the cursor, and mean something else by it.
+    if (isAfresh && this.#cursor !== 0) [entries, cursor, more] = [[], 0, true];
+    this.#loading = journal;
     if (isAfresh) [this.#bySerial, this.#news] = [new Map(), []];
     const changed = entries.filter((record) => !this.#holds(record));
     for (const record of changed) this.#bySerial.set(record.serial, record);
     this.#news.push(...changed);
     this.#cursor = cursor;
     this.dropped = dropped;
-    if (!isAfresh && !changed.length) return;
+    this.#isStale ||= isAfresh || changed.length > 0;
+    this.state = more ? "loading" : this.file ? "saved" : "live";
+    // Sorting the records into conversations after each page would take longer than loading them.
+    if (more || !this.#isStale) return;
+    [this.#isStale, this.journal] = [false, journal];
     for (const serial of this.#bySerial.keys()) if (!this.file && serial <= dropped) this.#bySerial.delete(serial);
     this.records = [...this.#bySerial.values()].sort((one, other) => one.serial - other.serial);
   }

@@ -11,6 +11,7 @@ const STATES = {
   connecting: ["quiet", "Connecting"],
   loading: ["live", "Loading"],
   live: ["ok", "Live"],
+  silent: ["warn", "Not answering"],
   saved: ["quiet", "Saved"],
   removed: ["warn", "No such scope"],
   offline: ["bad", "Offline"],
@@ -18,7 +19,7 @@ const STATES = {
   refused: ["bad", "Refused"],
 };
 
-export function drawFrame(feed) {
+export function drawFrame(feed, lostRecord) {
   const { state, scope, scopes, file, records } = feed;
   const [tone, word] = STATES[state];
   const names = [...new Set([...Object.keys(scopes), scope])].filter(Boolean);
@@ -29,24 +30,26 @@ export function drawFrame(feed) {
   refill(byId("source"), [name], () => name && [`${kind} `, h("b", name)]);
   refill(byId("connection"), [state], () => h(`span.${tone}`, word));
 
-  const said = notices(feed);
+  const said = notices(feed, lostRecord);
   refill(byId("notices"), said.flat(), () => said.map(([mood, words]) => h(`p.${mood}`, words)));
   drawGates(feed);
 
   byId("locked").hidden = state !== "locked";
   byId("journal").hidden = state === "locked" || !records.length;
-  byId("empty").hidden = records.length > 0 || !["live", "saved"].includes(state);
+  byId("empty").hidden = records.length > 0 || !["live", "silent", "saved"].includes(state);
   refill(byId("refusal"), [api.hasToken()], () => api.hasToken() && "The server does not accept that token.");
   const empty = () => (file ? h("h2", "This journal is empty") : welcome(scope, names));
   refill(byId("empty"), [scope, state, ...names], empty);
 }
 
-function notices({ state, reason, scope, file, dropped, records }) {
+function notices({ state, reason, scope, file, dropped, records }, lostRecord) {
   const kept = records.length ? " This is what it last held." : "";
   const skipped = file?.skipped ?? [];
   const lines = skipped.slice(0, 5).join(", ") + (skipped.length > 5 ? ", …" : "");
   return [
     state === "offline" && ["bad", `The server has gone.${kept} The page reconnects by itself.`],
+    state === "silent" && ["warn", `The server does not answer. It may be busy, or stopped in a debugger.${kept}`],
+    lostRecord && ["warn", lostRecord],
     state === "removed" && ["warn", `The server has no scope “${scope}” now.${kept}`],
     state === "refused" && ["bad", `The server refuses this page: ${reason}`],
     dropped > 0 && ["warn", `The journal was full, and dropped its oldest ${count(dropped, "record")}.`],

@@ -15,6 +15,8 @@ const PATHS = {
   shield: "M8 2l5 2v4c0 3-2.2 5-5 6-2.8-1-5-3-5-6V4z",
   tool: "M8 2l5.2 3v6L8 14l-5.2-3V5zM8 8h.1",
   stop: "M4.5 4.5h7v7h-7z",
+  alert: "M8 4v4.8M8 11.8v.1",
+  flag: "M4 14V2.5h8.5l-2 3 2 3H4",
   route: "M3 5.5h10L10.5 3M13 10.5H3L5.5 13",
 };
 

@@ -26,7 +26,7 @@ export function listenToKeys({ move, nextProblem, turnTab }) {
 
   function keysAt(target) {
     if (target.matches("#filter")) return { Enter: toList, ArrowDown: toList };
-    if (target.matches("input, select")) return {};
+    if (target.matches("input")) return {};
     return { ...anywhere, ...(target.matches("#list, body") ? list : target.role === "tab" ? tabs : {}) };
   }
 

@@ -14,36 +14,42 @@ import { isProblem } from "./verdicts.js";
 import { count, number } from "./words.js";
 
 const list = new List(byId("list"), pick);
-const detail = new Detail(pick);
+const detail = new Detail(pick, (record) => feed.whole(record));
 let feed;
 let journal = { records: [], attemptsOf: new Map(), conversations: [] };
 let selected = null;
+/** The name of the journal in which the selected record was chosen, if it was. */
+let chosenIn = null;
+/** Why the record that was chosen is not shown. */
+let lostRecord = "";
 
 const isPressed = (id) => byId(id).ariaPressed === "true";
 
-/** The address is `#scope=ID&record=SERIAL&token=TOKEN`, and each part is optional. */
+/** The address is `#scope=ID&record=SERIAL&journal=NAME&token=TOKEN`, and each part is optional. */
 function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   if (address.has("token")) api.useToken(address.get("token"));
-  open(address.get("scope"), Number(address.get("record")) || null);
+  open(address.get("scope"), Number(address.get("record")) || null, address.get("journal"));
 }
 
 function writeAddress() {
-  const parts = Object.entries({ scope: feed.scope, record: !isPressed("follow") && selected });
+  const record = !isPressed("follow") && selected;
+  const parts = Object.entries({ scope: feed.scope, record, journal: record && chosenIn });
   history.replaceState(null, "", `#${new URLSearchParams(parts.filter(([, value]) => value))}`);
 }
 
-function open(scope, serial = null) {
+function open(scope, serial = null, name = null) {
   feed?.stop();
   feed = new Feed(scope, update);
-  selected = serial;
+  [selected, chosenIn, lostRecord] = [serial, name, ""];
   byId("follow").ariaPressed = serial === null;
   writeAddress();
   update([]);
 }
 
 function update(news) {
-  drawFrame(feed);
+  if (["live", "saved"].includes(feed.state)) checkChoice();
+  drawFrame(feed, lostRecord);
   byId("follow").hidden = Boolean(feed.file);
   const { records } = feed;
   if (records !== journal.records) {
@@ -53,11 +59,24 @@ function update(news) {
   }
   if (!news.length) return;
   const isFirstSight = byId("detail").hidden;
-  const isLost = !records.some(({ serial }) => serial === selected);
+  const isLost = selected === null || !records.some(({ serial }) => serial === selected);
   const notable = (isPressed("follow") || isLost) && mostNotable(news, isLost);
   if (notable) selected = notable.serial;
   drawSelection();
   if (notable || isFirstSight) list.reveal();
+}
+
+/** Serials begin again in each journal, so the same one may now be another request. */
+function checkChoice() {
+  const isReplaced = chosenIn !== null && chosenIn !== feed.journal;
+  if (!isPressed("follow") && selected && (isReplaced || !feed.records.some(({ serial }) => serial === selected))) {
+    const why = feed.file ? "is of another journal" : "is from before a reset or a restart, and is gone";
+    lostRecord = `Record #${selected} ${isReplaced ? why : "is not in this journal"}.`;
+    selected = null;
+    byId("follow").ariaPressed = true;
+    writeAddress();
+  }
+  chosenIn = feed.journal;
 }
 
 /** A request that went wrong explains more than the exit that follows it. */
@@ -74,20 +93,29 @@ function drawList() {
   const some = list.records.length < records.length ? `${number(list.records.length)} of ` : "";
   byId("totals").textContent = some + count(records.length, "record");
   byId("problem-count").textContent = number(records.filter(isProblem).length);
-  if (!records.length) drawSelection();
+  if (!list.records.length) drawSelection();
 }
 
 function drawSelection() {
   list.select(selected);
-  detail.show(journal.records.find(({ serial }) => serial === selected), journal.attemptsOf.get(selected));
+  detail.show(list.records[place()], journal.attemptsOf.get(selected));
 }
 
 function pick(serial) {
-  selected = serial;
+  [selected, lostRecord] = [serial, ""];
   byId("follow").ariaPressed = false;
+  // The lanes of a timeline lead also to attempts that the filter hides.
+  if (place() < 0) showAll();
+  drawFrame(feed, lostRecord);
   drawSelection();
   list.reveal();
   writeAddress();
+}
+
+function showAll() {
+  byId("filter").value = "";
+  byId("problems").ariaPressed = false;
+  drawList();
 }
 
 const place = () => list.records.findIndex(({ serial }) => serial === selected);
@@ -109,6 +137,7 @@ function refilter() {
   if (place() < 0) selected = mostNotable(list.records, true)?.serial ?? selected;
   drawSelection();
   list.reveal();
+  writeAddress();
 }
 
 function onToggle(id, then) {

@@ -1,26 +1,28 @@
 // The first view of a record: why it went as it did.
 
-import { arrival } from "./arrival.js";
 import { h } from "./dom.js";
+import { exchange } from "./exchange.js";
 import { code, facts, note, prose, section } from "./parts.js";
-import { hasFailed, isHttp, isOpen } from "./records.js";
+import { isHttp, isUnfinished } from "./records.js";
 import { timeline } from "./timeline.js";
-import { commandLine, dotted, invocation, number, text } from "./words.js";
+import { commandLine, dotted, number, text } from "./words.js";
 
 export function overview(record, attempts, onPick) {
-  if (!isHttp(record)) return OF_FAKES.get(record.type)(record);
+  if (!isHttp(record)) return OF_OTHERS.get(record.type)(record);
   const hasTimeline = attempts.length > 1 || (record.timeline && !record.miss);
   return [
+    record.warnings?.length > 0 && section("Warnings", record.warnings.map((said) => h("p.warning.warn", prose(said)))),
     record.nearest?.failed && nearestRule(record.nearest),
     hasTimeline && section("Timeline", timeline(record, attempts, onPick)),
-    record.turn && section("Exchange", h(".exchange", asked(record), answered(record))),
-    record.status >= 400 && !record.miss && shown("Error", record.response?.body),
+    record.turn && section("Exchange", exchange(record)),
+    record.status >= 400 && !record.miss && shown("Error", answer(record)),
+    record.status < 400 && record.route && shown("Answer", answer(record)),
     section("Details", details(record)),
     record.shortened && note("This record is old, and lost its large values to the journal's size limit."),
   ];
 }
 
-const isUnfinished = (record) => hasFailed(record) || isOpen(record);
+const answer = ({ response }) => (response?.body.includes("\ufffd") ? "It is not text." : response?.body);
 
 function nearestRule({ rule, failed }) {
   const table = h(
@@ -36,39 +38,17 @@ function nearestRule({ rule, failed }) {
   return section(["Nearest rule ", h("code", rule)], table);
 }
 
-const part = (who, ...content) => h(".part", h("span.who", who), h(".what", ...content));
-
-function asked({ user, result }) {
-  return [part("User", prose(user)), result !== null && part("Tool result", h("code", prose(result)))];
-}
-
-function answered(record) {
-  const sent = isUnfinished(record) && arrival(record);
-  const [tone, label] = isOpen(record) ? ["live", "not sent yet"] : ["warn", "never sent"];
-  const unsent = (words) => [h(`span.edge.${tone}`, label), h("span.unsent", words)];
-  return record.reply.map(({ say, think, call, ...aside }, place) => {
-    if (call) {
-      const written = h("code", prose(invocation(call)));
-      return part("Call", sent?.[place] === 0 ? unsent(written) : written);
-    }
-    const whole = say ?? think;
-    if (whole === undefined) return part("Provider", h("code", prose(JSON.stringify(aside))));
-    const edge = sent?.[place] ?? whole.length;
-    const words = [prose(whole.slice(0, edge)), edge < whole.length && unsent(prose(whole.slice(edge)))];
-    return part(say === undefined ? "Thinking" : "Reply", words);
-  });
-}
-
 function details(record) {
-  const { method, path, wire, model, stream, cli, side, turn, step, tools, rule } = record;
+  const { method, path, wire, model, stream, cli, side, turn, step, tools, rule, route, transport, process } = record;
   const { stop, usage } = isUnfinished(record) ? {} : record;
   const tokens = Object.entries(usage ?? {}).filter(([, amount]) => amount);
   return facts([
     ["Rule", rule],
+    ["Scripted route", route],
     ["Place", side ? `side request: ${side}` : turn && `turn ${turn}, step ${step}`],
     ["Model", model],
-    ["Route", dotted([method, path].join(" "), wire, stream && "streaming")],
-    ["Client", cli],
+    ["Route", dotted([transport ? "WebSocket" : method, path].join(" "), wire, stream && "streaming")],
+    ["Client", process || cli],
     ["Tools offered", tools?.join(", ")],
     ["Stop", stop],
     ["Tokens", dotted(...tokens.map(([kind, amount]) => `${number(amount)} ${kind.replace("_", " ")}`))],
@@ -77,7 +57,7 @@ function details(record) {
 
 const shown = (title, value) => text(value ?? "") !== "" && section(title, code(value));
 
-const OF_FAKES = new Map(
+const OF_OTHERS = new Map(
   Object.entries({
     start: (record) => [shown("Command", commandLine(record)), shown("Folder", record.cwd)],
     stdin: (record) => shown("Text", record.text),
@@ -96,5 +76,9 @@ const OF_FAKES = new Map(
       section("Details", facts([["Exit status", exit], ["Call", id]])),
     ],
     unsupported: ({ what }) => shown("What", what),
+    sweep: ({ request, fault, place, scenario, records }) => [
+      shown("To play it again, add this to the scenario", scenario),
+      section("Details", facts([["Request", request], ["Fault", fault], ["Place", place], ["Records", records]])),
+    ],
   }),
 );

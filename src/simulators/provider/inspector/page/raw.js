@@ -5,9 +5,9 @@ import { isOpen } from "./records.js";
 
 const LOST = "The body was let go to keep the journal within its size limit.";
 
-export function request({ method, path, headers, body, shortened }) {
+export function request({ method, path, headers, body, shortened, transport }) {
   return [
-    section("Route", code([method, path].join(" ").trim())),
+    section("Route", code([transport ? "WebSocket" : method, path].join(" ").trim())),
     section("Body", shortened && !body ? note(LOST) : body === null ? note("It is empty.") : code(body)),
     headers && section("Headers", facts(Object.entries(headers))),
   ];
@@ -20,8 +20,9 @@ export function response(record) {
   return [
     section("Status and headers", facts([["status", status], ...Object.entries(sent.headers ?? {})])),
     section("Body", sent.body ? code(sent.body) : note(shortened ? LOST : "It is empty.")),
+    record.transport && note("Each event went out as one message of the WebSocket, and the headers were not sent."),
     sent.truncated && note("The journal keeps only the first 4 MB of a response."),
   ];
 }
 
-export const whole = (record) => code(record);
+export const whole = ({ derived, ...record }) => code(record);

@@ -15,6 +15,8 @@ export const isOpen = (record) => record.outcome === "open";
 export const hasFailed = (record) =>
   Boolean(record.fault || record.status >= 400 || ["cut", "cancelled"].includes(record.outcome));
 
+export const isUnfinished = (record) => hasFailed(record) || isOpen(record);
+
 export const events = ({ timeline }) => (Array.isArray(timeline?.events) ? timeline.events.filter(Boolean) : []);
 
 /** In milliseconds, as far as it has come. */
@@ -29,8 +31,6 @@ export function heldAt(record) {
   return isOpen(record) && last?.event === "gate" ? last.name : null;
 }
 
-/** Whether any string in a JSON value passes the test. */
-export function anyText(value, test) {
-  if (typeof value === "string") return test(value);
-  return value !== null && typeof value === "object" && Object.values(value).some((member) => anyText(member, test));
-}
+/** Every string and number in a JSON value. */
+export const leaves = (value) =>
+  value && typeof value === "object" ? Object.values(value).flatMap(leaves) : (value ?? []);

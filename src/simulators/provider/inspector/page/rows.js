@@ -2,7 +2,7 @@
 
 import { attrs, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { anyText, elapsed, isOpen, remembered } from "./records.js";
+import { elapsed, isOpen, leaves, remembered } from "./records.js";
 import { isProblem, verdictOf } from "./verdicts.js";
 import { dotted, duration, excerpt } from "./words.js";
 
@@ -24,21 +24,28 @@ export function rowsOf(conversations, attemptsOf, { query, onlyProblems }) {
   });
 }
 
-// Each request repeats its whole conversation, so a search of the bodies would find nearly all of them.
+// What sets a record apart. Each request repeats its conversation, and all have much the same time, path and state.
+const SEARCHED = [
+  ...["user", "result", "reply", "rule", "route", "model", "side", "miss", "error", "warnings"],
+  ...["argv", "text", "command", "stdout", "stderr", "reason", "name", "args", "output", "changed", "what", "detail"],
+];
+
 const searched = remembered((record) => {
-  const { body, headers, response, timeline, tools, ...rest } = record;
   const { line, badge } = verdictOf(record);
-  const texts = [];
-  anyText([rest, line, String(badge ?? "")], (text) => void texts.push(text));
-  return texts.join("\n").toLowerCase();
+  return leaves([line, badge, SEARCHED.map((field) => record[field])]).join("\n").toLowerCase();
 });
 
-function heading({ opening, cli, records: [first], isOtherRoutes }) {
-  if (isOtherRoutes) return h(".heading", h("b", "Other routes"));
-  const title = excerpt(opening?.user) || (first.type === "request" ? dotted(first.path) : dotted(cli)) || "Records";
+const directed = (selector, words) => h(selector, attrs({ dir: "auto", title: words }), words);
+
+function heading({ opening, cli, records: [first], title: given, subtitle, starts }) {
+  if (given) return h(".heading", directed("b", excerpt(given)), subtitle && h("span", subtitle));
+  const title = starts > 1 ? `${starts} runs that the journal does not tell apart` : titleOf(opening, first, cli);
   const { wire, model } = opening ?? first;
-  return h(".heading", h("b", attrs({ title }), title), h("span", dotted(cli || model || wire)));
+  return h(".heading", directed("b", title), h("span", dotted(cli || model || wire)));
 }
+
+const titleOf = (opening, first, cli) =>
+  excerpt(opening?.user) || (first.type === "request" ? dotted(first.path) : dotted(cli)) || "Records";
 
 function requestRow(record, attempts) {
   const { line, badge, ...look } = verdictOf(record);
@@ -48,9 +55,9 @@ function requestRow(record, attempts) {
   return h(
     `.row.request.${look.tone}`,
     h("span.glyph", icon(look.icon)),
-    h("span.line", line),
+    directed("span.line", line),
     badge && h("span.badge", excerpt(badge)),
-    h("span.about", dotted(place, attempt, rule && `rule ${rule}`)),
+    h("span.about", dotted(place, attempt, rule && `rule ${rule}`, record.transport && "WebSocket")),
     record.timeline && !isOpen(record) && h("span.time", duration(elapsed(record))),
   );
 }
@@ -60,7 +67,7 @@ function otherRow(record) {
   return h(
     `.row.other.${look.tone}`,
     h("span.glyph", icon(look.icon)),
-    h("span.line", line),
+    directed("span.line", line),
     badge && h("span.badge", excerpt(badge)),
   );
 }

@@ -13,7 +13,8 @@ const MOST_TICKS = 48;
 const SHORTEST_SCALE_MS = 100;
 
 export function timeline(record, attempts, onPick) {
-  const from = Math.max(0, Math.min(attempts.indexOf(record) - 2, attempts.length - MOST_LANES));
+  const isShown = ({ serial }) => serial === record.serial;
+  const from = Math.max(0, Math.min(attempts.findIndex(isShown) - 2, attempts.length - MOST_LANES));
   const shown = attempts.slice(from, from + MOST_LANES);
   const later = attempts.length - from - shown.length;
   const longest = Math.max(SHORTEST_SCALE_MS, ...shown.map(elapsed));
@@ -21,7 +22,7 @@ export function timeline(record, attempts, onPick) {
   function lane(attempt, number) {
     const track = h("span.track", attempt.timeline ? marks(attempt, longest) : untimed(attempt));
     if (attempts.length === 1) return h(".lane", track);
-    const link = { id: `lane-${number}`, "aria-current": attempt === record, onclick: () => onPick(attempt.serial) };
+    const link = { id: `lane-${number}`, "aria-current": isShown(attempt), onclick: () => onPick(attempt.serial) };
     return h("button.lane", attrs(link), h("span.number", String(number)), track);
   }
 
@@ -54,7 +55,7 @@ function marks(record, longest) {
   const drawn = [];
   let [since, writes] = [0, []];
   for (const event of events(record)) {
-    if (event.event === "data" && event.chunks) writes.push(event);
+    if (event.event === "data" && event.chunks && record.stream) writes.push(event);
     const milestone = markOf(event, record);
     if (!milestone) continue;
     drawn.push(stretch(since, event.at, writes, longest), milestone);
@@ -70,6 +71,7 @@ function markOf({ event, at, status, name, kind, outcome }, record) {
   const isHttpError = record.status >= 400;
   const { tone, icon: iconName } = verdictOf(record);
   if (event === "commit" && isHttpError) return mark(tone, iconName, status, at);
+  if (event === "commit" && record.transport) return mark("commit", null, "commit", at);
   if (event === "commit" && record.fault?.committed === false) return mark("quiet", null, `headers ${status}`, at);
   if (event === "commit") return mark("commit", null, `commit ${status}`, at);
   if (event === "gate") return mark("live", "pause", name, at);

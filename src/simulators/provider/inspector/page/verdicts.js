@@ -8,13 +8,19 @@ import { commandLine, count, dotted, excerpt, invocation } from "./words.js";
 
 export const verdictOf = remembered((record) => {
   try {
-    return JUDGES.get(record.type)(record);
+    return warned(JUDGES.get(record.type)(record), record.warnings);
   } catch {
     // A later release may add types, and anybody can edit a file.
     const line = excerpt(record.type);
     return { tone: "quiet", icon: "dots", line, headline: line, story: "The inspector cannot explain this record." };
   }
 });
+
+/** A warning makes a problem of what went well otherwise. */
+function warned(verdict, warnings) {
+  if (!warnings?.length || !["ok", "quiet"].includes(verdict.tone)) return verdict;
+  return { ...verdict, tone: "warn", icon: "alert", badge: count(warnings.length, "warning") };
+}
 
 export const isProblem = (record) => ["warn", "bad"].includes(verdictOf(record).tone);
 
@@ -33,31 +39,37 @@ function request(record) {
   if (record.miss) return miss(record);
   if (heldAt(record)) return held(record);
   if (record.fault && hasStruck(record)) return fault(record);
-  if (record.status >= 400) return refused(record);
+  if (record.status >= 400 && !isScripted(record)) return refused(record);
   if (record.outcome === "cancelled" || record.outcome === "cut") return brokenOff(record);
   const line = gist(record);
   if (isOpen(record)) {
     return { tone: "live", icon: "dots", badge: "Open", line, headline: "In progress", story: sofar(record) };
   }
-  return { tone: record.rule ? "ok" : "quiet", icon: record.rule ? "check" : "route", line, ...answered(record) };
+  const tone = record.status >= 400 ? "warn" : record.rule || isScripted(record) ? "ok" : "quiet";
+  return { tone, icon: record.rule ? "check" : "route", line, ...answered(record) };
 }
+
+const isScripted = ({ route }) => Boolean(route) && route !== "default";
 
 /** The client can leave before the fault's turn comes. A fake's own requests have no timeline to say so. */
 const hasStruck = (record) => !record.timeline || events(record).some(({ event }) => event === "fault");
 
-function gist({ reply, method, path }) {
-  const blocks = (reply ?? []).map(({ say, call }) => (call ? invocation(call) : say));
-  return dotted(...blocks) || (reply ? "No text" : `${method} ${path}`);
+function gist({ reply, method, path, transport }) {
+  const blocks = (reply ?? []).map(({ say, call, search }) => (call ? invocation(call) : (say ?? search?.query)));
+  return dotted(...blocks) || (reply ? "No text" : `${transport ? "WebSocket" : method} ${path}`);
 }
 
-function answered({ rule, status }) {
+function answered(record) {
+  const { rule, route, status } = record;
+  if (isScripted(record)) return { badge: status, headline: `Answered by route “${route}”` };
   if (rule === "upstream") return { badge: status, headline: "Relayed upstream", story: "No rule applied." };
   return { badge: status, headline: rule ? `Answered by rule “${rule}”` : `Answered with ${status}` };
 }
 
 function sofar(record) {
   if (record.status === null) return "The client has had nothing yet, not even the headers.";
-  return `The client has had status ${record.status} and ${count(record.chunks, "chunk")} so far.`;
+  const chunks = record.stream ? ` and ${count(record.chunks, "chunk")}` : "";
+  return `The client has had status ${record.status}${chunks} so far.`;
 }
 
 function miss({ nearest, miss: message }) {
@@ -80,12 +92,12 @@ function held(record) {
 }
 
 function fault(record) {
-  const { status, rule, fault: { kind, committed } } = record;
+  const { status, rule, route, fault: { kind, committed } } = record;
   // A request that does not stream gets an HTTP error even when the scenario puts the fault after commit.
   const isHttpError = status >= 400;
   const what = isHttpError ? `the client got status ${status}` : (FAULTS.get(kind) ?? kind);
   const verdict = { tone: "warn", icon: "bolt", badge: isHttpError ? status : kind };
-  const blame = rule ? ` Rule “${rule}” scripts this.` : "";
+  const blame = rule ? ` Rule “${rule}” scripts this.` : route ? ` Route “${route}” scripts this.` : "";
   if (!committed || isHttpError) {
     const story = `${capital(what)} before any content.${blame}`;
     return { ...verdict, line: "Failed before commit", headline: "Failed before commit", story };
@@ -104,16 +116,26 @@ function refused({ status, error, method, path }) {
   return { tone: "bad", icon: "cross", badge: status, line, headline: `Refused with ${status}`, story: error };
 }
 
-function brokenOff({ outcome, status, chunks }) {
+function brokenOff({ outcome, status, stream, chunks }) {
   const [badge, headline] = outcome === "cut" ? ["Cut", "The response was cut"] : ["Left", "The client left"];
-  const when = status === null ? "before the headers" : `after ${count(chunks, "chunk")}`;
+  const when = status === null ? "before the headers" : `after ${stream ? count(chunks, "chunk") : "the headers"}`;
   return { tone: "warn", icon: "leave", badge, line: `${headline} ${when}`, headline, story: `It ended ${when}.` };
 }
 
-function hook({ event, command, exit, timed_out }) {
-  const ending = timed_out ? "timed out" : `exit ${exit}`;
-  const headline = `${event} hook ${timed_out ? "timed out" : `exited with ${exit}`}`;
-  return { tone: exit === 0 ? "quiet" : "warn", icon: "hook", badge: ending, line: dotted(event, command), headline };
+const DECISIONS = new Map([
+  ["block", "said to block"],
+  ["stop", "said to stop"],
+  ["ask", "said to ask"],
+  ["approve", "approved"],
+]);
+
+function hook({ event, command, exit, timed_out, decision, reason }) {
+  const isPlain = exit === 0 && !["block", "stop"].includes(decision);
+  const badge = timed_out ? "timed out" : (exit === 0 && decision) || `exit ${exit}`;
+  const ending = timed_out ? "timed out" : `exited with ${exit}`;
+  const headline = `${event} hook ${DECISIONS.has(decision) ? `${ending}, and ${DECISIONS.get(decision)}` : ending}`;
+  const line = dotted(event, command);
+  return { tone: isPlain ? "quiet" : "warn", icon: "hook", badge, line, headline, story: reason };
 }
 
 function approval({ name, allowed, by }) {
@@ -152,6 +174,15 @@ function unsupported({ cli, what }) {
   return { tone: "bad", icon: "cross", badge: "unsupported", line: excerpt(what), headline, story: what };
 }
 
+const SAFE = ["recovered", "raised"];
+
+function sweep({ name, verdict, detail }) {
+  if (!verdict) return { tone: "quiet", icon: "flag", line: "The run ended", headline: "A run with no fault" };
+  const tone = SAFE.includes(verdict) ? "ok" : "bad";
+  const headline = `Case ${name}: ${verdict}`;
+  return { tone, icon: "flag", badge: verdict, line: excerpt(detail), headline, story: detail };
+}
+
 const JUDGES = new Map(
-  Object.entries({ request, service: request, hook, approval, tool, start, stdin, exit, unsupported }),
+  Object.entries({ request, service: request, hook, approval, tool, start, stdin, exit, unsupported, sweep }),
 );

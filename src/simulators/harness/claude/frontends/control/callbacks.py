@@ -136,14 +136,22 @@ class Callbacks:
 
     def _record(self, verdict: Verdict, payload: JsonObject, question: Question) -> None:
         response = question.response or {}
-        answer = {
-            "stdout": compact_json(response["response"]) if "response" in response else "",
-            "stderr": lenient.text(response, "error"),
-            "exit": int(response.get("subtype") == "error") if response else None,
-            "timed_out": not question.bell.has_rung,
-        }
+        alone, answer = Verdict(verdict.event, verdict.name), lenient.mapping(response, "response")
+        alone.take_answer({} if answer.get("async") is True else answer)
+        decision, reason = alone.decision
         self._shared.runtime.recorder.write(
-            "hook", {"event": verdict.event, "command": _NAME, "payload": payload, **answer}
+            "hook",
+            {
+                "event": verdict.event,
+                "command": _NAME,
+                "payload": payload,
+                "stdout": compact_json(response["response"]) if "response" in response else "",
+                "stderr": lenient.text(response, "error"),
+                "exit": int(response.get("subtype") == "error") if response else None,
+                "timed_out": not question.bell.has_rung,
+                "decision": decision,
+                "reason": reason,
+            },
         )
 
 

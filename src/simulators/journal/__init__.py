@@ -1,15 +1,33 @@
 """What happened, redacted: one record format for the provider and the fakes. `docs/journal.md` describes it."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
+from typing import TYPE_CHECKING
 
-from simulators.conversation import Aside, Call, Code, JsonObject, Native, ReplyBlock, Search, Source, Text, Thought
+from simulators.conversation import (
+    Aside,
+    Call,
+    Code,
+    Json,
+    JsonObject,
+    Native,
+    ReplyBlock,
+    Search,
+    Source,
+    Text,
+    Thought,
+)
 from simulators.engine.answer import Answer, Nearest
 from simulators.redaction import redact
 from simulators.seeded import iso_time
+
+if TYPE_CHECKING:
+    from simulators.journal import shapes
 
 VERSION = 1
 _MOST_RECORDS = 10_000
@@ -20,7 +38,7 @@ _LARGEST_KEPT = 2048
 _revisions = count(1)
 
 
-def record(kind: str, fields: JsonObject, secrets: Iterable[str] = ()) -> JsonObject:
+def record(kind: str, fields: Mapping[str, object], secrets: Iterable[str] = ()) -> JsonObject:
     clean: JsonObject = redact({"version": VERSION, "type": kind, **fields}, secrets)
     return clean
 
@@ -47,7 +65,7 @@ def describe(block: ReplyBlock | Aside | Source) -> JsonObject:
             return {key: value for key, value in block._asdict().items() if value}
 
 
-def summarise(answer: Answer) -> JsonObject:
+def summarise(answer: Answer) -> shapes.Summary:
     """What a request asked and how it was answered. It holds on to nothing of the parsed request."""
     situation, fault = answer.situation, answer.fault
     request = situation.request
@@ -68,24 +86,59 @@ def summarise(answer: Answer) -> JsonObject:
         "reply": [describe(part) for part in answer.reply.parts],
         "stop": None if fault else answer.reply.stop,
         "usage": None if fault else answer.reply.usage._asdict(),
-        "fault": fault and {"kind": fault.kind, "committed": fault.committed, "after": fault.after},
+        "fault": {"kind": fault.kind, "committed": fault.committed, "after": fault.after} if fault else None,
         "status": fault.failure.status if fault and is_http_error else 200,
         "miss": answer.miss,
-        "nearest": answer.nearest and _nearest(answer.nearest),
+        "nearest": _nearest(answer.nearest) if answer.nearest else None,
     }
 
 
-def _nearest(nearest: Nearest) -> JsonObject:
-    failed = [{"field": field, "got": got, "wanted": wanted} for field, got, wanted, _ in nearest.objections]
-    return {"rule": nearest.rule, "failed": failed}
+def _nearest(nearest: Nearest) -> shapes.Nearest:
+    return {
+        "rule": nearest.rule,
+        "failed": [{"field": field, "got": got, "wanted": wanted} for field, got, wanted, _ in nearest.objections],
+    }
+
+
+def named(start: JsonObject, place: int) -> JsonObject:
+    """A fake's process is named after the place of its `start` in the journal, which is the same on every run."""
+    process = f"{start.get('cli')}-{place}"
+    return start | {"run": start.get("run") or process, "process": process}
 
 
 def append(path: str, *entries: JsonObject) -> None:
     """Many processes can share the file. Records begin on a line of their own, and are written whole or not at all."""
-    lines = [json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n" for entry in entries]
+    lines = list(map(_line, entries))
+    _append(path, lambda: lines)
+
+
+def append_start(path: str, start: JsonObject) -> JsonObject:
+    """Gives the record with its process's name. A pipe has no places, so there that is made of the process's id."""
+
+    def lines() -> list[bytes]:
+        nonlocal start
+        start = named(start, _count_lines(path) + 1 if os.path.isfile(path) else os.getpid())
+        return [_line(start)]
+
+    _append(path, lines)
+    return start
+
+
+def _line(entry: JsonObject) -> bytes:
+    return json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _count_lines(path: str) -> int:
+    with open(path, "rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b""))
+
+
+def _append(path: str, make_lines: Callable[[], Sequence[bytes]]) -> None:
+    """The lines are made once no other process can write."""
     with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         is_regular = os.path.isfile(path)
         size = _locked_size(file.fileno()) if is_regular else 0
+        lines = make_lines()
         unwritten = memoryview(b"".join([b"\n", *lines] if lines and size and _ends_in_mid_line(path) else lines))
         try:
             while unwritten:
@@ -131,6 +184,10 @@ class Entry:
         """A brief record may leave out the bytes on the wire."""
         raise NotImplementedError
 
+    def request_body(self) -> Json:
+        """With any stored history, and not redacted."""
+        raise NotImplementedError
+
     def lighten(self) -> None:
         """Let go of whatever is large."""
         raise NotImplementedError
@@ -146,6 +203,9 @@ class Written(Entry):
     def read(self, brief: bool = False) -> JsonObject:
         return {**self._fields, "serial": self.serial}
 
+    def request_body(self) -> Json:
+        return self._fields.get("body")
+
     def lighten(self) -> None:
         shorten(self._fields)
 
@@ -157,15 +217,17 @@ class Journal:
         self._entries: deque[Entry] = deque(maxlen=_MOST_RECORDS)
         self._bulky: deque[Entry] = deque()
         self._bulk = 0
-        self._added = 0
+        self.added = 0
+        self.name = os.urandom(4).hex()
+        """Tells it from the one before a reset or a restart, whose records had the same serials."""
         self._first_revision = self.revision = next(_revisions)
 
     @property
     def dropped(self) -> int:
-        return self._added - len(self._entries)
+        return self.added - len(self._entries)
 
     def add(self, entry: Entry) -> None:
-        entry.serial = self._added = self._added + 1
+        entry.serial = self.added = self.added + 1
         entry.revision = self.revision = next(_revisions)
         self._entries.append(entry)
 
@@ -184,6 +246,9 @@ class Journal:
 
     def read(self, run: str | None = None) -> list[JsonObject]:
         return [entry.read() for entry in list(self._entries) if run in (None, entry.run)]
+
+    def find(self, serial: int) -> Entry | None:
+        return self._entries[serial - self.dropped - 1] if self.dropped < serial <= self.added else None
 
     def knows(self, revision: int) -> bool:
         return self._first_revision <= revision <= self.revision
