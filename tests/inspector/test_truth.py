@@ -49,9 +49,7 @@ def test_only_the_same_conversation_is_a_retry_and_only_a_stream_has_chunks(page
     show(page, provider, {"sequence": [{"fail": 500}, {"say": "one two three"}, {"say": "four"}]})
     for model, system in [("first", "Translate."), ("second", "Summarise."), ("third", "Translate.")]:
         chat(provider.url, {"role": "system", "content": system}, "hi", model=model)
-    expect(page.locator(".about")).to_have_text(
-        list(map(re.compile, ["attempt 1", "attempt 2", "^step 1 · rule"]))
-    )
+    expect(page.locator(".about")).to_have_text(list(map(re.compile, ["attempt 1", "attempt 2", "^step 1 · rule"])))
     page.get_by_role("option", name="one two three").click()
     expect(page.locator(".pill")).to_have_text(["commit 200", "done"])
     expect(page.locator(".backoff, .tick")).to_have_count(0)

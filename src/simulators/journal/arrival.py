@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 from operator import eq
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Call, JsonObject, Refused, Reply, Thought, compact_json
+from simulators.conversation import Call, JsonObject, Reply, Thought, compact_json
 from simulators.wires import answers
 from simulators.wires.base import StreamFailed, Wire
 
 if TYPE_CHECKING:
     from simulators.journal.shapes import Sent
-
 
 
 def sent(parts: Sequence[JsonObject], wire: Wire, response: JsonObject) -> list[Sent]:
