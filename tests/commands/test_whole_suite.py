@@ -168,3 +168,27 @@ def test_an_upstream_gets_the_real_key_although_the_whole_run_has_dummies(monkey
         stack.enter_context(ScopedProvider(suite.server, relay))
         assert said(chat(os.environ["ANTHROPIC_BASE_URL"], headers={"authorization": "Bearer dummy"})) == "relayed"
     assert os.environ["OPENAI_API_KEY"] == key
+
+
+SOCKET = """
+import json, os, pytest
+from websockets.sync.client import connect
+
+@pytest.fixture(scope="module")
+def socket():
+    with connect(os.environ["OPENAI_BASE_URL"].replace("http", "ws", 1) + "/responses", proxy=None) as socket:
+        yield socket
+
+@pytest.mark.parametrize("word", ["one", "two"])
+def test_socket(socket, sim_provider, word):
+    sim_provider.load({"say": word})
+    socket.send(json.dumps({"type": "response.create", "model": "m", "input": "hi"}))
+    done = next(event for event in map(json.loads, socket) if event["type"] in ("response.completed", "error"))
+    assert done["response"]["output"][0]["content"][0]["text"] == word
+"""
+
+
+@pytest.mark.slow
+def test_a_socket_that_is_opened_between_tests_gets_each_tests_scenario(pytester):
+    pytester.makepyfile(SOCKET)
+    pytester.runpytest_subprocess("-o", "sim_session=true", "-o", "sim_strict=true").assert_outcomes(passed=2)

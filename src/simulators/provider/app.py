@@ -16,6 +16,7 @@ from simulators.provider.registry import DEFAULT, SCOPES, Scopes, address
 from simulators.provider.scope import Listener
 from simulators.provider.scripted import serving
 from simulators.provider.visit import Visit
+from simulators.provider.ways import responses_socket
 
 _CROWD = 32
 # What clients ask by themselves and do without: is anybody there, is the connection warm, is there an icon.
@@ -53,11 +54,13 @@ async def _close_scopes(app: web.Application) -> None:
 
 
 async def _serve(scopes: Scopes, find: Callable[[str, str], routes.Found], request: web.Request) -> web.StreamResponse:
-    _, path = address(request)
+    name, path = address(request)
     route, params = find(request.method, path)
     wire = route.wire or routes.guess_wire(request)
+    # A socket may be opened between tests, since each of its messages finds its scope by itself.
+    is_early = route.handle is responses_socket.connect and scopes.succession.has_no_heir(name)
     try:
-        visit = Visit(request, scopes.addressed(request), path, wire, params)
+        visit = Visit(request, scopes.get(DEFAULT) if is_early else scopes.addressed(request), path, wire, params)
     except Refused as refused:
         answer = web.json_response(wire.write_error(refused.failure, ""), status=refused.failure.status)
         answer.force_close()

@@ -5,7 +5,7 @@ from functools import partial
 
 from aiohttp import web
 
-from simulators import clients, journal, permits, redaction
+from simulators import clients, journal, permits
 from simulators.clients.profile import Profile
 from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Refused, Request
 from simulators.engine.answer import Answer
@@ -85,7 +85,7 @@ async def decide(
         visit.notes |= {"miss": "", "nearest": None, "fault": None, "rule": "upstream"}
         return None
     if answer.miss:
-        scope.note_miss(answer.miss, [*visit.keys, *redaction.secrets_in(visit.headers)])
+        visit.miss(answer.miss)
     for warning in (*answer.warnings, *(scope.succession.follow(scope.name, answer) if scope.succession else ())):
         visit.warn(warning)
     if not answer.fault:

@@ -36,6 +36,9 @@ class Succession:
         if self._running == name:
             self._running = ""
 
+    def has_no_heir(self, name: str) -> bool:
+        return name in self._ended and not self._running
+
     def heir(self, name: str, path: str, request: web.Request) -> str:
         """The scope that answers for this one. Raises `Refused`."""
         if name not in self._ended:

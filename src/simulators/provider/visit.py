@@ -66,7 +66,15 @@ class Visit:
 
     def warn(self, message: str) -> None:
         self.notes["warnings"] = [*self.notes.get("warnings", ()), message]
-        self.scope.note_warning(message, [*self.keys, *secrets_in(self.headers)])
+        self.scope.note_warning(message, self._secrets)
+
+    def miss(self, message: str) -> None:
+        self.notes["miss"] = message
+        self.scope.note_miss(message, self._secrets)
+
+    @property
+    def _secrets(self) -> list[str]:
+        return [*self.keys, *secrets_in(self.headers)]
 
     async def queue(self) -> None:
         """Let the rest of a burst arrive first, so that no paced reply is late by the work done for those before it."""

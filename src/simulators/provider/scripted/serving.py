@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from simulators import redaction, scenario
+from simulators import scenario
 from simulators.conversation import Refused, ScriptedRefusal
 from simulators.engine.answer import Miss
 from simulators.engine.routes import Routed, Router
@@ -24,8 +24,7 @@ def claim(visit: Visit) -> Routed | None:
     try:
         return visit.scope.router.answer(Facts(visit)) if visit.scope.router.routes else None
     except Miss as miss:
-        visit.notes["miss"] = str(miss)
-        visit.scope.note_miss(str(miss), [*visit.keys, *redaction.secrets_in(visit.headers)])
+        visit.miss(str(miss))
         raise ScriptedRefusal(f"sim: {miss}", code="scenario_miss") from None
 
 
