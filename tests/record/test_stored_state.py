@@ -111,3 +111,11 @@ def test_a_relayed_request_has_the_upstreams_reply(sim_provider, upstream, endpo
         ask(sim_provider.url, endpoint, stream)
     seen = [(one.reply, one.stop, one.usage["input"], one.usage["output"]) for one in sim_provider.requests]
     assert seen == [([{"say": "One two."}], "end", 77, 5)] * 2
+
+
+def test_a_relayed_request_that_goes_on_from_the_upstreams_state_tells_what_it_holds(sim_provider, upstream, client):
+    upstream.load(LOOP)
+    sim_provider.load({"provider": {"upstream": upstream.url}})
+    in_a_conversation(client)
+    seen = [(one.model, one.user, one.result, one.tools) for one in sim_provider.requests]
+    assert seen == [("m", "go", None, ["find"]), ("m", "", "it", ["find"])]

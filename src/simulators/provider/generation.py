@@ -1,6 +1,7 @@
 """A request to a model: from its bytes, through the scenario, to the delivery of the answer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from aiohttp import web
@@ -28,7 +29,10 @@ _STREAMS = {
 
 def read_request(visit: Visit, body: JsonObject) -> Request:
     """With what the path and the stored state add to the body."""
-    body = history.expand(visit, body)
+    return _as_addressed(visit, history.expand(visit, body))
+
+
+def _as_addressed(visit: Visit, body: JsonObject) -> Request:
     model = visit.params.get("model")
     recall = visit.scope.conversations.recall(visit.wire.codec, body)
     request = visit.wire.read_request({**body, "model": model} if model else body, recall)
@@ -62,7 +66,7 @@ async def decide(
     except Refused:
         if not (scope.only_relays and may_relay):
             raise
-        visit.notes["rule"] = "upstream"
+        _note_relayed(visit, body)
         return None
     visit.notes |= {"model": request.model, "stream": request.stream}
     if request.body is not body:
@@ -95,6 +99,21 @@ async def decide(
         scope.ledger.note(calls)
         visit.extra_headers[PROVIDER_HEADER] = permits.write_header(calls)
     return answer
+
+
+def _note_relayed(visit: Visit, body: JsonObject) -> None:
+    """What can be told of a request without the history that only the upstream holds."""
+    visit.notes["rule"] = "upstream"
+    with suppress(Refused):
+        request = _as_addressed(visit, body)
+        situation = clients.recognise(request).read(request)
+        visit.notes |= {
+            "model": request.model,
+            "stream": request.stream,
+            "user": situation.user,
+            "result": situation.results[-1].text if situation.results else None,
+            "tools": [tool.name for tool in situation.tools],
+        }
 
 
 async def _ask(player: Player, request: Request, client: Profile) -> Answer:
