@@ -1,1 +1,1 @@
-"""The dialect of Claude Code: its command line, settings, policy, hooks, events and transcripts."""
+"""The fake `claude`: what Claude Code accepts, decides, prints and stores."""

@@ -1,5 +1,1 @@
-"""The dialect of Codex CLI. Each layer imports only those after it.
-
-The entry points `main`, `explain` and `setup`; then `frontends`, `commands`, `conversation`, `tools`, `hooks`,
-`policy`, `store` and `settings`; and last `truncation` and `validation`.
-"""
+"""The fake `codex`: what Codex CLI accepts, decides, prints and stores."""

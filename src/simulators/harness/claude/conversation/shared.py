@@ -1,11 +1,11 @@
 """The parts that all the conversations of one process work with. `frontends/startup.py` puts them together."""
 
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definitions
 from simulators.harness.claude.settings.memory import Memory
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.workspace import SessionRecord, Workspace
 from simulators.harness.claude.tools.mcp_servers import McpServers
 from simulators.harness.claude.tools.tasks import Tasks

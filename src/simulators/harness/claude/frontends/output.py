@@ -1,8 +1,8 @@
 """Stdout in each output format. Nothing else in the dialect knows which format was asked for."""
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.store.events import Events
 from simulators.harness.runtime import Runtime
 
 

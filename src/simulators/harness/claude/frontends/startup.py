@@ -5,12 +5,12 @@ from collections.abc import Callable
 from simulators.conversation import KILLED_BY
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings import memory, plugins
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definitions
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.workspace import SessionRecord, Workspace
 from simulators.harness.claude.tools import mcp_servers
 from simulators.harness.claude.tools.declarations import Declarations

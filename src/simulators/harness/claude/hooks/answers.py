@@ -9,8 +9,8 @@ from simulators.conversation import Json, JsonObject
 from simulators.harness.formats import lenient
 
 if TYPE_CHECKING:
-    from simulators.harness.claude.events import Events
     from simulators.harness.claude.settings.plugins import Plugin
+    from simulators.harness.claude.store.events import Events
     from simulators.harness.services.hooks import HookRun
     from simulators.journal.shapes import Decision
 

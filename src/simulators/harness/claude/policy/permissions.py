@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from simulators.conversation import JsonObject
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.settings.flags import Mode
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.workspace import Workspace
 
 _RUNNERS = "bash|bun|bunx|deno|env|eval|exec|node|npm run|npx|perl|php|python3?|ruby|sh|ssh|sudo|xargs|zsh"

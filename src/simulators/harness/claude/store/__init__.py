@@ -1,4 +1,4 @@
-"""What a session keeps: its transcript, its place in the workspace, and checkpoints of files.
+"""What a session keeps: its transcript, its place in the workspace and checkpoints of files; and the events it tells.
 
 It may not import the policy, hooks, tools or anything above them.
 """

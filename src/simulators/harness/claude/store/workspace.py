@@ -6,10 +6,10 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject, Usage
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.models import Ledger
 from simulators.harness.claude.store import transcript
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.transcript import Transcript
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
 from simulators.conversation import Call, Json, JsonObject, Usage
-from simulators.harness.claude.events import Events
 from simulators.harness.claude.hooks.answers import Verdict
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definition, Definitions
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.workspace import Workspace
 from simulators.harness.claude.tools.declarations import Declarations
 from simulators.harness.claude.tools.tasks import Task, Tasks

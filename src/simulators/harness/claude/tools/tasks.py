@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.claude.events import Events
+from simulators.harness.claude.store.events import Events
 from simulators.harness.claude.store.workspace import SessionRecord
 from simulators.harness.runtime import Runtime
 

@@ -1,7 +1,7 @@
 """Finds the subcommand, and runs it."""
 
 from simulators.harness.codex.commands import execpolicy, features, login, mcp, plugins
-from simulators.harness.codex.commands.context import Context
+from simulators.harness.codex.commands.subcommand import Context
 from simulators.harness.codex.settings.flags import Invocation
 from simulators.harness.runtime import Runtime
 from simulators.harness.system.errors import Exit

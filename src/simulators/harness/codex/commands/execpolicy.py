@@ -2,7 +2,7 @@
 
 import json
 
-from simulators.harness.codex.commands.context import Context
+from simulators.harness.codex.commands.subcommand import Context
 from simulators.harness.codex.policy import rules
 
 

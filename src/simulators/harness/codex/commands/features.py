@@ -1,6 +1,6 @@
 """`codex features`."""
 
-from simulators.harness.codex.commands.context import Context, table
+from simulators.harness.codex.commands.subcommand import Context, table
 from simulators.harness.codex.settings import features
 
 

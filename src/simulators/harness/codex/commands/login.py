@@ -1,6 +1,6 @@
 """`codex login` and `codex logout`."""
 
-from simulators.harness.codex.commands.context import Context
+from simulators.harness.codex.commands.subcommand import Context
 from simulators.harness.system.errors import Exit
 
 _NOT_CHECKED = "Authentication is checked when you send a request."

@@ -1,7 +1,7 @@
 """`codex mcp`."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex.commands.context import Context, table
+from simulators.harness.codex.commands.subcommand import Context, table
 from simulators.harness.system.errors import Exit
 
 _NAME_MARKS = "-_:@/."

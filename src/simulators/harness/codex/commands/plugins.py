@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
-from simulators.harness.codex.commands.context import Context, table
-from simulators.harness.codex.settings import plugins
+from simulators.harness.codex.commands.subcommand import Context, table
+from simulators.harness.codex.settings import plugins, validation
 from simulators.harness.codex.settings.plugins import Marketplace, Plugin
 from simulators.harness.system.errors import Exit
 

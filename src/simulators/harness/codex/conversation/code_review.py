@@ -6,11 +6,11 @@ from collections.abc import Callable
 from simulators.clients.codex import CODE_REVIEWER
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import Ending
-from simulators.harness.codex import validation
 from simulators.harness.codex.conversation import prompts, warnings
 from simulators.harness.codex.conversation.endings import has_completed
 from simulators.harness.codex.conversation.listener import Listener
 from simulators.harness.codex.conversation.session import Session
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.models import ModelInfo
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import text_message

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from simulators.conversation import Block, Image, JsonObject, Message, Text
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.store.transcript import text_message
 from simulators.harness.runtime import Runtime

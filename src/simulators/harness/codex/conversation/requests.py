@@ -7,8 +7,8 @@ from typing import Literal
 from simulators.clients.codex import REVIEWER
 from simulators.conversation import JsonObject, Request, compact_json
 from simulators.harness.agent.endings import TurnOver
-from simulators.harness.codex import validation
 from simulators.harness.codex.conversation.endings import CodexEnded
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Client, Config
 from simulators.harness.codex.settings.models import ModelInfo
 from simulators.harness.codex.store.transcript import Thread, text_message

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import Ended
-from simulators.harness.codex import validation
 from simulators.harness.codex.conversation import prompts, warnings
 from simulators.harness.codex.conversation.endings import has_completed
 from simulators.harness.codex.conversation.session import Session
 from simulators.harness.codex.frontends.output import JsonPrinter, Printer, TextPrinter
-from simulators.harness.codex.settings import flags
+from simulators.harness.codex.settings import flags, validation
 from simulators.harness.codex.settings.config import BUILT_IN_PROVIDER, Config
 from simulators.harness.codex.settings.flags import Invocation
 from simulators.harness.codex.store import transcript

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
 from simulators.harness.codex.hooks.sources import Handler
+from simulators.harness.codex.settings import validation
 from simulators.harness.services.hooks import HookRun
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.hooks import trust
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import HOOKS_FILE, Config
 from simulators.harness.codex.settings.known_names import HOOK_KEYS, HOOK_TYPES
 from simulators.harness.runtime import Runtime

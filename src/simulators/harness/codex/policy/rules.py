@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.policy.shell_syntax import plain_commands
+from simulators.harness.codex.settings import validation
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit

@@ -1,1 +1,1 @@
-"""Flags, configuration, models and plugins. It imports none of the other packages."""
+"""Flags, configuration, models and plugins, and the checks of their shapes. It imports none of the other packages."""

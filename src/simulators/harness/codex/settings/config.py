@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex import validation
-from simulators.harness.codex.settings import layers, models, schema
+from simulators.harness.codex.settings import layers, models, schema, validation
 from simulators.harness.codex.settings.layers import BadConfig
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.schema import MCP_SERVER
 from simulators.harness.system import files

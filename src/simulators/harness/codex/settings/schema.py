@@ -1,7 +1,7 @@
 """The types of the settings that the fake uses."""
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.flags import SANDBOX_MODES
 
 _STRINGS = {"*": str}

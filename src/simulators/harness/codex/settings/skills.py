@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Literal
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
-from simulators.harness.codex.settings import plugins
+from simulators.harness.codex.settings import plugins, validation
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.runtime import Runtime
 from simulators.harness.surface import Names

@@ -7,7 +7,7 @@ from typing import Literal
 from simulators import seeded
 from simulators.clients.codex import is_injected
 from simulators.conversation import Json, JsonObject, Usage
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files

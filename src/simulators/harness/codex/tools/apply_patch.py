@@ -6,8 +6,8 @@ from collections.abc import Hashable
 
 from simulators.conversation import Call, Json, JsonObject, Returns
 from simulators.harness.agent.tool_use import Rejected
-from simulators.harness.codex import validation
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations, patch_format
 from simulators.harness.codex.tools.calls import CommandTextCall

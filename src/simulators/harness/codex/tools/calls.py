@@ -4,11 +4,11 @@ from collections.abc import Hashable
 
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.agent.tool_use import Rejected, ToolUse
-from simulators.harness.codex import validation
 from simulators.harness.codex.hooks.runner import Answers
 from simulators.harness.codex.hooks.trust import Event
 from simulators.harness.codex.policy.approvals import Question, Ruling
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.known_names import TOOL_ARGUMENTS
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations

@@ -4,7 +4,7 @@ import os
 from binascii import b2a_base64
 
 from simulators.conversation import Image, Json
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations
 from simulators.harness.codex.tools.calls import ToolCall

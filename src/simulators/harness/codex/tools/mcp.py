@@ -9,11 +9,11 @@ from simulators.clients.codex import callable_name
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
 from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.codex.policy.permissions import Decision
+from simulators.harness.codex.settings.validation import os_error
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.calls import ToolCall
 from simulators.harness.codex.tools.context import ToolContext, ToolListener
 from simulators.harness.codex.tools.environment import CORE_VARIABLES
-from simulators.harness.codex.validation import os_error
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import mcp

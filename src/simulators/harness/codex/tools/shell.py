@@ -6,16 +6,16 @@ from collections.abc import Hashable
 
 from simulators.conversation import KILLED_BY, Call, Json, JsonObject, Returns, count_tokens
 from simulators.harness.agent.tool_use import Rejected
-from simulators.harness.codex import validation
 from simulators.harness.codex.policy import confinement
 from simulators.harness.codex.policy.permissions import Decision
 from simulators.harness.codex.policy.shell_syntax import join
+from simulators.harness.codex.settings import validation
+from simulators.harness.codex.settings.truncation import truncated
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations, environment
 from simulators.harness.codex.tools.calls import CommandTextCall, ToolCall
 from simulators.harness.codex.tools.command_process import Command, Printed, printed
 from simulators.harness.codex.tools.context import ToolContext
-from simulators.harness.codex.truncation import truncated
 from simulators.harness.system import process
 
 _IDLE_JUSTIFICATION = (

@@ -76,11 +76,11 @@ class Toolbox:
 
                 return PatchCall(context, call)
             case "update_plan":
-                from simulators.harness.codex.tools.plan import PlanCall
+                from simulators.harness.codex.tools.todos import PlanCall
 
                 return PlanCall(context, call)
             case "request_user_input":
-                from simulators.harness.codex.tools.questions import QuestionCall
+                from simulators.harness.codex.tools.dialogs import QuestionCall
 
                 return QuestionCall(context, call)
             case "view_image":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from simulators.harness.formats import argv
 from simulators.harness.gemini.commands import sessions
-from simulators.harness.gemini.commands.command import Command
+from simulators.harness.gemini.commands.subcommand import Subcommand
 from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 
@@ -35,7 +35,7 @@ def run(config: Config) -> int:
     return 0
 
 
-def _run_one_of(config: Config, group: str, commands: Mapping[str, Command]) -> int:
+def _run_one_of(config: Config, group: str, commands: Mapping[str, Subcommand]) -> int:
     runtime, usage = config.runtime, f"gemini {group} <command>"
     chosen = flags.parse(runtime, config.arguments.rest, flags.COMMON, usage, commands)
     if (command := commands.get(chosen.command)) is None:

@@ -3,7 +3,7 @@
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
-from simulators.harness.gemini.commands.command import Command
+from simulators.harness.gemini.commands.subcommand import Subcommand
 from simulators.harness.gemini.settings import plugins
 from simulators.harness.gemini.settings.config import Config, read_settings, rewrite_settings
 from simulators.harness.gemini.tools.mcp import McpConnection, configured, is_blocked
@@ -95,7 +95,7 @@ def _address(settings: JsonObject) -> str:
 _SCOPE = Flag("-s --scope SCOPE", "user or project", choices=("user", "project"))
 _SESSION = Flag("--session", "Only for this session")
 COMMANDS = {
-    "add": Command(
+    "add": Subcommand(
         "<name> <commandOrUrl> [args..]",
         "Add a server to the settings",
         _add,
@@ -109,8 +109,8 @@ COMMANDS = {
         Flag("--include-tools NAME...", "Use only these tools"),
         Flag("--exclude-tools NAME...", "Leave these tools out"),
     ),
-    "remove": Command("<name>", "Remove it", _remove, _SCOPE),
-    "list": Command("", "List the servers, and try each", _list),
-    "enable": Command("<name>", "Not modelled", None, _SESSION),
-    "disable": Command("<name>", "Not modelled", None, _SESSION),
+    "remove": Subcommand("<name>", "Remove it", _remove, _SCOPE),
+    "list": Subcommand("", "List the servers, and try each", _list),
+    "enable": Subcommand("<name>", "Not modelled", None, _SESSION),
+    "disable": Subcommand("<name>", "Not modelled", None, _SESSION),
 }

@@ -8,7 +8,7 @@ from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini.commands import validation
-from simulators.harness.gemini.commands.command import Command, is_confirmed
+from simulators.harness.gemini.commands.subcommand import Subcommand, is_confirmed
 from simulators.harness.gemini.settings import plugins, skills
 from simulators.harness.gemini.settings.config import Config
 from simulators.harness.gemini.settings.plugins import Extension
@@ -236,7 +236,7 @@ def _say(config: Config, text: str) -> None:
 _CONSENT = Flag("--consent", "Do not ask for confirmation")
 _SCOPE = Flag("--scope SCOPE", "user or workspace")
 COMMANDS = {
-    "install": Command(
+    "install": Subcommand(
         "<source>",
         "Copy an extension from a local folder",
         _install,
@@ -246,15 +246,15 @@ COMMANDS = {
         Flag("--pre-release", "Take pre-releases too", "ignored"),
         Flag("--skip-settings", "Do not ask for its settings"),
     ),
-    "uninstall": Command("[names..]", "Remove extensions", _uninstall, Flag("--all", "Remove them all")),
-    "list": Command(
+    "uninstall": Subcommand("[names..]", "Remove extensions", _uninstall, Flag("--all", "Remove them all")),
+    "list": Subcommand(
         "", "List the extensions", _list, Flag("-o --output-format FORMAT", "text or json", choices=("text", "json"))
     ),
-    "update": Command("[name]", "Copy a newer version from its folder", _update, Flag("--all", "Update them all")),
-    "disable": Command("<name>", "Switch an extension off", _disable, _SCOPE),
-    "enable": Command("<name>", "Switch it on", _enable, _SCOPE),
-    "link": Command("<path>", "Use an extension where it is", _link, _CONSENT),
-    "new": Command("<path> [template]", "Not modelled", None),
-    "validate": Command("<path>", "Check an extension's manifest", _validate),
-    "config": Command("[name] [setting]", "Not modelled", None, _SCOPE),
+    "update": Subcommand("[name]", "Copy a newer version from its folder", _update, Flag("--all", "Update them all")),
+    "disable": Subcommand("<name>", "Switch an extension off", _disable, _SCOPE),
+    "enable": Subcommand("<name>", "Switch it on", _enable, _SCOPE),
+    "link": Subcommand("<path>", "Use an extension where it is", _link, _CONSENT),
+    "new": Subcommand("<path> [template]", "Not modelled", None),
+    "validate": Subcommand("<path>", "Check an extension's manifest", _validate),
+    "config": Subcommand("[name] [setting]", "Not modelled", None, _SCOPE),
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
-from simulators.harness.gemini.commands.command import Command, is_confirmed
+from simulators.harness.gemini.commands.subcommand import Subcommand, is_confirmed
 from simulators.harness.gemini.settings import plugins, skills
 from simulators.harness.gemini.settings.config import Config, read_settings, rewrite_settings
 from simulators.harness.gemini.settings.skills import Skill
@@ -115,10 +115,10 @@ def _switch(config: Config, scope: str, name: str, enabled: bool) -> str:
 _CONSENT = Flag("--consent", "Do not ask for confirmation")
 _SCOPE = Flag("--scope SCOPE", "user or workspace", choices=_SCOPES)
 COMMANDS = {
-    "list": Command("", "List the skills", _list, Flag("--all", "With those that are built in", "unsupported")),
-    "enable": Command("<name>", "Switch a skill on", _enable),
-    "disable": Command("<name>", "Switch it off", _disable, _SCOPE._replace(spelling="-s --scope SCOPE")),
-    "install": Command(
+    "list": Subcommand("", "List the skills", _list, Flag("--all", "With those that are built in", "unsupported")),
+    "enable": Subcommand("<name>", "Switch a skill on", _enable),
+    "disable": Subcommand("<name>", "Switch it off", _disable, _SCOPE._replace(spelling="-s --scope SCOPE")),
+    "install": Subcommand(
         "<source>",
         "Copy skills from a local folder",
         _install,
@@ -126,6 +126,6 @@ COMMANDS = {
         _CONSENT,
         Flag("--path PATH", "A folder inside the source"),
     ),
-    "link": Command("<path>", "Use skills where they are", _link, _SCOPE, _CONSENT),
-    "uninstall": Command("<name>", "Remove a skill", _uninstall, _SCOPE),
+    "link": Subcommand("<path>", "Use skills where they are", _link, _SCOPE, _CONSENT),
+    "uninstall": Subcommand("<name>", "Remove a skill", _uninstall, _SCOPE),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simulators.conversation import Json, JsonObject, compact_json
-from simulators.harness.claude.events import Events
+from simulators.harness.claude.store.events import Events
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 from simulators.harness.services.terminal import Entry, Screen

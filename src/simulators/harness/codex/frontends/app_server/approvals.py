@@ -1,11 +1,11 @@
 """Asks the client whether a command, a patch or an MCP call may run, and puts the model's questions to it."""
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.frontends.app_server.views import items
 from simulators.harness.codex.policy import shell_syntax
 from simulators.harness.codex.policy.approvals import Question, Ruling
+from simulators.harness.codex.settings import validation
 from simulators.harness.system.cancel import Cancel
 
 _FAILED = "approval request failed"

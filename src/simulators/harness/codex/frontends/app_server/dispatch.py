@@ -1,11 +1,11 @@
 """What a message from a client is, and who deals with it."""
 
 from simulators.conversation import Json, compact_json
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server.connection import Connection, Request
 from simulators.harness.codex.frontends.app_server.methods import METHODS
 from simulators.harness.codex.frontends.app_server.methods.table import Method
 from simulators.harness.codex.frontends.app_server.state import AppServer
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.surface import PARAMETERS
 from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 from simulators.harness.system.errors import Exit, Fatal

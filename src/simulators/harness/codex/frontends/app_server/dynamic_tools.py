@@ -3,8 +3,8 @@
 import re
 
 from simulators.conversation import Call, Json, JsonObject, Returns, compact_json
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server.audience import Audience
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools.calls import ToolCall
 from simulators.harness.codex.tools.context import ToolContext

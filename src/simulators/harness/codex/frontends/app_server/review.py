@@ -1,10 +1,10 @@
 """`approvalsReviewer: auto_review`: a model answers each request for approval, in the client's place."""
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness.codex import validation
 from simulators.harness.codex.conversation.dialogue import Dialogue
 from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.policy.approvals import Ruling
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import text_message
 from simulators.harness.model.errors import ModelError

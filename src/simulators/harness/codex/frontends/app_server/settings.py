@@ -3,7 +3,7 @@
 import os
 
 from simulators.conversation import Json, JsonObject
-from simulators.harness.codex import validation
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import PROFILES, Config
 from simulators.harness.codex.settings.flags import SANDBOX_MODES
 from simulators.harness.codex.settings.models import ModelInfo

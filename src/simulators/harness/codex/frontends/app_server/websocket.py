@@ -12,10 +12,10 @@ from websockets import ConnectionClosed, Request, Response
 from websockets.sync import server as websockets
 
 from simulators.conversation import JsonObject, compact_json
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server import dispatch
 from simulators.harness.codex.frontends.app_server.connection import Connection
 from simulators.harness.codex.frontends.app_server.state import AppServer
+from simulators.harness.codex.settings import validation
 from simulators.harness.system.cancel import Interrupted
 from simulators.harness.system.errors import Exit
 

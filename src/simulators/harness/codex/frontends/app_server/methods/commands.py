@@ -6,13 +6,13 @@ from base64 import b64decode, b64encode
 from collections import deque
 
 from simulators.conversation import KILLED_BY, JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server import settings
 from simulators.harness.codex.frontends.app_server.connection import Request
 from simulators.harness.codex.frontends.app_server.methods.table import PAGING, THREAD_ID, method, page
 from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.policy import confinement
 from simulators.harness.codex.policy.sandbox import Sandbox
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.tools import environment
 from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 from simulators.harness.system.cancel import Cancel

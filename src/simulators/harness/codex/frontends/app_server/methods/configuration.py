@@ -6,14 +6,13 @@ import re
 from hashlib import sha256
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex import validation
 from simulators.harness.codex.frontends.app_server import settings
 from simulators.harness.codex.frontends.app_server.connection import Request
 from simulators.harness.codex.frontends.app_server.methods.table import method
 from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.frontends.app_server.views import hooks as hook_views
 from simulators.harness.codex.hooks import sources as hook_sources
-from simulators.harness.codex.settings import plugins, schema
+from simulators.harness.codex.settings import plugins, schema, validation
 from simulators.harness.codex.settings.config import FLAGS_PATH
 from simulators.harness.formats.jsonrpc import RequestFailed
 from simulators.harness.system import files

@@ -4,7 +4,6 @@ import threading
 
 from simulators.conversation import JsonObject
 from simulators.harness.agent.endings import TurnOver
-from simulators.harness.codex import validation
 from simulators.harness.codex.conversation import prompts
 from simulators.harness.codex.conversation.code_review import Review
 from simulators.harness.codex.frontends.app_server import settings
@@ -13,6 +12,7 @@ from simulators.harness.codex.frontends.app_server.loaded_thread import LoadedTh
 from simulators.harness.codex.frontends.app_server.methods.table import THREAD_ID, method
 from simulators.harness.codex.frontends.app_server.state import AppServer
 from simulators.harness.codex.frontends.app_server.views import history, items
+from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.models import ModelInfo
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.store.transcript import text_message

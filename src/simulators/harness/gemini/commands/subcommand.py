@@ -8,7 +8,7 @@ from simulators.harness.gemini.settings import flags
 from simulators.harness.gemini.settings.config import Config
 
 
-class Command:
+class Subcommand:
     def __init__(
         self, operands: str, summary: str, action: Callable[[Config, Arguments], None] | None, *options: Flag
     ) -> None:
