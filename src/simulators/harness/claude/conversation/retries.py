@@ -96,8 +96,9 @@ class Retries:
             self._refusal = error if self._resends <= reported else self._refusal
             self._resends += 1
             return 0
-        # A model that has begun an answer in this turn is known to work.
-        return 0 if not self._turn.message_ids and self._fall_back("last_resort", error) else None
+        # A model that has begun an answer in this turn is known to work. A person is left to choose for themselves.
+        may_fall_back = not self._turn.message_ids and not self._shared.config.has_real_screen
+        return 0 if may_fall_back and self._fall_back("last_resort", error) else None
 
     def _announce(self, status: int | None, error: ModelError) -> float:
         backoff = min(_FIRST_DELAY * 2 ** min(self._retries, 10), _LONGEST_DELAY)

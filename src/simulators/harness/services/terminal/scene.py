@@ -25,6 +25,8 @@ class Entry:
         self.output = ""
         self.turn = Turn()
         """The turn that it belongs to."""
+        self.began = self.ended = 0.0
+        """For a text or a thought, in the seconds of that turn."""
 
     @property
     def text(self) -> str:
@@ -139,8 +141,13 @@ class Scene:
         """Prompts that were sent during a turn, and wait for its end."""
         self.hint = ""
         """What the CLI has to say about the last key. The next one takes it away."""
-        self.leaving = ""
-        """`c-c` or `c-d`, for as long as a second press would end the session."""
+        self.pressed = ""
+        """`c-c`, `c-d` or `escape`, for as long as a second press would do more."""
+
+    @property
+    def leaving(self) -> str:
+        """The key that would end the session, if it were pressed again now."""
+        return "" if self.pressed == "escape" else self.pressed
 
     @property
     def folder(self) -> str:

@@ -43,7 +43,8 @@ class Screen(ABC):
         """The text or the thought is whole."""
         with self._lock:
             if self._growing:
-                self._growing.progress, self._growing = "done", None
+                self._growing.progress, self._growing.ended = "done", self.scene.turn.seconds
+            self._growing = None
             self._on_line_end()
 
     def tool(self, name: str, detail: str, key: object = None, data: JsonObject | None = None) -> None:
@@ -131,7 +132,7 @@ class Screen(ABC):
             self._on_piece(self._growing, piece)
 
     def _append(self, entry: Entry) -> None:
-        entry.turn = self.scene.turn
+        entry.turn, entry.began = self.scene.turn, self.scene.turn.seconds
         self.scene.entries.append(entry)
 
     @abstractmethod

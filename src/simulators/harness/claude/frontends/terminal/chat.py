@@ -14,6 +14,7 @@ from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.terminal.display import Display
+from simulators.harness.claude.frontends.terminal.person import Person
 from simulators.harness.claude.frontends.terminal.status_line import StatusLine
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.settings.flags import Mode
@@ -34,10 +35,13 @@ _LASTING_FLAGS = ("--permission-mode", "--settings")
 
 class _TerminalSession(Session):
     screen: Screen
+    person: Person
 
     def on_results(self, uses: Sequence[ToolCall]) -> None:
         """What was sent meanwhile joins the turn."""
         super().on_results(uses)
+        while self.person.remarks:
+            self.transcript.add_user([{"type": "text", "text": self.person.remarks.pop(0)}], isMeta=True)
         for prompt in self.screen.take_queued():
             self.screen.add(Entry("prompt", prompt))
             self.runtime.recorder.write("stdin", {"text": f"{prompt}\n"})
@@ -52,8 +56,9 @@ class ClaudeChat(terminal.Chat):
         self._shared = shared
         self._screen = screen
         self._display = display
+        shared.toolbox.approver = person = Person(screen)
         self._session = lifecycle.begin(shared, _TerminalSession)
-        self._session.screen = screen
+        self._session.screen, self._session.person = screen, person
         self._status_line = StatusLine(self._session, display)
         self._may_remind = False
         arguments = shared.config.arguments

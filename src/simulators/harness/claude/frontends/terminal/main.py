@@ -8,7 +8,6 @@ from simulators.harness.claude.frontends import startup
 from simulators.harness.claude.frontends.terminal import opening
 from simulators.harness.claude.frontends.terminal.chat import ClaudeChat
 from simulators.harness.claude.frontends.terminal.display import Display
-from simulators.harness.claude.frontends.terminal.person import Person
 from simulators.harness.formats.argv import Arguments
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import terminal
@@ -23,7 +22,6 @@ def run(runtime: Runtime, arguments: Arguments) -> int:
         opening.ask_what_comes_first(runtime, arguments, screen)
     display = Display(screen, runtime)
     shared = startup.load(runtime, arguments, lambda *_: display)
-    shared.toolbox.approver = Person(screen)
     return terminal.run(runtime, screen, ClaudeChat(shared, screen, display), "".join(arguments.positionals[:1]))
 
 

@@ -51,7 +51,7 @@ def _ask(screen: Screen, dialog: Dialog) -> str:
     with screen.showing():
         answer = screen.ask(dialog).value
     if answer == dialog.refusal:
-        raise Exit(1, "")
+        raise Exit(1, "Claude Code didn't start because this folder isn't trusted." if dialog.kind == "trust" else "")
     return answer
 
 

@@ -38,6 +38,8 @@ class _Offer(NamedTuple):
 class Person(Approver):
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
+        self.remarks: list[str] = []
+        """What the model is still to be told, after the results."""
 
     def decide(self, use: ToolCall, decision: Decision) -> Ruling:
         if ruling := approvals.ask_hooks(use, decision):
@@ -72,8 +74,11 @@ class Person(Approver):
         """A no without words also ends the turn, so that the person can say what to do instead."""
         choices = [offer.choice for offer in offers]
         answer = self._screen.ask(Dialog(kind, choices, name=use.name, subject=subject(use.args), data=facts))
+        if answer.value == "no" and not answer.text:
+            return Ruling(False, interrupts=True)
         if answer.value == "no":
-            return Ruling(False, _REFUSED_WITH + answer.text) if answer.text else Ruling(False, interrupts=True)
+            self.remarks += [f"[Tool call refused by user] {answer.text}"] if kind == "tool" else []
+            return Ruling(False, _REFUSED_WITH + answer.text)
         if answer.text:
             self._screen.queue(answer.text)
         return Ruling(True, updated_permissions=next(o.updates for o in offers if o.choice.value == answer.value))

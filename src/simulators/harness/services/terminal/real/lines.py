@@ -10,7 +10,7 @@ from itertools import cycle
 
 from rich.console import Console
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 
 from simulators.harness.services.terminal.scene import Draft
 from simulators.harness.services.terminal.screen import VISIBLE
@@ -19,6 +19,8 @@ Line = Text
 Lines = Sequence[Line]
 Part = str | tuple[str, str] | Line
 """Text, text with its style, or a line that has been made already."""
+_Lead = tuple[str, *tuple[Span, ...]]
+"""A line in a form that can be a key."""
 
 BLANK = Line()
 CURSOR = Style(meta={"cursor": True})
@@ -26,6 +28,7 @@ CURSOR = Style(meta={"cursor": True})
 CONSOLE = Console(force_terminal=True, color_system="256", legacy_windows=False)
 
 _SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _HEADING = re.compile(r"#{1,6} +")
 _MARKED = re.compile(r"\*\*([^*\s](?:[^*]*[^*\s])?)\*\*|`([^`]+)`")
 _HARMLESS = VISIBLE | {ord("\t"): "    ", ord("\r"): "\n"} | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
@@ -88,7 +91,15 @@ def wrapped(
     """
     first = line(lead)
     rest = line(" " * first.cell_len if indent is None else indent)
-    return _wrapped(text, width, style, _Key(first), _Key(rest), is_markdown)
+    leads = [(one.plain, *one.spans) for one in (first, rest)]
+    rows: list[Line] = []
+    is_code = False
+    for paragraph in _LINE_BREAK.split(text):
+        if is_markdown and paragraph.lstrip().startswith("```"):
+            is_code = not is_code
+        else:
+            rows += _paragraph(paragraph, width, style, leads[bool(rows)], leads[1], is_markdown and not is_code)
+    return rows
 
 
 def boxed(inside: Lines, width: int, style: str = "") -> Lines:
@@ -112,37 +123,13 @@ def editing(draft: Draft, width: int, lead: Part, placeholder: Part = "", cursor
     return [line(" " * first.cell_len if number else first, row) for number, row in enumerate(rows)]
 
 
-class _Key:
-    """A line as the key of a cache."""
-
-    def __init__(self, line: Line) -> None:
-        self.line = line
-
-    def __hash__(self) -> int:
-        return hash(self.line.plain)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Key) and self.line == other.line
-
-
-@lru_cache(maxsize=4096)
-def _wrapped(text: str, width: int, style: str, first: _Key, rest: _Key, is_markdown: bool) -> Lines:
-    rows: list[Line] = []
-    is_code = False
-    for paragraph in harmless(text).split("\n"):
-        if is_markdown and paragraph.lstrip().startswith("```"):
-            is_code = not is_code
-        else:
-            rows += _paragraph(paragraph, width, style, rest if rows else first, rest, is_markdown and not is_code)
-    return rows
-
-
-@lru_cache(maxsize=65536)
-def _paragraph(text: str, width: int, style: str, first: _Key, rest: _Key, is_markdown: bool) -> Lines:
-    """Cached apart, so that a text that grows is not wrapped again from its start."""
-    whole = _from_markdown(text, style) if is_markdown else line((text, style))
-    rows = whole.wrap(CONSOLE, max(width - max(first.line.cell_len, rest.line.cell_len), 2))
-    return [line((rest if number else first).line, row) for number, row in enumerate(rows)]
+@lru_cache(maxsize=16384)
+def _paragraph(text: str, width: int, style: str, first: _Lead, rest: _Lead, is_markdown: bool) -> Lines:
+    """Cached, since the whole transcript is drawn for each frame."""
+    leads = [Line(plain, spans=spans) for plain, *spans in (first, rest)]
+    whole = _from_markdown(harmless(text), style) if is_markdown else line((text, style))
+    rows = whole.wrap(CONSOLE, max(width - max(lead.cell_len for lead in leads), 2))
+    return [line(leads[bool(number)], row) for number, row in enumerate(rows)]
 
 
 def _from_markdown(text: str, style: str) -> Line:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import count
 
@@ -48,10 +48,11 @@ class RealScreen(Screen):
         self._decoder = Decoder(look.burst_seconds, look.shortest_burst)
         self._editor = Editor()
         self._chat: Chat | None = None
+        self._give_back: Callable[[], None] = lambda: None
         self._is_showing = self._is_stale = self._is_leaving = False
         self._painted_for: object = None
         self._turns = count()
-        self._turn_began = self._last_key = self._leaving_until = self._clearing_until = 0.0
+        self._turn_began = self._last_key = self._pressed_until = 0.0
         self._line: str | None = None
         self._line_is_in = Bell()
         self._chooser: Chooser | None = None
@@ -177,10 +178,10 @@ class RealScreen(Screen):
     def _press(self, key: Key) -> None:
         scene, editor = self.scene, self._editor
         self._last_key, self._is_stale = time.monotonic(), True
-        pressed_before, scene.leaving, scene.hint = scene.leaving, "", ""
+        is_second, scene.pressed, scene.hint = key.name == scene.pressed, "", ""
         if key.name == CTRL_C and scene.state == "working" and self._look.interrupt_is_first_press:
             self._runtime.cancel.set()
-            self._press_to_leave(key, pressed_before)
+            self._press_to_leave(key, is_second)
         elif self._chooser:
             if answer := self._chooser.press(key):
                 self._answer, self._chooser, scene.dialog = answer, None, None
@@ -194,11 +195,11 @@ class RealScreen(Screen):
         elif key.name in (ESCAPE, CTRL_C) and scene.state == "working":
             self._runtime.cancel.set()
         elif key.name == CTRL_C or (key.name == CTRL_D and not scene.draft.text):
-            self._press_to_leave(key, pressed_before)
+            self._press_to_leave(key, is_second)
+        elif key.name == ESCAPE and is_second:
+            editor.take()
         elif key.name == ESCAPE:
-            if self._last_key < self._clearing_until:
-                editor.take()
-            self._clearing_until = self._last_key + self._look.second_escape_seconds
+            self._await_second(key, self._look.second_escape_seconds)
         elif key.name == "up" and scene.queued and not scene.draft.text:
             editor.insert((self._look.joins_queued_with or "\n").join(self.take_queued()))
         elif key.name == SHIFT_TAB and self._chat:
@@ -207,12 +208,16 @@ class RealScreen(Screen):
             editor.press(key)
         scene.draft = editor.draft
 
-    def _press_to_leave(self, key: Key, pressed_before: str) -> None:
+    def _press_to_leave(self, key: Key, is_second: bool) -> None:
         had_text, patience = bool(self._editor.take()), self._look.second_press_seconds
-        if not had_text and (key.name == pressed_before or not patience):
+        if not had_text and (is_second or not patience):
             self._quit()
-        elif patience:
-            self.scene.leaving, self._leaving_until = key.name, self._last_key + patience
+        else:
+            self._await_second(key, patience)
+
+    def _await_second(self, key: Key, seconds: float) -> None:
+        if seconds:
+            self.scene.pressed, self._pressed_until = key.name, self._last_key + seconds
 
     def _submit(self) -> None:
         text, cursor = self.scene.draft
@@ -235,9 +240,9 @@ class RealScreen(Screen):
         scene, now = self.scene, time.monotonic()
         if scene.state == "working" and not scene.turn.ended_at:
             scene.turn.seconds = int((now - self._turn_began) * _FRAMES_A_SECOND) / _FRAMES_A_SECOND
-        if now > self._leaving_until:
-            scene.leaving = ""
-        facts = (device.size(), self._chat and self._chat.status(), scene.turn.seconds, scene.leaving)
+        if now > self._pressed_until:
+            scene.pressed = ""
+        facts = (device.size(), self._chat and self._chat.status(), scene.turn.seconds, scene.pressed)
         if self._is_stale or facts != self._painted_for:
             self._painted_for = facts
             self._paint()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from simulators.conversation import JsonObject
 from simulators.harness.claude.frontends.terminal.look.parts import (
     GREEN,
     GREY,
@@ -46,8 +47,9 @@ def folded(group: Sequence[Entry], scene: Scene, width: int) -> Lines:
     refused = [entry for entry in group if was_refused(entry)]
     ran = [entry for entry in group if not was_refused(entry)]
     counts = Counter(_FOLDED[entry.name][1:] for entry in ran if entry.name in _FOLDED)
+    thoughts = [entry.ended - entry.began for entry in ran if entry.kind == "thought"]
     deeds = [
-        *(["thought"] if any(entry.kind == "thought" for entry in ran) else []),
+        *([f"thought for {max(round(sum(thoughts)), 1)}s"] if thoughts else []),
         *(f"{verb} {counted(number, noun)}" for (verb, noun), number in counts.items()),
         *(f"called {server}" for server in dict.fromkeys(filter(None, map(_server, ran)))),
         *([f"did not run {counted(len(refused), 'call')}"] if refused else []),
@@ -58,7 +60,7 @@ def folded(group: Sequence[Entry], scene: Scene, width: int) -> Lines:
     for entry in refused:
         after = scene.entries[scene.entries.index(entry) + 1 :][:1]
         why = INTERRUPTED if after and after[0].kind == "interrupted" else "Not run · rejected"
-        lines += [*branch(_gist(entry, scene), width, GREY), *branch(why, width, GREY)]
+        lines += [*_gist(entry, scene, width), *branch(why, width, GREY)]
     return lines
 
 
@@ -74,7 +76,7 @@ def alone(entry: Entry, scene: Scene, width: int) -> Lines:
 
 def _told(entry: Entry) -> tuple[str, str] | None:
     """The tools that speak to the person are told as what the person did."""
-    asked = [lenient.text(question, "question") for question in lenient.objects(entry.data, "input", "questions")]
+    asked = map(_with_options, lenient.objects(entry.data, "input", "questions"))
     answers = lenient.mapping(entry.data, "detail", "answers")
     match entry.name, "refused" if was_refused(entry) else entry.progress:
         case "AskUserQuestion", "done":
@@ -84,10 +86,15 @@ def _told(entry: Entry) -> tuple[str, str] | None:
         case "EnterPlanMode", "done":
             return "Entered plan mode", ""
         case "ExitPlanMode", "done":
-            return "Approved Claude's plan", lenient.text(entry.data, "input", "plan")
+            return "Approved Claude's plan", ""
         case "ExitPlanMode", "refused":
             return "Rejected Claude's plan", ""
     return None
+
+
+def _with_options(question: JsonObject) -> str:
+    labels = (lenient.text(option, "label") for option in lenient.objects(question, "options"))
+    return f"{lenient.text(question, 'question')} ({' / '.join(labels)})"
 
 
 def _outcome(entry: Entry, path: str, width: int) -> Lines:
@@ -116,11 +123,12 @@ def _running(entry: Entry, scene: Scene, width: int) -> Lines:
         return [line(bullet, f"Calling {server}…")]
     doing = f"{_FOLDED[entry.name][0]} {short_path(entry.text, scene.cwd)}"
     head = fitted(line(bullet, lenient.text(entry.data, "input", "description") or doing), width)
-    return [head, *branch(_gist(entry, scene), width, GREY)]
+    return [head, *_gist(entry, scene, width)]
 
 
-def _gist(entry: Entry, scene: Scene) -> str:
-    return _abridged(f"$ {entry.text}" if entry.name == "Bash" else short_path(entry.text, scene.cwd))
+def _gist(entry: Entry, scene: Scene, width: int) -> Lines:
+    gist = f"$ {entry.text}" if entry.name == "Bash" else short_path(entry.text, scene.cwd)
+    return wrapped(_abridged(gist), width, ("  ⎿  ", GREY), GREY)
 
 
 def _abridged(text: str) -> str:

@@ -32,7 +32,7 @@ _HEADING = f"bold {BLUE}"
 _CONFIRM, _PROCEED = "enter to confirm · esc to cancel", "Do you want to proceed?"
 _MOST_LISTED = 200
 _OPENING = {
-    "trust": ("Trust this folder?", "{cwd}\n\nIts files can run code without asking."),
+    "trust": ("Trust this folder?", "{cwd}\n\nIts settings and hooks will be obeyed."),
     "bypass": ("WARNING: Claude Code running in Bypass Permissions mode", "Nothing will be asked before it runs."),
     "resume": ("Resume session", "{cwd}"),
 }
@@ -58,7 +58,7 @@ def _opening(dialog: Dialog, scene: Scene, width: int) -> Lines:
 def _tool(dialog: Dialog, scene: Scene, width: int) -> Lines:
     heading, under, body, question = _about_call(dialog, scene, width)
     dashes = rule("╌", width, FAINT)
-    about = dialog.data.get("about")
+    title, about = dialog.data["mcp_title"], dialog.data.get("about")
     hint = "esc to cancel" if dialog.is_amending else "tab to amend · esc to cancel"
     return [
         rule("─", width, BLUE),
@@ -68,7 +68,7 @@ def _tool(dialog: Dialog, scene: Scene, width: int) -> Lines:
         dashes,
         *body,
         dashes,
-        *([fitted((f" │ {about}", GREY), width)] if about else []),
+        *([fitted((row, GREY), width) for row in (f" About the {title} Tool:", f" │ {about}")] if about else []),
         BLANK,
         *wrapped(question, width, " "),
         *_choices(dialog, width, 1),
@@ -157,11 +157,12 @@ def _choices(dialog: Dialog, width: int, margin: int, notes: Sequence[str] = ())
     for index, choice in enumerate(dialog.choices):
         is_selected = index == dialog.selected
         pointer = line((POINTER, BLUE)) if is_selected else line(" ")
-        number = f"{index + 1}. " if dialog.is_numbered else ""
-        box = f"[{'✔' if index in dialog.ticked else ' '}] " if choice.is_tick_box else ""
+        number = "   " if choice.value == "next" else f"{index + 1}. " if dialog.is_numbered else ""
+        is_ticked = index in dialog.ticked or (choice.takes_text == "always" and dialog.draft.text)
+        box = f"[{'✔' if is_ticked else ' '}] " if dialog.choices[0].is_tick_box and choice.value != "next" else ""
         if is_selected and dialog.is_writing:
             start = f"{choice.label}, " if dialog.is_amending else ""
-            lead = line(" " * margin, pointer, (f" {number}", GREY), start)
+            lead = line(" " * margin, pointer, (f" {number}", GREY), box, start)
             placeholder = "and tell Claude what to do next" if dialog.is_amending else choice.label
             lines += editing(dialog.draft, width, lead, (placeholder, "dim"), "reverse")
             continue

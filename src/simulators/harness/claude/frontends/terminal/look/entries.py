@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from simulators.harness.claude.frontends.terminal.look import calls
 from simulators.harness.claude.frontends.terminal.look.parts import GREY, POINTER, RED, WHITE, branch
+from simulators.harness.claude.policy import tool_names
 from simulators.harness.services.terminal import Entry, Scene
 from simulators.harness.services.terminal.real.lines import BLANK, Lines, line, wrapped
 
@@ -14,11 +15,12 @@ _ON_GREY = "on color(236)"
 
 
 def shown(scene: Scene) -> Iterator[Entry]:
-    """An error needs no closing line or help after it, and a refused call speaks for the interruption."""
+    """An error needs no closing line or help, a refused call no word of the interruption, and a dialog no call."""
     before = Entry("prompt")
     for entry in scene.entries:
         is_said = before.kind == "error" and (entry.kind == "closing" or entry.name == "help")
         is_said |= entry.kind == "interrupted" and calls.was_refused(before)
+        is_said |= entry.name in tool_names.DIALOGS and entry.progress == "running"
         if not is_said and not (entry.kind == "notice" and entry.name in ("retry", "cleared")):
             yield entry
         before = entry

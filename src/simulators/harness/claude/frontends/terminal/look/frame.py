@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from simulators.harness.claude.frontends.terminal.look import calls, dialogs, entries
-from simulators.harness.claude.frontends.terminal.look.parts import CLAY, GREY, POINTER, PROMPT, RED, RULE, branch
+from simulators.harness.claude.frontends.terminal.look.parts import (
+    CLAY,
+    GREY,
+    POINTER,
+    PROMPT,
+    RED,
+    RULE,
+    branch,
+    counted,
+)
 from simulators.harness.services.terminal import Dialog, Entry, Scene
 from simulators.harness.services.terminal.real.lines import (
     BLANK,
@@ -38,16 +47,16 @@ _LONGEST_PASTE, _MOST_PASTED_BREAKS = 800, 2
 
 class ClaudeLook(Look):
     process_name = "claude"
-    second_press_seconds = 0.8
+    second_press_seconds = second_escape_seconds = 0.8
+    burst_seconds, shortest_burst = 0.001, 63
     backslash_breaks_line = True
     takes_prompt_back = True
 
     def pasted(self, text: str, number: int) -> str:
-        if len(text) <= _LONGEST_PASTE and text.count("\n") <= _MOST_PASTED_BREAKS:
+        breaks = text.count("\n")
+        if len(text) <= _LONGEST_PASTE and breaks <= _MOST_PASTED_BREAKS:
             return text
-        return (
-            f"[Pasted text #{number} +{breaks} lines]" if (breaks := text.count("\n")) else f"[Pasted text #{number}]"
-        )
+        return f"[Pasted text #{number} +{counted(breaks, 'line')}]" if breaks else f"[Pasted text #{number}]"
 
     def is_fullscreen(self, scene: Scene) -> bool:
         return scene.state != "starting"
@@ -64,7 +73,7 @@ class ClaudeLook(Look):
                 lines += [row for entry in group for row in self.entry(entry, scene, width)]
         for prompt in scene.queued:
             lines += [BLANK, *wrapped(prompt, width, (f"{POINTER} ", GREY), GREY), *branch("Queued", width, GREY)]
-        return [*lines, *_working(scene, width)]
+        return lines
 
     def banner(self, scene: Scene, width: int) -> Lines:
         about = scene.status.data
@@ -78,11 +87,22 @@ class ClaudeLook(Look):
     def prompt(self, scene: Scene, width: int) -> Lines:
         about, edge = scene.status.data, rule("─", width, RULE)
         effort = f"{_EFFORTS.get(about['effort'], '◉')} {about['effort']} · /effort"
-        hint = spread("", (effort, GREY), width - 2) if about["effort"] and not scene.entries else BLANK
+        aside = effort if about["effort"] and not scene.entries else ""
+        hint = spread(
+            "", ("esc again to clear" if scene.pressed == "escape" and scene.draft.text else aside, GREY), width - 2
+        )
         placeholder = ("Press up to edit queued messages", "dim") if scene.queued else ""
         draft = editing(scene.draft, width, PROMPT, placeholder, "reverse")
         status_line = [fitted(line("  ", coloured(row)), width) for row in about["status_line"].splitlines()]
-        return [hint, edge, *draft, edge, *status_line, fitted(line("  ", *_footer(scene)), width)]
+        return [
+            *_working(scene, width),
+            hint,
+            edge,
+            *draft,
+            edge,
+            *status_line,
+            fitted(line("  ", *_footer(scene)), width),
+        ]
 
     def dialog(self, scene: Scene, dialog: Dialog, width: int) -> Lines:
         return dialogs.lines_of(dialog, scene, width)
@@ -99,10 +119,10 @@ class ClaudeLook(Look):
 
 
 def _working(scene: Scene, width: int) -> Lines:
-    """It gives way to a dialog, and to an answer once a whole line of that has come."""
+    """It gives way to an answer, once a whole line of that has come."""
     last, turn = scene.entries[-1] if scene.entries else Entry("prompt"), scene.turn
     is_streaming = last.kind == "text" and last.progress == "running" and "\n" in last.text
-    if scene.state != "working" or turn.ended_at or scene.dialog or is_streaming:
+    if scene.state != "working" or turn.ended_at or is_streaming:
         return []
     if last.name == "retry":
         retry = last.data
