@@ -9,8 +9,8 @@ from simulators import folders
 from simulators.conversation import JsonObject
 from simulators.harness import explanation, setup
 from simulators.harness.explanation import AS_USUAL, Decision, Explanation
+from simulators.harness.formats.lenient import json_object
 from simulators.harness.runtime import Runtime
-from simulators.harness.services.hooks import json_object
 from simulators.harness.system import files, process
 from simulators.harness.system.console import Console
 from simulators.harness.system.recorder import Recorder

@@ -3,6 +3,7 @@
 Each reader takes the value itself, or a document and the path of keys that leads to it.
 """
 
+import json
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -59,6 +60,15 @@ def number(value: Json, default: float = 0) -> float:
         return float(value) if 0 <= float(value) < float("inf") else default
     except (TypeError, ValueError, OverflowError):
         return default
+
+
+def json_object(source: str) -> JsonObject | None:
+    """None for text that is not JSON, or is JSON of another kind."""
+    try:
+        value: Json = json.loads(source)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def document(path: str) -> JsonObject:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from simulators.conversation import Json, JsonObject, compact_json
+from simulators.conversation import JsonObject, compact_json
 from simulators.harness.system import http, parallel, process
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.capture import MB, MOST_KEPT
@@ -48,14 +47,6 @@ class HookRun:
     @property
     def timed_out(self) -> bool:
         return self.exit is None
-
-
-def json_object(text: str) -> JsonObject | None:
-    try:
-        value: Json = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
 
 
 def searches(regex: str, name: str) -> bool:

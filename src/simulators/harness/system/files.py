@@ -116,6 +116,12 @@ def ancestors(folder: str) -> list[str]:
     return [folder, *ancestors(parent)] if parent != folder else [folder]
 
 
+def below(folder: str, follow_links: bool = False) -> list[str]:
+    """The files at every depth, in no order. Empty when it is no folder."""
+    walk = os.walk(folder, followlinks=follow_links)
+    return [os.path.join(parent, name) for parent, _, names in walk for name in names]
+
+
 def git_root(folder: str) -> str | None:
     return next((above for above in ancestors(folder) if os.path.exists(os.path.join(above, ".git"))), None)
 

@@ -9,7 +9,6 @@ from simulators.harness.claude.tools import mcp_servers
 from simulators.harness.claude.tools.mcp_servers import McpServer
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Flag
-from simulators.harness.services.hooks import json_object
 from simulators.harness.system.errors import Exit
 
 _UNTRUSTED = {
@@ -41,7 +40,7 @@ def _add(call: Context) -> None:
 
 def _add_json(call: Context) -> None:
     name, text = call.arguments.positionals[:2]
-    server, scope = json_object(text) or {}, call.arguments.last("--scope", "local")
+    server, scope = lenient.json_object(text) or {}, call.arguments.last("--scope", "local")
     if "command" not in server and "url" not in server:
         raise Exit(1, "Invalid configuration: expected a JSON object with a command or a url")
     _save(call, scope, name, server if "url" in server else {**server, "args": server.get("args", [])})

@@ -11,7 +11,6 @@ from simulators.harness.claude.store import messages
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
-from simulators.harness.services.hooks import json_object
 from simulators.history import Recall
 
 _HOOK_PROMPT = 'Check what the user names. Answer {"ok": true or false, "reason": "..."}.'
@@ -30,7 +29,7 @@ def of_hook(asker: Participant, hook: JsonObject, payload: JsonObject) -> JsonOb
     if not (reply := _ask(asker, model, _HOOK_PROMPT, [*history, Message("user", [Text(question)])], schema)):
         return {}
     asker.shared.record.charge(model, reply.usage)
-    return json_object(reply.text) or {}
+    return lenient.json_object(reply.text) or {}
 
 
 def of_call(asker: Participant, call: JsonObject) -> JsonObject:
@@ -39,7 +38,7 @@ def of_call(asker: Participant, call: JsonObject) -> JsonObject:
         return {}
     question = Message("user", [Text(compact_json(call))])
     reply = _ask(asker, asker.model_name, REVIEW_PROMPT, [question], _schema(_REVIEW_FIELDS, "outcome"))
-    return (json_object(reply.text) if reply else None) or {}
+    return (lenient.json_object(reply.text) if reply else None) or {}
 
 
 def _schema(properties: JsonObject, *required: str) -> JsonObject:

@@ -1,6 +1,5 @@
 """`claude mcp serve`: the tools, for an MCP client on stdio. No hook sees a call, and nobody is asked about it."""
 
-import json
 from contextlib import suppress
 from functools import partial
 
@@ -13,12 +12,12 @@ from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
+from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, METHOD_NOT_FOUND
 from simulators.harness.runtime import Runtime
 from simulators.harness.services import host
 from simulators.harness.system.cancel import Interrupted
 
 _VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07")
-_NO_SUCH_METHOD, _INTERNAL_ERROR = -32601, -32603
 _FLAGS = (Flag("-d --debug", "Log what happens", "ignored"), Flag("--verbose", "Log more", "ignored"))
 
 
@@ -32,17 +31,10 @@ def _serve(arguments: Arguments, call: Context) -> None:
     session = Session(startup.load(runtime, arguments, Printer))
     session.shared.hooks.are_off = session.shared.events.is_muted = True
     with suppress(Interrupted):
-        for request in map(_parsed, host.lines(runtime, runtime.cancel)):
+        for request in filter(None, map(lenient.json_object, host.lines(runtime, runtime.cancel))):
             if "id" in request and "method" in request:
                 answer = _answer(session, request["method"], lenient.mapping(request, "params"))
                 runtime.console.event("response", {"jsonrpc": "2.0", "id": request["id"], **answer})
-
-
-def _parsed(line: str) -> JsonObject:
-    try:
-        return lenient.mapping(json.loads(line))
-    except (ValueError, RecursionError):
-        return {}
 
 
 def _answer(session: Session, method: Json, params: JsonObject) -> JsonObject:
@@ -61,8 +53,8 @@ def _answer(session: Session, method: Json, params: JsonObject) -> JsonObject:
         case "tools/call" if params.get("name") in session.tool_names:
             return {"result": _call(session, params["name"], lenient.mapping(params, "arguments"))}
         case "tools/call":
-            return {"error": {"code": _INTERNAL_ERROR, "message": f"Tool {params.get('name')} not found"}}
-    return {"error": {"code": _NO_SUCH_METHOD, "message": "Method not found"}}
+            return {"error": {"code": INTERNAL_ERROR, "message": f"Tool {params.get('name')} not found"}}
+    return {"error": {"code": METHOD_NOT_FOUND, "message": "Method not found"}}
 
 
 def _call(session: Session, name: str, args: JsonObject) -> JsonObject:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from simulators.conversation import Json, JsonObject
@@ -162,7 +161,7 @@ class Verdict:
 
     def _hear(self, run: HookRun, plugin: Plugin | None) -> str:
         """Returns what is wrong with the answer, if anything is."""
-        answer = None if run.http_status and run.exit else _parsed(run.stdout)
+        answer = None if run.http_status and run.exit else lenient.json_object(run.stdout)
         text = run.stdout.strip() if answer is None and run.exit == 0 else ""
         earlier = len(self.blocks)
         problem = "" if answer is None else self.take_answer(answer)
@@ -209,10 +208,3 @@ class Verdict:
             self.blocks.append(reason or "Blocked by hook")
         if _PERMISSIONS.index(permission) > _PERMISSIONS.index(self.permission):
             self.permission, self.permission_reason = permission, reason
-
-
-def _parsed(stdout: str) -> JsonObject | None:
-    try:
-        return lenient.mapping(json.loads(stdout)) if stdout.lstrip().startswith("{") else None
-    except (ValueError, RecursionError):
-        return None

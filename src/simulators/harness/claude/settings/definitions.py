@@ -127,7 +127,7 @@ class Definitions:
 
 def files_of(kind: str, place: str) -> list[str]:
     """The skills, commands or agents in a folder; or the one that `place` is."""
-    below = [os.path.join(folder, name) for folder, _, names in os.walk(place, followlinks=True) for name in names]
+    below = files.below(place, follow_links=True)
     ending = "/SKILL.md" if kind == "skills" else ".md"
     return [path for path in sorted(below) or [place] if path.endswith(ending) and os.access(path, os.R_OK)]
 

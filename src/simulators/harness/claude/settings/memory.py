@@ -62,9 +62,7 @@ def _rules(config: Config) -> dict[str, str]:
     return {
         path: scope
         for scope, folder in config.folders().items()
-        for path in sorted(
-            os.path.join(below, name) for below, _, names in os.walk(os.path.join(folder, "rules")) for name in names
-        )
+        for path in sorted(files.below(os.path.join(folder, "rules")))
         if path.endswith(".md")
     }
 

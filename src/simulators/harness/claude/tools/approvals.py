@@ -188,7 +188,6 @@ def _ask_tool(use: ToolCall) -> Ruling | None:
             1, f"Error: MCP tool {name} (passed via --permission-prompt-tool) not found. Available MCP tools: {known}"
         )
     from simulators.harness.services import mcp
-    from simulators.harness.services.hooks import json_object
 
     server, tool = mcp_tools[name]
     assert server.client
@@ -197,7 +196,7 @@ def _ask_tool(use: ToolCall) -> Ruling | None:
         result = server.client.call(tool["name"], question, use.context.runtime.cancel)
     except mcp.McpError as error:
         return failed(str(error))
-    return checked(json_object(mcp.text_of(result)), "The permission prompt tool")
+    return checked(lenient.json_object(mcp.text_of(result)), "The permission prompt tool")
 
 
 def _deny(use: ToolCall, by: Decider, message: str, announced: Decision | None = None) -> NoReturn:

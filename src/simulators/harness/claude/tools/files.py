@@ -2,13 +2,12 @@
 
 import errno
 import os
-from binascii import b2a_base64
 from contextlib import suppress
 
 from simulators.conversation import JsonObject, count_tokens
 from simulators.harness.claude.settings import memory
 from simulators.harness.claude.tools.calls import Invalid, ToolCall
-from simulators.harness.formats import lenient
+from simulators.harness.formats import images, lenient
 from simulators.harness.system import files
 
 _CURRENT = " (file state is current in your context — no need to Read it back)"
@@ -28,7 +27,6 @@ _NOT_TEXT = (
     "one is available, or a shell command or script that can read the format."
 )
 _BINARY = "7z a bin bz2 class db dll docx dylib exe gz ico jar mov mp3 mp4 o pyc so sqlite tar tgz wasm wav xlsx xz zip"
-_IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
 
 
 class _Refusal(Exception):
@@ -119,7 +117,7 @@ class ReadCall(_FileCall):
     def perform(self) -> None:
         if (text := self.existing()) is None:
             raise self.missing()
-        data, media_type = text.encode(errors="surrogateescape"), _IMAGES.get(self._ending)
+        data, media_type = text.encode(errors="surrogateescape"), images.type_by_name(self.path)
         if len(data) > _LARGEST_KB * 1024 and not (media_type or "limit" in self.args or self.args.get("allow_large")):
             raise _Refusal(_TOO_LARGE.format(_size(len(data)), _LARGEST_KB))
         if self._ending in (".ipynb", ".pdf"):
@@ -127,7 +125,7 @@ class ReadCall(_FileCall):
         if "offset" not in self.args and "limit" not in self.args:
             self.context.workspace.seen_files[self.path] = text
         if media_type:
-            encoded = b2a_base64(data, newline=False).decode()
+            encoded = images.encoded(media_type, data).source
             image = {"type": "image", "source": {"type": "base64", "data": encoded, "media_type": media_type}}
             detail = {"type": "image", "file": {"base64": encoded, "type": media_type, "originalSize": len(data)}}
             self.succeed([image], detail, "")

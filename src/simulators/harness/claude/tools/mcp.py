@@ -5,9 +5,7 @@ import re
 
 from simulators.conversation import Json, JsonObject, compact_json
 from simulators.harness.claude.tools.calls import ToolCall
-from simulators.harness.formats import lenient
-
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+from simulators.harness.formats import images, lenient
 
 
 class McpCall(ToolCall):
@@ -90,7 +88,7 @@ class McpCall(ToolCall):
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "wb") as file:
             file.write(content)
-        if media_type in _PICTURES:
+        if media_type in images.MEDIA_TYPES:
             return [*([_text(lead)] if lead else []), _image(media_type, data), _text(f"[Image: source: {path}]")]
         return [_text(f"{lead}Binary content ({media_type or 'unknown type'}, {len(content)} bytes) saved to {path}")]
 

@@ -246,10 +246,9 @@ def is_id(text: str) -> bool:
 
 def rollouts(home: str, folder: str = "sessions") -> list[str]:
     return [
-        os.path.join(parent, name)
-        for parent, _, names in os.walk(os.path.join(home, folder))
-        for name in names
-        if name.startswith("rollout-") and name.endswith(".jsonl") and is_id(id_of(name))
+        path
+        for path in files.below(os.path.join(home, folder))
+        if (name := os.path.basename(path)).startswith("rollout-") and name.endswith(".jsonl") and is_id(id_of(name))
     ]
 
 

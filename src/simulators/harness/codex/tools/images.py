@@ -1,23 +1,20 @@
 """`view_image`, and the reading of a picture."""
 
 import os
-from binascii import b2a_base64
 
 from simulators.conversation import Image, Json
 from simulators.harness.codex.settings import validation
 from simulators.harness.codex.store.items import Item
 from simulators.harness.codex.tools import declarations
 from simulators.harness.codex.tools.calls import ToolCall
-
-_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+from simulators.harness.formats import images
 
 
 def read_image(path: str) -> Image | None:
     """None when it is no picture. Raises `OSError`."""
     with open(path, "rb") as file:
         data = file.read()
-    kind = next((kind for magic, kind in _IMAGE_TYPES.items() if data.startswith(magic)), None)
-    return Image(f"image/{kind}", b2a_base64(data, newline=False).decode()) if kind else None
+    return images.encoded(media_type, data) if (media_type := images.type_by_content(data)) else None
 
 
 class ImageCall(ToolCall):

@@ -11,7 +11,6 @@ from simulators.harness.gemini.store.stats import Role, Stats
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange
 from simulators.harness.model.source import Model
-from simulators.harness.services.hooks import json_object
 from simulators.wires.google import WIRE
 
 _HARD_FROM = 90
@@ -62,5 +61,6 @@ class ModelClient:
         talk = [message for message in history if all(isinstance(block, Text) for block in message.blocks)]
         system = Message("system", [Text("Score the complexity of the last request from 1 to 100.")])
         reply = self.ask_utility("utility_router", Request(models.LITE, [system, *talk], output_schema=_ROUTER_SCHEMA))
-        score = lenient.typed(json_object(reply.text) if reply else None, "complexity_score", default=float(_HARD_FROM))
+        answer = lenient.json_object(reply.text) if reply else None
+        score = lenient.typed(answer, "complexity_score", default=float(_HARD_FROM))
         return simple if score < _HARD_FROM else hard

@@ -64,8 +64,7 @@ def _files_at(project: Project, name: str) -> list[str]:
     place = os.path.abspath(name)
     if not os.path.exists(place) or project.workspace.why_out_of_reach(place):
         return []
-    below = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
-    readable = [path for path in below or [place] if os.path.isfile(path) and os.access(path, os.R_OK)]
+    readable = [path for path in files.below(place) or [place] if os.path.isfile(path) and os.access(path, os.R_OK)]
     return sorted(path for path in readable if not project.workspace.why_out_of_reach(path))
 
 

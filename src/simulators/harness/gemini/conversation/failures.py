@@ -6,7 +6,6 @@ import re
 from simulators.conversation import Failure, JsonObject, Reply, Thought, compact_json
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
-from simulators.harness.services.hooks import json_object
 from simulators.wires.errors import read_error
 
 QUOTA_STATUSES = (429, 499, 503)
@@ -110,7 +109,7 @@ def _is_exhausted(failure: Failure) -> bool:
 
 def body_of(error: ModelError) -> str:
     """An HTTP error as Google's SDK words it."""
-    return compact_json(body) if (body := json_object(error.text)) else error.text
+    return compact_json(body) if (body := lenient.json_object(error.text)) else error.text
 
 
 def as_logged(error: ModelError, connected: bool = False) -> str:

@@ -1,23 +1,22 @@
 """Reading one file, as a tool and for a prompt."""
 
 import os
-from binascii import b2a_base64
 
 from simulators.conversation import Image, Returns
+from simulators.harness.formats import images
 from simulators.harness.gemini.tools.calls import ToolCall
 from simulators.harness.gemini.tools.ignores import Ignores
 from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome
 
 _MOST_LINES = 2000
 _LONGEST_LINE = 2000
-_IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
 
 
 def read_image(path: str) -> Image | None:
-    if (media_type := _IMAGE_TYPES.get(os.path.splitext(path)[1].lower())) is None:
+    if (media_type := images.type_by_name(path)) is None or media_type == "image/gif":
         return None
     with open(path, "rb") as file:
-        return Image(media_type, b2a_base64(file.read(), newline=False).decode())
+        return images.encoded(media_type, file.read())
 
 
 def read_for_model(path: str) -> str | None:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from simulators.conversation import JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import METHOD_NOT_FOUND
-from simulators.harness.services.hooks import json_object
 from simulators.harness.services.mcp.errors import McpClosed, McpError, SessionExpired
 from simulators.harness.services.mcp.manners import Manners
 from simulators.harness.system.cancel import Cancel
@@ -156,7 +155,7 @@ class McpClient:
             raise McpError(str(error)) from error
 
     def _await(self, number: int, incoming: Iterator[str], cancel: Cancel) -> JsonObject:
-        for message in filter(None, map(json_object, incoming)):
+        for message in filter(None, map(lenient.json_object, incoming)):
             if "method" in message:
                 self._attend(message, cancel)
             elif message.get("id") == number:
@@ -177,7 +176,7 @@ class McpClient:
                 self._lock.release()
 
     def _attend_all(self, incoming: Iterator[str], cancel: Cancel) -> None:
-        for message in filter(None, map(json_object, incoming)):
+        for message in filter(None, map(lenient.json_object, incoming)):
             if "method" in message:
                 self._attend(message, cancel)
 

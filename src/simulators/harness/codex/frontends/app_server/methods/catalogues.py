@@ -13,7 +13,7 @@ from simulators.harness.codex.settings.config import PROFILES, Config
 from simulators.harness.codex.settings.skills import Skill, Skills
 from simulators.harness.codex.tools import mcp
 from simulators.harness.codex.tools.context import ToolListener
-from simulators.harness.formats.jsonrpc import RequestFailed
+from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
 
 _INTERFACE = (
     *("display_name", "short_description", "icon_small", "icon_large", "icon_small_url", "icon_large_url"),
@@ -46,7 +46,7 @@ def switch_skill(server: AppServer, request: Request) -> None:
     config, enabled = server.config(), request.params["enabled"]
     which = {key: request.params[key] for key in ("name", "path") if key in request.params}
     if len(which) != 1:
-        raise RequestFailed("skills/config/write requires exactly one of path or name", -32602)
+        raise RequestFailed("skills/config/write requires exactly one of path or name", INVALID_PARAMS)
     saved = config.layers[0][1].get("skills", {}).get("config", [])
     rules = [rule for rule in saved if not which.items() <= rule.items()]
     config.save("skills", "config", (rules if enabled else [*rules, which | {"enabled": False}]) or None)

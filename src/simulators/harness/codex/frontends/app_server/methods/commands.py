@@ -14,7 +14,7 @@ from simulators.harness.codex.policy import confinement
 from simulators.harness.codex.policy.sandbox import Sandbox
 from simulators.harness.codex.settings import validation
 from simulators.harness.codex.tools import environment
-from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
+from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, RequestFailed
 from simulators.harness.system.cancel import Cancel
 from simulators.harness.system.capture import MB, Capture
 from simulators.harness.system.process import Process
@@ -118,7 +118,7 @@ def write(server: AppServer, request: Request) -> None:
     try:
         data = b64decode(request.params.get("deltaBase64", ""), validate=True)
     except ValueError as error:
-        raise RequestFailed(f"invalid deltaBase64: {error}", -32602) from None
+        raise RequestFailed(f"invalid deltaBase64: {error}", INVALID_PARAMS) from None
     request.reply({})
     command.inbox.append((data, bool(request.params.get("closeStdin"))))
 
