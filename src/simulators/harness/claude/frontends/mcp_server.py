@@ -4,12 +4,12 @@ from contextlib import suppress
 from functools import partial
 
 from simulators.conversation import Call, Json, JsonObject, compact_json
-from simulators.harness.agent.tool_use import Rejected
 from simulators.harness.claude.commands.subcommand import Context, Subcommand, dispatch
 from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.frontends import startup
 from simulators.harness.claude.frontends.output import Printer
 from simulators.harness.claude.settings.config import Config
+from simulators.harness.claude.tools.calls import Invalid
 from simulators.harness.formats import lenient
 from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, METHOD_NOT_FOUND
@@ -61,9 +61,8 @@ def _call(session: Session, name: str, args: JsonObject) -> JsonObject:
     use = session.use(Call(f"toolu_{session.runtime.ids.hex(24)}", name, compact_json(args)))
     try:
         use.check()
-    except Rejected as rejection:
-        problem = str(rejection).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
-        use.fail(f"Tool {name} input is invalid: {problem}")
+    except Invalid as invalid:
+        use.fail(f"Tool {name} input is invalid: {invalid.problem}")
     else:
         use.run()
         use.after()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from simulators.conversation import Call, Json, JsonObject, Returns
@@ -34,6 +34,7 @@ class Invalid(Stopped):
     def __init__(self, problem: str, lead: str = "Error: ", denied_by: Literal["", "rule"] = "") -> None:
         """`lead` goes before the problem in `tool_use_result`."""
         super().__init__(f"<tool_use_error>{problem}</tool_use_error>", lead + problem, denied_by)
+        self.problem = problem
 
 
 class ToolCall(ToolUse):
@@ -83,16 +84,19 @@ class ToolCall(ToolUse):
 
     def check_input(self) -> None:
         if problem := self.misfit(self.args):
-            self.meta |= {} if inputs.NOT_LISTED in problem else {"input_invalid": True}
+            if all(kind != "enum" for kind, _ in self._input_problems(self.args)):
+                self.meta["input_invalid"] = True
             raise Invalid(f"InputValidationError: {problem}", lead="")
 
     def misfit(self, args: JsonObject) -> str:
         """How the input breaks the tool's schema, if it does."""
-        if self.name not in declarations.MODELLED:
-            return ""
-        problems = list(inputs.problems(self.context.declarations.of(self.name).schema, args))
+        problems = [wording for _, wording in self._input_problems(args)]
         heading = f"{self.name} failed due to the following {'issue' if len(problems) == 1 else 'issues'}:"
         return "\n".join([heading, *problems]) if problems else ""
+
+    def _input_problems(self, args: JsonObject) -> Iterator[inputs.Problem]:
+        if self.name in declarations.MODELLED:
+            yield from inputs.problems(self.context.declarations.of(self.name).schema, args)
 
     def validate(self) -> None:
         """The tool's own check of input that fits its schema."""

@@ -12,8 +12,9 @@ from simulators.harness.gemini.settings import memory, surface
 from simulators.harness.gemini.store.transcript import FinishedCall
 from simulators.harness.gemini.tools import titles
 from simulators.harness.gemini.tools.context import ToolContext
-from simulators.harness.gemini.tools.declarations import Declaration, schema_problem
+from simulators.harness.gemini.tools.declarations import Declaration
 from simulators.harness.gemini.tools.events import Approval
+from simulators.harness.gemini.tools.inputs import schema_problem
 from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome, Refusal
 
 

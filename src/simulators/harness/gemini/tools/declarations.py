@@ -1,21 +1,9 @@
 """The tools as the model is told of them."""
 
-from collections.abc import Iterator
-
-from simulators.conversation import Json, JsonObject, Tool
-from simulators.harness.formats import lenient
+from simulators.conversation import JsonObject, Tool
 from simulators.harness.gemini.policy.rules import SHELL, ToolName
 
 FORMER_NAMES = {"search_file_content": "grep_search"}
-
-_TYPES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "array": (list,),
-    "object": (dict,),
-}
 
 
 class Declaration(ToolName):
@@ -93,29 +81,3 @@ BUILT_IN = (
 )
 # Only a subagent is offered this one.
 COMPLETE_TASK = declare("complete_task", "Complete Task", "Hand in the result. Nothing else ends the task.", "result")
-
-
-def schema_problem(schema: JsonObject, args: JsonObject) -> str:
-    """The first thing wrong with the arguments, in the words of Ajv."""
-    return next(_problems(schema, args, "params"), "")
-
-
-def _problems(schema: JsonObject, value: Json, path: str) -> Iterator[str]:
-    if (kind := lenient.text(schema, "type")) in _TYPES and type(value) not in _TYPES[kind]:
-        yield f"{path} must be {kind}"
-    if isinstance(allowed := schema.get("enum"), list) and value not in allowed:
-        yield f"{path} must be equal to one of the allowed values"
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _problems(lenient.mapping(schema, "items"), item, f"{path}/{index}")
-    elif isinstance(value, dict):
-        fields = lenient.mapping(schema, "properties")
-        for name in lenient.entries(schema, "required"):
-            if name not in value:
-                yield f"{path} must have required property '{name}'"
-        # The real CLI adds that one to every tool.
-        unknown = value.keys() - {*fields, "wait_for_previous"}
-        if unknown and schema.get("additionalProperties") is False and "patternProperties" not in schema:
-            yield f"{path} must NOT have additional properties"
-        for name in filter(value.__contains__, fields):
-            yield from _problems(lenient.mapping(fields, name), value[name], f"{path}/{name}")

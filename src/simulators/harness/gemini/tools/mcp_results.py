@@ -5,7 +5,7 @@ from typing import NamedTuple
 from simulators.conversation import Image, JsonObject
 from simulators.harness.formats import lenient
 from simulators.harness.formats.jsonrpc import INVALID_PARAMS, INVALID_REQUEST
-from simulators.harness.gemini.tools.declarations import schema_problem
+from simulators.harness.gemini.tools.inputs import schema_problem
 from simulators.harness.gemini.tools.outcomes import Outcome, untrusted
 from simulators.harness.services.mcp import McpClosed, McpError, McpRefused
 
