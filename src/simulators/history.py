@@ -93,6 +93,11 @@ class Recall:
         history: History = self._work.setdefault(name, History())
         return history.follow(items, by_identity=True)
 
+    def own(self, kind: Callable[[], R]) -> R:
+        """The one `kind()` of this conversation, which checks for itself what is unchanged."""
+        made: R = self._work.get(kind) or self._work.setdefault(kind, kind())
+        return made
+
     def forget(self) -> None:
         self._work.clear()
 
@@ -113,6 +118,9 @@ class _NoRecall(Recall):
 
     def unchanged(self, name: Hashable, items: Sequence[Any]) -> int:
         return 0
+
+    def own(self, kind: Callable[[], R]) -> R:
+        return kind()
 
 
 NO_RECALL: Recall = _NoRecall()

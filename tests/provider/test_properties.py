@@ -11,7 +11,9 @@ from simulators.clients import recognise
 from simulators.conversation import Call, Message, Reply, Request, Text, Thought, Usage, compact_json
 from simulators.engine.answer import Answer
 from simulators.playback import Data, Playback
+from simulators.provider.bodies import dump
 from simulators.wires import anthropic, azure, bedrock, chat, converse, google, json_array, responses, vertex
+from simulators.wires.base import frames_of
 
 from support import sdks
 from support.fuzzing import examples_of
@@ -69,6 +71,16 @@ def test_any_reply_cut_into_any_network_chunks_decodes_to_itself(wire, reply, st
         list(reader.feed(json.loads(document)))
     assert reader.finished
     assert essence(reader.reply()) == essence(reply)
+
+
+@pytest.mark.parametrize("wire", WIRES, ids=lambda wire: f"{wire.name}-{wire.codec}")
+@pytest.mark.parametrize("odd", ["", "\0", "\\", "\\u0000", '","', "\ud800", "é\x7f\n"])
+def test_chunks_that_are_written_together_have_the_bytes_of_those_written_apart(wire, odd):
+    chunks, request = ["a", odd, "b", odd], Request("m", [Message("user", [Text("hi")])], stream=True)
+    answer = Answer(recognise(request).read(request), "rule", Reply("1", "m", [Text("".join(chunks), chunks)]))
+    frames = frames_of(wire.write_stream(request, answer.reply))
+    apart = [wire.framing.encode(f.event, f.data.encode() if isinstance(f.data, str) else dump(f.data)) for f in frames]
+    assert b"".join(step.data for step in Playback(wire, answer, dump) if isinstance(step, Data)) == b"".join(apart)
 
 
 def places(value, path=()):

@@ -1,6 +1,7 @@
 """Going on from a conversation's last request gives just what reading the whole request gives."""
 
 import json
+import marshal
 
 import pytest
 from hypothesis import example, given
@@ -11,6 +12,7 @@ from simulators.clients.bookmark import Bookmark
 from simulators.conversation import Call, Image, Message, Refused, Request, Result, Text, Thought, Tool
 from simulators.engine.player import Player
 from simulators.history import NO_RECALL, Recall
+from simulators.provider import bodies
 from simulators.provider.conversations import Conversations
 from simulators.wires import anthropic, chat, google, refusals, responses
 
@@ -120,8 +122,8 @@ def test_the_provider_answers_and_refuses_alike(codec, edits, headers, marks, va
     wire, conversations, players = WIRES[codec], Conversations(), (Player(SCRIPT), Player(SCRIPT))
     for request in requests_of(edits):
         sent = json.dumps(body_of(codec, request, marks))
-        body = json.loads(sent)
-        recalled = outcome(wire, players[0], body, conversations.recall(codec, body), headers, validate)
+        body = conversations.parse(codec, raw := sent.encode())
+        recalled = outcome(wire, players[0], body, conversations.recall(codec, body, raw), headers, validate)
         assert json.dumps(body) == sent
         assert recalled == outcome(wire, players[1], json.loads(sent), NO_RECALL, headers, validate)
 
@@ -149,6 +151,41 @@ def test_what_is_repeated_is_not_read_again(codec):
     assert all(before is after for before, after in zip(read[1], read[2][:-2], strict=True))
 
 
+OPENING = b'{"system": ["%b"], "messages": [0, 1, 2, 3, 4, 5, 6, "7]"], "tools": [[]]}' % (b"x" * 5000)
+ADDITIONS = [b"", b",8", b' , {"a": [1]}, 9', b"0", b",", b",8],[9", b',8],"messages":[9', b",8]]", b'", "', b",NaN"]
+ADDITIONS += [b",%d" % 2**70, b',"\\ud800"', b",1e999", *(b",%b%b" % (b"[" * n, b"]" * n) for n in (1022, 1023))]
+
+
+def parsed_by(parse, *arguments):
+    try:
+        return parse(*arguments)
+    except Refused as refused:
+        return refused.failure
+
+
+@pytest.mark.parametrize("bracket", [b'], "messages"', b']"]', b'], "tools"', b"]]}", b"]}"])
+def test_a_body_that_has_grown_at_any_bracket_is_parsed_alike(bracket):
+    head, tail = OPENING.split(bracket)
+    for addition in ADDITIONS:
+        conversations = Conversations()
+        for added in (b"", b"", b" ", b"", b",8", b",8,8"):
+            raw = head + added + bracket + tail
+            if isinstance(body := parsed_by(conversations.parse, "chat", raw), dict):
+                conversations.recall("chat", body, raw)
+        raw = head + b",8,8" + addition + bracket + tail
+        grown, whole = parsed_by(conversations.parse, "chat", raw), parsed_by(bodies.parse, raw)
+        assert marshal.dumps(grown, 2) == marshal.dumps(whole, 2) if isinstance(whole, dict) else grown == whole
+
+
+def test_a_body_that_only_adds_items_is_not_parsed_again():
+    conversations, systems = Conversations(), []
+    for items in range(5):
+        raw = OPENING.replace(b'], "tools"', b",8" * items + b'], "tools"')
+        conversations.recall("chat", body := conversations.parse("chat", raw), raw)
+        systems.append(body["system"])
+    assert systems[2] is systems[3] is systems[4]
+
+
 def test_a_function_that_changes_the_body_spoils_no_later_request():
     def reply(request):
         was, request.body["messages"][0]["content"] = request.body["messages"][0]["content"], "Changed."
@@ -156,5 +193,6 @@ def test_a_function_that_changes_the_body_spoils_no_later_request():
 
     messages = [as_chat(message) for message in next(requests_of([("round", 0)])).messages]
     with Provider(reply) as provider:
-        answers = [ask(provider.url, "chat", messages=messages).json for _ in range(3)]
-    assert [answer["choices"][0]["message"]["content"] for answer in answers] == ["Go."] * 3
+        more = [{"role": "user", "content": "More."}]
+        answers = [ask(provider.url, "chat", messages=messages + more * n).json for n in (0, 0, 0, 1, 2, 3)]
+    assert [answer["choices"][0]["message"]["content"] for answer in answers] == ["Go."] * 6

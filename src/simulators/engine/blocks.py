@@ -75,7 +75,7 @@ class BlockWriter:
             self._call(block)
 
     def _speak(self, block: Speech) -> None:
-        chunks = self._renderer.texts(block["chunks"])
+        chunks: list[str] = self._renderer.render(block["chunks"])
         if text := "".join(chunks):
             chunks = _chunks(text, _WORD) if block["by_word"] else chunks
             cited = tuple(self._citation(self._renderer.render(citation)) for citation in block.get("cite", ()))

@@ -16,7 +16,8 @@ When = dict[str, Json]
 
 class Speech(TypedDict):
     kind: Literal["say", "think"]
-    chunks: list[Template]
+    chunks: Template
+    """It gives a list of texts. A long reply is mostly a constant one, which needs no work."""
     by_word: bool
     cite: NotRequired[list[Template]]
     """Each gives a source, or `native` with a codec and a citation."""

@@ -53,10 +53,6 @@ class Renderer:
     def text(self, template: Template) -> str:
         return as_text(self.render(template))
 
-    def texts(self, templates: list[Template]) -> list[str]:
-        """A long reply is mostly a list of plain chunks, which need no work."""
-        return [t[1] if t[0] == "constant" and type(t[1]) is str else self.text(t) for t in templates]
-
     def render(self, template: Template) -> Json:
         match template:
             case ["constant", value]:
@@ -67,6 +63,8 @@ class Renderer:
                 return self._counted(value)
             case ["join", parts]:
                 return "".join([self.text(part) for part in parts])
+            case ["texts", parts]:
+                return [self.text(part) for part in parts]
             case ["word", part]:
                 import shlex
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _JSON = "application/json"
 # Frames that nothing separates share a write, up to this many, so that a slow reader holds the rest back.
 _FRAMES_PER_WRITE = 256
-_PLACEHOLDER = "\0"
+_PLACEHOLDER, _ESCAPED_PLACEHOLDER = "\0", rb"\u0000"
 
 
 def dump_json(value: Json) -> bytes:
@@ -184,10 +184,12 @@ class Playback:
         )
 
     def _encoded_series(self, series: Series) -> Iterator[bytes]:
-        around = self._encode(series.frame_for(_PLACEHOLDER)).split(self._dump(_PLACEHOLDER))
-        # A request can put the placeholder in a frame too, as its model's name.
-        if self._wire.framing.is_plain and len(around) == 2:
-            return map(bytes.join, map(self._dump, series.pieces), repeat(around))
+        """One frame is serialised, and all the pieces as one text."""
+        around = self._encode(series.frame_for(_PLACEHOLDER)).split(_ESCAPED_PLACEHOLDER)
+        escaped = self._dump(_PLACEHOLDER.join(series.pieces))[1:-1].split(_ESCAPED_PLACEHOLDER)
+        # The placeholder can also be in a piece, or in the name that a request gives its model.
+        if self._wire.framing.is_plain and len(around) == 2 and len(escaped) == len(series.pieces):
+            return map(bytes.join, escaped, repeat(around))
         return map(self._encode, map(series.frame_for, series.pieces))
 
     def _delay(self, chunk: int) -> float:

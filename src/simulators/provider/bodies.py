@@ -27,8 +27,7 @@ def dump(value: Json) -> bytes:
 
 
 def parse(raw: bytes) -> Json:
-    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
-        raise Refused(f"The request body holds more than {_MOST_VALUES} JSON values.", status=413)
+    check_size(raw)
     try:
         value = orjson.loads(raw)
     except orjson.JSONDecodeError as error:
@@ -39,10 +38,27 @@ def parse(raw: bytes) -> Json:
             return json.loads(raw, parse_constant=int)
         except (ValueError, RecursionError):
             raise Refused(f"The request body is not valid JSON: {error}") from None
-    if _LONG_NUMBER in raw.translate(_DIGITS_AS_ZEROS):
+    if _has_long_number(raw):
         with suppress(RecursionError):
             return json.loads(raw)
     return value
+
+
+def parse_plain(raw: bytes) -> Json:
+    """None for what is not JSON, and for what `parse` takes special care of."""
+    try:
+        return None if _has_long_number(raw) else orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def check_size(raw: bytes) -> None:
+    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
+        raise Refused(f"The request body holds more than {_MOST_VALUES} JSON values.", status=413)
+
+
+def _has_long_number(raw: bytes) -> bool:
+    return _LONG_NUMBER in raw.translate(_DIGITS_AS_ZEROS)
 
 
 def _has_too_many_values(raw: bytes) -> bool:

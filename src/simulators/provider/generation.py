@@ -34,7 +34,7 @@ def read_request(visit: Visit, body: JsonObject) -> Request:
 
 def _as_addressed(visit: Visit, body: JsonObject) -> Request:
     model = visit.params.get("model")
-    recall = visit.scope.conversations.recall(visit.wire.codec, body)
+    recall = visit.scope.conversations.recall(visit.wire.codec, body, visit.raw if body is visit.parsed else b"")
     request = visit.wire.read_request({**body, "model": model} if model else body, recall)
     stream = _STREAMS.get(visit.params.get("method", ""), request.stream)
     return request._replace(

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 from simulators.seeded import digest
@@ -25,6 +26,10 @@ class Store:
     def __getitem__(self, collection: str) -> Mapping[str, Any]:
         """In the order of creation. What was deleted is None, since a list's cursor may still name it."""
         return self._collections[collection]
+
+    def latest(self, collection: str, count: int) -> Iterator[Any]:
+        """The newest first."""
+        return islice(reversed(self._collections[collection].values()), count)
 
     def put(self, collection: str, name: str, value: object, size: int = 0) -> None:
         self._collections[collection][name] = value

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from simulators.conversation import PROVIDER_HEADER, Failure, Json, JsonObject, Refused, ScriptedRefusal
 from simulators.playback import Data, Head, Step, refusal
-from simulators.provider.bodies import dump, parse
+from simulators.provider.bodies import dump
 from simulators.provider.credentials import keys_in
 from simulators.provider.delivery import Delivery
 from simulators.provider.exchange import Exchange
@@ -40,6 +40,8 @@ class Visit:
         self.params = params
         self.headers = {name.lower(): value for name, value in request.headers.items()}
         self.raw = b""
+        self.parsed: JsonObject | None = None
+        """What `body` last made of `raw`."""
         self.notes: JsonObject = {"method": request.method, "path": self.target, "wire": wire.name}
         self.trace = Trace()
         self.extra_headers: dict[str, str] = {}
@@ -53,7 +55,9 @@ class Visit:
         return keys_in(self.headers, self.query.get("key", ""))
 
     def body(self) -> JsonObject:
-        return Fields(parse(self.raw)).data
+        """Nobody may change it: it can share values with the body of an earlier request."""
+        self.parsed = Fields(self.scope.conversations.parse(self.wire.codec, self.raw)).data
+        return self.parsed
 
     def record(self, kind: str) -> None:
         """Take a place in the journal. Whatever is noted later shows there too."""

@@ -134,7 +134,9 @@ class _ReplyCompiler:
 
     def _speech(self, kind: Literal["say", "think"], speech: replies.Speech, path: Path) -> script.Speech:
         chunks = [self._templates.text(chunk, (*path, kind, index)) for index, chunk in enumerate(speech.chunks)]
-        return {"kind": kind, "chunks": chunks, "by_word": speech.by_word}
+        is_plain = all(chunk[0] == "constant" and isinstance(chunk[1], str) for chunk in chunks)
+        texts = ["constant", [text for _, text in chunks]] if is_plain else ["texts", chunks]
+        return {"kind": kind, "chunks": texts, "by_word": speech.by_word}
 
     def _call(self, holder: replies.PortableCalls, key: str, path: Path, around: Around) -> script.Calling:
         details = getattr(holder, key)

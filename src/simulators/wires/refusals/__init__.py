@@ -4,6 +4,7 @@ A check has the same name on every wire where it means the same. It sees a reque
 """
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from simulators.conversation import Refused, Request
@@ -28,12 +29,7 @@ NAMES = sorted({name for table in TABLES.values() for name in table.checks})
 def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collection[str] = ()) -> None:
     """Raises `Refused`."""
     table = TABLES[wire.codec]
-    waived = table.openai_only if table.openai_only and is_foreign(request.model) else ()
-    checks = tuple(
-        run
-        for name, (run, by_default) in table.checks.items()
-        if ((by_default and name not in waived) or name in also) and name not in skip
-    )
+    checks = _checks(table, bool(table.openai_only) and is_foreign(request.model), tuple(skip), tuple(also))
     if table.view_of_news and request.recall is not NO_RECALL:
         try:
             _run(checks, table.view_of_news(request, checks))
@@ -41,6 +37,16 @@ def check(wire: Wire, request: Request, skip: Collection[str] = (), also: Collec
         except (Refused, RecursionError):
             request.recall.forget()  # The whole request decides whether, and in which words, it is refused.
     _run(checks, table.view(request))
+
+
+@lru_cache
+def _checks(table: Table[Seen], foreign: bool, skip: tuple[str, ...], also: tuple[str, ...]) -> tuple[Check[Seen], ...]:
+    waived = table.openai_only if foreign else ()
+    return tuple(
+        run
+        for name, (run, by_default) in table.checks.items()
+        if ((by_default and name not in waived) or name in also) and name not in skip
+    )
 
 
 def _run(checks: Iterable[Check[Seen]], seen: Seen) -> None:
