@@ -85,7 +85,7 @@ DENIALS = {
 }
 
 
-@pytest.mark.parametrize("cli", DENIALS)
+@pytest.mark.parametrize("cli", ["claude", *(pytest.param(cli, marks=pytest.mark.slow) for cli in ("codex", "gemini"))])
 def test_a_hook_that_denies_by_json_is_a_problem(page, provider, cli):
     show(page, provider, {"steps": [{"shell": "ls"}, {"say": "done"}]})
     with Harness(provider) as harness:
@@ -224,6 +224,8 @@ def test_each_run_of_a_sweep_stands_under_its_case(page, provider):
     page.get_by_role("option", name=re.compile(f"{case.verdict}$")).click()
     expect(headline(page)).to_have_text(f"Case {case.name}: {case.verdict}")
     expect(page.locator("#panel pre")).to_have_text(case.scenario)
+    page.keyboard.press("k")
+    expect(page.locator(".verdict p")).to_contain_text("A strike scripts this.")
 
 
 def test_an_older_record_gets_its_bodies_when_it_is_chosen(page, provider):
@@ -235,6 +237,15 @@ def test_an_older_record_gets_its_bodies_when_it_is_chosen(page, provider):
     page.keyboard.press("Home")
     page.get_by_role("tab", name="Request").click()
     expect(page.get_by_role("tabpanel")).to_contain_text('"temperature": 0.25')
+
+
+@pytest.mark.slow
+def test_a_released_journals_cut_stream_is_read_from_its_response(page, provider, sim, tmp_path):
+    provider.load({"blocks": CALLS, "fail": {"kind": "error", "after": 2}})
+    chat(provider.url, stream=True, tools=tools("look"))
+    released = json.loads((RELEASED / "journal-provider.jsonl").read_text("utf-8"))
+    inspect(page, sim, tmp_path, [{key: (released | provider.journal[0])[key] for key in released}])
+    expect(page.locator(".unsent")).to_have_text('look(city: "Lima")')
 
 
 def test_what_a_released_journal_does_not_say_is_not_guessed(page, sim, tmp_path):

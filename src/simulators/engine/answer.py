@@ -34,6 +34,8 @@ class Fault(NamedTuple):
     after: int | None = None
     """How many content chunks get through; None is all of them."""
     seconds: float | None = None
+    is_strike: bool = False
+    """It comes from the scenario's `strikes`, and not from the rule."""
 
 
 class Pace(NamedTuple):

@@ -154,6 +154,8 @@ class Player:
         if fail and fault and fail["is_usage_limit"]:
             resets_at = round(self._wall_time() + (fault.failure.retry_after or 0))
             fault = Fault(fault.kind, fault.failure._replace(resets_at=resets_at), False, None, None)
+        if fault and not choice.failing:
+            fault = fault._replace(is_strike=True)
         commits = fault is None or fault.committed
         writer = BlockWriter(place.situation, client, renderer, place.id)
         for block in scripted["blocks"] if commits else ():

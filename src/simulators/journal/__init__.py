@@ -22,7 +22,7 @@ from simulators.conversation import (
     Text,
     Thought,
 )
-from simulators.engine.answer import Answer, Nearest
+from simulators.engine.answer import Answer, Fault, Nearest
 from simulators.redaction import redact
 from simulators.seeded import iso_time
 
@@ -86,11 +86,18 @@ def summarise(answer: Answer) -> shapes.Summary:
         "reply": [describe(part) for part in answer.reply.parts],
         "stop": None if fault else answer.reply.stop,
         "usage": None if fault else answer.reply.usage._asdict(),
-        "fault": {"kind": fault.kind, "committed": fault.committed, "after": fault.after} if fault else None,
+        "fault": describe_fault(fault) if fault else None,
         "status": fault.failure.status if fault and is_http_error else 200,
         "miss": answer.miss,
         "nearest": _nearest(answer.nearest) if answer.nearest else None,
     }
+
+
+def describe_fault(fault: Fault) -> shapes.Fault:
+    described: shapes.Fault = {"kind": fault.kind, "committed": fault.committed, "after": fault.after}
+    if fault.is_strike:
+        described["strike"] = True
+    return described
 
 
 def _nearest(nearest: Nearest) -> shapes.Nearest:

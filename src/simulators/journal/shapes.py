@@ -19,6 +19,7 @@ class Fault(TypedDict):
     kind: str
     committed: bool
     after: int | None
+    strike: NotRequired[bool]
 
 
 class FailedCondition(TypedDict):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from simulators import scenario
+from simulators import journal, scenario
 from simulators.conversation import Refused, ScriptedRefusal
 from simulators.engine.answer import Miss
 from simulators.engine.routes import Routed, Router
@@ -31,7 +31,7 @@ def claim(visit: Visit) -> Routed | None:
 async def send(visit: Visit, routed: Routed) -> web.StreamResponse:
     visit.notes["route"] = routed.name
     if fault := routed.fault:
-        visit.notes["fault"] = {"kind": fault.kind, "committed": fault.committed, "after": fault.after}
+        visit.notes["fault"] = journal.describe_fault(fault)
         if fault.kind == "error":
             raise ScriptedRefusal.because(fault.failure)
         if fault.kind in ("disconnect", "reset", "stall") and not fault.committed:

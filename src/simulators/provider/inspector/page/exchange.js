@@ -56,7 +56,8 @@ function cutCall({ name, args, raw_args }, sent, cut) {
 
 /** An address is text, and no link: nothing that a request or a scenario names is fetched. */
 function source(lead, { title, url, text: quoted, native }) {
-  return h(".source", lead, prose(native ?? (title || url)), title && h("span", url), quoted && h("span", quoted));
+  const lines = [title && url, quoted].map((line) => line && h("p", prose(line)));
+  return h(".source", attrs({ dir: "ltr" }), lead, prose(native ?? (title || url)), lines);
 }
 
 function file({ media_type, name, source: data, text: content }) {

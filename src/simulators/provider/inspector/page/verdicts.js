@@ -92,12 +92,13 @@ function held(record) {
 }
 
 function fault(record) {
-  const { status, rule, route, fault: { kind, committed } } = record;
+  const { status, rule, route, fault: { kind, committed, strike } } = record;
   // A request that does not stream gets an HTTP error even when the scenario puts the fault after commit.
   const isHttpError = status >= 400;
   const what = isHttpError ? `the client got status ${status}` : (FAULTS.get(kind) ?? kind);
   const verdict = { tone: "warn", icon: "bolt", badge: isHttpError ? status : kind };
-  const blame = rule ? ` Rule “${rule}” scripts this.` : route ? ` Route “${route}” scripts this.` : "";
+  const author = strike ? "A strike" : rule ? `Rule “${rule}”` : route && `Route “${route}”`;
+  const blame = author ? ` ${author} scripts this.` : "";
   if (!committed || isHttpError) {
     const story = `${capital(what)} before any content.${blame}`;
     return { ...verdict, line: "Failed before commit", headline: "Failed before commit", story };
