@@ -54,6 +54,14 @@ def test_a_fake_that_plays_alone_names_its_run_and_says_what_was_sent_without_ha
     assert "a1B2" not in json.dumps(journal)
 
 
+@pytest.mark.parametrize(
+    "body", [b"\xff{", b"[]", b'{"messages": 7}', b'{"a":' + b"[" * 1010 + b"]" * 1010 + b"}"], ids=range(4)
+)
+def test_a_body_that_cannot_be_read_is_listed_all_the_same(provider, body):
+    status = post(f"{provider.url}/v1/chat/completions", body).status
+    assert latest(provider)["status"] == status == 400
+
+
 FILLER = "Some context. " * 100
 
 

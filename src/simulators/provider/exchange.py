@@ -91,7 +91,7 @@ def _packed(notes: JsonObject, headers: Mapping[str, str], secrets: list[str], t
 def _parsed(raw: bytes) -> Json:
     try:
         return parse(raw) if raw else None
-    except Refused:
+    except (Refused, RecursionError):
         return raw
 
 

@@ -93,7 +93,9 @@ def _marks(record: JsonObject, body: Json) -> Derived:
         if record.get("step") == 1 and (replies := _places_of_replies(request)):
             marks["earlier_prompt"] = _prompt(record, request._replace(messages=request.messages[: replies[-1]]))
     except _UNREADABLE:
-        return {"question": digest(body, size=6)}
+        with suppress(RecursionError):
+            return {"question": digest(body, size=6)}
+        return {}
     return marks
 
 
