@@ -50,9 +50,11 @@ def redact_text(text: str, secrets: Sequence[str]) -> str:
     """A line that is a JSON object, as in a batch's files, may have secrets that only their place gives away."""
     lines = text.split("\n")
     objects = {number: _parsed(line) for number, line in enumerate(lines) if line.startswith("{")}
-    for number, clean in zip(objects, redact(list(objects.values()), secrets), strict=True):
-        if isinstance(clean, dict) and clean != objects[number]:
-            lines[number] = compact_json(clean) + "\r" * lines[number].endswith("\r")
+    for number, parsed in objects.items():
+        # One that is nested too deeply to follow is redacted as text.
+        with suppress(RecursionError):
+            if isinstance(parsed, dict) and (clean := redact(parsed, secrets)) != parsed:
+                lines[number] = compact_json(clean) + "\r" * lines[number].endswith("\r")
     return str(redact("\n".join(lines), secrets))
 
 
