@@ -232,16 +232,8 @@ class Config:
         """Set an entry in the user's file; or, with None, remove it."""
         from simulators.harness.codex.settings import toml_edits
 
-        def change(document: JsonObject) -> None:
-            table = document.setdefault(section, {})
-            table[name] = value
-            if value is None:
-                del table[name]
-            if not table:
-                del document[section]
-
         try:
-            toml_edits.update(self.path, change)
+            toml_edits.set_entry(self.path, section, name, value)
         except (OSError, ValueError) as error:
             raise BadConfig(f"failed to write {self.path}: {error}") from None
 

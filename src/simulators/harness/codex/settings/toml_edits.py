@@ -31,6 +31,20 @@ def update(path: str, change: Callable[[JsonObject], object]) -> None:
     files.update_text(path, rewrite)
 
 
+def set_entry(path: str, section: str, name: str, value: Json) -> None:
+    """None removes it, and its section too when nothing else is there."""
+
+    def change(document: JsonObject) -> None:
+        table = document.setdefault(section, {})
+        table[name] = value
+        if value is None:
+            del table[name]
+        if not table:
+            del document[section]
+
+    update(path, change)
+
+
 def _rewritten(original: str, settings: JsonObject) -> str:
     """Raises `ValueError` for settings that TOML cannot hold."""
     newline = "\r\n" if original.count("\r\n") * 2 > original.count("\n") else "\n"

@@ -14,7 +14,7 @@ from simulators.harness.runtime import Runtime
 if TYPE_CHECKING:
     from simulators.harness.codex.settings.plugins import Plugin
     from simulators.harness.codex.tools.calls import ToolCall
-    from simulators.harness.codex.tools.mcp import McpServer
+    from simulators.harness.codex.tools.mcp_servers import McpServer
     from simulators.harness.codex.tools.shell import ShellCall
 
 
@@ -34,9 +34,9 @@ class Toolbox:
     ) -> None:
         configured = {name: server for plugin in plugins for name, server in plugin.servers().items()}
         if configured := configured | config.settings.get("mcp_servers", {}):
-            from simulators.harness.codex.tools import mcp
+            from simulators.harness.codex.tools import mcp_servers
 
-            self.servers = mcp.start(runtime, configured, config.cwd, listener)
+            self.servers = mcp_servers.start(runtime, configured, config.cwd, listener)
 
     def summaries(self) -> dict[str, str]:
         """The first line of each server's instructions, by namespace."""

@@ -6,7 +6,7 @@ from simulators.harness.formats.argv import Arguments, Flag
 from simulators.harness.gemini.commands.subcommand import Subcommand
 from simulators.harness.gemini.settings import plugins
 from simulators.harness.gemini.settings.config import Config, read_settings, rewrite_settings
-from simulators.harness.gemini.tools.mcp import McpConnection, configured, is_blocked
+from simulators.harness.gemini.tools.mcp_servers import McpServer, configured, is_blocked
 from simulators.harness.services.mcp import McpError
 
 
@@ -80,7 +80,7 @@ def _status(config: Config, name: str, settings: JsonObject) -> tuple[str, str]:
     if not config.trusted:
         return "○", "Disabled"
     try:
-        McpConnection(config, name, settings)
+        McpServer(config, name, settings)
     except McpError:
         return "✗", "Disconnected"
     return "✓", "Connected"

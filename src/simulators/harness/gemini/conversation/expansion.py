@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 
 from simulators.clients.gemini import ATTACHMENTS
@@ -11,7 +12,7 @@ from simulators.harness.formats import lenient
 from simulators.harness.gemini.conversation.endings import EndedBy
 from simulators.harness.gemini.conversation.project import Project
 from simulators.harness.gemini.policy.rules import ALLOW, SHELL, ToolName
-from simulators.harness.gemini.settings import redaction, surface
+from simulators.harness.gemini.settings import environment, surface
 from simulators.harness.gemini.tools import shell
 from simulators.harness.gemini.tools.ignores import Ignores
 from simulators.harness.gemini.tools.read import read_for_model, read_image
@@ -112,8 +113,6 @@ def _injected(project: Project, name: str, found: re.Match[str], args: str) -> s
         return args
     if found[1] == "@":
         return "".join(read_for_model(path) or "" for path in _files_at(project, found[2].strip())) or found[0]
-    import shlex
-
     return _output_of(project, name, found[2].strip().replace(_ARGS, shlex.quote(args)))
 
 
@@ -122,7 +121,7 @@ def _output_of(project: Project, name: str, command: str) -> str:
         raise TurnOver(
             EndedBy.BAD_INPUT, f'{name} cannot be run. Blocked command: "{command}". Reason: Blocked by policy.'
         )
-    env = redaction.for_commands(project.config)
+    env = environment.for_commands(project.config)
     argv = [process.find_shell(env), "-c", command]
     finished = shell.start(argv, project.config.cwd, env).wait(None, project.config.runtime.cancel)
     failure = f"\n[Shell command '{command}' exited with code {finished.exit}]" if finished.exit else ""

@@ -5,7 +5,7 @@ import os
 from simulators import seeded
 from simulators.conversation import JsonObject, Returns
 from simulators.harness.gemini.policy.shell_syntax import CommandLine
-from simulators.harness.gemini.settings import redaction
+from simulators.harness.gemini.settings import environment
 from simulators.harness.gemini.store.transcript import shown_id
 from simulators.harness.gemini.tools.ansi import without_ansi
 from simulators.harness.gemini.tools.calls import ToolCall
@@ -66,7 +66,7 @@ class ShellCall(ToolCall):
 
     def perform(self) -> Outcome:
         self.runtime.cancel.check()
-        env = _with_git_settings(redaction.for_commands(self.config) | _ENV)
+        env = _with_git_settings(environment.for_commands(self.config) | _ENV)
         shell, folder = _bash(env), self.path("dir_path")
         if not os.path.isdir(folder):
             problem = f"spawn {shell} ENOENT"

@@ -15,7 +15,7 @@ from simulators.harness.gemini.tools.declarations import BUILT_IN, FORMER_NAMES,
 if TYPE_CHECKING:
     from simulators.harness.gemini.tools.calls import ToolCall
     from simulators.harness.gemini.tools.context import ToolContext
-    from simulators.harness.gemini.tools.mcp import McpConnection
+    from simulators.harness.gemini.tools.mcp_servers import McpServer
 
 
 class Toolbox:
@@ -23,14 +23,14 @@ class Toolbox:
         self._config = config
         self._extensions = extensions
         self._known = {tool.name: tool for tool in BUILT_IN}
-        self._servers: list[McpConnection] = []
+        self._servers: list[McpServer] = []
 
     def start_servers(self) -> None:
         has_any = self._config.settings.servers or any(extension.servers for extension in self._extensions)
         if has_any and self._config.trusted:
-            from simulators.harness.gemini.tools import mcp
+            from simulators.harness.gemini.tools import mcp_servers
 
-            self._servers = mcp.start_all(self._config, self._extensions)
+            self._servers = mcp_servers.start(self._config, self._extensions)
             self.follow_servers()
 
     def follow_servers(self) -> None:

@@ -11,7 +11,7 @@ from simulators.harness.codex.frontends.app_server.views.items import camel_case
 from simulators.harness.codex.settings import features, plugins
 from simulators.harness.codex.settings.config import PROFILES, Config
 from simulators.harness.codex.settings.skills import Skill, Skills
-from simulators.harness.codex.tools import mcp
+from simulators.harness.codex.tools import mcp_servers
 from simulators.harness.codex.tools.context import ToolListener
 from simulators.harness.formats.jsonrpc import INVALID_PARAMS, RequestFailed
 
@@ -91,7 +91,7 @@ def list_servers(server: AppServer, request: Request) -> None:
     asked, problems = {name: configured[name].copy() for name in names}, _Problems()
     for given in asked.values():
         given["required"] = False
-    started = {one.name: one for one in mcp.start(server.runtime, asked, config.cwd, problems).values()}
+    started = {one.name: one for one in mcp_servers.start(server.runtime, asked, config.cwd, problems).values()}
     data = []
     for name in names:
         problem = problems.by_server.get(name)
@@ -126,7 +126,7 @@ def _config(server: AppServer, request: Request) -> Config:
     return server.live(request.params["threadId"]).config if "threadId" in request.params else server.config()
 
 
-def _server(name: str, started: mcp.McpServer | None, state: str | None, problem: str | None) -> JsonObject:
+def _server(name: str, started: mcp_servers.McpServer | None, state: str | None, problem: str | None) -> JsonObject:
     info = started.client.info if started else {}
     return {
         "name": name,

@@ -17,7 +17,7 @@ from simulators.harness.codex.frontends.app_server.views import history
 from simulators.harness.codex.settings.config import Config
 from simulators.harness.codex.settings.schema import REVIEWERS
 from simulators.harness.codex.store.transcript import Entry, Thread
-from simulators.harness.codex.tools.mcp import RequiredServerFailed
+from simulators.harness.codex.tools.mcp_servers import RequiredServerFailed
 from simulators.harness.formats.jsonrpc import INTERNAL_ERROR, RequestFailed
 
 _NEW = {**settings.THREAD_SHAPE, "ephemeral": bool, "threadSource": str}
