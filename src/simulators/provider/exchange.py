@@ -18,7 +18,7 @@ _Facts = tuple[JsonObject, Mapping[str, str], list[str], Trace]
 class Exchange(journal.Entry):
     """Once it has ended it is packed into bytes, which take a fifth of the room and cost the collector nothing."""
 
-    __slots__ = ("_facts", "_kind", "_request", "_response", "_scopes_secrets", "_shortened")
+    __slots__ = ("_facts", "_kind", "_request", "_response_at", "_scopes_secrets", "_shortened")
 
     def __init__(
         self,
@@ -35,24 +35,31 @@ class Exchange(journal.Entry):
         self._scopes_secrets = scopes_secrets
         self._facts: _Facts | bytes = (notes, headers, secrets, trace)
         self._request = body
-        self._response: bytes | bytearray = trace.body
         self._shortened = False
 
     def is_open(self) -> bool:
         return not isinstance(self._facts, bytes)
 
     def pack(self) -> int:
-        """Gives the size."""
-        self._facts, self._response = _packed(*self._unpacked()), bytes(self._response)
-        return len(self._facts) + len(self._request) + len(self._response)
+        """Gives the size. Kept apart, the facts would leave holes in the heap too small for marshal's next buffer."""
+        notes, headers, secrets, trace = self._unpacked()
+        facts = _packed(notes, headers, secrets, trace)
+        self._facts, self._response_at = facts + trace.body, len(facts)
+        return len(self._facts) + len(self._request)
 
     def lighten(self) -> None:
-        self._request, self._response, self._shortened = b"", b"", True
+        assert isinstance(self._facts, bytes)
+        self._request, self._facts, self._shortened = b"", self._facts[: self._response_at], True
         if len(self._facts) > _LARGEST_LIGHT:
             notes, headers, secrets, trace = self._unpacked()
             journal.shorten(notes)
             trace.forget_routine()
             self._facts = _packed(notes, headers, secrets, trace)
+            self._response_at = len(self._facts)
+
+    def _response_bytes(self) -> bytes:
+        facts = self._facts
+        return facts[self._response_at :] if isinstance(facts, bytes) else bytes(facts[-1].body)
 
     def _unpacked(self) -> _Facts:
         if not isinstance(facts := self._facts, bytes):
@@ -79,7 +86,7 @@ class Exchange(journal.Entry):
             secrets += secrets_in_form(headers, self._request)
             entry["headers"] = redaction.redact(headers, secrets)
             entry["body"] = _request_body(self._request, secrets)
-            entry["response"] = trace.status and _response(bytes(self._response), trace, secrets)
+            entry["response"] = trace.status and _response(self._response_bytes(), trace, secrets)
         return entry
 
 
