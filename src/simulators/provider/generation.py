@@ -12,7 +12,7 @@ from simulators.conversation import FAKE_HEADER, PROVIDER_HEADER, JsonObject, Re
 from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.playback import Playback, fit
-from simulators.provider import admission, functions, passthrough
+from simulators.provider import admission, passthrough
 from simulators.provider.bodies import dump
 from simulators.provider.state import history
 from simulators.provider.state.google import interactions
@@ -118,4 +118,8 @@ def _note_relayed(visit: Visit, body: JsonObject) -> None:
 
 async def _ask(player: Player, request: Request, client: Profile) -> Answer:
     answer = player.answer(request, client)
-    return await functions.settle(answer, answer.pending, client) if answer.pending else answer
+    if not answer.pending:
+        return answer
+    from simulators.provider.functions import settle
+
+    return await settle(answer, answer.pending, client)

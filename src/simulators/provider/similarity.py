@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from hashlib import shake_128
 
-# Chinese and Japanese are written without spaces, so each character is a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+# Chinese and Japanese are written without spaces, so each character is a word. It is slow to compile, so that waits.
+_WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+"
 _PLACES_PER_WORD = 16
 
 
 def _words(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(text.casefold()) or [text])
+    return Counter(re.findall(_WORD, text.casefold()) or [text])
 
 
 def embed(text: str, dimensions: int) -> list[float]:
