@@ -28,7 +28,7 @@ _BLOCKING = {
     "TaskCompleted": "leaves the task open, and gives the model the reason",
 }
 _HALTING = (*_PROMPTS, "PreToolUse", "PermissionRequest", *_AFTER_A_CALL, "PostToolBatch", *_STOPS)
-_TAKING_CONTEXT = (*_HALTING, "Setup", "SessionStart", "SubagentStart", "PermissionDenied", "PostModelSwitch")
+_TAKING_CONTEXT = (*_HALTING, "Setup", "SessionStart", "SubagentStart", "PostModelSwitch")
 _CHANGING = {
     "UserPromptSubmit": ("sessionTitle",),
     "PreToolUse": ("updatedInput",),

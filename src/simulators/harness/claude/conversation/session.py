@@ -15,10 +15,10 @@ from simulators.harness.claude.conversation.intake import Intake
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.conversation.turn import Turn
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import flags, models
+from simulators.harness.claude.settings import flags, memory, models
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.claude.settings.models import Ledger
-from simulators.harness.claude.store import messages
+from simulators.harness.claude.store import messages, transcript
 from simulators.harness.claude.tools import declarations
 from simulators.harness.formats import lenient
 from simulators.harness.model.errors import ModelError
@@ -76,7 +76,8 @@ class Session(Intake):
             notices.of_main_agent(self.runtime, self._agent.fields)
         base = config.prompt("--system-prompt") or self._agent.body or prompts.SYSTEM
         style = self.shared.definitions.style_prompt()
-        system = "\n\n".join(filter(None, [base, config.prompt("--append-system-prompt"), style]))
+        notes = memory.own_notes(config, transcript.memory_folder(config))
+        system = "\n\n".join(filter(None, [base, notes, config.prompt("--append-system-prompt"), style]))
         self.shared.toolbox.declarations.model = self.chosen_model
         self.equip(system, declarations.narrowed(self.shared.toolbox.declarations.offered(), self._agent))
 

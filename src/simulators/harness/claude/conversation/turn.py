@@ -9,7 +9,7 @@ from simulators.harness.agent.endings import Ended, Ending
 from simulators.harness.claude.conversation.endings import ClaudeEnded
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.policy import tool_names
-from simulators.harness.claude.settings import models, plugins
+from simulators.harness.claude.settings import models
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.store import transcript
 
@@ -141,7 +141,7 @@ def init_fields(shared: Shared, model: str, tools: list[str], commands: list[str
         "agents": list(definitions.agents),
         "skills": [name for name, skill in definitions.skills.items() if skill.is_listed],
         "plugins": [plugin.describe() for plugin in definitions.plugins],
-        **plugins.problems(config, definitions.plugins),
+        **_plugin_problems(shared),
         "capabilities": [],
         "analytics_disabled": True,
         "product_feedback_disabled": True,
@@ -156,6 +156,14 @@ def init_fields(shared: Shared, model: str, tools: list[str], commands: list[str
         "ultrathink_typed_raises": False,
         "view_mode": "default",
     }
+
+
+def _plugin_problems(shared: Shared) -> JsonObject:
+    if not shared.config.has_plugins:
+        return {}
+    from simulators.harness.claude.settings import plugins
+
+    return plugins.problems(shared.config, shared.definitions.plugins)
 
 
 def fast_mode(config: Config) -> JsonObject:

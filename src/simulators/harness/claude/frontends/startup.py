@@ -7,7 +7,7 @@ from simulators.harness.claude.conversation.session import Session
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.hooks.runner import Hooks
 from simulators.harness.claude.policy.permissions import Permissions
-from simulators.harness.claude.settings import memory, plugins
+from simulators.harness.claude.settings import memory
 from simulators.harness.claude.settings.config import Config
 from simulators.harness.claude.settings.definitions import Definitions
 from simulators.harness.claude.store.events import Events
@@ -43,7 +43,11 @@ def load(runtime: Runtime, arguments: Arguments, output: Output) -> Shared:
 def assemble(runtime: Runtime, config: Config, output: Output) -> Shared:
     model = runtime.model(_wire(config), config.base_url)
     events = output(runtime, config)
-    enabled = plugins.enabled(config)
+    enabled = []
+    if config.has_plugins:
+        from simulators.harness.claude.settings import plugins
+
+        enabled = plugins.enabled(config)
     definitions = Definitions(config, enabled)
     servers = McpServers(mcp_servers.configured(config, enabled))
     record = SessionRecord(runtime, config, events)

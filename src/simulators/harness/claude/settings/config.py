@@ -163,6 +163,10 @@ class Config:
         return any(rule.get("blockWritesOutsideWorkingDirectories") is True for rule in rules)
 
     @property
+    def has_plugins(self) -> bool:
+        return "--plugin-dir" in self.arguments or bool(self.settings.enabled_plugins)
+
+    @property
     def has_background(self) -> bool:
         return not self.is_on("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS")
 

@@ -1,16 +1,21 @@
 """Slash commands, skills and agents: Markdown files with a few fields at the top."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from simulators.clients.claude import SKILL_HEADING
 from simulators.conversation import JsonObject
 from simulators.harness.claude.settings.config import Config
-from simulators.harness.claude.settings.plugins import Plugin
 from simulators.harness.formats import lenient
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
+
+if TYPE_CHECKING:
+    from simulators.harness.claude.settings.plugins import Plugin
 
 _READ_ONLY = {"disallowedTools": "Agent Edit Write NotebookEdit"}
 _BUILT_IN_AGENTS: dict[str, JsonObject] = {
@@ -60,8 +65,9 @@ class Definition:
 
     @property
     def pitch(self) -> str:
-        """What the model is told of it beside its name, which is never a line of its body."""
-        said = (lenient.text(self.fields, key) for key in ("description", "when_to_use"))
+        """What the model is told of it beside its name. Only a skill's first line can stand in for a description."""
+        about = self.description if self.body.startswith(SKILL_HEADING) else lenient.text(self.fields, "description")
+        said = (about, lenient.text(self.fields, "when_to_use"))
         return "" if self.override == "name-only" else " ".join(filter(None, said))
 
     @property

@@ -37,7 +37,28 @@ def load(config: Config) -> list[Memory]:
         places |= {os.path.join(folder, name): scope for name, scope in _IN_EACH_FOLDER.items()}
     seen: set[str] = set()
     wanted = [(path, scope) for path, scope in places.items() if scope in config.scopes and not config.bare]
-    return [memory for path, scope in wanted for memory in _read(config, path, scope, "session_start", seen)]
+    found = [memory for path, scope in wanted for memory in _read(config, path, scope, "session_start", seen)]
+    if config.bare or "project" not in config.scopes or any(_is_of_a_folder(memory) for memory in found):
+        return found
+    shared = (os.path.join(folder, "AGENTS.md") for folder in reversed(files.ancestors(config.cwd)))
+    return found + [memory for path in shared for memory in _read(config, path, "project", "session_start", seen)]
+
+
+def _is_of_a_folder(memory: Memory) -> bool:
+    """One such file, and AGENTS.md is not read."""
+    return memory.scope != "user" and memory.path.endswith(tuple(_IN_EACH_FOLDER))
+
+
+def own_notes(config: Config, folder: str) -> str:
+    """What the model has written down about the project in earlier sessions."""
+    is_off = (
+        config.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY") or config.settings.document.get("autoMemoryEnabled") is False
+    )
+    if is_off or config.bare or not os.path.isdir(folder):
+        return ""
+    from simulators.harness.claude.settings import agent_memory
+
+    return agent_memory.prompt(folder)
 
 
 def for_file(config: Config, file: str, seen: set[str]) -> list[Memory]:

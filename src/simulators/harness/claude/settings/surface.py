@@ -6,10 +6,10 @@ from simulators.harness.surface import Names
 SETTINGS = Names(
     "setting",
     modelled="""
-        agent allowedMcpServers alwaysThinkingEnabled apiKeyHelper autoCompactEnabled autoCompactWindow claudeMdExcludes
-        deniedMcpServers disableAllHooks disabledMcpjsonServers effortLevel enabledPlugins env fallbackModel hooks model
-        outputStyle permissions.additionalDirectories permissions.allow permissions.ask
-        permissions.blockWritesOutsideWorkingDirectories permissions.defaultMode permissions.deny
+        agent allowedMcpServers alwaysThinkingEnabled apiKeyHelper autoCompactEnabled autoCompactWindow
+        autoMemoryEnabled claudeMdExcludes deniedMcpServers disableAllHooks disabledMcpjsonServers effortLevel
+        enabledPlugins env fallbackModel hooks model outputStyle permissions.additionalDirectories permissions.allow
+        permissions.ask permissions.blockWritesOutsideWorkingDirectories permissions.defaultMode permissions.deny
         permissions.disableBypassPermissionsMode pluginConfigs skillOverrides
     """,
     no_effect="""
@@ -31,26 +31,26 @@ SETTINGS = Names(
         allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin
         allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces allowedProviders appendPlugins
         askUserQuestionTimeout attribution.* attributionProject attributionProjectPolicy autoContinueAtUsageLimit=false
-        autoDreamEnabled=false autoMemoryDirectory autoMemoryEnabled autoMode availableModels availableModelsMatch
-        awsAuthRefresh awsCredentialExport bashEditDiffEnabled=false bashOutputMaxChars blockedMarketplaces
-        channelsEnabled=false claudeMd crossSessionInbound customHeadersHelper defaultShell=bash deniedModels
-        dialogExpiry disableAutoMode disableCommandPluginSources disableReplyCheck disableSideloadFlags
-        disableSkillShellExecution=false disableWorkflows=false editorMode=normal enableArtifact=false enableWorkflows
-        enforceAvailableModels=false extraKnownMarketplaces.* fastMode=false fastModePerSessionOptIn=false
-        fileCheckpointingEnabled fileSuggestion forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID
-        forceRemoteSettingsRefresh gatewayInternalNetworks gcpAuthRefresh httpHookAllowedEnvVars idleCompaction
-        includeCoAuthoredBy=false includeGitInstructions=false inferenceIdpOidc isolatePeerMachines keybindingFlavor
-        language lockedEffortLevel managedMcpServers managedSourcesBehavior maxEffortLevel modelOverrides modelPricing
-        modelSettings otelHeadersHelper parentSettingsBehavior permissions.blockReadsExemptPaths
-        permissions.blockReadsOutsideWorkingDirectories=false permissions.denyInsteadOfPrompting=false
-        permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk permissions.workingDirectoriesAsGiven
-        permissions.workingDirectoriesExclude plansDirectory pluginConfigs.*.mcpServers pluginRedirects policyHelper
-        precomputeCompactionEnabled=false prependPlugins processWrapper promptCacheTtl proxyAuthHelper
-        remoteControlAtStartup=false requiredMaximumVersion requiredMinimumVersion respondToBashCommands
-        sandbox.enabled=false showThinkingSummaries=false skillListingBudgetFraction skillListingMaxDescChars statusLine
-        strictKnownMarketplaces strictPluginOnlyCustomization subagentPromptCacheTtl subagentStatusLine
-        switchModelsOnFlag taskOutputMaxChars todoFeatureEnabled ultracode=false useAutoModeDuringPlan=false
-        verbose=false viewMode=default vimInsertModeRemaps workflowKeywordTriggerEnabled workflowSizeGuideline worktree
+        autoDreamEnabled=false autoMemoryDirectory autoMode availableModels availableModelsMatch awsAuthRefresh
+        awsCredentialExport bashEditDiffEnabled=false bashOutputMaxChars blockedMarketplaces channelsEnabled=false
+        claudeMd crossSessionInbound customHeadersHelper defaultShell=bash deniedModels dialogExpiry disableAutoMode
+        disableCommandPluginSources disableReplyCheck disableSideloadFlags disableSkillShellExecution=false
+        disableWorkflows=false editorMode=normal enableArtifact=false enableWorkflows enforceAvailableModels=false
+        extraKnownMarketplaces.* fastMode=false fastModePerSessionOptIn=false fileCheckpointingEnabled fileSuggestion
+        forceLoginGatewayUrl forceLoginMethod forceLoginOrgUUID forceRemoteSettingsRefresh gatewayInternalNetworks
+        gcpAuthRefresh httpHookAllowedEnvVars idleCompaction includeCoAuthoredBy=false includeGitInstructions=false
+        inferenceIdpOidc isolatePeerMachines keybindingFlavor language lockedEffortLevel managedMcpServers
+        managedSourcesBehavior maxEffortLevel modelOverrides modelPricing modelSettings otelHeadersHelper
+        parentSettingsBehavior permissions.blockReadsExemptPaths permissions.blockReadsOutsideWorkingDirectories=false
+        permissions.denyInsteadOfPrompting=false permissions.disableAutoMode permissions.webFetchAllowRulesSkipAsk
+        permissions.workingDirectoriesAsGiven permissions.workingDirectoriesExclude plansDirectory
+        pluginConfigs.*.mcpServers pluginRedirects policyHelper precomputeCompactionEnabled=false prependPlugins
+        processWrapper promptCacheTtl proxyAuthHelper remoteControlAtStartup=false requiredMaximumVersion
+        requiredMinimumVersion respondToBashCommands sandbox.enabled=false showThinkingSummaries=false
+        skillListingBudgetFraction skillListingMaxDescChars statusLine strictKnownMarketplaces
+        strictPluginOnlyCustomization subagentPromptCacheTtl subagentStatusLine switchModelsOnFlag taskOutputMaxChars
+        todoFeatureEnabled ultracode=false useAutoModeDuringPlan=false verbose=false viewMode=default
+        vimInsertModeRemaps workflowKeywordTriggerEnabled workflowSizeGuideline worktree
     """,
 )
 
@@ -64,23 +64,22 @@ VARIABLES = Names(
         ANTHROPIC_VERTEX_BASE_URL ANTHROPIC_VERTEX_PROJECT_ID AWS_ACCESS_KEY_ID AWS_BEARER_TOKEN_BEDROCK
         AWS_DEFAULT_REGION AWS_REGION BASH_DEFAULT_TIMEOUT_MS BASH_MAX_OUTPUT_LENGTH CLAUDE_AUTOCOMPACT_PCT_OVERRIDE
         CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD
-        CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_DISABLE_BACKGROUND_TASKS CLAUDE_CODE_EFFORT_LEVEL
-        CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING CLAUDE_CODE_ENABLE_TASKS
-        CLAUDE_CODE_ENABLE_TODO_TOOLS CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS
-        CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_OAUTH_TOKEN
-        CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_STOP_HOOK_BLOCK_CAP CLAUDE_CODE_SUBAGENT_MODEL
-        CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_TMPDIR CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_FOUNDRY
-        CLAUDE_CODE_USE_VERTEX CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE CLOUD_ML_REGION DISABLE_AUTO_COMPACT
-        MAX_STRUCTURED_OUTPUT_RETRIES MAX_THINKING_TOKENS MCP_TIMEOUT MCP_TOOL_TIMEOUT
+        CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_BACKGROUND_TASKS
+        CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING
+        CLAUDE_CODE_ENABLE_TASKS CLAUDE_CODE_ENABLE_TODO_TOOLS CLAUDE_CODE_ENTRYPOINT
+        CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_RETRIES
+        CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_SDK_READS_SESSION_STATE CLAUDE_CODE_STOP_HOOK_BLOCK_CAP
+        CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_TASK_LIST_ID CLAUDE_CODE_TMPDIR CLAUDE_CODE_USE_BEDROCK
+        CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE CLOUD_ML_REGION
+        DISABLE_AUTO_COMPACT MAX_STRUCTURED_OUTPUT_RETRIES MAX_THINKING_TOKENS MCP_TIMEOUT MCP_TOOL_TIMEOUT
     """,
     no_effect="""
-        ANTHROPIC_BEDROCK_MANTLE_BASE_URL
-        CLAUDE_AGENT_SDK_CLIENT_APP CLAUDE_AGENT_SDK_VERSION CLAUDE_AX_* CLAUDE_CODE_ACCESSIBILITY
-        CLAUDE_CODE_AUTO_CONNECT_IDE CLAUDE_CODE_DEBUG_LOG_LEVEL CLAUDE_CODE_DISABLE_FEEDBACK_SURVEY
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL
-        CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_EXECPATH CLAUDE_CODE_GIT_BASH_PATH
-        CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL CLAUDE_CODE_MCP_STARTUP_WAIT_MS CLAUDE_CODE_NO_FLICKER
-        CLAUDE_CODE_SCROLL_SPEED CLAUDE_CODE_SDK_READS_STARTUP_MARKS CLAUDE_CODE_SESSION_ID
+        ANTHROPIC_BEDROCK_MANTLE_BASE_URL CLAUDE_AGENT_SDK_CLIENT_APP CLAUDE_AGENT_SDK_VERSION CLAUDE_AX_*
+        CLAUDE_CODE_ACCESSIBILITY CLAUDE_CODE_AUTO_CONNECT_IDE CLAUDE_CODE_DEBUG_LOG_LEVEL
+        CLAUDE_CODE_DISABLE_FEEDBACK_SURVEY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC
+        CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL CLAUDE_CODE_DISABLE_TERMINAL_TITLE CLAUDE_CODE_EXECPATH
+        CLAUDE_CODE_GIT_BASH_PATH CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL CLAUDE_CODE_MCP_STARTUP_WAIT_MS
+        CLAUDE_CODE_NO_FLICKER CLAUDE_CODE_SCROLL_SPEED CLAUDE_CODE_SDK_READS_STARTUP_MARKS CLAUDE_CODE_SESSION_ID
         CLAUDE_CODE_SKIP_BEDROCK_AUTH CLAUDE_CODE_SKIP_FOUNDRY_AUTH CLAUDE_CODE_SKIP_VERTEX_AUTH CLAUDE_CODE_SSE_PORT
         CLAUDE_DEBUG CLAUDE_FORCE_DISPLAY_SURVEY CLAUDE_SECURESTORAGE_CONFIG_DIR DISABLE_AUTOUPDATER DISABLE_BUG_COMMAND
         DISABLE_COST_WARNINGS DISABLE_DOCTOR_COMMAND DISABLE_ERROR_REPORTING DISABLE_EXTRA_USAGE_COMMAND
@@ -102,21 +101,20 @@ VARIABLES = Names(
         CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS CLAUDE_CHROME_* CLAUDE_CLIENT_PRESENCE_FILE CLAUDE_CODE_*
         CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR CLAUDE_CODE_API_KEY_HELPER_TTL_MS CLAUDE_CODE_AUTO_MODE_MODEL
         CLAUDE_CODE_AUTO_MODE_SERVER CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_DISABLE_1M_CONTEXT=0
-        CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING=0 CLAUDE_CODE_DISABLE_ATTACHMENTS=0 CLAUDE_CODE_DISABLE_AUTO_MEMORY=0
-        CLAUDE_CODE_DISABLE_CLAUDE_MDS=0 CLAUDE_CODE_DISABLE_CRON=0 CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=0
-        CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING=0 CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=0
-        CLAUDE_CODE_DISABLE_THINKING=0 CLAUDE_CODE_EMIT_STOP_HOOK_EVENTS=0 CLAUDE_CODE_EMIT_TOOL_USE_SUMMARIES=0
-        CLAUDE_CODE_ENABLE_TELEMETRY=0 CLAUDE_CODE_EXIT_AFTER_STOP_DELAY CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=0
-        CLAUDE_CODE_EXTRA_BODY CLAUDE_CODE_MANAGED_SETTINGS_PATH CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS
-        CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH CLAUDE_CODE_NO_MODEL_FALLBACK=0 CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR
-        CLAUDE_CODE_PLUGIN_CACHE_DIR CLAUDE_CODE_PLUGIN_SEED_DIR CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS
-        CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE=0 CLAUDE_CODE_SKIP_PROMPT_HISTORY=0
-        CLAUDE_CODE_SUBAGENT_EFFORT CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0 CLAUDE_CODE_USE_ANTHROPIC_AWS=0
-        CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_GATEWAY=0 CLAUDE_CODE_USE_MANTLE=0
-        CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_COWORK_* CLAUDE_DISABLE_ADOPT CLAUDE_ENABLE_* CLAUDE_GATEWAY_*
-        CLAUDE_IMPORT_CONVERSATIONS CLAUDE_INTERNAL_* CLAUDE_JOB_DIR CLAUDE_LOCAL_OAUTH_* CLAUDE_MEMORY_STORES
-        CLAUDE_PROJECT_READS_ONLY CLAUDE_PROJECT_UUID CLAUDE_PTY_* CLAUDE_RELAUNCH_SESSION_ADD_DIRS CLAUDE_REMOTE_*
-        CLAUDE_RUNNER_* CLAUDE_SERVE_DRAIN_TIMEOUT_MS CLAUDE_SESSION_IDENTITY_TOKEN_FILE
+        CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING=0 CLAUDE_CODE_DISABLE_ATTACHMENTS=0 CLAUDE_CODE_DISABLE_CLAUDE_MDS=0
+        CLAUDE_CODE_DISABLE_CRON=0 CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=0 CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING=0
+        CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=0 CLAUDE_CODE_DISABLE_THINKING=0 CLAUDE_CODE_EMIT_STOP_HOOK_EVENTS=0
+        CLAUDE_CODE_EMIT_TOOL_USE_SUMMARIES=0 CLAUDE_CODE_ENABLE_TELEMETRY=0 CLAUDE_CODE_EXIT_AFTER_STOP_DELAY
+        CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=0 CLAUDE_CODE_EXTRA_BODY CLAUDE_CODE_MANAGED_SETTINGS_PATH
+        CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH CLAUDE_CODE_NO_MODEL_FALLBACK=0
+        CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR CLAUDE_CODE_PLUGIN_CACHE_DIR CLAUDE_CODE_PLUGIN_SEED_DIR
+        CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS CLAUDE_CODE_SHELL CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE=0
+        CLAUDE_CODE_SKIP_PROMPT_HISTORY=0 CLAUDE_CODE_SUBAGENT_EFFORT CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=0
+        CLAUDE_CODE_USE_ANTHROPIC_AWS=0 CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD=0 CLAUDE_CODE_USE_GATEWAY=0
+        CLAUDE_CODE_USE_MANTLE=0 CLAUDE_CODE_USE_POWERSHELL_TOOL=0 CLAUDE_COWORK_* CLAUDE_DISABLE_ADOPT CLAUDE_ENABLE_*
+        CLAUDE_GATEWAY_* CLAUDE_IMPORT_CONVERSATIONS CLAUDE_INTERNAL_* CLAUDE_JOB_DIR CLAUDE_LOCAL_OAUTH_*
+        CLAUDE_MEMORY_STORES CLAUDE_PROJECT_READS_ONLY CLAUDE_PROJECT_UUID CLAUDE_PTY_* CLAUDE_RELAUNCH_SESSION_ADD_DIRS
+        CLAUDE_REMOTE_* CLAUDE_RUNNER_* CLAUDE_SERVE_DRAIN_TIMEOUT_MS CLAUDE_SESSION_IDENTITY_TOKEN_FILE
         CLAUDE_SESSION_INGRESS_TOKEN_FILE CLAUDE_SLOW_FIRST_BYTE_MS CLAUDE_SNIP CLAUDE_SSH_* CLAUDE_STAGE_FILE_ROOT
         CLAUDE_STREAM_* CLAUDE_TMPDIR CLAUDE_TRUSTED_DEVICE_TOKEN CLAUDE_WORKFLOW_NAME_ONLY DISABLE_BRIEF_MODE_STOP_HOOK
         DISABLE_COMPACT=0 DISABLE_INTERLEAVED_THINKING=0 ENABLE_BETA_TRACING_DETAILED ENABLE_ENHANCED_TELEMETRY_BETA

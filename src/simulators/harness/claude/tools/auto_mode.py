@@ -42,5 +42,5 @@ def _refusal(use: ToolCall, kind: str, reason: str, message: str, **details: str
     use.context.events.system(
         "permission_denied", tool_name=use.name, tool_use_id=use.call.id, **details, message=message
     )
-    use.fire("PermissionDenied", tool_use_id=use.call.id, reason=reason)
+    use.tell("PermissionDenied", tool_use_id=use.call.id, reason=reason)
     return Rejected(message, "mode")

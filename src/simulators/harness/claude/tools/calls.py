@@ -235,6 +235,13 @@ class ToolCall(ToolUse):
         self.halts |= verdict.halt is not None
         return verdict
 
+    def tell(self, event: str, **fields: Json) -> None:
+        """Fire hooks that can neither end the turn nor add context."""
+        caller = self.context.caller
+        before = self.halts, list(caller.notes)
+        self.fire(event, **fields)
+        self.halts, caller.notes = before
+
     def _why_absent(self) -> str | None:
         """What follows the name of a tool that is not offered; None when a scenario stands in for it."""
         name = self.name

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from simulators.conversation import Json, JsonObject
 from simulators.harness.claude.settings.config import Config
-from simulators.harness.claude.settings.plugins import Plugin
 from simulators.harness.formats import lenient
 from simulators.harness.runtime import Runtime
 from simulators.harness.system import files
 from simulators.harness.system.errors import Exit
 
 if TYPE_CHECKING:
+    from simulators.harness.claude.settings.plugins import Plugin
     from simulators.harness.services.mcp import McpClient
 
 _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}"
