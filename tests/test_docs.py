@@ -17,13 +17,18 @@ from simulators.wires import refusals
 from support.web import ENDPOINTS, ask, get, opened, post, smallest
 
 CHECKOUT = Path(__file__).parent.parent
-PAGES = {path.name: path.read_text() for path in (CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md")))}
+DOCS = CHECKOUT / "docs"
+FILES = [CHECKOUT / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = {str(path.relative_to(DOCS if DOCS in path.parents else CHECKOUT)): path.read_text() for path in FILES}
+GUIDES = [name for name in PAGES if name.startswith("guides/")]
+FENCED = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
 
 
 def blocks(language):
-    # A framework's recipe runs in that framework's environment.
-    pages = [page for name, page in PAGES.items() if (name, language) != ("frameworks.md", "python")]
-    return [block for page in pages for block in re.findall(rf"(?s)```{language}\n(.*?)```", page)]
+    # A framework's recipe runs in that framework's environment, and a guide is followed step by step.
+    elsewhere = ["frameworks.md", *GUIDES] if language == "python" else []
+    pages = [page for name, page in PAGES.items() if name not in elsewhere]
+    return [text for page in pages for kind, text in FENCED.findall(page) if kind == language]
 
 
 def row(page, heading):
@@ -43,6 +48,62 @@ def test_the_python_in_the_manual_passes(pytester):
     pytester.runpytest_subprocess().assert_outcomes(passed="".join(blocks("python")).count("def test_"))
 
 
+def patched(text, diff):
+    old, new = ("".join(line[1:] for line in diff.splitlines(True) if line[0] != other) for other in "+-")
+    assert text.count(old) == 1
+    return text.replace(old, new)
+
+
+@pytest.mark.parametrize("guide", GUIDES)
+def test_a_guide_can_be_followed(guide, pytester, monkeypatch):
+    """A block is a run of pytest with some of its output, or else it is for the file that is named just before it."""
+    # The other plugins that are installed here would take most of each run's time.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_PLUGINS", "simulators.testing.plugin")
+    page, statuses = PAGES[guide], []
+    for block in FENCED.finditer(page):
+        language, text = block.groups()
+        if language == "console":
+            command, *shown = text.splitlines()
+            run = pytester.runpytest_subprocess(*command.removeprefix("$ pytest").split())
+            assert [line for line in shown if line not in run.stdout.str()] == []
+            statuses.append(run.ret)
+        else:
+            path = pytester.path / re.search(r"`([^`]+)`:\s+\Z", page[: block.start()])[1]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(patched(path.read_text(), text) if language == "diff" else text)
+    assert statuses[-2:] == [pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.OK]
+
+
+def prose(path):
+    return FENCED.sub("", path.read_text())
+
+
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(path))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(path):
+    """The file and the anchor of each relative link."""
+    targets = re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", re.sub("`[^`]*`", "", prose(path)))
+    return [((path.parent / file).resolve() if file else path, anchor) for file, anchor in targets]
+
+
+def test_every_link_leads_somewhere():
+    assert [
+        f"{path.name}: {target}#{anchor}"
+        for path in (*FILES, *CHECKOUT.glob("*/README.md"))
+        for target, anchor in links(path)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = {target for target, _ in links(CHECKOUT / "README.md")}
+    assert [path.name for path in FILES[1:] if path.parent.name != "surface" and path.resolve() not in listed] == []
+
+
 @pytest.mark.parametrize("cli", NAMES)
 def test_a_clis_page_names_every_flag(cli):
     flags = import_module(f"simulators.harness.{cli}.settings.flags").FLAGS
@@ -50,10 +111,10 @@ def test_a_clis_page_names_every_flag(cli):
     assert [flag.name for flag in flags if f"`{flag.name}`" not in pages] == []
 
 
-def test_the_providers_page_names_every_quirk_and_check():
-    assert [name for name in QUIRKS if f"`{name}`" not in PAGES["provider.md"]] == []
+def test_the_manual_names_every_quirk_and_check():
+    assert [name for name in QUIRKS if f"`{name}`" not in PAGES["failures.md"]] == []
     for codec, table in refusals.TABLES.items():
-        on, off = (re.findall("`(.*?)`", cell) for cell in row("provider.md", codec.title()))
+        on, off = (re.findall("`(.*?)`", cell) for cell in row("refusals.md", codec.title()))
         assert dict.fromkeys(on, True) | dict.fromkeys(off, False) == {
             name: check[1] for name, check in table.checks.items()
         }
@@ -165,9 +226,9 @@ FEATURES = {
 @pytest.mark.parametrize("feature", FEATURES)
 @pytest.mark.scenario(RICH)
 def test_the_table_of_wires_against_features(sim_provider, feature):
-    assert row("provider.md", "Feature") == list(WIRES)
+    assert row("wires.md", "Feature") == list(WIRES)
     found = [any(FEATURES[feature](sim_provider, endpoint) for endpoint in endpoints) for endpoints in WIRES.values()]
-    assert row("provider.md", feature) == ["yes" if has else "no" for has in found]
+    assert row("wires.md", feature) == ["yes" if has else "no" for has in found]
 
 
 @pytest.mark.parametrize("kind", ["error", "truncate", "disconnect", "reset", "stall", "garbage"])
@@ -181,4 +242,4 @@ def test_the_table_of_wires_against_faults(sim_provider, kind):
 
     sim_provider.load({"say": "one two", "fail": {"kind": kind, "after": 1}})
     found = [all(map(is_cut_after_one_chunk, endpoints)) for endpoints in WIRES.values()]
-    assert row("provider.md", f"`{kind}`") == ["yes" if has else "no" for has in found]
+    assert row("wires.md", f"`{kind}`") == ["yes" if has else "no" for has in found]
