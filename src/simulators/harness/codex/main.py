@@ -17,7 +17,8 @@ def main(runtime: Runtime) -> int:
     if "--version" in invocation:
         runtime.console.out(f"{'-'.join(['codex-cli', *invocation.path])} {runtime.version}\n")
         return 0
-    if not invocation.path and not (os.isatty(0) and os.isatty(1)):
+    is_interactive = invocation.name in ("", "resume", "fork")
+    if is_interactive and not (os.isatty(0) and os.isatty(1)):
         raise Exit(1, f"Error: {'stdout' if os.isatty(0) else 'stdin'} is not a terminal")
     for name in invocation.unsupported():
         runtime.not_modelled(name)
@@ -29,8 +30,8 @@ def main(runtime: Runtime) -> int:
         from simulators.harness.codex.frontends.app_server import main as app_server
 
         return app_server.run(runtime, invocation)
-    if not invocation.path:
-        from simulators.harness.codex.frontends import terminal
+    if is_interactive:
+        from simulators.harness.codex.frontends.terminal import main as terminal
 
         return terminal.run(runtime, invocation)
     from simulators.harness.codex.commands import dispatch

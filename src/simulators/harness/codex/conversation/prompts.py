@@ -12,6 +12,11 @@ from simulators.harness.system import files
 
 _DOC_LIMIT = 32 * 1024
 
+MODE_INSTRUCTIONS = {
+    "plan": "# Plan Mode\n\nChange nothing. Ask what you need to know, and end with a <proposed_plan> block.",
+    "default": "# Collaboration Mode: Default\n\nCarry out what the user asks for.",
+}
+
 
 def opening(runtime: Runtime, config: Config, servers: dict[str, str], skills: str) -> list[JsonObject]:
     """What a history begins with. `servers` are the MCP servers' summaries, by namespace; `skills` is a listing."""

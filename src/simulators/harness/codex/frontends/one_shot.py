@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def run(runtime: Runtime, invocation: Invocation) -> int:
     config = Config(runtime, invocation)
     review = _review(runtime, invocation) if invocation.path[-1] == "review" else None
-    prompt = review.subject if review else _prompt(runtime, invocation.name, _operands(invocation)[1])
+    prompt = review.subject if review else _prompt(runtime, invocation.name, invocation.thread_and_prompt[1])
     schema = _read_schema(invocation.last("--output-schema"))
     _check_surroundings(runtime, config, invocation)
     _write_last_message(invocation, "")
@@ -91,7 +91,7 @@ def _review(runtime: Runtime, invocation: Invocation) -> Review:
         "--base": {"type": "baseBranch", "branch": invocation.last("--base")},
         "--commit": {"type": "commit", "sha": invocation.last("--commit"), "title": title},
     }
-    flag, given = next(filter(invocation.__contains__, targets), ""), _operands(invocation)[1]
+    flag, given = next(filter(invocation.__contains__, targets), ""), invocation.thread_and_prompt[1]
     if title and flag != "--commit":
         raise invocation.refusal("the following required arguments were not provided:\n  --commit <SHA>")
     if flag and given is not None:
@@ -103,14 +103,6 @@ def _review(runtime: Runtime, invocation: Invocation) -> Review:
     if not (instructions := _prompt(runtime, invocation.name, given) or "").strip():
         raise Exit(1, "Error: Review prompt cannot be empty")
     return Review({"type": "custom", "instructions": instructions})
-
-
-def _operands(invocation: Invocation) -> tuple[str | None, str | None]:
-    """The thread that is named, and the prompt."""
-    first, second, *_ = [*invocation.positionals, None, None]
-    if invocation.path[-1] in ("exec", "review") or ("--last" in invocation and second is None):
-        return None, first
-    return first, second
 
 
 def _prompt(runtime: Runtime, command: str, given: str | None) -> str | None:
@@ -157,7 +149,7 @@ def _write_last_message(invocation: Invocation, text: str) -> None:
 
 
 def _open_thread(runtime: Runtime, config: Config, invocation: Invocation, prompt: str) -> Thread:
-    reference, _ = _operands(invocation)
+    reference, _ = invocation.thread_and_prompt
     keep, forking = "--ephemeral" not in invocation, invocation.name == "exec fork"
     saved = None
     if "--last" in invocation:

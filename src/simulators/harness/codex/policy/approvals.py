@@ -14,6 +14,14 @@ class Question(NamedTuple):
     by_rule: str
     """Why a rule wants it asked; empty when none does."""
 
+    @property
+    def proposed_prefix(self) -> list[str]:
+        """What a rule that allows this command from now on would begin with."""
+        from simulators.harness.codex.policy import shell_syntax
+
+        argv: list[str] = self.item.details["argv"]
+        return self.args.get("prefix_rule") or next(iter(shell_syntax.plain_commands(argv[-1])), argv)
+
 
 class Ruling(NamedTuple):
     decision: Literal["accept", "decline", "cancel", "fail"]

@@ -61,6 +61,7 @@ _ANY_EXEC = (
         ("standard", "daybreak_blue", "daybreak_red"),
     ),
 )
+_WHICH_THREAD = (Flag("--last", "Take the newest"), Flag("--all", "Look in every directory's threads"))
 _REVIEW = (
     Flag("--uncommitted", "Review the work tree"),
     Flag("--base BRANCH", "Review against a branch"),
@@ -117,7 +118,7 @@ _EXEC = Command(
         "resume": Command(
             "Add a turn to a saved thread",
             "[SESSION_ID] [PROMPT]",
-            (*_ANY_EXEC, _IMAGE, Flag("--last", "Take the newest"), Flag("--all", "Look in every directory's threads")),
+            (*_ANY_EXEC, _IMAGE, *_WHICH_THREAD),
         ),
         "fork": Command("Begin a thread as a copy of a saved one", "<SESSION_ID> [PROMPT]", (*_ANY_EXEC, _IMAGE)),
         "review": Command("Review code and exit", "[PROMPT]", (*_ANY_EXEC, *_REVIEW)),
@@ -198,20 +199,25 @@ _CHECK = Command(
         Flag("--resolve-host-executables", "Match a program's path by its name", "unsupported"),
     ),
 )
+_IN_A_TERMINAL = (
+    *_ANY_THREAD,
+    *_NEW_THREAD,
+    Flag("-a --ask-for-approval APPROVAL_POLICY", "When to ask, in a terminal", choices=("on-request", "never")),
+    Flag("--search", "Let the model search the web", "unsupported"),
+    Flag("--no-alt-screen", "Draw the real screen inline, with scrollback"),
+    Flag("--no-daemon", "Use no background server", "ignored"),
+    _VERSION,
+)
+_PICKING = (*_IN_A_TERMINAL, *_WHICH_THREAD)
+_OF_EXEC_TOO = Flag("--include-non-interactive", "Also offer the threads of `exec`")
 ROOT = Command(
     "Codex CLI",
     "[PROMPT]",
-    (
-        *_ANY_THREAD,
-        *_NEW_THREAD,
-        Flag("-a --ask-for-approval APPROVAL_POLICY", "When to ask, in a terminal", choices=("on-request", "never")),
-        Flag("--search", "Let the model search the web", "unsupported"),
-        Flag("--no-alt-screen", "For the terminal UI", "ignored"),
-        Flag("--no-daemon", "Use no background server", "ignored"),
-        _VERSION,
-    ),
+    _IN_A_TERMINAL,
     {
         "exec": _EXEC,
+        "resume": Command("Go on with a saved thread", "[SESSION_ID] [PROMPT]", (*_PICKING, _OF_EXEC_TOO)),
+        "fork": Command("Go on with a copy of a saved thread", "[SESSION_ID] [PROMPT]", _PICKING),
         "app-server": _APP_SERVER,
         "login": _LOGIN,
         "logout": Command("Remove the saved key"),
@@ -221,7 +227,7 @@ ROOT = Command(
         "review": Command("Review code and exit", "[PROMPT]", (*_REVIEW, _STRICT, _TRUST)),
         "execpolicy": Command("Try rules out", "<COMMAND>", commands={"check": _CHECK}),
         **_absent("agents", "remote-control", "completion", "update", "doctor", "sandbox"),
-        **_absent("debug", "resume", "queue", "archive", "delete", "unarchive", "fork", "exec-server"),
+        **_absent("debug", "queue", "archive", "delete", "unarchive", "exec-server"),
         **_absent("migrate-rollouts", "migrate-nfs-db", "tcp-tunnel", "git-credential", "responses-api-proxy"),
     },
 )
@@ -245,6 +251,14 @@ class Invocation(Arguments):
     @property
     def usage(self) -> str:
         return " ".join(["codex", *self.path, "[OPTIONS]", *self.target.operands])
+
+    @property
+    def thread_and_prompt(self) -> tuple[str | None, str | None]:
+        """The operands, of which only `resume` and `fork` have the first."""
+        first, second, *_ = [*self.positionals, None, None]
+        if not self.name.endswith(("resume", "fork")) or ("--last" in self and second is None):
+            return None, first
+        return first, second
 
     @property
     def images(self) -> list[str]:

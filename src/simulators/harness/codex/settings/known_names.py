@@ -10,7 +10,7 @@ SETTINGS = Names(
         model_reasoning_effort model_reasoning_summary model_verbosity notify openai_base_url plugins.*.enabled profile
         profiles project_doc_fallback_filenames project_doc_max_bytes projects.*.trust_level review_model sandbox_mode
         service_tier skills.config skills.include_instructions suppress_unstable_features_warning
-        tool_output_token_limit tools.update_plan.enabled
+        disable_paste_burst tool_output_token_limit tools.update_plan.enabled
         sandbox_workspace_write.exclude_slash_tmp sandbox_workspace_write.exclude_tmpdir_env_var
         sandbox_workspace_write.network_access sandbox_workspace_write.writable_roots
         shell_environment_policy.exclude shell_environment_policy.ignore_default_excludes
@@ -27,7 +27,7 @@ SETTINGS = Names(
     """,
     no_effect="""
         analytics.enabled apps_mcp_product_sku audio check_for_update_on_startup cloud daybreak desktop
-        disable_paste_burst experimental_realtime_start_instructions experimental_realtime_webrtc_call_base_url
+        experimental_realtime_start_instructions experimental_realtime_webrtc_call_base_url
         experimental_realtime_ws_backend_prompt experimental_realtime_ws_base_url experimental_realtime_ws_model
         experimental_realtime_ws_startup_context experimental_use_unified_exec_tool feedback.enabled file_opener
         ghost_snapshot history.max_bytes history.persistence include_apps_instructions js_repl_node_module_dirs

@@ -1,7 +1,7 @@
 """Threads, and their rollout files in `sessions/YYYY/MM/DD/`. The history is kept as the wire's own items."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from simulators import seeded
@@ -224,14 +224,17 @@ def find(home: str, identifier: str, folder: str = "sessions") -> str | None:
 
 
 def newest(home: str, cwd: str | None) -> str | None:
-    """The rollout that was written to last, among those that hold a prompt and whose last turn ran in `cwd`."""
+    return next(recent(home, cwd), None)
+
+
+def recent(home: str, cwd: str | None) -> Iterator[str]:
+    """The rollouts that hold a prompt and whose last turn ran in `cwd`. The one written to last comes first."""
     for path in sorted(rollouts(home), key=lambda path: (os.stat(path).st_mtime_ns, path), reverse=True):
         entries = _entries(files.read_lines(path))
         places = [payload["cwd"] for kind, payload in entries if kind == "turn_context"]
         has_prompt = any(is_prompt(payload) for kind, payload in entries if kind == "response_item")
         if has_prompt and places and (cwd is None or os.path.realpath(places[-1]) == os.path.realpath(cwd)):
-            return path
-    return None
+            yield path
 
 
 def is_prompt(item: JsonObject) -> bool:

@@ -42,6 +42,13 @@ class Chat(ABC):
         """Whether it has dealt with a key at the real screen's prompt: a character, or a name such as `c-y`."""
         return False
 
+    def steer(self, line: str) -> bool:
+        """Whether the running turn takes a line that was sent on the real screen. Otherwise it is queued."""
+        return False
+
+    def after_turn(self) -> None:
+        """A prompt's turn has been closed, and the next has not been read: the place for a question about it."""
+
     def while_idle(self, unattended_seconds: float) -> None:
         """The real screen calls it a few times a second between turns. Once a key has been pressed, the time is 0."""
 

@@ -65,6 +65,7 @@ def _obey(runtime: Runtime, screen: Screen, chat: Chat, line: str) -> bool:
     screen.end_turn(ending)
     if not acted and ending.reason != Ended.INTERRUPTED:
         screen.close_turn()
+        chat.after_turn()
     return True
 
 

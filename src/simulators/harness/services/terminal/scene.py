@@ -63,6 +63,8 @@ class Choice(NamedTuple):
     """Keys then write in it while it is selected, and its digit only selects it."""
     is_tick_box: bool = False
     """Choosing it ticks it or takes the tick off, and the dialog stays open."""
+    needs_enter: bool = False
+    """Its digit only selects it."""
 
 
 class Answer(NamedTuple):

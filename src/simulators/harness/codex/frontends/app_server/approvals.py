@@ -3,7 +3,6 @@
 from simulators.conversation import Json, JsonObject
 from simulators.harness.codex.frontends.app_server.audience import Audience
 from simulators.harness.codex.frontends.app_server.views import items
-from simulators.harness.codex.policy import shell_syntax
 from simulators.harness.codex.policy.approvals import Question, Ruling
 from simulators.harness.codex.settings import validation
 from simulators.harness.system.cancel import Cancel
@@ -43,7 +42,7 @@ def put_questions(
 def _about_command(question: Question) -> JsonObject:
     """A command that a rule asks about is offered no rule of its own."""
     item, args, by_rule = question
-    shown, prefix = items.view(item), _proposed_prefix(question)
+    shown, prefix = items.view(item), question.proposed_prefix
     amendment = [] if by_rule else [{"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}]
     return {
         "kind": "command",
@@ -55,11 +54,6 @@ def _about_command(question: Question) -> JsonObject:
         **({} if by_rule else {"proposedExecpolicyAmendment": prefix}),
         "availableDecisions": ["accept", *amendment, "cancel"],
     }
-
-
-def _proposed_prefix(question: Question) -> list[str]:
-    argv: list[str] = question.item.details["argv"]
-    return question.args.get("prefix_rule") or next(iter(shell_syntax.plain_commands(argv[-1])), argv)
 
 
 def _about_patch(question: Question) -> JsonObject:

@@ -3,6 +3,7 @@
 import os
 
 from simulators.conversation import Json, JsonObject
+from simulators.harness.codex.conversation.prompts import MODE_INSTRUCTIONS
 from simulators.harness.codex.settings import validation
 from simulators.harness.codex.settings.config import PROFILES, Config
 from simulators.harness.codex.settings.flags import SANDBOX_MODES
@@ -45,10 +46,6 @@ _POLICY_DEFAULTS: dict[str, JsonObject] = {
     "externalSandbox": {"networkAccess": "restricted"},
     "workspaceWrite": {**dict.fromkeys(_OF_WORKSPACE, False), "writableRoots": []},
 }
-_MODE_INSTRUCTIONS = {
-    "plan": "# Plan Mode\n\nChange nothing. Ask what you need to know, and end with a <proposed_plan> block.",
-    "default": "# Collaboration Mode: Default\n\nCarry out what the user asks for.",
-}
 
 
 def _approval_shape(policy: Json) -> validation.Shape:
@@ -62,7 +59,7 @@ TURN_SHAPE = {
     **_SHARED,
     "summary": ("auto", "concise", "detailed", "none"),
     "collaborationMode": {
-        "mode!": tuple(_MODE_INSTRUCTIONS),
+        "mode!": tuple(MODE_INSTRUCTIONS),
         "settings!": {"model!": str, "reasoning_effort": str, "developer_instructions": str},
     },
     "sandboxPolicy": validation.tagged({kind: {"writableRoots": [str]} for kind in _MODES}),
@@ -80,7 +77,7 @@ def apply_to_turn(config: Config, params: JsonObject, runtime: Runtime) -> None:
     apply_permissions(config, params, runtime)
     if mode := params.get("collaborationMode"):
         chosen, instructions = mode["settings"], mode["settings"].get("developer_instructions")
-        usual = _MODE_INSTRUCTIONS[mode["mode"]]
+        usual = MODE_INSTRUCTIONS[mode["mode"]]
         config.collaboration = {"mode": mode["mode"], "instructions": usual if instructions is None else instructions}
         params = params | {"model": chosen["model"], "effort": chosen.get("reasoning_effort")}
     config.override({name: params[key] for key, name in _OF_TURN.items() if key in params})

@@ -30,7 +30,7 @@ class Chooser:
         elif name in _STEPS:
             dialog.selected, dialog.is_amending = (dialog.selected + _STEPS[name]) % len(dialog.choices), False
         elif (index := self._index_of(name)) is not None:
-            if dialog.choices[index].takes_text != "always":
+            if dialog.choices[index].takes_text != "always" and not dialog.choices[index].needs_enter:
                 return self._choose(index)
             dialog.selected = index
         return None

@@ -30,6 +30,8 @@ class Look(ABC):
     """With this between them, the prompts that were queued during a turn are sent as one."""
     backslash_breaks_line = False
     """Enter after a backslash is a line break."""
+    queues_with_tab = False
+    """Tab sends the text too, but never into a running turn. An interrupt puts what is queued back into the draft."""
     takes_prompt_back = False
     """A prompt that is interrupted before anything has come of it goes back into the draft."""
 

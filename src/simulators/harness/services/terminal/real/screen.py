@@ -22,6 +22,7 @@ from simulators.harness.services.terminal.real.keys import (
     ESCAPE,
     PASTE,
     SHIFT_TAB,
+    TAB,
     TEXT,
     Decoder,
     Key,
@@ -133,6 +134,9 @@ class RealScreen(Screen):
             scene, turn = self.scene, self.scene.turn
             turn.seconds, turn.ended_at = time.monotonic() - self._turn_began, self._runtime.clock.now()
             is_untouched = [entry.kind for entry in scene.entries if entry.turn is turn] == ["prompt"]
+            if self._look.queues_with_tab and ending.reason == Ended.INTERRUPTED and (queued := self.take_queued()):
+                self._editor.insert("\n".join(filter(None, [*queued, self._editor.take()])))
+                scene.draft = self._editor.draft
             has_moved_on = scene.draft.text or scene.queued
             if (
                 self._look.takes_prompt_back
@@ -190,8 +194,8 @@ class RealScreen(Screen):
             pass
         elif key.name == PASTE:
             editor.paste(key.text, self._look.pasted)
-        elif key.name == ENTER:
-            self._submit()
+        elif key.name == ENTER or (key.name == TAB and self._look.queues_with_tab):
+            self._submit(may_steer=key.name == ENTER)
         elif key.name in (ESCAPE, CTRL_C) and scene.state == "working":
             self._runtime.cancel.set()
         elif key.name == CTRL_C or (key.name == CTRL_D and not scene.draft.text):
@@ -219,7 +223,7 @@ class RealScreen(Screen):
         if seconds:
             self.scene.pressed, self._pressed_until = key.name, self._last_key + seconds
 
-    def _submit(self) -> None:
+    def _submit(self, may_steer: bool) -> None:
         text, cursor = self.scene.draft
         if self._look.backslash_breaks_line and text[:cursor].endswith("\\"):
             self._editor.press(Key(BACKSPACE))
@@ -227,8 +231,9 @@ class RealScreen(Screen):
         elif text.strip():
             self._editor.remember(line := self._editor.take())
             self.scene.draft = self._editor.draft
-            self.scene.queued.append(line)
-            self._hand_over()
+            if not (may_steer and self.scene.state == "working" and self._chat and self._chat.steer(line)):
+                self.scene.queued.append(line)
+                self._hand_over()
 
     def _quit(self) -> None:
         self._is_leaving = True

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simulators.conversation import JsonObject
-from simulators.harness.codex.frontends.app_server.views import actions
+from simulators.harness.codex.policy import actions
 from simulators.harness.codex.store.items import Item
 
 _PART_DEFAULTS: dict[str, JsonObject] = {
