@@ -57,6 +57,10 @@ CLAUDE_PROMPT = ["^─{120}$", r"^\u276f$", "^─{120}$"]
 CLAUDE_IDLE = [*CLAUDE_PROMPT, r"^  ⏸ manual mode on · \? for shortcuts"]
 CLAUDE_BUSY = [*CLAUDE_PROMPT, "^  ⏸ manual mode on · esc to interrupt"]
 CLAUDE_CLOSING = r"^✻ \w+ for \d+s · done \d+:\d\d [AP]M$"
+CODEX_PROMPT = ["^─{120}$", r"^\u203a Ask Codex to do anything$", "^─{120}$", r"^  GPT-\S+ default · /"]
+CODEX_IDLE = [*CODEX_PROMPT, r"^  ← for agents · \? for shortcuts"]
+CODEX_REFUSAL = [r"^  3. No, and tell Codex what to do differently \(esc\)$", "^  Press enter to confirm or esc to cancel$"]
+CODEX_CLOSING = r"Worked for <?\d+s • \d\d:\d\d$"
 ROWS = {
     "claude": Row(
         args=["--permission-mode", "default"],
@@ -92,6 +96,40 @@ ROWS = {
         edited=[r"^  ⎿ \sWrote 1 line to note.txt$", "^      1 hi$", "^● Edit over.$", CLAUDE_CLOSING, *CLAUDE_IDLE],
         answered=[r"^\u276f question$", "^● The answer is 42.$", CLAUDE_CLOSING, *CLAUDE_IDLE],
         left=["^Resume this session with:$", "^claude --permission-mode default --resume [0-9a-f-]{36}$"],
+    ),
+    "codex": Row(
+        args=["-s", "read-only", "-a", "on-request", "--no-daemon"],
+        trust=["^  Folder access$", r"^  Trust this folder\?", r"^\u203a 1. Trust and continue$", "^  enter continue"],
+        keys_to_trust=["enter"],
+        idle=[r"^  >_ OpenAI Codex \(v\d", "/project$", *CODEX_IDLE],
+        title="project",
+        working=[r"^\u203a SLOW$", r"^[•◦] Working \(\ds • esc to interrupt\)$", *CODEX_IDLE],
+        streaming=[r"^\u203a SLOW$", "^• Slowly", *CODEX_PROMPT, "^  ← for agents · esc to interrupt"],
+        interrupted=["^• Slowly", "^■ Conversation interrupted - use /feedback", *CODEX_IDLE],
+        command=[
+            "^• I will run it.$",
+            "^    ▸ Running touch made.txt$",
+            r"^  Would you like to run the following command\?$",
+            "^  Environment: local$",
+            "^  Reason: ",
+            r"^  \$ touch made.txt$",
+            r"^\u203a 1. Yes, proceed \(y\)$",
+            r"^  2. Yes, and don't ask again for commands that start with `touch made.txt` \(p\)$",
+            *CODEX_REFUSAL,
+        ],
+        ran=[f"^▸ {CODEX_CLOSING}", "^✔ You approved codex to run touch made.txt this time$", "^• Shell over.$", *CODEX_IDLE],
+        edit=[
+            r"^• Added note.txt \(\+1 -0\)$",
+            r"^    1 \+hi$",
+            r"^  Would you like to make the following edits\?$",
+            "^  Destination: /",
+            r"^\u203a 1. Yes, proceed \(y\)$",
+            r"^  2. Yes, and don't ask again for these files \(a\)$",
+            *CODEX_REFUSAL,
+        ],
+        edited=[r"^\u203a EDIT$", f"^▸ {CODEX_CLOSING}", "^• Edit over.$", *CODEX_IDLE],
+        answered=[r"^\u203a question$", "^• The answer is 42.$", f"^  {CODEX_CLOSING}", *CODEX_IDLE],
+        left=[r"^Token usage: total=[\d,]+ input=", "^To continue this session, run:$", "^  codex resume [0-9a-f-]{36}$"],
     ),
 }
 
