@@ -17,12 +17,18 @@ SCENARIO = {
     "harness": {"trust": "ask"},
     "rules": [
         {"when": {"user": "HOLD"}, "say": "Holding on", "hold": "never"},
-        {"when": {"user": "SHELL"}, "steps": [{"shell": "touch made", "escalate": True}, {"say": "Ran in {{ turn }}."}]},
+        {
+            "when": {"user": "SHELL"},
+            "steps": [{"shell": "touch made", "escalate": True}, {"say": "Ran in {{ turn }}."}],
+        },
         {
             "when": {"user": "EDIT"},
             "steps": [{"write": {"path": "a.txt", "content": "{{ turn }}\n"}}, {"say": "Wrote in {{ turn }}."}],
         },
-        {"when": {"user": "MCP"}, "steps": [{"mcp": {"server": "qa", "tool": "ping"}}, {"say": "Called in {{ turn }}."}]},
+        {
+            "when": {"user": "MCP"},
+            "steps": [{"mcp": {"server": "qa", "tool": "ping"}}, {"say": "Called in {{ turn }}."}],
+        },
         {"when": {"user": "ASK"}, "steps": [{"call": ASKING}, {"say": "Got {{ result }}"}]},
         {"when": {"user": "PLAN"}, "say": "<proposed_plan>\n- step one\n</proposed_plan>\n"},
         {"when": {"user": "BAD"}, "fail": {"status": 400, "message": "scripted to fail"}},

@@ -59,7 +59,10 @@ CLAUDE_BUSY = [*CLAUDE_PROMPT, "^  ⏸ manual mode on · esc to interrupt"]
 CLAUDE_CLOSING = r"^✻ \w+ for \d+s · done \d+:\d\d [AP]M$"
 CODEX_PROMPT = ["^─{120}$", r"^\u203a Ask Codex to do anything$", "^─{120}$", r"^  GPT-\S+ default · /"]
 CODEX_IDLE = [*CODEX_PROMPT, r"^  ← for agents · \? for shortcuts"]
-CODEX_REFUSAL = [r"^  3. No, and tell Codex what to do differently \(esc\)$", "^  Press enter to confirm or esc to cancel$"]
+CODEX_REFUSAL = [
+    r"^  3. No, and tell Codex what to do differently \(esc\)$",
+    "^  Press enter to confirm or esc to cancel$",
+]
 CODEX_CLOSING = r"Worked for <?\d+s • \d\d:\d\d$"
 ROWS = {
     "claude": Row(
@@ -117,7 +120,12 @@ ROWS = {
             r"^  2. Yes, and don't ask again for commands that start with `touch made.txt` \(p\)$",
             *CODEX_REFUSAL,
         ],
-        ran=[f"^▸ {CODEX_CLOSING}", "^✔ You approved codex to run touch made.txt this time$", "^• Shell over.$", *CODEX_IDLE],
+        ran=[
+            f"^▸ {CODEX_CLOSING}",
+            "^✔ You approved codex to run touch made.txt this time$",
+            "^• Shell over.$",
+            *CODEX_IDLE,
+        ],
         edit=[
             r"^• Added note.txt \(\+1 -0\)$",
             r"^    1 \+hi$",
@@ -129,7 +137,11 @@ ROWS = {
         ],
         edited=[r"^\u203a EDIT$", f"^▸ {CODEX_CLOSING}", "^• Edit over.$", *CODEX_IDLE],
         answered=[r"^\u203a question$", "^• The answer is 42.$", f"^  {CODEX_CLOSING}", *CODEX_IDLE],
-        left=[r"^Token usage: total=[\d,]+ input=", "^To continue this session, run:$", "^  codex resume [0-9a-f-]{36}$"],
+        left=[
+            r"^Token usage: total=[\d,]+ input=",
+            "^To continue this session, run:$",
+            "^  codex resume [0-9a-f-]{36}$",
+        ],
     ),
 }
 
