@@ -72,7 +72,7 @@ def test_a_guide_can_be_followed(guide, pytester, monkeypatch):
             path = pytester.path / re.search(r"`([^`]+)`:\s+\Z", page[: block.start()])[1]
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(patched(path.read_text(), text) if language == "diff" else text)
-    assert statuses[-2:] == [pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.OK]
+    assert statuses == [pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.OK]
 
 
 def prose(path):
