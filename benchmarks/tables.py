@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from benchmarks import fixtures, peers, programs, workloads
-from benchmarks.workloads import AGENT, GROWING, SMALL, STREAM
+from benchmarks.workloads import AGENT, GROWING, SMALL, STREAM, VARIED
 from simulators.harness import NAMES
 
 
@@ -46,7 +46,7 @@ def _request_us(home, kilobytes):
 
 
 def _rules_us(home, rules):
-    return peers.our_cpu_us(home, SMALL, rules)
+    return peers.our_cpu_us(home, VARIED, rules)
 
 
 def _turns_us(home, turns):
@@ -57,6 +57,7 @@ _PEER = {
     "growing": ("CPU, agent conversations that grow", _beside_aimock("µs", peers.cpu_us, GROWING, 360, 1)),
     "unseen": ("CPU, 100 KB agent request that is all new", _beside_aimock("µs", peers.cpu_us, AGENT, 400)),
     "small": ("CPU, small chat request", _beside_aimock("µs", peers.cpu_us, SMALL, 3000)),
+    "varied": ("CPU, small chat requests that all differ", _beside_aimock("µs", peers.cpu_us, VARIED, 3000)),
     "stream": ("CPU, stream of 100 chunks", _beside_aimock("µs", peers.cpu_us, STREAM, 1500)),
     "memory": ("Memory after 50,000 requests", _beside_aimock("MB", peers.memory_mb)),
     "lateness": ("1,000 paced streams, p99 lateness", _beside_aimock("ms", peers.lateness_ms)),

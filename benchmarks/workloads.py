@@ -97,6 +97,7 @@ def conversation(turns):
 
 
 SMALL = _chat("small", 10, stream=False)
+VARIED = SMALL._replace(conversation=lambda number: [[{"role": "user", "content": f"small {number}"}]])
 STREAM = _chat("stream", 100, stream=True)
 PACED = _chat("paced", 100, stream=True, paced=True)
 AGENT = agent(100)

@@ -53,6 +53,10 @@ def check(visit: Visit, request: Request) -> None:
     refusals.check(visit.wire, request, **settings.get("validate", {}))
     if model:
         _check_model(visit, request, model["context_window"], model["max_output_tokens"])
+
+
+def spend(visit: Visit, request: Request) -> None:
+    """Counts it against the rate limit. Raises `Refused`."""
     if (limiter := visit.scope.limiter) and not visit.is_batched:
         failure = limiter.spend(input_tokens(request))
         visit.extra_headers |= limiter.headers(visit.wire.host)

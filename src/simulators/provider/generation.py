@@ -14,6 +14,7 @@ from simulators.engine.player import Player
 from simulators.playback import Playback, fit
 from simulators.provider import admission, passthrough
 from simulators.provider.bodies import dump
+from simulators.provider.repeats import Reading
 from simulators.provider.state import history
 from simulators.provider.state.google import interactions
 from simulators.provider.state.openai import background
@@ -59,25 +60,11 @@ async def decide(
 ) -> Answer | None:
     """The scenario's answer, noted in the journal. None: it is for the upstream to give."""
     scope = visit.scope
-    may_relay = scope.settings.get("upstream") and not visit.is_batched
-    body = visit.body()
-    try:
-        request = read_request(visit, body)
-    except Refused:
-        if not (scope.only_relays and may_relay):
-            raise
-        _note_relayed(visit, body)
+    may_relay = bool(scope.settings.get("upstream")) and not visit.is_batched
+    if (reading := _admitted(visit, may_relay)) is None:
         return None
-    visit.notes |= {"model": request.model, "stream": request.stream}
-    if request.body is not body:
-        visit.notes["expanded_body"] = request.body
-    history.check(visit, request)
-    admission.check(visit, request)
-    ask = partial(_ask, scope.player)
-    asked, client = (
-        request if request.body is body else request._replace(body=body),
-        client or clients.recognise(request),
-    )
+    admission.spend(visit, reading.request)
+    ask, asked, client = partial(_ask, scope.player), reading.asked, client or reading.client
     answer = await (scope.go_between(ask, asked, client) if scope.go_between else ask(asked, client))
     answer = fit(visit.wire, history.bill(visit, answer))
     if adjust:
@@ -99,6 +86,33 @@ async def decide(
         scope.ledger.note(calls)
         visit.extra_headers[PROVIDER_HEADER] = permits.write_header(calls)
     return answer
+
+
+def _admitted(visit: Visit, may_relay: bool) -> Reading | None:
+    """Raises `Refused`. None: only the upstream can read it."""
+    circumstances = visit.wire, visit.path, visit.params, [*visit.headers.items()]
+    earlier = visit.scope.repeats.find(visit.raw, circumstances)
+    body = earlier.request.body if earlier else visit.body()
+    try:
+        expanded = history.expand(visit, body)
+        request = earlier.request if earlier and expanded is body else _as_addressed(visit, expanded)
+    except Refused:
+        if not (visit.scope.only_relays and may_relay):
+            raise
+        _note_relayed(visit, body)
+        return None
+    visit.notes |= {"model": request.model, "stream": request.stream}
+    if expanded is not body:
+        visit.notes["expanded_body"] = expanded
+    history.check(visit, request)
+    if earlier and request is earlier.request:
+        return earlier
+    admission.check(visit, request)
+    asked = request if expanded is body else request._replace(body=body)
+    reading = Reading(circumstances, request, asked, clients.recognise(request))
+    if expanded is visit.parsed and not request.unknown:
+        visit.scope.repeats.keep(visit.raw, reading)
+    return reading
 
 
 def _note_relayed(visit: Visit, body: JsonObject) -> None:

@@ -17,6 +17,7 @@ from simulators.provider.conversations import Conversations
 from simulators.provider.environment import DUMMY_KEY
 from simulators.provider.ledger import Ledger
 from simulators.provider.limiter import Limiter
+from simulators.provider.repeats import Repeats
 from simulators.provider.store import State
 from simulators.provider.succession import Succession
 from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
@@ -79,6 +80,9 @@ class Scope:
         self._script = script
         self.settings = script["provider"]
         self.player = Player(script, run=self._loads)
+        self._has_functions = any("function" in reply for rule in script["rules"] for reply in rule["replies"])
+        # A function may change the body that it is shown.
+        self.repeats = Repeats(is_wanted=not self._has_functions)
         self.router = Router(script["routes"], script["seed"])
         self.limiter = Limiter(self.settings.get("rate_limit"), real_clock=script["clock"] == "real")
         self.service_failures = Counter[str]()
@@ -120,8 +124,7 @@ class Scope:
 
     def gate(self, name: str) -> Gate:
         """For a test to wait at or release. A name that the scenario does not have is a typo, and would hang."""
-        any_name = any("function" in reply for rule in self._script["rules"] for reply in rule["replies"])
-        if name not in (names := self.gate_names) and not any_name:
+        if name not in (names := self.gate_names) and not self._has_functions:
             advice = suggestion(name, names) if names else "It has no `hold` at all."
             raise LookupError(f"scenario '{self._script['name']}' has no gate '{name}'. {advice}")
         return self.gates[name]
