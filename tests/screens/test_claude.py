@@ -33,6 +33,7 @@ SCENARIO = {
         calling("plan", {"call": {"name": "ExitPlanMode", "args": {}}}),
         calling("ask", {"call": {"name": "AskUserQuestion", "args": {"questions": [COLOURS, SIZES]}}}),
         {"when": {"user": {"equals": "wait"}}, "say": "Waited.", "hold": {"gate": "busy", "after": 0}},
+        {"when": {"user": {"equals": "retry"}}, "fail": {"status": 500}},
         {"when": {"user": {"equals": "fail"}}, "fail": {"status": 400, "message": "scripted to fail"}},
     ],
     "say": "Heard {{ user | replace('\\n', '/') }}.",
@@ -162,6 +163,8 @@ def test_typing_during_a_turn_and_an_early_escape(start, sim_harness):
     terminal.expect(in_order("^● Waited.$", "^● Heard next.$", IDLE))
     enter(terminal, "fail")
     terminal.expect(rf"^{POINTER} fail\n\n∷ API Error: 400 scripted to fail$")
+    enter(terminal, "retry")
+    terminal.expect(in_order(r"^✻ 500 .* · retrying in \d+s · attempt \d+/10$", "esc to interrupt"))
 
 
 def test_a_first_prompt_the_idle_notification_and_resuming_with_a_status_line(start, sim_harness, tmp_path):

@@ -4,12 +4,14 @@ import os
 import pty
 import random
 import signal
+import subprocess
 import sys
 import termios
 
 import pyte
 import pytest
 
+from simulators import Harness
 from simulators.harness.services.terminal.real.keys import Decoder
 from simulators.harness.services.terminal.real.lines import line
 from simulators.harness.services.terminal.real.painter import Painter
@@ -23,9 +25,9 @@ IDLE = "for shortcuts"
 @pytest.mark.parametrize(
     ("flags", "variable", "harness", "shown"),
     [
-        ([], None, {}, "^>$"),
-        ([], None, {"screen": "real"}, IDLE),
-        ([], "plain", {"screen": "real"}, "^>$"),
+        pytest.param([], None, {}, "^>$", marks=pytest.mark.slow),
+        pytest.param([], None, {"screen": "real"}, IDLE, marks=pytest.mark.slow),
+        pytest.param([], "plain", {"screen": "real"}, "^>$", marks=pytest.mark.slow),
         (["--screen", "real"], "plain", {}, IDLE),
         ([], "fancy", {}, "sim: SIM_SCREEN must be plain or real, and not 'fancy'"),
     ],
@@ -61,6 +63,24 @@ def test_the_terminal_is_given_back(sim_harness, ending):
     assert (IDLE in terminal.screen, terminal.title, terminal._emulator.cursor.hidden) == (False, "", False)
 
 
+def test_a_terminal_that_closes_ends_the_session_and_a_harness_ends_a_fake_that_has_taken_its_name():
+    with Harness() as harness:
+        started = []
+        for _ in range(2):
+            keys, device = pty.openpty()
+            ends = dict.fromkeys(("stdin", "stdout", "stderr"), device)
+            started.append((keys, subprocess.Popen([harness.path("claude")], env={"SIM_SCREEN": "real"}, **ends)))
+            os.close(device)
+            shown = b""
+            while IDLE.encode() not in shown:
+                shown += os.read(keys, 1 << 16)
+        (closed, abandoned), (kept, stray) = started
+        os.close(closed)
+        assert abandoned.wait(60) == 0
+    assert stray.wait(60) in (128 + signal.SIGTERM, -signal.SIGKILL)
+    os.close(kept)
+
+
 def test_wide_text_escapes_and_new_sizes_leave_the_screen_whole(sim_harness):
     sim_harness.load({"say": "日本語" * 9 + " \x1b[2J\x1b]0;stolen\x07\x1b[31mred\x08 **end**"})
     terminal = sim_harness.terminal("claude", size=(30, 20))
@@ -76,7 +96,7 @@ def test_wide_text_escapes_and_new_sizes_leave_the_screen_whole(sim_harness):
 
 
 def test_a_failed_wait_shows_the_screen_and_a_bad_key_the_good_ones(sim_harness):
-    terminal = sim_harness.terminal("claude", "--effort", "low", "--verbose")
+    terminal = sim_harness.terminal("claude")
     terminal.expect(IDLE)
     with pytest.raises(AssertionError, match=r"(?s)0.1 s have passed.*'never'.*Simulated by agent-simulators"):
         terminal.expect("never", timeout=0.1)

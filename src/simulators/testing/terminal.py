@@ -38,6 +38,7 @@ _ALTERNATE_SCREEN = 1049
 _POLL_SECONDS = 0.05
 # A real CLI takes keys that come closer than this for a paste, and ignores one as a dialog opens.
 _KEY_SECONDS = 0.25
+_READING_SECONDS = 5
 # What pyte would misread or print: keyboard protocols, the cursor's shape, and queries in strings.
 _UNKNOWN = re.compile(rb"\x1b\[[<=>][\d;]*[a-zA-Z]|\x1b\[\?[\d;]*[mnu]|\x1b\[\??[\d;]*[ $][a-z]|\x1b[P_].*?\x1b\\")
 _UNFINISHED = re.compile(rb"\x1b(\[[0-?]*[ -/]*|[P_][^\x1b]*\x1b?)?\Z")
@@ -75,7 +76,14 @@ class Terminal:
         """Type the text, in one write. It does not press Enter."""
         time.sleep(max(self._last_step + _KEY_SECONDS - time.monotonic(), 0))
         self._write(text)
+        # On a busy machine, the next key would otherwise be read together with these.
+        deadline = time.monotonic() + _READING_SECONDS
+        while self._has_unread_keys() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS / 10)
         self._last_step = time.monotonic()
+
+    def _has_unread_keys(self) -> bool:
+        return not self._has_ended and bool(select.select([self._device], [], [], 0)[0])
 
     def press(self, key: str) -> None:
         """One character, or a name such as `enter`, `escape`, `up`, `shift-tab` or `ctrl-c`."""

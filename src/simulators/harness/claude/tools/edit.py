@@ -49,6 +49,10 @@ class WriteCall(ChangeCall):
 
 
 class EditCall(ChangeCall):
+    def preview(self) -> list[JsonObject] | None:
+        """A call that is only simulated need not fit its file."""
+        return super().preview() or patch(self.args["old_string"], self.args["new_string"])
+
     def take_input(self, args: JsonObject) -> None:
         super().take_input({**args, "replace_all": args.get("replace_all", False)})
 

@@ -19,6 +19,8 @@ from simulators.harness.claude.frontends.terminal.status_line import StatusLine
 from simulators.harness.claude.settings import models
 from simulators.harness.claude.settings.flags import Mode
 from simulators.harness.formats import lenient
+from simulators.harness.model.errors import ModelError
+from simulators.harness.model.exchange import Exchange
 from simulators.harness.services import terminal
 from simulators.harness.services.terminal import Entry, Screen, Status
 from simulators.harness.system.cancel import Cancel, Interrupted
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from simulators.harness.claude.tools.calls import ToolCall
 
 _MODES: tuple[Mode, ...] = ("default", "acceptEdits", "plan", "bypassPermissions", "auto")
+_RETRY_SECONDS = 1
 _IDLE_MS = 60_000
 _IDLE = "idle_prompt"
 # The line that says how to resume repeats these.
@@ -36,6 +39,13 @@ _LASTING_FLAGS = ("--permission-mode", "--settings")
 class _TerminalSession(Session):
     screen: Screen
     person: Person
+
+    def on_failure(self, error: ModelError, exchange: Exchange, attempt: int) -> float:
+        """A scenario's retries are not waited for, but on the real screen each must stay long enough to be seen."""
+        delay = super().on_failure(error, exchange, attempt)
+        if self.screen.is_real and self.shared.model.is_ours:
+            self.runtime.cancel.wait(min(delay, _RETRY_SECONDS))
+        return delay
 
     def on_results(self, uses: Sequence[ToolCall]) -> None:
         """What was sent meanwhile joins the turn."""

@@ -108,6 +108,8 @@ def _outcome(entry: Entry, path: str, width: int) -> Lines:
         marks = Counter(row[:1] for hunk in patch for row in hunk["lines"])
         changes = (f"{verb} {counted(marks[m], 'line')}" for m, verb in (("+", "added"), ("-", "removed")) if marks[m])
         return [*branch(", ".join(changes).capitalize(), width), *diff(patch, width, 5)]
+    if detail.get("isAsync"):
+        return branch("Backgrounded agent", width)
     if entry.name == "Write":
         content = lenient.text(entry.data, "input", "content")
         wrote = f"Wrote {counted(len(content.splitlines()), 'line')} to {path}"

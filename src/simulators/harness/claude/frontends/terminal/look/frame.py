@@ -38,7 +38,7 @@ _MODES = {
     "dontAsk": ("⏵⏵ don't ask on", RED),
 }
 _EFFORTS = {"low": "○", "medium": "◐", "high": "●"}
-_SPINNER = "·✢*✶✻✽✻✶*✢"
+_SPINNER = "·✢✳✶✻✽✻✶✳✢"
 _FRAMES_A_SECOND = 8
 _VERBS = ("Brewing", "Cogitating", "Crunching", "Forging", "Mulling", "Pondering", "Simmering", "Tinkering")
 _CHARACTERS_A_TOKEN = 4
