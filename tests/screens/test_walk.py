@@ -64,6 +64,18 @@ CODEX_REFUSAL = [
     "^  Press enter to confirm or esc to cancel$",
 ]
 CODEX_CLOSING = r"Worked for <?\d+s • \d\d:\d\d$"
+GEMINI_IDLE = [
+    r"^ +\? for shortcuts$",
+    "^─{120}$",
+    r"^ Shift\+Tab to accept edits$",
+    "^▄{120}$",
+    "^ >   Type your message or @path/to/file$",
+    "^▀{120}$",
+    r"^ workspace \(/directory\) +sandbox +/model$",
+    "/project +no sandbox +Auto$",
+]
+GEMINI_BUSY = r"^ [⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] Thinking\.\.\. \(esc to cancel, \d+s\)"
+GEMINI_ALLOW = ["^│ ● 1. Allow once +│$", "^│   2. Allow for this session +│$"]
 ROWS = {
     "claude": Row(
         args=["--permission-mode", "default"],
@@ -141,6 +153,51 @@ ROWS = {
             r"^Token usage: total=[\d,]+ input=",
             "^To continue this session, run:$",
             "^  codex resume [0-9a-f-]{36}$",
+        ],
+    ),
+    "gemini": Row(
+        args=[],
+        env={"GEMINI_CLI_TRUST_WORKSPACE": None, "GEMINI_CLI_NO_RELAUNCH": "true", "COLORTERM": "truecolor"},
+        exits_once_trusted=True,
+        trust=[
+            r"^ │ Do you trust the files in this folder\?",
+            r"^ │ ● 1. Trust folder \(project\)",
+            r"^ │   2. Trust parent folder \(",
+            "^ │   3. Don't trust",
+        ],
+        keys_to_trust=["enter"],
+        idle=[r"Gemini CLI v\d", "Authenticated with gemini-api-key /auth", *GEMINI_IDLE],
+        title="◇  Ready (project)",
+        working=["^ > SLOW$", GEMINI_BUSY, *GEMINI_IDLE[1:]],
+        streaming=["^ > SLOW$", "^✦ Slowly", GEMINI_BUSY],
+        interrupted=["^✦ Slowly", r"^\u2139 Request cancelled.$", *GEMINI_IDLE],
+        command=[
+            "^✦ I will run it.$",
+            r"^│ \? Shell  touch made.txt +│$",
+            "^│ │ touch made.txt +│ │$",
+            r"^│ Allow execution of \[Shell\]\? +│$",
+            *GEMINI_ALLOW,
+            r"^│   3. No, suggest changes \(esc\) +│$",
+        ],
+        ran=["^╭─{114}╮$", "^│ ✓  Shell touch made.txt +│$", "^╰─{114}╯$", "^✦ Shell over.$", *GEMINI_IDLE],
+        edit=[
+            r"^│ \? WriteFile  Writing to note.txt +│$",
+            "^│ │ 1 hi +│ │$",
+            r"^│ Apply this change\? +│$",
+            *GEMINI_ALLOW,
+            "^│   3. Modify with external editor +│$",
+            r"^│   4. No, suggest changes \(esc\) +│$",
+        ],
+        edited=[r"^  ✓  WriteFile  note.txt → Accepted \(\+1, -0\)$", "^      1 hi$", "^✦ Edit over.$", *GEMINI_IDLE],
+        answered=["^ > question$", "^✦ The answer is 42.$", *GEMINI_IDLE],
+        left=[
+            "^ > /quit$",
+            "^│  Agent powering down. Goodbye!",
+            r"^│  Tool Calls: {17}2 \( ✓ 2 x 0 \)",
+            r"^│  User Agreement: {13}100.0% \(2 reviewed\)",
+            r"^│  Code Changes: {15}\+1 -0",
+            "^│    ↳ main ",
+            "^│  To resume this session: gemini --resume [0-9a-f-]{36} +│$",
         ],
     ),
 }

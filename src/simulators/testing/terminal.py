@@ -40,7 +40,7 @@ _POLL_SECONDS = 0.05
 _KEY_SECONDS = 0.25
 _READING_SECONDS = 5
 # What pyte would misread or print: keyboard protocols, the cursor's shape, and queries in strings.
-_UNKNOWN = re.compile(rb"\x1b\[[<=>][\d;]*[a-zA-Z]|\x1b\[\?[\d;]*[mnu]|\x1b\[\??[\d;]*[ $][a-z]|\x1b[P_].*?\x1b\\")
+_UNKNOWN = re.compile(rb"\x1b\[[<=>][0-?]*[a-zA-Z]|\x1b\[\?[\d;]*[mnu]|\x1b\[\??[\d;]*[ $][a-z]|\x1b[P_].*?\x1b\\")
 _UNFINISHED = re.compile(rb"\x1b(\[[0-?]*[ -/]*|[P_][^\x1b]*\x1b?)?\Z")
 
 

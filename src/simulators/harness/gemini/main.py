@@ -38,6 +38,10 @@ def main(runtime: Runtime) -> int:
         from simulators.harness.gemini.frontends.acp import main as acp
 
         return acp.run(config)
+    if config.has_dialogs and config.is_trust_open:
+        from simulators.harness.gemini.frontends.terminal import main as terminal
+
+        config = terminal.settle_trust(config)
     return _run_session(config)
 
 
@@ -65,7 +69,7 @@ def _run_session(config: Config) -> int:
     client = ModelClient(config, connect(config), stats)
     project = Project(config, folder)
     if config.is_attended:
-        from simulators.harness.gemini.frontends import terminal
+        from simulators.harness.gemini.frontends.terminal import main as terminal
 
         return terminal.run(project, client, transcript, earlier)
     return one_shot.run(project, client, transcript, earlier, printer)
@@ -88,7 +92,7 @@ def _choose_session(config: Config, project: str) -> tuple[Transcript, list[Mess
 
 
 def _check_trust(config: Config) -> None:
-    if not config.trusted:
+    if not (config.trusted or config.has_dialogs):
         advice = "Use `--skip-trust`, or set `GEMINI_CLI_TRUST_WORKSPACE=true`."
         raise Exit(_UNTRUSTED, f"Gemini CLI is not running in a trusted directory. {advice}")
     table = config.project_hooks

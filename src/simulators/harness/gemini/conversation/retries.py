@@ -22,6 +22,9 @@ _STREAM_ATTEMPTS = 4
 class Retry:
     def __init__(self, cause: str, attempt: int, limit: int, seconds: float, restarts_reply: bool = False) -> None:
         """`attempt` is the one that has failed."""
+        self.cause = cause
+        self.attempt = attempt
+        self.limit = limit
         self.seconds = seconds
         self.restarts_reply = restarts_reply
         self.notice = f"[Retry {attempt}/{limit}] {cause}. Retrying in {max(1, round(seconds))}s..."

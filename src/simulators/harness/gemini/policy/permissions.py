@@ -58,7 +58,8 @@ _BUILT_IN = (
 )
 _WHEN_ATTENDED = (
     Rule(["enter_plan_mode", "exit_plan_mode"], DENY, 1.999, ["yolo"]),
-    Rule(["exit_plan_mode", "web_fetch", "activate_skill"], ASK, 1.071, ["plan"]),
+    Rule(["ask_user"], ASK, 1.999, ["yolo"]),
+    Rule(["exit_plan_mode", "ask_user", "web_fetch", "activate_skill"], ASK, 1.071, ["plan"]),
     Rule(["enter_plan_mode"], ASK, 1.051),
     _NEEDS_A_PERSON,
 )
@@ -96,7 +97,7 @@ class Permissions:
     def judge(self, tool: ToolName, args: JsonObject, subagent: str = "") -> Rule:
         """The rule that decides. A command line is as suspect as the worst of its commands."""
         whole = self._first(tool, args, subagent)
-        if tool.name in EDITS and whole.decision == ALLOW and _is_build_file(args["file_path"]):
+        if tool.name in EDITS and whole.decision == ALLOW and is_build_file(args["file_path"]):
             return _NEEDS_A_PERSON if self._config.is_attended else _PROTECTED
         if tool.name != SHELL or whole.decision == DENY:
             return whole
@@ -133,7 +134,8 @@ def _mode(config: Config) -> Mode:
     if mode == "yolo":
         if config.settings.disables_yolo:
             raise Exit(BAD_CONFIG, 'YOLO mode is disabled by the "disableYolo" setting.')
-        config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
+        if not config.has_dialogs:
+            config.runtime.console.err("YOLO mode is enabled. All tool calls will be automatically approved.\n")
     if mode != "default" and not config.trusted:
         config.runtime.console.err('Approval mode overridden to "default" because the current folder is not trusted.\n')
         return "default"
@@ -186,7 +188,7 @@ def _from_files(config: Config, extension_folders: Sequence[str]) -> Iterator[Ru
                 yield from rule_files.read(place, tier, config)
 
 
-def _is_build_file(path: str) -> bool:
+def is_build_file(path: str) -> bool:
     name = os.path.basename(path)
     is_image_recipe = name.partition(".")[0] in ("Dockerfile", "Containerfile")
     return is_image_recipe or name in _BUILD_FILES.split() or name.lower().endswith(_BUILD_SUFFIXES)

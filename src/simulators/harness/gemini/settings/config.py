@@ -46,18 +46,24 @@ class Config:
         self.speaks_acp = "--acp" in arguments or "--experimental-acp" in arguments
         self.is_attended = self.speaks_acp or _opens_terminal(arguments)
         """Somebody can be asked to approve a call."""
+        self.has_dialogs = self.is_attended and not self.speaks_acp and runtime.has_real_screen
+        """They can also be asked about trust, and be asked the model's questions."""
         self.login = login or Login()
         self.env = dict(runtime.env)
         self.home = runtime.home.path(self.env.get("GEMINI_CLI_HOME", ""))
         self.folder = os.path.join(self.home, ".gemini")
         self.user_file = os.path.join(self.folder, "settings.json")
+        self.trust_file = self.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{self.folder}/trustedFolders.json"
 
         defaults = self._read(self.env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", ""))
         system = self._read(self.env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", ""))
         user = self._read(self.user_file)
         outside_project = _merged(defaults, user, system)
         self._chosen_auth = lenient.text(outside_project, "security", "auth", "selectedType")
-        self.trusted = self._is_trusted(outside_project)
+        verdict = self._is_trusted(outside_project)
+        self.trusted = bool(verdict)
+        self.is_trust_open = verdict is None and "--skip-trust" not in arguments
+        """Nobody has said yes or no to this folder."""
         self._read_dotenv()
         project = self._read(self.project_path("settings.json"))
         self.project_hooks = lenient.mapping(project, "hooks")
@@ -106,7 +112,7 @@ class Config:
     def _read(self, path: str) -> JsonObject:
         return read_settings(path) if path and not self.runtime.home.is_off_limits(path) else {}
 
-    def _is_trusted(self, settings: JsonObject) -> bool:
+    def _is_trusted(self, settings: JsonObject) -> bool | None:
         said = self.env.get("GEMINI_CLI_TRUST_WORKSPACE")
         if said == "true" or not self.runtime.needs_trust(self.base_url):
             return True
@@ -114,13 +120,12 @@ class Config:
             return False
         if not lenient.typed(settings, "security", "folderTrust", "enabled", default=True):
             return True
-        path = self.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or os.path.join(self.folder, "trustedFolders.json")
         levels = [
             level
-            for folder, level in sorted(self._read(path).items(), key=lambda rule: len(rule[0]))
+            for folder, level in sorted(self._read(self.trust_file).items(), key=lambda rule: len(rule[0]))
             if files.is_inside(self.cwd, os.path.dirname(folder) if level == "TRUST_PARENT" else folder)
         ]
-        return bool(levels) and levels[-1] in ("TRUST_FOLDER", "TRUST_PARENT")
+        return levels[-1] in ("TRUST_FOLDER", "TRUST_PARENT") if levels else None
 
     def _read_dotenv(self) -> None:
         """The nearest `.env` fills in the variables that are not set."""

@@ -163,11 +163,11 @@ POLICY_KEYS = Names(
 TOOLS = Names(
     "tool",
     modelled="""
-        activate_skill complete_task enter_plan_mode glob grep_search invoke_agent list_directory read_file replace
-        run_shell_command update_topic write_file write_todos
+        activate_skill ask_user complete_task enter_plan_mode exit_plan_mode glob grep_search invoke_agent
+        list_directory read_file replace run_shell_command update_topic write_file write_todos
     """,
     not_modelled="""
-        ask_user exit_plan_mode get_internal_docs google_web_search list_background_processes list_mcp_resources
+        get_internal_docs google_web_search list_background_processes list_mcp_resources
         read_background_output read_many_files read_mcp_resource tracker_add_dependency tracker_create_task
         tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize web_fetch
     """,
@@ -177,7 +177,8 @@ TOOLS = Names(
 TOOL_ARGUMENTS = Names(
     "tool argument",
     modelled="""
-        *.wait_for_previous activate_skill.name complete_task.result enter_plan_mode.reason glob.case_sensitive
+        *.wait_for_previous activate_skill.name ask_user.questions complete_task.result enter_plan_mode.reason
+        exit_plan_mode.plan_filename glob.case_sensitive
         glob.dir_path glob.pattern glob.respect_gemini_ignore glob.respect_git_ignore grep_search.dir_path
         grep_search.exclude_pattern grep_search.include_pattern grep_search.max_matches_per_file grep_search.names_only
         grep_search.pattern grep_search.total_max_matches invoke_agent.agent_name invoke_agent.prompt

@@ -13,7 +13,7 @@ from simulators.harness.gemini.store.transcript import FinishedCall
 from simulators.harness.gemini.tools import titles
 from simulators.harness.gemini.tools.context import ToolContext
 from simulators.harness.gemini.tools.declarations import Declaration
-from simulators.harness.gemini.tools.events import Approval
+from simulators.harness.gemini.tools.events import Approval, Reply
 from simulators.harness.gemini.tools.inputs import schema_problem
 from simulators.harness.gemini.tools.outcomes import InvalidArguments, Outcome, Refusal
 
@@ -37,6 +37,7 @@ class ToolCall(ToolUse):
         self.tool = tool
         self.outcome = Outcome("")
         self.was_asked_about = False
+        self.reply = Reply()
         self._offered = offered
         self._is_known = is_known
         self._hook_asks = False
@@ -195,8 +196,8 @@ class ToolCall(ToolUse):
     def _ask(self) -> None:
         if not (details := self.confirmation()):
             return
-        needs = {"exec": "execution", "edit": "editing", "mcp": "MCP", "info": "information"}[details["type"]]
-        message = f"Tool {details['title']} requires {needs}"
+        needs = {"exec": "execution", "edit": "editing", "mcp": "MCP", "info": "information"}.get(details["type"])
+        message = f"Tool {details['title']} requires {needs}" if needs else "Tool requires confirmation"
         fields = {"notification_type": "ToolPermission", "message": message, "details": details}
         self.context.fire_hooks("Notification", fields)
         self.was_asked_about = True

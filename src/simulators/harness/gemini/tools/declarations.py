@@ -33,6 +33,20 @@ _TODO = _exactly(
     description={"type": "string"},
     status={"type": "string", "enum": ["pending", "in_progress", "completed", "cancelled", "blocked"]},
 )
+_TEXT = {"type": "string"}
+_QUESTION = {
+    "type": "object",
+    "properties": {
+        "question": _TEXT,
+        "header": _TEXT,
+        "type": {"type": "string", "enum": ["choice", "text", "yesno"]},
+        "options": {"type": "array", "items": _exactly(label=_TEXT, description=_TEXT)},
+        "multiSelect": {"type": "boolean"},
+        "placeholder": _TEXT,
+    },
+    "required": ["question", "header", "type"],
+}
+_QUESTIONS = _exactly(questions={"type": "array", "items": _QUESTION})
 BUILT_IN = (
     declare("update_topic", "Update Topic Context", "Say what the work is now.", "strategic_intent", "title summary"),
     declare("list_directory", "ReadFolder", "List a folder.", "dir_path", "ignore:array file_filtering_options:object"),
@@ -74,6 +88,7 @@ BUILT_IN = (
     Declaration(
         Tool("write_todos", _exactly(todos={"type": "array", "items": _TODO}), "Keep a list of tasks."), "WriteTodos"
     ),
+    Declaration(Tool("ask_user", _QUESTIONS, "Ask the user."), "Ask User"),
     declare("enter_plan_mode", "Enter Plan Mode", "Stop changing things, and plan.", "", "reason"),
     declare("exit_plan_mode", "Exit Plan Mode", "Present the plan.", "plan_filename"),
     declare("invoke_agent", "Invoke Subagent", "Hand a task to a subagent.", "agent_name prompt"),

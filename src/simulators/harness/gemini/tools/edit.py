@@ -25,6 +25,12 @@ class _ChangeCall(FileCall):
     def proposed(self, old: str) -> str:
         """The file's text after the call."""
 
+    def place(self, key: str) -> str:
+        """In plan mode, a bare name is that of a plan."""
+        if self.context.permissions.mode == "plan":
+            return self.context.workspace.plan(self.args.get(key, ""))
+        return super().place(key)
+
     def scripted(self, returns: Returns) -> Outcome:
         if returns.is_error:
             return super().scripted(returns)

@@ -15,6 +15,14 @@ Approval = Literal[
 ]
 
 
+class Reply:
+    def __init__(self, answers: dict[int, str] | None = None, mode: Mode = "default", feedback: str = "") -> None:
+        """What a person has said besides yes: `answers` by each question's place, and the rest about a plan."""
+        self.answers = answers or {}
+        self.mode = mode
+        self.feedback = feedback
+
+
 class ShownCall(Protocol):
     call: Call
     tool: Declaration
@@ -23,6 +31,7 @@ class ShownCall(Protocol):
     output: str
     exit: int | None
     was_asked_about: bool
+    reply: Reply
 
     @property
     def description(self) -> str: ...

@@ -53,6 +53,8 @@ class Toolbox:
         settings = self._config.settings
         if not (model.startswith("gemini-2") and settings.keeps_todos):
             hidden.add("write_todos")
+        if not self._config.has_dialogs:
+            hidden.add("ask_user")
         if not settings.narrates_topics:
             hidden.add("update_topic")
         if not settings.offers_plan_mode:
@@ -72,7 +74,7 @@ def _class_for(tool: Declaration) -> type[ToolCall]:
 
         return McpCall
     # A run in which the model calls nothing loads none of these.
-    from simulators.harness.gemini.tools import agents, calls, edit, notes, read, search, shell, skills
+    from simulators.harness.gemini.tools import agents, calls, dialogs, edit, notes, read, search, shell, skills
 
     built_in: dict[str, type[ToolCall]] = {
         SHELL: shell.ShellCall,
@@ -86,6 +88,8 @@ def _class_for(tool: Declaration) -> type[ToolCall]:
         "write_todos": notes.TodosCall,
         "enter_plan_mode": notes.PlanCall,
         "activate_skill": skills.SkillCall,
+        "exit_plan_mode": dialogs.ExitPlanCall,
+        "ask_user": dialogs.AskCall,
         "invoke_agent": agents.AgentCall,
         "complete_task": agents.CompleteTaskCall,
     }

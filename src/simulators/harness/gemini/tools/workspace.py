@@ -26,6 +26,7 @@ class Workspace:
         self.file_system = file_system
         self.outputs_folder = ""
         """Where the session keeps the whole of an output that is too long for the model."""
+        self.plans_folder = ""
         self._config = config
         self._project = project
         self._folders = config.workspace_folders()
@@ -33,7 +34,11 @@ class Workspace:
 
     def begin_session(self, session_id: str) -> None:
         self.outputs_folder = os.path.join(self._project, "tool-outputs", f"session-{session_id}")
+        self.plans_folder = os.path.join(self._project, session_id, "plans")
         self._explored = set(files.ancestors(self._config.cwd))
+
+    def plan(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.plans_folder, name.strip()))
 
     def add_folder(self, folder: str) -> None:
         if folder not in self._folders:

@@ -1,7 +1,7 @@
 """What keys do to an open dialog."""
 
 from simulators.harness.services.terminal.real.editor import Editor
-from simulators.harness.services.terminal.real.keys import CTRL_C, ENTER, ESCAPE, TAB, TEXT, Key
+from simulators.harness.services.terminal.real.keys import CTRL_C, ENTER, ESCAPE, SHIFT_TAB, TAB, TEXT, Key
 from simulators.harness.services.terminal.scene import Answer, Dialog
 
 _STEPS = {"up": -1, "c-p": -1, "k": -1, "down": 1, "c-n": 1, "j": 1}
@@ -20,7 +20,7 @@ class Chooser:
             return Answer(dialog.refusal)
         if name == TAB and selected.takes_text == "after_tab":
             dialog.is_amending = not dialog.is_amending
-        elif dialog.is_writing and key.name not in (*_STEPS, ENTER, TAB):
+        elif dialog.is_writing and key.name not in (*_STEPS, ENTER, TAB, SHIFT_TAB):
             self._editor.press(key)
             dialog.draft = self._editor.draft
         elif name == ENTER or (name == " " and selected.is_tick_box):
