@@ -28,7 +28,8 @@ class PromptCache:
         tools = request.tools
         tool_keys = request.recall.extend(_key, tools, lambda cursor: map(_key, tools[cursor:]), by_identity=True)
         opening = hash((request.model, *tool_keys))
-        prefixes = request.recall.fold(_Prefixes, request.messages, tool_tokens(request), opening)
+        marked = request.messages[: max(marks)[0] + 1] if marks else request.messages
+        prefixes = request.recall.fold(_Prefixes, marked, tool_tokens(request), opening)
         tokens, keys = prefixes.tokens, prefixes.keys
         first = bisect_left(tokens, SHORTEST)
         # Each mark keeps the longest prefix that it covers; without marks, every prefix is kept.
