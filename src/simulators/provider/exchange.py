@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Mapping
+from functools import lru_cache
 
 from simulators import journal, redaction
 from simulators.conversation import PROCESS_HEADER, Json, JsonObject, Refused
@@ -18,7 +19,7 @@ _Facts = tuple[JsonObject, Mapping[str, str], list[str], Trace]
 class Exchange(journal.Entry):
     """Once it has ended it is packed into bytes, which take a fifth of the room and cost the collector nothing."""
 
-    __slots__ = ("_facts", "_kind", "_request", "_response_at", "_scopes_secrets", "_shortened")
+    __slots__ = ("_facts", "_kind", "_names", "_request", "_response_at", "_scopes_secrets", "_shortened")
 
     def __init__(
         self,
@@ -41,11 +42,16 @@ class Exchange(journal.Entry):
         return not isinstance(self._facts, bytes)
 
     def pack(self) -> int:
-        """Gives the size. Kept apart, the facts would leave holes in the heap too small for marshal's next buffer."""
-        notes, headers, secrets, trace = self._unpacked()
-        facts = _packed(notes, headers, secrets, trace)
-        self._facts, self._response_at = facts + trace.body, len(facts)
+        """Gives the size."""
+        self._pack(*self._unpacked())
         return len(self._facts) + len(self._request)
+
+    def _pack(self, notes: JsonObject, headers: Mapping[str, str], secrets: list[str], trace: Trace) -> None:
+        sent = {**vars(trace), "body": b""}
+        self._names = _shared(tuple(notes), tuple(headers), tuple(sent))
+        # Marshal shrinks its buffer in place. Kept, or freed after the next is made, that leaves a hole in the heap.
+        facts = bytearray(marshal.dumps((secrets, [*notes.values()], [*headers.values()], [*sent.values()])))
+        self._facts, self._response_at = b"".join((facts, trace.body)), len(facts)
 
     def lighten(self) -> None:
         assert isinstance(self._facts, bytes)
@@ -54,8 +60,7 @@ class Exchange(journal.Entry):
             notes, headers, secrets, trace = self._unpacked()
             journal.shorten(notes)
             trace.forget_routine()
-            self._facts = _packed(notes, headers, secrets, trace)
-            self._response_at = len(self._facts)
+            self._pack(notes, headers, secrets, trace)
 
     def _response_bytes(self) -> bytes:
         facts = self._facts
@@ -65,7 +70,8 @@ class Exchange(journal.Entry):
         if not isinstance(facts := self._facts, bytes):
             return facts
         trace = Trace()
-        notes, headers, secrets, trace.__dict__ = marshal.loads(facts)
+        secrets, *values = marshal.loads(facts)
+        notes, headers, trace.__dict__ = map(dict, map(zip, self._names, values))
         return notes, headers, secrets, trace
 
     def request_body(self) -> Json:
@@ -90,9 +96,10 @@ class Exchange(journal.Entry):
         return entry
 
 
-def _packed(notes: JsonObject, headers: Mapping[str, str], secrets: list[str], trace: Trace) -> bytes:
-    facts: Json = (notes, headers, secrets, {**vars(trace), "body": None})
-    return marshal.dumps(facts)
+@lru_cache(maxsize=64)
+def _shared(*names: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    """Like records have the same keys, and need only one copy of them."""
+    return names
 
 
 def _parsed(raw: bytes) -> Json:
