@@ -13,7 +13,7 @@ import pytest
 import simulators
 from simulators import Provider
 from simulators.conversation import Call, Refused, Text, Thought
-from simulators.provider.transcription import transcribe
+from simulators.provider.records.transcription import transcribe
 from simulators.wires import anthropic, bedrock, chat, converse, google, responses
 from simulators.wires.base import StreamFailed
 

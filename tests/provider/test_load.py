@@ -12,7 +12,7 @@ import pytest
 
 from simulators import journal, scenario
 from simulators.engine import player, recent
-from simulators.provider import store
+from simulators.provider.scopes import store
 from simulators.provider.server import Server
 
 from support.web import smallest, user

@@ -11,7 +11,7 @@ from simulators.clients import recognise
 from simulators.conversation import Call, Message, Reply, Request, Text, Thought, Usage, compact_json
 from simulators.engine.answer import Answer
 from simulators.playback import Data, Playback
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.wires import anthropic, azure, bedrock, chat, converse, google, json_array, responses, vertex
 from simulators.wires.base import frames_of
 

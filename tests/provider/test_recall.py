@@ -12,8 +12,8 @@ from simulators.clients.bookmark import Bookmark
 from simulators.conversation import Call, Image, Message, Refused, Request, Result, Text, Thought, Tool
 from simulators.engine.player import Player
 from simulators.history import NO_RECALL, Recall
-from simulators.provider import bodies
-from simulators.provider.conversations import Conversations
+from simulators.provider.http import bodies
+from simulators.provider.scopes.conversations import Conversations
 from simulators.wires import anthropic, chat, google, refusals, responses
 
 from support.fuzzing import examples_of

@@ -5,7 +5,7 @@ import openai
 import pytest
 from openai.types import conversations, responses
 
-from simulators.provider.store import Store
+from simulators.provider.scopes.store import Store
 
 from support import sdks
 from support.sdks import strictly

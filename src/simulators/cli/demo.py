@@ -9,6 +9,6 @@ def demo() -> None:
 
     Example: sim demo
     """
-    from simulators.cli import tour
+    from simulators.cli.parts import tour
 
     tour.take()

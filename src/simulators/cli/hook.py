@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from simulators.cli import options
-from simulators.cli.style import styled
+from simulators.cli.parts import options
+from simulators.cli.parts.style import styled
 from simulators.conversation import KILLED_BY, JsonObject, compact_json
 from simulators.harness import NAMES
 

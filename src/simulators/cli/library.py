@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from simulators import scenario
-from simulators.cli import options
-from simulators.cli.style import styled
+from simulators.cli.parts import options
+from simulators.cli.parts.style import styled
 from simulators.conversation import JsonObject
 from simulators.scenario import library
 

@@ -8,7 +8,7 @@ import signal
 import click
 
 from simulators import scenario as scenarios
-from simulators.cli import options
+from simulators.cli.parts import options
 from simulators.engine.script import Script
 
 _HOST = "127.0.0.1"

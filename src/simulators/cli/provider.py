@@ -4,7 +4,7 @@ import os
 
 import click
 
-from simulators.cli import loading, options
+from simulators.cli.parts import loading, options
 
 
 @click.command()
@@ -37,8 +37,8 @@ def provider(
 
     Example: sim provider --scenario tool-loop
     """
-    loading.load_server("provider", "cli.serving")
-    from simulators.cli.serving import Foreground
+    loading.load_server("provider", "cli.parts.serving")
+    from simulators.cli.parts.serving import Foreground
 
     Foreground(scenario, seed, journal, watch, quiet, as_json).serve(
         host, port, compat, os.environ.get("SIM_TOKEN", "")

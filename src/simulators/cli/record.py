@@ -59,7 +59,7 @@ def record(words: tuple[str, ...], output: str | None, upstream: str | None, key
 
 def _relay(upstream: str, key_env: str, port: int | None, journal: str, command: Sequence[str]) -> int:
     from simulators import ScenarioError
-    from simulators.cli.supervision import supervise
+    from simulators.cli.parts.supervision import supervise
     from simulators.recording.live import Relay
 
     try:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from simulators.cli import loading, options
+from simulators.cli.parts import loading, options
 
 
 @click.command(
@@ -33,9 +33,9 @@ def run(
     \b
     Example: sim run --scenario edit-file -- claude -p "fix it" --permission-mode acceptEdits
     """
-    loading.load_server("run", "cli.journal_file", "cli.supervision")
-    from simulators.cli.journal_file import JournalFile
-    from simulators.cli.supervision import supervise
+    loading.load_server("run", "cli.parts.journal_file", "cli.parts.supervision")
+    from simulators.cli.parts.journal_file import JournalFile
+    from simulators.cli.parts.supervision import supervise
     from simulators.testing.provider import WatchedProvider
     from simulators.testing.story import printable
 

@@ -5,7 +5,7 @@ import os
 import click
 
 from simulators import scenario as scenarios
-from simulators.cli import options
+from simulators.cli.parts import options
 from simulators.harness import NAMES
 from simulators.harness import shims as writer
 from simulators.scenario import library

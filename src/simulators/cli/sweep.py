@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from simulators.cli import options
+from simulators.cli.parts import options
 from simulators.conversation import KILLED_BY
 
 
@@ -46,8 +46,8 @@ def sweep(
     Example: sim sweep --scenario tool-once -- python agent.py
     """
     from simulators import sweep as sweeps
-    from simulators.cli.journal_file import JournalFile
-    from simulators.cli.swept_command import SweptCommand
+    from simulators.cli.parts.journal_file import JournalFile
+    from simulators.cli.parts.swept_command import SweptCommand
     from simulators.sweep.options import MOST_CASES
     from simulators.testing.provider import WatchedProvider
     from simulators.testing.story import printable

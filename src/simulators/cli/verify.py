@@ -6,7 +6,7 @@ import sys
 import click
 
 from simulators import scenario as scenarios
-from simulators.cli import options
+from simulators.cli.parts import options
 from simulators.harness import NAMES
 
 _STATUSES = {"same": 0, "different": 1, "incomplete": 3}

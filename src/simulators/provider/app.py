@@ -11,9 +11,9 @@ from simulators import scenario
 from simulators.conversation import Refused
 from simulators.engine.script import Script
 from simulators.provider import admission, control, inspector, passthrough, routes
-from simulators.provider.bodies import LARGEST_BODY, read_body
-from simulators.provider.registry import DEFAULT, SCOPES, Scopes, address
-from simulators.provider.scope import Listener
+from simulators.provider.http.bodies import LARGEST_BODY, read_body
+from simulators.provider.scopes.registry import DEFAULT, SCOPES, Scopes, address
+from simulators.provider.scopes.scope import Listener
 from simulators.provider.scripted import serving
 from simulators.provider.visit import Visit
 from simulators.provider.ways import responses_socket

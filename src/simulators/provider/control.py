@@ -9,11 +9,11 @@ from aiohttp import web
 
 from simulators import journal, scenario
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.provider import departures, origin
-from simulators.provider.bodies import dump, parse, read_body
+from simulators.provider.http import departures, origin
+from simulators.provider.http.bodies import dump, parse, read_body
 from simulators.provider.inspector import outline
-from simulators.provider.registry import DEFAULT, SCOPES
-from simulators.provider.scope import Gate, Scope
+from simulators.provider.scopes.registry import DEFAULT, SCOPES
+from simulators.provider.scopes.scope import Gate, Scope
 from simulators.wires.fields import Fields
 
 _LONGEST_WAIT = 3600

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from aiohttp import HttpVersion11, web
 
 from simulators.playback import Cut, Data, Gate, Head, Pause, Step
-from simulators.provider import scope
-from simulators.provider.trace import Trace
+from simulators.provider.records.trace import Trace
+from simulators.provider.scopes import scope
 
 # Node's and aiohttp's clients drop what they have read but not yet handed over when the connection breaks.
 _GRACE_SECONDS = 0.1

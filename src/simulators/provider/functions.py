@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from simulators.clients.profile import Profile
 from simulators.engine.answer import Answer, Miss, Pending
 from simulators.engine.script import ReplyFunction, ScriptedReply
-from simulators.provider.view import Asked
+from simulators.provider.records.view import Asked
 
 
 async def settle(answer: Answer, pending: Pending, client: Profile) -> Answer:

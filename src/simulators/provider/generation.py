@@ -13,8 +13,8 @@ from simulators.engine.answer import Answer
 from simulators.engine.player import Player
 from simulators.playback import Playback, fit
 from simulators.provider import admission, passthrough
-from simulators.provider.bodies import dump
-from simulators.provider.repeats import Reading
+from simulators.provider.http.bodies import dump
+from simulators.provider.scopes.repeats import Reading
 from simulators.provider.state import history
 from simulators.provider.state.google import interactions
 from simulators.provider.state.openai import background

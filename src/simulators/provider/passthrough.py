@@ -10,8 +10,8 @@ from yarl import URL
 
 from simulators.conversation import Refused
 from simulators.playback import Cut, Data, Head
-from simulators.provider import origin
-from simulators.provider.credentials import KEY_HEADERS
+from simulators.provider.http import origin
+from simulators.provider.http.credentials import KEY_HEADERS
 from simulators.provider.visit import Visit
 
 SESSION = web.AppKey("upstream_session", aiohttp.ClientSession)

@@ -13,9 +13,10 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from simulators.engine.script import Script
-from simulators.provider import app, origin
-from simulators.provider.registry import SCOPES
-from simulators.provider.scope import Listener
+from simulators.provider import app
+from simulators.provider.http import origin
+from simulators.provider.scopes.registry import SCOPES
+from simulators.provider.scopes.scope import Listener
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from aiohttp import web
 
 from simulators.conversation import PROVIDER_HEADER, Failure, Json, JsonObject, Refused, ScriptedRefusal
 from simulators.playback import Data, Head, Step, refusal
-from simulators.provider.bodies import dump
-from simulators.provider.credentials import keys_in
 from simulators.provider.delivery import Delivery
-from simulators.provider.exchange import Exchange
-from simulators.provider.scope import Scope
-from simulators.provider.trace import Trace
+from simulators.provider.http.bodies import dump
+from simulators.provider.http.credentials import keys_in
+from simulators.provider.records.exchange import Exchange
+from simulators.provider.records.trace import Trace
+from simulators.provider.scopes.scope import Scope
 from simulators.redaction import secrets_in
 from simulators.seeded import EPOCH, digest
 from simulators.wires.base import Wire

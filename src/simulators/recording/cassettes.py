@@ -13,8 +13,8 @@ from urllib.parse import parse_qs, urlsplit
 import yaml
 
 from simulators.conversation import Json, JsonObject
-from simulators.provider.credentials import keys_in
-from simulators.provider.transcription import transcribe
+from simulators.provider.http.credentials import keys_in
+from simulators.provider.records.transcription import transcribe
 from simulators.recording import background, traffic
 from simulators.recording.session import Session
 from simulators.redaction import secrets_in

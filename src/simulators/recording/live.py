@@ -2,7 +2,7 @@
 
 from simulators import journal
 from simulators.engine.script import Script
-from simulators.provider.registry import DEFAULT
+from simulators.provider.scopes.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing.provider import Provider
 

@@ -8,7 +8,7 @@ from simulators.conversation import JsonObject
 from simulators.engine.answer import Answer
 from simulators.engine.facts import Facts
 from simulators.engine.script import Script
-from simulators.provider.scope import Scope
+from simulators.provider.scopes.scope import Scope
 from simulators.provider.server import Server
 from simulators.redaction import redact
 from simulators.sweep.errors import SweepError

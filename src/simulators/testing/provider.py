@@ -13,9 +13,10 @@ from simulators import sweep as sweeps
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
-from simulators.provider import departures, environment
-from simulators.provider.registry import DEFAULT
-from simulators.provider.scope import Listener
+from simulators.provider import environment
+from simulators.provider.http import departures
+from simulators.provider.scopes.registry import DEFAULT
+from simulators.provider.scopes.scope import Listener
 from simulators.provider.server import Server
 from simulators.testing.records import ModelRequest, ServiceRequest
 

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 import pytest
 
 if TYPE_CHECKING:
-    from simulators.provider.scope import Scope
+    from simulators.provider.scopes.scope import Scope
     from simulators.testing.provider import Provider
 
 _KEYS_BY_WIRE = {

@@ -13,7 +13,7 @@ from simulators.history import NO_RECALL
 from simulators.journal import describe
 from simulators.journal.shapes import Record
 from simulators.provider import routes
-from simulators.provider.view import SeenMessage, SeenResult, View
+from simulators.provider.records.view import SeenMessage, SeenResult, View
 from simulators.wires import answers
 from simulators.wires.base import StreamFailed, Wire
 

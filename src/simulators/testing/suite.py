@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from simulators import scenario
 from simulators.provider import environment
+from simulators.provider.scopes.succession import RUNNING
 from simulators.provider.server import Server
-from simulators.provider.succession import RUNNING
 from simulators.redaction import redact
 
 

@@ -12,10 +12,11 @@ from simulators.conversation import Failure, JsonObject, Refused, Reply, ReplyBl
 from simulators.engine.answer import Answer, Fault, Pace
 from simulators.engine.limits import usage_of
 from simulators.journal import Entry
-from simulators.provider import origin, routes
+from simulators.provider import routes
 from simulators.provider.generation import generate
+from simulators.provider.http import origin
 from simulators.provider.routes import Route
-from simulators.provider.scope import Scope
+from simulators.provider.scopes.scope import Scope
 from simulators.provider.visit import Visit
 from simulators.wires import chat
 from simulators.wires.fields import Fields

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from simulators import journal, textfile
 from simulators.conversation import Json, JsonObject
-from simulators.provider.registry import DEFAULT
+from simulators.provider.scopes.registry import DEFAULT
 
 # How every record begins. Inside a string its quotes would be escaped.
 _OPENING = re.compile(r'\{"version": ?\d+, ?"type": ?"')

@@ -4,7 +4,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from simulators.conversation import Refused
-from simulators.provider import inspector, origin
+from simulators.provider import inspector
+from simulators.provider.http import origin
 from simulators.provider.inspector import outline
 from simulators.provider.inspector.saved import Saved
 from simulators.seeded import digest

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import parse_qsl, unquote
 
 from simulators.conversation import Json, JsonObject, Refused
-from simulators.provider.bodies import parse
+from simulators.provider.http.bodies import parse
 from simulators.provider.state.files import read_parts
 from simulators.provider.state.kinds import base_url
 from simulators.provider.visit import Visit

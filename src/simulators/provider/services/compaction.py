@@ -9,7 +9,7 @@ from simulators.clients.profile import Profile
 from simulators.conversation import JsonObject, Message, Reply, Request
 from simulators.playback import Playback
 from simulators.provider import generation, passthrough
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.provider.state.openai.items import in_full
 from simulators.provider.visit import Visit
 from simulators.seeded import digest

@@ -5,8 +5,8 @@ from base64 import b64decode
 from simulators.conversation import JsonObject, ScriptedRefusal
 from simulators.engine.limits import input_tokens
 from simulators.provider.admission import find_model
-from simulators.provider.bodies import parse
 from simulators.provider.generation import read_request
+from simulators.provider.http.bodies import parse
 from simulators.provider.visit import Visit
 from simulators.wires import bedrock
 from simulators.wires.fields import Fields

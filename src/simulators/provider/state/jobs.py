@@ -9,7 +9,7 @@ from aiohttp import web
 
 from simulators.conversation import Refused
 from simulators.playback import Data, Gate, Head, Pause, Step
-from simulators.provider.scope import Scope
+from simulators.provider.scopes.scope import Scope
 from simulators.provider.visit import Visit
 from simulators.wires import sse
 

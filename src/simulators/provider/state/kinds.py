@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from simulators.conversation import Failure, Json, JsonObject, Refused
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.provider.state.paging import Dialect, Paging
 from simulators.provider.visit import Visit
 from simulators.seeded import EPOCH, iso_time

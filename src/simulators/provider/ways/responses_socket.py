@@ -11,12 +11,13 @@ from aiohttp import WSCloseCode, web
 
 from simulators.conversation import Failure, JsonObject, Refused, Reply, Request
 from simulators.playback import Data, Head
-from simulators.provider import admission, origin
-from simulators.provider.bodies import LARGEST_BODY, dump
+from simulators.provider import admission
 from simulators.provider.delivery import Delivery
 from simulators.provider.generation import generate, read_request
-from simulators.provider.registry import SCOPES
-from simulators.provider.scope import Scope
+from simulators.provider.http import origin
+from simulators.provider.http.bodies import LARGEST_BODY, dump
+from simulators.provider.scopes.registry import SCOPES
+from simulators.provider.scopes.scope import Scope
 from simulators.provider.visit import Visit
 from simulators.provider.ways.socket_delivery import SocketDelivery
 from simulators.seeded import EPOCH, digest

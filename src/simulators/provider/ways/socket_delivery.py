@@ -10,8 +10,8 @@ from aiohttp import web
 
 from simulators.conversation import Json, JsonObject, Refused
 from simulators.playback import Head
-from simulators.provider.bodies import dump, parse
 from simulators.provider.delivery import Delivery
+from simulators.provider.http.bodies import dump, parse
 from simulators.wires import sse
 from simulators.wires.errors import read_error, write_openai_error
 

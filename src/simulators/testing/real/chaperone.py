@@ -7,7 +7,7 @@ from simulators.clients.profile import Profile
 from simulators.conversation import FAKE_HEADER, Call, Output, Request, Result
 from simulators.engine.answer import Answer
 from simulators.engine.script import Script
-from simulators.provider.scope import Ask, Scope
+from simulators.provider.scopes.scope import Ask, Scope
 from simulators.testing import obstacles
 
 # Settings of a fake's, each with the value under which it behaves as the real CLI.

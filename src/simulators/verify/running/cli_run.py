@@ -12,7 +12,7 @@ from simulators.conversation import Json, JsonObject
 from simulators.engine.script import Script
 from simulators.harness import setup
 from simulators.provider.environment import DUMMY_KEY
-from simulators.provider.registry import DEFAULT
+from simulators.provider.scopes.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing import children
 from simulators.verify.comparing import masking

@@ -2,8 +2,8 @@
 
 from simulators.conversation import Failure, JsonObject, Refused
 from simulators.provider.admission import find_model
-from simulators.provider.bodies import parse
 from simulators.provider.generation import generate
+from simulators.provider.http.bodies import parse
 from simulators.provider.services import embeddings
 from simulators.provider.services.batches.running import Batch, Line, Target, play, read_lines, write_lines
 from simulators.provider.state.google import files

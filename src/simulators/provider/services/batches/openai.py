@@ -1,8 +1,8 @@
 """OpenAI's batches, whose requests and results are files."""
 
 from simulators.conversation import Failure, JsonObject, Refused
-from simulators.provider.bodies import parse
 from simulators.provider.generation import generate
+from simulators.provider.http.bodies import parse
 from simulators.provider.services import embeddings
 from simulators.provider.services.batches.running import Batch, Line, Outcome, Target, play, read_lines, write_lines
 from simulators.provider.state.kinds import Kind, now

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from simulators.conversation import Failure, Json, JsonObject, Refused
 from simulators.playback import Data, Gate, Head, Pause, Step
-from simulators.provider.bodies import dump, parse
+from simulators.provider.http.bodies import dump, parse
 from simulators.provider.scripted import serving
 from simulators.provider.state.jobs import Job, demand_room
 from simulators.provider.state.kinds import Row

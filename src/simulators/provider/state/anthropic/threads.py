@@ -1,7 +1,7 @@
 """Threads: conversations that the server holds, and that the SDK's tool runner uses by default."""
 
 from simulators.conversation import JsonObject, Refused, Reply, Request
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.provider.visit import Visit
 from simulators.wires.fields import Fields
 

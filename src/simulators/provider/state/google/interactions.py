@@ -5,7 +5,7 @@ from aiohttp import web
 from simulators.conversation import JsonObject, Refused
 from simulators.engine.answer import Answer, Pace
 from simulators.playback import Data, Playback, Step
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.provider.state.jobs import STREAM_HEAD, Job, demand_room, follow
 from simulators.provider.state.kinds import Endpoint
 from simulators.provider.visit import Visit

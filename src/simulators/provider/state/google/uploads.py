@@ -4,7 +4,7 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from simulators.conversation import Failure, JsonObject, Refused
-from simulators.provider.bodies import LARGEST_BODY, parse
+from simulators.provider.http.bodies import LARGEST_BODY, parse
 from simulators.provider.state.files import read_parts
 from simulators.provider.state.kinds import Kind, Row, base_url
 from simulators.provider.state.paging import whole_number

@@ -8,7 +8,7 @@ from aiohttp import web
 from simulators.conversation import JsonObject, Reply, Request
 from simulators.engine.answer import Answer
 from simulators.playback import Data, Head, Playback
-from simulators.provider.bodies import dump
+from simulators.provider.http.bodies import dump
 from simulators.provider.state.jobs import STREAM_HEAD, Job, demand_room, follow
 from simulators.provider.state.openai import history
 from simulators.provider.state.openai.items import Stored

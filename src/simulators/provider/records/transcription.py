@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from simulators.conversation import Json, JsonObject, Refused, compact_json
-from simulators.provider.bodies import parse
-from simulators.provider.trace import LARGEST_RESPONSE
+from simulators.provider.http.bodies import parse
+from simulators.provider.records.trace import LARGEST_RESPONSE
 from simulators.redaction import redact
 from simulators.wires import bedrock, eventstream, ndjson, sse
 

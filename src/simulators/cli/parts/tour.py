@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 
 import click
 
-from simulators.cli.style import styled
+from simulators.cli.parts.style import styled
 from simulators.conversation import Message, Request, Result, Text, Tool
 from simulators.harness.model.errors import ModelError
 from simulators.harness.model.exchange import Exchange

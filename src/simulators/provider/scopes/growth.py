@@ -6,7 +6,7 @@ Most agents send the same bytes again, with a few more items at the end of one l
 from bisect import bisect_left
 
 from simulators.conversation import JsonObject
-from simulators.provider.bodies import check_size, parse_plain
+from simulators.provider.http.bodies import check_size, parse_plain
 
 
 class Growth:

@@ -6,8 +6,8 @@ from aiohttp import web
 
 from simulators.conversation import Refused
 from simulators.engine.script import Script
-from simulators.provider.scope import Listener, Scope
-from simulators.provider.succession import Succession
+from simulators.provider.scopes.scope import Listener, Scope
+from simulators.provider.scopes.succession import Succession
 
 DEFAULT = "default"
 _MOST_SCOPES = 10_000

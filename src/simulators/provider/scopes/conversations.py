@@ -5,9 +5,9 @@ from itertools import repeat
 
 from simulators.conversation import Json, JsonObject
 from simulators.history import NO_RECALL, Recall
-from simulators.provider import bodies
-from simulators.provider.growth import Growth
-from simulators.provider.store import Store
+from simulators.provider.http import bodies
+from simulators.provider.scopes.growth import Growth
+from simulators.provider.scopes.store import Store
 
 _ITEMS = {"anthropic": "messages", "chat": "messages", "responses": "input", "google": "contents"}
 # So many items tell conversations apart, also after a CLI's preamble. A shorter one is as quickly read again.

@@ -13,13 +13,13 @@ from simulators.engine.player import Player
 from simulators.engine.routes import Router
 from simulators.engine.script import Script
 from simulators.journal import Entry, Journal
-from simulators.provider.conversations import Conversations
 from simulators.provider.environment import DUMMY_KEY
-from simulators.provider.ledger import Ledger
-from simulators.provider.limiter import Limiter
-from simulators.provider.repeats import Repeats
-from simulators.provider.store import State
-from simulators.provider.succession import Succession
+from simulators.provider.scopes.conversations import Conversations
+from simulators.provider.scopes.ledger import Ledger
+from simulators.provider.scopes.limiter import Limiter
+from simulators.provider.scopes.repeats import Repeats
+from simulators.provider.scopes.store import State
+from simulators.provider.scopes.succession import Succession
 from simulators.redaction import could_be_real, is_secret_name, redact, secrets_in
 from simulators.scenario.errors import suggestion
 from simulators.wires.base import Wire

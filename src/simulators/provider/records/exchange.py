@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from simulators import journal, redaction
 from simulators.conversation import PROCESS_HEADER, Json, JsonObject, Refused
-from simulators.provider.bodies import parse
-from simulators.provider.credentials import keys_in, secrets_in_form
-from simulators.provider.trace import LARGEST_RESPONSE, Trace
-from simulators.provider.transcription import redact_text, transcribe
+from simulators.provider.http.bodies import parse
+from simulators.provider.http.credentials import keys_in, secrets_in_form
+from simulators.provider.records.trace import LARGEST_RESPONSE, Trace
+from simulators.provider.records.transcription import redact_text, transcribe
 
 _LARGEST_LIGHT = 4096
 

@@ -12,11 +12,11 @@ from urllib.parse import quote
 import click
 
 from simulators import journal, scenario
-from simulators.cli.journal_file import JournalFile
-from simulators.cli.request_log import RequestLog
-from simulators.cli.style import styled
+from simulators.cli.parts.journal_file import JournalFile
+from simulators.cli.parts.request_log import RequestLog
+from simulators.cli.parts.style import styled
 from simulators.engine.script import Script
-from simulators.provider.registry import DEFAULT
+from simulators.provider.scopes.registry import DEFAULT
 from simulators.provider.server import Server
 from simulators.testing import story
 

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from aiohttp import web
 
 from simulators.conversation import Refused
-from simulators.provider.credentials import keys_in
+from simulators.provider.http.credentials import keys_in
 
 TOKEN = web.AppKey("token", str)
 

@@ -9,9 +9,9 @@ import time
 import click
 
 from simulators import journal
-from simulators.cli.style import styled
+from simulators.cli.parts.style import styled
 from simulators.conversation import JsonObject
-from simulators.provider.registry import DEFAULT
+from simulators.provider.scopes.registry import DEFAULT
 from simulators.testing import story
 
 _BACKLOG = 1000
