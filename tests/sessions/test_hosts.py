@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -183,20 +184,24 @@ def test_a_hosts_credentials_reach_no_journal(host_of, fake, cli):
     assert "hunter2" not in journal
 
 
+NAMING_IMPORTS = """
+import sys
+sys.addaudithook(lambda event, args: event == "import" and print(args[0], file=sys.stderr, flush=True))
+del sys.argv[0]
+exec(open(sys.argv[0]).read())
+"""
+
+
 @on_each
 def test_a_single_prompt_loads_nothing_of_the_other_modes(fake, cli):
-    command = [sys.executable, "-X", "importtime", fake.shims / cli, *ALLOWING[cli]]
+    command = [sys.executable, "-c", NAMING_IMPORTS, fake.shims / cli, *ALLOWING[cli]]
     run = subprocess.run(command, env=fake.environment(), cwd=fake.work, input="", capture_output=True, text=True)
-    assert (run.returncode, f"harness.{cli}.conversation.session" in run.stderr) == (0, True)
-    unwanted = (
-        "claude.frontends.control",
-        "codex.frontends.app_server",
-        "gemini.frontends.acp",
-        "terminal",
-        "host",
-        "jsonrpc",
-    )
-    assert [name for name in unwanted if f"harness.{name}\n" in run.stderr] == []
+    loaded = {name.removeprefix("simulators.harness.") for name in run.stderr.split()}
+    assert (run.returncode, f"{cli}.conversation.session" in loaded) == (0, True)
+    protocol = {"claude": "control", "codex": "app_server", "gemini": "acp"}[cli]
+    unwanted = {f"{cli}.frontends.{protocol}", "services.terminal", "services.host", "formats.jsonrpc"}
+    assert all(find_spec(f"simulators.harness.{name}") for name in unwanted)
+    assert loaded & unwanted == set()
 
 
 @on_each
