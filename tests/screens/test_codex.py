@@ -31,6 +31,7 @@ SCENARIO = {
         },
         {"when": {"user": "ASK"}, "steps": [{"call": ASKING}, {"say": "Got {{ result }}"}]},
         {"when": {"user": "PLAN"}, "say": "<proposed_plan>\n- step one\n</proposed_plan>\n"},
+        {"when": {"user": "FLAKY"}, "say": "Again.", "fail": {"status": 500, "times": 1}, "pace": {"first": "2s"}},
         {"when": {"user": "BAD"}, "fail": {"status": 400, "message": "scripted to fail"}},
     ],
     "say": "Heard {{ user | replace('\\n', '/') }}",
@@ -99,6 +100,8 @@ def test_what_is_allowed_for_good_is_not_asked_again(start, sim_harness, tmp_pat
 
 def test_plan_mode_asks_questions_and_offers_to_implement(start):
     terminal = start()
+    enter(terminal, "hi")  # The real CLI passes over Shift-Tab until its thread has started.
+    after(terminal, "^• Heard hi$", "Worked for")
     terminal.press("shift-tab")
     terminal.expect(r"Plan mode \(shift\+tab to cycle\)")
     enter(terminal, "ASK")
@@ -113,13 +116,21 @@ def test_plan_mode_asks_questions_and_offers_to_implement(start):
 
 
 def test_a_first_prompt_then_errors_and_resuming(start):
-    terminal = start("first", ready="^• Heard first$")
+    terminal = start("first", ready="^• Heard first$", size=(120, 60))
     enter(terminal, "BAD")
     after(terminal, "^■ .*scripted to fail")
+    enter(terminal, "FLAKY")
+    terminal.expect(r"^[•◦] Reconnecting... 1/5 \(\d+s • esc to interrupt\)\n  └ Stream disconnected")
+    after(terminal, "^• Again.Again.$", "Worked for")
+    enter(terminal, "SHELL")
+    terminal.expect("esc to cancel$")
+    terminal.press("escape")
+    after(terminal, "^✗ You canceled the request to run touch made$", "^■ Conversation interrupted")
     leave(terminal)
     identifier = terminal.expect(r"^  codex resume (\S+)$")[1]
 
-    terminal = start("resume", identifier, "second", ready=in_order("^• Heard first$", "^• Heard second$", IDLE))
+    both = in_order("^• Heard first$", "^• Heard second$", IDLE)
+    terminal = start("resume", identifier, "second", ready=both, size=(120, 60))
     assert "first | " in terminal.title
     leave(terminal)
     terminal = start("resume", "--no-alt-screen", ready=in_order("Resume a previous session", r"\u203a .*first"))
@@ -146,7 +157,7 @@ def test_new_hooks_are_asked_about_after_the_folder(start, sim_harness):
 
 
 def test_what_is_not_modelled_gets_a_notice(start):
-    terminal = start()
+    terminal = start("-c", "tui.vim_mode_default=true", ready="does not model the setting tui.vim_mode_default")
     for line, what in (("/model", "the command /model"), ("!ls", "running a command with !")):
         enter(terminal, line)
         after(terminal, f"does not model {what}$")

@@ -141,6 +141,7 @@ ROWS = {
         edit=[
             r"^• Added note.txt \(\+1 -0\)$",
             r"^    1 \+hi$",
+            r"^    \+ Show details$",
             r"^  Would you like to make the following edits\?$",
             "^  Destination: /",
             r"^\u203a 1. Yes, proceed \(y\)$",

@@ -19,6 +19,11 @@ _COMMANDS = """
     agents apps copy diff experimental fast feedback fork goal hooks ide init keymap logout mcp memories mention model
     permissions plugins presets ps rename resume review skills status statusline stop theme title vim
 """
+# The keys under `[tui]` that the real screen follows, or that change no marker.
+_HEEDED = """
+    alternate_screen animations disable_paste_burst model_availability_nux screen_reader_detection_done show_tooltips
+    theme
+"""
 _AFTER_A_PLAN = (
     Choice("here", "Yes, implement this plan\tSwitch to Default and start coding"),
     Choice("afresh", "Yes, clear context and implement\tStart a fresh thread"),
@@ -78,6 +83,8 @@ class CodexChat(terminal.Chat):
         session = self._open("startup", self._saved)
         if self._screen.is_real:
             self._person.replay(session.thread)
+            for name in sorted(self._config.table("tui").keys() - _HEEDED.split()):
+                self._runtime.not_modelled(f"the setting tui.{name}")
             if session.thread.settings.get("sim_collaboration", {}).get("mode") == "plan":
                 self._set_mode("plan")
         warnings.tell_of_thread(session)

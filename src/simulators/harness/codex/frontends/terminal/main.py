@@ -18,11 +18,6 @@ if TYPE_CHECKING:
 _CLIENT = Client("codex-tui", "cli")
 # With any of these the real CLI does without its background server, and has other last words.
 _WITHOUT_DAEMON = ("--no-daemon", "--config", "--enable", "--disable")
-# The keys under `[tui]` that the real screen follows, or that change no marker.
-_HEEDED = """
-    alternate_screen animations disable_paste_burst model_availability_nux screen_reader_detection_done show_tooltips
-    theme
-"""
 
 
 def run(runtime: Runtime, invocation: Invocation) -> int:
@@ -31,7 +26,7 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
     config = Config(runtime, invocation, overrides=overrides, client=_CLIENT)
     runtime.cwd = config.cwd
     runtime.begin_run(config.home)
-    screen = terminal.screen_for(runtime, lambda: _look(runtime, config, invocation))
+    screen = terminal.screen_for(runtime, lambda: _look(config, invocation))
     if screen.is_real:
         if opening.comes_to_trust(screen, runtime, config):
             config = Config(runtime, invocation, overrides=overrides, client=_CLIENT, trust=True)
@@ -42,12 +37,10 @@ def run(runtime: Runtime, invocation: Invocation) -> int:
     return terminal.run(runtime, screen, chat, invocation.thread_and_prompt[1] or "")
 
 
-def _look(runtime: Runtime, config: Config, invocation: Invocation) -> Look:
+def _look(config: Config, invocation: Invocation) -> Look:
     from simulators.harness.codex.frontends.terminal.look.frame import CodexLook
 
     tui = config.table("tui")
-    for name in sorted(tui.keys() - _HEEDED.split()):
-        runtime.not_modelled(f"the setting tui.{name}")
     return CodexLook(
         project=os.path.basename(config.git_root or config.cwd),
         is_inline="--no-alt-screen" in invocation or tui.get("alternate_screen") == "never",

@@ -25,7 +25,7 @@ def is_patch(entry: Entry) -> bool:
 def summary(calls: Sequence[Entry], width: int) -> Line:
     last = calls[-1]
     count = f"{len(calls)} tool calls · " if len(calls) > 1 else ""
-    has_failed = last.name == "exec_command" and last.progress == "failed"
+    has_failed = last.name == "exec_command" and (last.progress == "failed" or last.data.get("declined"))
     status = f" (exit {last.data.get('exit_code') or 1})" if has_failed else ""
     return fitted((f"    ▸ {count}{' '.join(_heading(last))}{status}", "dim"), width)
 

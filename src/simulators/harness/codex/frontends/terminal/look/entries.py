@@ -34,6 +34,8 @@ def transcript(scene: Scene, width: int, is_inline: bool) -> Iterator[Line]:
         else:
             yield from (row for entry in entries for row in lines_of(entry, scene, width))
         before = entries[-1]
+        if calls.is_patch(before) and not is_inline:
+            yield line(("    + Show details", "dim"))
 
 
 def _stretches(scene: Scene) -> Iterator[list[Entry]]:
@@ -46,7 +48,10 @@ def _stretches(scene: Scene) -> Iterator[list[Entry]]:
             stretch, is_command = [], bool(re.match(_COMMAND, entry.text))
         is_said = before.kind == "error" and (entry.kind == "closing" or entry.name == "help")
         is_said |= is_command and entry.kind in ("prompt", "closing")
-        if not is_said and entry.kind != "thought" and not (entry.kind == "notice" and entry.name in _UNSHOWN):
+        if entry.kind == "text" and before.name == "retry" and stretch and stretch[-1].kind == "text":
+            # The real CLI goes on right behind an answer that broke off.
+            stretch[-1] = Entry("text", stretch[-1].text + entry.text)
+        elif not is_said and entry.kind != "thought" and not (entry.kind == "notice" and entry.name in _UNSHOWN):
             is_verdict = entry.name in ("approved", "canceled") and before.kind == "tool"
             stretch.insert(len(stretch) - is_verdict, entry)
         if entry.kind == "closing":
