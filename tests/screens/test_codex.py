@@ -31,7 +31,12 @@ SCENARIO = {
         },
         {"when": {"user": "ASK"}, "steps": [{"call": ASKING}, {"say": "Got {{ result }}"}]},
         {"when": {"user": "PLAN"}, "say": "<proposed_plan>\n- step one\n</proposed_plan>\n"},
-        {"when": {"user": "FLAKY"}, "say": "Again.", "fail": {"status": 500, "times": 1}, "pace": {"first": "2s"}},
+        {
+            "when": {"user": "FLAKY"},
+            "say": "Again.",
+            "fail": {"status": 500, "times": 1, "after": 0},
+            "pace": {"first": "2s"},
+        },
         {"when": {"user": "BAD"}, "fail": {"status": 400, "message": "scripted to fail"}},
     ],
     "say": "Heard {{ user | replace('\\n', '/') }}",
@@ -121,7 +126,7 @@ def test_a_first_prompt_then_errors_and_resuming(start):
     after(terminal, "^■ .*scripted to fail")
     enter(terminal, "FLAKY")
     terminal.expect(r"^[•◦] Reconnecting... 1/5 \(\d+s • esc to interrupt\)\n  └ Stream disconnected")
-    after(terminal, "^• Again.Again.$", "Worked for")
+    after(terminal, r"^\u203a FLAKY\n+• Again.$", "Worked for")
     enter(terminal, "SHELL")
     terminal.expect("esc to cancel$")
     terminal.press("escape")

@@ -230,7 +230,7 @@ def test_the_walk(sim_harness, cli):
         see(row.idle)
     else:
         answer(row.trust, row.keys_to_trust, row.idle)
-    assert terminal.title.strip() == row.title
+    assert terminal.title.strip("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ ") == row.title  # That of the real codex still spins as its thread starts.
 
     enter(terminal, "SLOW")
     see(row.working)

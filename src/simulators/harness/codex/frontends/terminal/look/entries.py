@@ -49,8 +49,7 @@ def _stretches(scene: Scene) -> Iterator[list[Entry]]:
         is_said = before.kind == "error" and (entry.kind == "closing" or entry.name == "help")
         is_said |= is_command and entry.kind in ("prompt", "closing")
         if entry.kind == "text" and before.name == "retry" and stretch and stretch[-1].kind == "text":
-            # The real CLI goes on right behind an answer that broke off.
-            stretch[-1] = Entry("text", stretch[-1].text + entry.text)
+            stretch[-1] = entry  # It takes the place of the answer that broke off.
         elif not is_said and entry.kind != "thought" and not (entry.kind == "notice" and entry.name in _UNSHOWN):
             is_verdict = entry.name in ("approved", "canceled") and before.kind == "tool"
             stretch.insert(len(stretch) - is_verdict, entry)
@@ -79,7 +78,7 @@ def _body(entry: Entry, scene: Scene, width: int) -> Lines:
     text, facts = entry.text, entry.data
     match entry.kind, entry.name:
         case "prompt", _:
-            return wrapped(text.strip(), width, (f"{POINTER} ", "bold dim"))
+            return [BLANK, *wrapped(text.strip(), width, (f"{POINTER} ", "bold dim")), BLANK]
         case "text", _:
             return wrapped(_prose(text), width, BULLET, is_markdown=True)
         case "tool", _:
