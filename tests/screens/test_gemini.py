@@ -37,7 +37,8 @@ SCENARIO = {
     "execute": True,
     "rules": [
         *({"when": {"user": word}, "steps": [*steps, {"say": f"{word} over."}]} for word, steps in STEPS.items()),
-        {"when": {"user": "SLOW"}, "say": "Too late.", "pace": {"first": "100s"}},
+        {"when": {"user": "BUSY"}, "times": 1, "fail": 429},
+        {"when": {"any": [{"user": "SLOW"}, {"user": "BUSY"}]}, "say": "Too late.", "pace": {"first": "100s"}},
         {"when": {"user": "BAD"}, "fail": 400},
     ],
     "say": "The answer is 42.",
@@ -172,8 +173,8 @@ def test_keys_and_their_traps(sim_harness):
     gemini.press("escape")
     gemini.see(CANCELLED, "^ > one\n\n   two$", ANSWER, IDLE)
 
-    gemini.enter("SLOW")
-    gemini.see("esc to cancel")
+    gemini.enter("BUSY")
+    gemini.see(r"Rate limit reached.* Retrying in \d+s \(Attempt 2/10\) \(esc to cancel")
     gemini.terminal.send("\x03\x03")
     assert gemini.terminal.wait(90) == 0
     gemini.see("^ > /quit$", "Agent powering down")
