@@ -76,8 +76,8 @@ class GrepCall(_SearchCall):
             return
         try:
             search = matches.Search(self.args)
-        except matches.Rejected as rejection:
-            self.fail(f"{_REJECTED}{rejection}")
+        except matches.BadPattern as problem:
+            self.fail(f"{_REJECTED}{problem}")
             return
         if not (walk := self._walk()):
             self.fail(f"{_REJECTED}unrecognized file type: {self.args['type']}")

@@ -16,7 +16,7 @@ _NO_LOOKING = "look-around, including look-ahead and look-behind, is not support
 _NO_PCRE = "\n\nPCRE2 cannot be turned on here: write the pattern without backreferences and look-around."
 
 
-class Rejected(Exception):
+class BadPattern(Exception):
     """With what ripgrep says of the pattern."""
 
 
@@ -28,7 +28,7 @@ class Hit(NamedTuple):
 
 class Search:
     def __init__(self, args: JsonObject) -> None:
-        """`args` are Grep's. Raises `Rejected`."""
+        """`args` are Grep's. Raises `BadPattern`."""
         self._spans_lines = args.get("multiline", False)
         self._only_matching = args.get("-o", False)
         self._is_numbered = args.get("-n", True)
@@ -39,7 +39,7 @@ class Search:
         try:
             self._pattern = regex.compile(args["pattern"], flags)
         except regex.error as error:
-            raise Rejected(f"regex parse error:\n    (?:{args['pattern']})\nerror: {error}") from None
+            raise BadPattern(f"regex parse error:\n    (?:{args['pattern']})\nerror: {error}") from None
 
     @property
     def has_context(self) -> bool:
@@ -84,9 +84,9 @@ class Search:
 def _check(pattern: str, spans_lines: bool) -> None:
     """Refuses what Python's patterns allow and ripgrep's do not, and the commonest slips in its words."""
 
-    def refusal(start: int, length: int, problem: str) -> Rejected:
+    def refusal(start: int, length: int, problem: str) -> BadPattern:
         pointer = " " * (len("(?:") + start) + "^" * length
-        return Rejected(f"regex parse error:\n    (?:{pattern})\n    {pointer}\nerror: {problem}")
+        return BadPattern(f"regex parse error:\n    (?:{pattern})\n    {pointer}\nerror: {problem}")
 
     depth = 0
     for token in regex.finditer(_TOKEN, pattern):
@@ -101,7 +101,7 @@ def _check(pattern: str, spans_lines: bool) -> None:
             raise refusal(token.end(), 1, "repetition quantifier expects a valid decimal")
         if text in ("\\n", "\n") and not spans_lines:
             advice = "Set multiline: true to match across lines."
-            raise Rejected(f'the literal "\\n" is not allowed in a regex\n\n{advice}')
+            raise BadPattern(f'the literal "\\n" is not allowed in a regex\n\n{advice}')
         depth += (text == "(") - (text == ")")
     if depth > 0:
         raise refusal(-len("(?:"), 1, "unclosed group")
