@@ -185,6 +185,17 @@ def test_an_http_hook_can_deny(claude, fake, server):
     assert server.seen[0][0]["x-a"] == "C.UTF-8"
 
 
+def test_hooks_that_a_model_or_a_tool_answers_are_journalled(claude, fake):
+    asking = [{"type": "prompt", "prompt": "Is it safe?"}, {"type": "mcp_tool", "server": "gone", "tool": "check"}]
+    fake.write({SETTINGS: {"hooks": {"PreToolUse": [{"hooks": asking}]}}})
+    refusal = {"when": {"side": "hook"}, "json": {"ok": False, "reason": "Risky."}}
+    claude(scenario=then_echo({"shell": "ls"}, rules=[refusal]))
+    assert [(hook["command"], hook["exit"], hook["decision"], hook["reason"]) for hook in fake.journal("hook")] == [
+        ("Is it safe?", 0, "block", "[Is it safe?]: Risky."),
+        ("gone/check", 1, "", ""),
+    ]
+
+
 def test_an_mcp_server_on_http_approves_and_serves(claude, fake, server):
     def answer(request):
         texts = {"ask": '{"behavior": "allow"}', "greet": "hello"}

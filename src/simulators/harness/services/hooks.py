@@ -86,11 +86,13 @@ def run_hooks(
         if done.is_cut:
             runtime.not_modelled(f"a hook's output past {MOST_KEPT // MB} MB")
         if runtime.recorder.is_on:
-            _record(runtime, event, payload, done, *decision_of(done))
+            record_run(runtime, event, payload, done, *decision_of(done))
     return runs
 
 
-def _record(runtime: Runtime, event: str, payload: JsonObject, run: HookRun, decision: Decision, reason: str) -> None:
+def record_run(
+    runtime: Runtime, event: str, payload: JsonObject, run: HookRun, decision: Decision, reason: str
+) -> None:
     runtime.recorder.write(
         "hook",
         {
