@@ -50,3 +50,14 @@ def test_mcp_serve_lists_the_tools_and_passes_over_a_broken_line(fake):
     run = fake.run("claude", "mcp", "serve", stdin='{"id":\n{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}\n')
     tools = {tool["name"]: tool["inputSchema"] for tool in json.loads(run.stdout)["result"]["tools"]}
     assert tools["Read"]["required"] == ["file_path"]
+
+
+def test_a_host_is_told_what_each_model_can_do(fake):
+    """The official ACP adapter leaves the auto mode when the model is not said to have it."""
+    asking = json.dumps({"type": "control_request", "request_id": "1", "request": {"subtype": "list_models"}})
+    run = fake.run("claude", "--input-format", "stream-json", *STREAM, "--model", "claude-opus-4-5", stdin=asking)
+    listed = {model.pop("value"): model for model in json.loads(run.stdout)["response"]["response"]["models"]}
+    assert listed["fable"]["resolvedModel"] == "claude-fable-5-2"
+    assert [name for name in listed if not listed[name].get("supportsAutoMode")] == ["claude-opus-4-5"]
+    assert [name for name in listed if listed[name]["supportsThinkingOff"]] == ["claude-opus-4-5"]
+    assert listed["claude-opus-4-5"]["supportedEffortLevels"] == ["low", "medium", "high"]

@@ -10,10 +10,10 @@ from simulators.harness.formats import lenient
 
 DEFAULT = "claude-opus-5-6"
 LAST_RESORTS = {DEFAULT: "claude-opus-5-5", "claude-opus-5-5": "claude-opus-5"}
-ALIASES = {"opus": DEFAULT, "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+ALIASES = {"opus": DEFAULT, "fable": "claude-fable-5-2", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
 OPUS_FOR_PLANS = "opusplan"
 # Dollars for a million input tokens. Output costs five times as much.
-_PRICES = {"opus": 4.0, "sonnet": 2.0, "haiku": 0.1}
+_PRICES = {"opus": 4.0, "fable": 8.0, "sonnet": 2.0, "haiku": 0.1}
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "thinkingTokens")
 SMALL_WINDOW, _LARGE_WINDOW = 200_000, 1_000_000
 
@@ -46,7 +46,7 @@ _OFF_AND_SAMPLED = _OFF | {"temperature": 1}
 _CATALOGUE = {
     name: traits
     for names, traits in (
-        ("opus-5-6 opus-5-5 sonnet-5-6 sonnet-5-5 haiku-5-5", Traits(128_000, None, "medium")),
+        ("opus-5-6 opus-5-5 fable-5-2 sonnet-5-6 sonnet-5-5 haiku-5-5", Traits(128_000, None, "medium")),
         ("fable-5", Traits(64_000, None)),
         ("opus-5 opus-4-8 sonnet-5", Traits(64_000, _OFF)),
         ("opus-4-7", Traits(64_000, _OFF, "xhigh", generation=4.7)),

@@ -7,7 +7,7 @@ from simulators.harness.claude.conversation import reports, requests, turn
 from simulators.harness.claude.conversation.intake import LOCAL_COMMANDS
 from simulators.harness.claude.conversation.shared import Shared
 from simulators.harness.claude.frontends.control.session import LiveSession
-from simulators.harness.claude.settings import flags, models
+from simulators.harness.claude.settings import models
 from simulators.harness.claude.settings.context_window import Window
 from simulators.harness.claude.settings.definitions import Definition
 from simulators.harness.formats import lenient
@@ -30,7 +30,7 @@ def overview(session: LiveSession) -> JsonObject:
         "output_style": config.settings.output_style,
         "available_output_styles": ["default", *shared.definitions.output_styles()],
         "user_output_styles_dir": os.path.join(config.dir, "output-styles"),
-        "models": model_list(shared),
+        "models": model_list(session),
         "account": _account(shared),
         "pid": os.getpid(),
         "claude_code_version": shared.runtime.version,
@@ -60,20 +60,12 @@ def commands(shared: Shared) -> list[JsonObject]:
     return [_command(name, command) for name, command in shared.definitions.commands.items() if command.is_for_users]
 
 
-def model_list(shared: Shared) -> list[JsonObject]:
-    resolved = {alias: models.resolve(alias, shared.config.env) for alias in ("default", *models.ALIASES)}
-    return [
-        {
-            "value": alias,
-            "resolvedModel": model,
-            "displayName": alias.title(),
-            "description": models.title(model),
-            "supportsEffort": True,
-            "supportedEffortLevels": list(flags.EFFORTS),
-            "supportsAdaptiveThinking": True,
-        }
-        for alias, model in resolved.items()
-    ]
+def model_list(session: LiveSession) -> list[JsonObject]:
+    """The aliases, and then the session's model if it is none of theirs."""
+    resolved = {alias: models.resolve(alias, session.shared.config.env) for alias in ("default", *models.ALIASES)}
+    listed = [_model(alias, model, alias.title()) for alias, model in resolved.items()]
+    own = session.chosen_model
+    return listed if own in resolved.values() else [*listed, _model(own, own, models.title(own))]
 
 
 def settings(session: LiveSession) -> JsonObject:
@@ -117,6 +109,20 @@ def usage(shared: Shared) -> JsonObject:
     """As with an API key, which has no plan and no limits."""
     plan = {"subscription_type": None, "rate_limits_available": False, "rate_limits": None, "behaviors": None}
     return {"session": reports.usage(shared.record), **plan}
+
+
+def _model(value: str, model: str, name: str) -> JsonObject:
+    traits = models.traits(model)
+    return {
+        "value": value,
+        "resolvedModel": model,
+        "displayName": name,
+        "description": models.title(model),
+        **({"supportsEffort": True, "supportedEffortLevels": list(traits.efforts)} if traits.efforts else {}),
+        **({"supportsAdaptiveThinking": True, "supportsAutoMode": True} if traits.thinking == "adaptive" else {}),
+        **({"supportsFastMode": True} if value == "fable" else {}),
+        "supportsThinkingOff": traits.without_thinking is not None,
+    }
 
 
 def _command(name: str, command: Definition) -> JsonObject:

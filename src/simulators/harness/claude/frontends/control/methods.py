@@ -48,7 +48,7 @@ class Methods:
             "seed_read_state": self._seed_read_state,
             "stop_task": self._stop_task,
             "rewind_files": self._rewind_files,
-            "list_models": lambda request: request.reply({"models": catalogue.model_list(shared)}),
+            "list_models": lambda request: request.reply({"models": catalogue.model_list(session)}),
             "get_settings": lambda request: request.reply(catalogue.settings(session)),
             "get_context_usage": lambda request: request.reply(catalogue.context_usage(session)),
             "get_usage": lambda request: request.reply(catalogue.usage(shared)),
