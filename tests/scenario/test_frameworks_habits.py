@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.web import ask, chat
+from support.web import ask, chat, user
 
 
 def said_after(provider, scenario, response):
@@ -103,3 +103,11 @@ def test_a_forced_tool_wins_over_a_schema_for_the_text(sim_provider, value):
     )
     [call] = answer.json["choices"][0]["message"]["tool_calls"]
     assert (call["function"]["name"], sim_provider.warnings) == ("Weather", [])
+
+
+def test_claudes_guess_at_the_next_prompt_takes_no_reply_of_the_scenario(sim_provider):
+    sim_provider.load({"sequence": [{"say": "first"}, {"say": "second"}]})
+    for text in ("[SUGGESTION MODE: guess]", "hi"):
+        ask(sim_provider.url, "anthropic", headers={"user-agent": "claude-cli/2"}, messages=[user(text)])
+    records = [record for record in sim_provider.journal if record["type"] == "request"]
+    assert [(record["side"], record["reply"][0]["say"]) for record in records] == [("suggestion", "OK"), ("", "first")]

@@ -46,6 +46,7 @@ _STOP_FEEDBACK = (
 _STEERING = (
     rf"(?s)(?:<system-reminder>\n)?{STEERING_PREFIX}(.*?)(?:\n\nThis is how Claude Code .*|\n</system-reminder>\s*)?"
 )
+_SIDE_PROMPTS = {COMPACTION_PROMPT: "compaction", "[SUGGESTION MODE:": "suggestion"}
 # A real claude gets no review from our provider, so by default a fake gets no outcome.
 _VERDICTS = {"hook": '{"ok": true, "reason": "Simulated"}', "review": "{}"}
 _AFTER_RESULT = r"\n\n(?:<system-reminder>|This tool's input schema was not|You may not have seen this part)"
@@ -100,7 +101,8 @@ class Claude(Profile):
         if not request.tools and request.messages and REVIEW_PROMPT in request.messages[0].text:
             return "review"
         last = next((m.blocks[-1] for m in reversed(request.messages) if m.role == "user" and m.blocks), None)
-        return "compaction" if isinstance(last, Text) and last.text.startswith(COMPACTION_PROMPT) else ""
+        text = last.text if isinstance(last, Text) else ""
+        return next((side for opening, side in _SIDE_PROMPTS.items() if text.startswith(opening)), "")
 
     def side_answer(self, situation: Situation) -> str:
         answer = _VERDICTS.get(situation.side) or super().side_answer(situation)

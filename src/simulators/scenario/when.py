@@ -14,7 +14,7 @@ from simulators.scenario.errors import Mistake
 from simulators.scenario.values import Data, Positive, Scalar, Section, Text, Texts, listed, short_for, unknown_value
 
 _CLIS = tuple(PROFILES)
-_SIDES = ("compaction", "title", "router", "probe", "review", "hook")
+_SIDES = ("compaction", "title", "router", "probe", "review", "hook", "suggestion")
 
 
 class Match(Section):
