@@ -3,8 +3,9 @@ BIN := .venv/bin
 REAL := tests/real
 FRAMEWORKS := $(patsubst %/requirements.txt,%/.venv/.installed,$(wildcard tests/frameworks/*/requirements.txt))
 AI_SDK := tests/frameworks/ai-sdk/node_modules/.installed
+PROGRAMS := tests/programs
 
-.PHONY: demo test test-tools test-all lint docs bench install record frameworks langbot babysitter clean
+.PHONY: demo test test-tools test-all lint docs bench install record frameworks programs langbot babysitter clean
 
 demo: install
 	@$(BIN)/sim demo
@@ -44,6 +45,10 @@ record: .venv/dev $(REAL)/node_modules/.installed
 frameworks: .venv/dev $(FRAMEWORKS) $(AI_SDK)
 	$(BIN)/pytest tests/frameworks/every_framework.py $(ARGS)
 
+# Published editors' adapters, log readers and terminal drivers, on fake and real. It needs Node 22 and tmux.
+programs: .venv/dev $(REAL)/node_modules/.installed $(PROGRAMS)/node_modules/.installed $(PROGRAMS)/.venv/.installed
+	PYTHONPATH=tests $(BIN)/python -m programs $(ARGS)
+
 # Two systems that use the doubles, run for real. Each is too large an install for `make test`.
 langbot: .venv/dev $(REAL)/langbot/.installed
 	PYTHONPATH=tests $(BIN)/python tests/consumers/real_langbot.py $(ARGS)
@@ -75,6 +80,17 @@ $(AI_SDK): tests/frameworks/ai-sdk/package.json
 		npm install --prefix $(<D) --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error && touch $@; \
 	else echo "npm is not installed, so the AI SDK is not either"; fi
 
+# The optional packages are further copies of the real CLIs.
+$(PROGRAMS)/node_modules/.installed: $(PROGRAMS)/package.json
+	npm install --prefix $(<D) --omit=optional --legacy-peer-deps --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	chmod +x $(@D)/@*/*-linux-x64/bin/*
+	@touch $@
+
+$(PROGRAMS)/.venv/.installed: $(PROGRAMS)/requirements.txt | .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) --requirement $<
+	@touch $@
+
 $(FRAMEWORKS): %/.venv/.installed: %/requirements.txt pyproject.toml | .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	$(BIN)/uv pip install --quiet --python $(@D) --editable '.[pytest]' --requirement $<
@@ -100,5 +116,5 @@ $(REAL)/babysitter/node_modules/.installed: $(REAL)/babysitter/package.json
 	@touch $@
 
 clean:
-	rm -rf $(dir $(FRAMEWORKS) $(AI_SDK))
+	rm -rf $(dir $(FRAMEWORKS) $(AI_SDK)) $(PROGRAMS)/node_modules $(PROGRAMS)/.venv
 	rm -rf .venv benchmarks/node_modules $(REAL)/node_modules $(REAL)/litellm $(REAL)/langbot $(REAL)/babysitter/node_modules dist
