@@ -26,6 +26,12 @@ def pytest_configure():
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a third of the time goes into waiting out the CLIs' own delays."""
+    return (yield) + 1
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
     # These tests provoke the provider's warnings by the hundred, and on purpose.

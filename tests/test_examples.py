@@ -30,6 +30,7 @@ def test_the_agent_loop(shell):
     assert "3 passed" in shell("pytest examples/agent_loop")
 
 
+@pytest.mark.slow
 def test_the_sweeps(shell):
     assert "2 passed" in shell("pytest examples/sweep")
 

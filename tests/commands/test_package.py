@@ -37,8 +37,8 @@ def uv(python, requirement):
 @pytest.mark.parametrize(
     ("source", "installer"),
     [
-        (wheel, pip),
-        *(pytest.param(*way, marks=pytest.mark.slow) for way in [(wheel, uv), (git_url, pip), (git_url, uv)]),
+        (wheel, uv),
+        *(pytest.param(*way, marks=pytest.mark.slow) for way in [(wheel, pip), (git_url, pip), (git_url, uv)]),
     ],
 )
 def test_it_runs_the_demo_the_provider_and_the_plugin(tmp_path, source, installer):

@@ -148,6 +148,7 @@ def test_the_example_connector_passes_on_the_real_cli(kit, cli):
     assert outcomes == expected("SKIPPED", LACKING[cli])
 
 
+@pytest.mark.slow
 def test_a_broken_connector_fails_the_cases_for_its_faults_and_no_others(kit):
     outcomes, _ = kit("test_broken.py", files={"test_broken.py": BROKEN})
     failing = ["interrupt", "approval_denied", "approval_absent", "failure_after_commit", "fork"]
