@@ -111,3 +111,13 @@ def test_claudes_guess_at_the_next_prompt_takes_no_reply_of_the_scenario(sim_pro
         ask(sim_provider.url, "anthropic", headers={"user-agent": "claude-cli/2"}, messages=[user(text)])
     records = [record for record in sim_provider.journal if record["type"] == "request"]
     assert [(record["side"], record["reply"][0]["say"]) for record in records] == [("suggestion", "OK"), ("", "first")]
+
+
+@pytest.mark.parametrize("name", ["Hinted", "mcp__a__b"])
+def test_a_hint_does_not_end_claudes_list_of_deferred_tools(sim_provider, name):
+    sim_provider.load({"call": name})
+    notice = "<system-reminder>Some deferred tools:\nHinted: use it, now and then.\nmcp__a__b\n</system-reminder>"
+    answer = ask(
+        sim_provider.url, "anthropic", headers={"user-agent": "claude-cli/2"}, messages=[user(notice), user("go")]
+    )
+    assert [block["name"] for block in answer.json["content"]] == [name]

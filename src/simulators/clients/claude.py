@@ -140,7 +140,9 @@ def _deferred(message: Message) -> list[str]:
 
 def _listed(text: str) -> Iterator[str]:
     for notice in text.split("deferred tools")[1:]:
-        yield from takewhile(lambda line: line.replace("_", "").replace("-", "").isalnum(), notice.split("\n")[1:])
+        # A hint on when to use the tool may follow its name.
+        names = (line.partition(": ")[0] for line in notice.split("\n")[1:])
+        yield from takewhile(lambda name: name.replace("_", "").replace("-", "").isalnum(), names)
 
 
 def _billing_line(request: Request) -> str:
