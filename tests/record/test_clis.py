@@ -192,3 +192,16 @@ def test_a_session_that_ends_on_a_refused_call_is_recorded_with_a_warning():
     result = CliRunner().invoke(main, ["record", "-"], input="\n".join(map(json.dumps, lines)))
     assert result.stderr.startswith("sim: 1 of the turns ended on a call")
     assert yaml.safe_load(result.stdout)["rules"][0]["steps"][0]["returns"] == {"output": "No.", "error": True}
+
+
+@pytest.mark.parametrize(
+    ("thoughts", "thought"), [([], {}), ([{"subject": "", "description": "Hm."}], {"think": "Hm."})]
+)
+def test_a_reply_in_geminis_transcript_has_reasoning_only_if_it_had_thoughts(thoughts, thought):
+    lines = [
+        {"projectHash": "0"},
+        {"id": "1", "type": "user", "content": "go"},
+        {"id": "2", "type": "gemini", "model": "m", "content": "Done.", "thoughts": thoughts},
+    ]
+    result = CliRunner().invoke(main, ["record", "-"], input="\n".join(map(json.dumps, lines)))
+    assert yaml.safe_load(result.stdout)["rules"] == [{"when": {"user": {"equals": "go"}}, "say": "Done.", **thought}]

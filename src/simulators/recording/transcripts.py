@@ -165,7 +165,8 @@ def _gemini_reply(message: JsonObject, said: list[Text]) -> Iterator[Happening]:
     ]
     made = lenient.objects(message, "toolCalls")
     calls = [Call(call["id"], call["name"], compact_json(call["args"])) for call in made]
-    yield Reply(message["id"], "", [Thought("\n".join(thoughts)), *said, *calls])
+    reasoning_shown = [Thought("\n".join(thoughts))] if thoughts else []
+    yield Reply(message["id"], "", [*reasoning_shown, *said, *calls])
     prompt, cached, output, reasoning = (lenient.mapping(message, "tokens").get(name) or 0 for name in _GEMINI_COUNTS)
     yield Usage(prompt - cached, output + reasoning, cached, 0, reasoning)
     parts = [part for call in made for part in lenient.objects(call, "result")]
