@@ -143,10 +143,13 @@ def test_a_template_cannot_make_more_than_the_limit(capped):
 
 @pytest.mark.slow
 def test_the_number_of_scopes_is_limited_until_one_is_deleted(capped):
-    statuses = [call("PUT", f"{capped}/_sim/scopes/{number}", "{}").status for number in range(10_000)]
-    assert statuses == [200] * 9999 + [429]
+    def put(name):
+        return call("PUT", f"{capped}/_sim/scopes/{name}", {"say": "OK"}).status
+
+    assert {put(number) for number in range(9999)} == {200}
+    assert put("one-more") == 429
     call("DELETE", f"{capped}/_sim/scopes/0")
-    assert call("PUT", f"{capped}/_sim/scopes/again", "{}").status == 200
+    assert put("one-more") == 200
 
 
 @pytest.mark.parametrize("count", [1, pytest.param(40, marks=pytest.mark.slow)])

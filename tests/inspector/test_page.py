@@ -265,7 +265,9 @@ def test_a_full_journal_draws_only_what_is_in_view_and_says_what_it_dropped(page
     page.keyboard.press("Home")
     expect(page.get_by_role("option", name="n3.")).to_be_in_viewport()
     chat(provider.url)
-    expect(page.locator("#notices")).to_have_text("The journal was full, and dropped its oldest 3 records.")
+    expect(page.locator("#notices p")).to_have_text(
+        ["Record #3 is not in this journal.", "The journal was full, and dropped its oldest 3 records."]
+    )
     expect(page.locator("#totals")).to_have_text("10,000 records")
     page.get_by_role("searchbox").fill("n5000.")
     expect(outline(page)).to_have_text(["n5000.", "n5000."])

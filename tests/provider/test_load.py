@@ -12,7 +12,7 @@ import pytest
 
 from simulators import journal, scenario
 from simulators.engine import player, recent
-from simulators.provider.scopes import store
+from simulators.provider.scopes import repeats, store
 from simulators.provider.server import Server
 
 from support.web import smallest, user
@@ -100,6 +100,7 @@ async def test_a_soak_leaks_no_memory_task_or_descriptor(monkeypatch, caplog, co
     for module, limit in ((journal, "_MOST_RECORDS"), (player, "_MOST_PLACES"), (recent, "_MOST_ENTRIES")):
         monkeypatch.setattr(module, limit, 50)
     monkeypatch.setattr(store, "_ROOM_FOR_REPLIES", 100_000)
+    monkeypatch.setattr(repeats, "_MOST", 1)
     with closing(Server(scenario.load(SOAKED))) as server:
         await soak(server.url, iter(range(count // 2)))
         descriptors, blocks = await held_at_rest(server)

@@ -171,4 +171,4 @@ def test_what_is_not_modelled_gets_a_notice(start):
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_the_real_cli_does_the_same(tmp_path):
-    pass_on_the_real_cli("codex", __file__, "not real_cli and not notice", tmp_path)
+    pass_on_the_real_cli("codex", __file__, "not notice", tmp_path)

@@ -227,4 +227,4 @@ def test_with_nobody_to_ask_even_a_missing_plan_is_approved(sim_harness):
 @pytest.mark.slow
 @pytest.mark.parametrize("test", ["dialogs_and", "keys_and", "first_prompt", "not_trusted", "nobody_to_ask"])
 def test_the_real_cli_does_the_same(test, tmp_path):
-    pass_on_the_real_cli("gemini", __file__, f"{test} and not real_cli", tmp_path)
+    pass_on_the_real_cli("gemini", __file__, test, tmp_path)

@@ -18,8 +18,9 @@ def in_order(*markers):
 
 
 def pass_on_the_real_cli(cli, file, chosen, home):
-    """Runs a file's tests under `--sim-real`, where a skip is a failure."""
+    """Runs a file's tests under `--sim-real`, where a skip is a failure. The caller is named `test_the_real_cli_*`."""
     real.require(real.BIN / cli)
+    chosen = f"({chosen}) and not test_the_real_cli_"
     options = ["--sim-real", "-k", chosen, "-m", "", "-p", "no:cacheprovider", "--basetemp", home / "temp"]
     env = bare_environment(home, real.BIN) | {"CI": "1", "LANG": "C.UTF-8"}
     real.succeed(real.sealed([sys.executable, "-m", "pytest", file, *options]), env=env)
