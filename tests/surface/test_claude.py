@@ -85,7 +85,9 @@ def test_the_real_program_still_has_every_variable_and_flag():
     real.require(real.BIN / "claude")
     with open(real.BIN / "claude", "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as program:
         names = [*surface.VARIABLES.standings(), *surface.FLAGS.standings()]
-        assert [name for name in names if program.find(name.removesuffix("*").encode()) < 0] == []
+        absent = [name for name in names if program.find(name.removesuffix("*").encode()) < 0]
+    # The ACP adapter's own, which the CLI inherits. It is listed so that its family gives no notice for it.
+    assert absent == ["CLAUDE_CODE_EXECUTABLE"]
 
 
 @pytest.mark.slow
