@@ -188,9 +188,13 @@ def test_trust_a_first_prompt_and_resuming(sim_harness):
     gemini.press("escape")
     assert gemini.terminal.wait(90) == 130
 
-    gemini = Driver(sim_harness, "-i", "hello", **options)
+    gemini = Driver(sim_harness, **options)
     gemini.see("Do you trust")
     gemini.press("2")
+    gemini.see("is restarting", IDLE, EMPTY, "no sandbox")
+    gemini.terminal.close()
+
+    gemini = Driver(sim_harness, "-i", "hello", **options)
     gemini.see("^ > hello$", ANSWER, IDLE, "no sandbox")
     gemini.enter("/quit")
     session = gemini.see(r"gemini --resume ([0-9a-f-]{36})")[1]
@@ -198,6 +202,15 @@ def test_trust_a_first_prompt_and_resuming(sim_harness):
 
     gemini = Driver(sim_harness, "--resume", session, **options)
     gemini.see("^ > hello$", ANSWER, IDLE, EMPTY, "no sandbox")
+
+
+def test_a_prompt_that_waits_for_trust_gets_a_notice(sim_harness):
+    sim_harness.load(SCENARIO | {"harness": {"trust": "ask"}})
+    gemini = Driver(sim_harness, "-i", "hello", env={"GEMINI_CLI_TRUST_WORKSPACE": None})
+    gemini.see("does not model running a first prompt behind the trust dialog", "Do you trust")
+    gemini.press("2")
+    gemini.see("^ > hello$", ANSWER, IDLE)
+    assert [request.user for request in sim_harness.provider.requests] == ["hello"]
 
 
 @pytest.mark.slow

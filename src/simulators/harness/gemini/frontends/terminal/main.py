@@ -20,14 +20,19 @@ if TYPE_CHECKING:
 
 def settle_trust(config: Config) -> Config:
     """The configuration to go on with. Raises `Exit`."""
+    if _first_prompt(config):
+        config.runtime.not_modelled("running a first prompt behind the trust dialog, and again after a yes")
     return opening.ask_about_trust(config, terminal.screen_for(config.runtime, _look))
 
 
 def run(project: Project, client: ModelClient, transcript: Transcript, earlier: Sequence[Message]) -> int:
-    runtime, arguments = project.config.runtime, project.config.arguments
+    runtime, first_prompt = project.config.runtime, _first_prompt(project.config)
     screen = terminal.screen_for(runtime, _look)
-    first_prompt = arguments.last("--prompt-interactive") or " ".join(arguments.positionals)
     return terminal.run(runtime, screen, GeminiChat(project, client, transcript, earlier, screen), first_prompt)
+
+
+def _first_prompt(config: Config) -> str:
+    return config.arguments.last("--prompt-interactive") or " ".join(config.arguments.positionals)
 
 
 def _look() -> Look:
