@@ -16,7 +16,6 @@ from simulators.testing.terminal import Terminal
 
 from support.fakes import write_files
 from support.real import succeed
-from support.screens import enter
 
 ASKING = {"claude": ["--permission-mode", "default"], "codex": ["-s", "read-only", "-a", "on-request"], "gemini": []}
 CAO_PORT = 9889
@@ -35,6 +34,14 @@ def eventually(read, expected):
     while (found := read()) != expected and time.monotonic() < deadline:
         time.sleep(0.2)
     assert found == expected
+
+
+def enter(terminal, text):
+    """ccmanager may relay two writes as one, and codex takes an Enter that closely follows text for part of a paste."""
+    terminal.send(text)
+    terminal.expect(text)
+    time.sleep(0.3)
+    terminal.press("enter")
 
 
 @pytest.mark.parametrize("cli", ASKING)
