@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 from support import real
-from support.fakes import bare_environment
 
 QUIET = {"DO_NOT_TRACK": "1", "OTEL_SDK_DISABLED": "true", "NO_UPDATE_NOTIFIER": "1", "NO_BROWSER": "1"}
 
@@ -14,9 +13,8 @@ QUIET = {"DO_NOT_TRACK": "1", "OTEL_SDK_DISABLED": "true", "NO_UPDATE_NOTIFIER":
 def passes(*options):
     files = sorted(Path(__file__).parent.glob("with_*.py"))
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "pytest", *files, "-p", "no:cacheprovider", "--basetemp", f"{home}/temp"]
-        env = bare_environment(home, real.BIN) | QUIET | {"CI": "1"}
-        return subprocess.run(real.sealed([*command, *options, *sys.argv[1:]]), env=env).returncode == 0
+        command, env = real.sealed_pytest(Path(home), *files, *options, *sys.argv[1:], **QUIET)
+        return subprocess.run(command, env=env).returncode == 0
 
 
 sys.exit(real.obstacle(real.BIN / "claude") or not all([passes(), passes("--sim-real")]))

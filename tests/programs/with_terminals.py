@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import subprocess
-import time
 import urllib.parse
 import urllib.request
 from functools import partial
@@ -16,6 +15,7 @@ from simulators.testing.terminal import Terminal
 
 from support.fakes import write_files
 from support.real import succeed
+from support.screens import eventually
 
 ASKING = {"claude": ["--permission-mode", "default"], "codex": ["-s", "read-only", "-a", "on-request"], "gemini": []}
 CAO_PORT = 9889
@@ -28,19 +28,10 @@ def real_screens(harness, monkeypatch):
     monkeypatch.delenv("CI")
 
 
-def eventually(read, expected):
-    """These programs poll the screen, and have no event to wait on."""
-    deadline = time.monotonic() + 90
-    while (found := read()) != expected and time.monotonic() < deadline:
-        time.sleep(0.2)
-    assert found == expected
-
-
 def enter(terminal, text):
     """ccmanager may relay two writes as one, and codex takes an Enter that closely follows text for part of a paste."""
     terminal.send(text)
     terminal.expect(text)
-    time.sleep(0.3)
     terminal.press("enter")
 
 
@@ -72,6 +63,7 @@ def test_ccmanager_sees_busy_waiting_and_idle(harness, program, cli):
 
         enter(terminal, "run it")
         eventually(state.read_text, "waiting_input")
+        terminal.expect(r"1\. (Yes|Allow)")
         terminal.press("enter")
         terminal.expect("The command ran.")
         eventually(state.read_text, "idle")

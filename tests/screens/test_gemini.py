@@ -2,12 +2,11 @@
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from support.screens import in_order, pass_on_the_real_cli
+from support.screens import eventually, in_order, pass_on_the_real_cli
 
 IDLE = r"^ +\? for shortcuts$"
 EMPTY = "^ [>*]   Type your message"
@@ -54,10 +53,7 @@ class Driver:
 
     def see_title(self, title):
         """The real CLI sets it after the frame, and no event tells of that."""
-        deadline = time.monotonic() + 90
-        while self.terminal.title.strip() != title and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert self.terminal.title.strip() == title
+        eventually(lambda: self.terminal.title.strip(), title)
 
     def press(self, *keys):
         for key in keys:

@@ -10,7 +10,7 @@ from simulators.verify.running.sealing import can_seal, sealed
 
 from support.fakes import bare_environment
 
-__all__ = ["BIN", "FOLDER", "obstacle", "require", "rerun", "sealed", "succeed"]
+__all__ = ["BIN", "FOLDER", "obstacle", "require", "rerun", "sealed", "sealed_pytest", "succeed"]
 
 FOLDER = Path(__file__).resolve().parent.parent / "real"
 BIN = FOLDER / "node_modules" / ".bin"
@@ -37,9 +37,14 @@ def succeed(command, **options):
     return done.stdout
 
 
+def sealed_pytest(home, *arguments, **variables):
+    """A command and its environment. The provider has to share the CLIs' namespace, so pytest moves. A skip fails."""
+    command = [sys.executable, "-m", "pytest", *arguments, "-p", "no:cacheprovider", "--basetemp", home / "temp"]
+    return sealed(command), bare_environment(home, BIN) | {"CI": "1", **variables}
+
+
 def rerun(cli, file, chosen, home):
-    """Runs a file's tests again with REAL_<CLI> set. The provider has to share the CLI's namespace, so pytest moves."""
+    """Runs a file's tests again with REAL_<CLI> set."""
     require(BIN / cli)
-    options = ["-k", chosen, "-p", "no:cacheprovider", "--basetemp", home / "temp"]
-    env = bare_environment(home, BIN) | {f"REAL_{cli.upper()}": "1", "CI": "1"}
-    return succeed(sealed([sys.executable, "-m", "pytest", file, *options]), env=env)
+    command, env = sealed_pytest(home, file, "-k", chosen, **{f"REAL_{cli.upper()}": "1"})
+    return succeed(command, env=env)
