@@ -169,6 +169,9 @@ def test_keys_and_their_traps(sim_harness):
     gemini.press("escape")
     gemini.see(CANCELLED, "^ > one\n\n   two$", ANSWER, IDLE)
 
+    # In 100 columns the real CLI may draw its hint over the start of this long line.
+    gemini.terminal.resize((140, 50))
+    gemini.see("^─{140}$")
     gemini.enter("BUSY")
     gemini.see(r"Rate limit reached.* Retrying in \d+s \(Attempt 2/10\) \(esc to cancel")
     gemini.terminal.send("\x03\x03")
